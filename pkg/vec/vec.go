@@ -1,0 +1,93 @@
+// Package vec holds vectors in the two element types that the toolkit computes with.
+package vec
+
+// Matrix is a run of vectors, one after another. At most one of Bytes and Floats is non-nil.
+type Matrix struct {
+	Dim    int
+	Bytes  []uint8
+	Floats []float32
+}
+
+// IsBytes reports whether the elements are uint8.
+func (m Matrix) IsBytes() bool { return m.Floats == nil }
+
+// Rows is the number of vectors.
+func (m Matrix) Rows() int {
+	if m.Dim == 0 {
+		return 0
+	}
+	return (len(m.Bytes) + len(m.Floats)) / m.Dim
+}
+
+// Slice returns the rows from lo up to hi, sharing m's memory.
+func (m Matrix) Slice(lo, hi int) Matrix {
+	if m.IsBytes() {
+		return Matrix{Dim: m.Dim, Bytes: m.Bytes[lo*m.Dim : hi*m.Dim]}
+	}
+	return Matrix{Dim: m.Dim, Floats: m.Floats[lo*m.Dim : hi*m.Dim]}
+}
+
+// AppendFloats appends every element to dst as a float32.
+func (m Matrix) AppendFloats(dst []float32) []float32 {
+	for _, b := range m.Bytes {
+		dst = append(dst, float32(b))
+	}
+	return append(dst, m.Floats...)
+}
+
+// Widened returns m with float32 elements, copying only if it holds bytes.
+func (m Matrix) Widened() Matrix {
+	if !m.IsBytes() {
+		return m
+	}
+	return Matrix{Dim: m.Dim, Floats: m.AppendFloats(make([]float32, 0, len(m.Bytes)))}
+}
+
+// Narrowed returns m as bytes if all its elements are whole numbers from 0 to 255, and m otherwise.
+func (m Matrix) Narrowed() Matrix {
+	if m.IsBytes() {
+		return m
+	}
+	for _, f := range m.Floats {
+		if float32(uint8(int32(f))) != f {
+			return m
+		}
+	}
+	bytes := make([]uint8, len(m.Floats))
+	for i, f := range m.Floats {
+		bytes[i] = uint8(f)
+	}
+	return Matrix{Dim: m.Dim, Bytes: bytes}
+}
+
+// Append returns m followed by the rows of more, widened if either holds floats.
+func (m Matrix) Append(more Matrix) Matrix {
+	if m.IsBytes() && more.IsBytes() {
+		return Matrix{Dim: more.Dim, Bytes: append(m.Bytes, more.Bytes...)}
+	}
+	return Matrix{Dim: more.Dim, Floats: more.AppendFloats(m.Widened().Floats)}
+}
+
+// Blocks is a set of vectors kept in pieces, so that a large one is never copied to grow.
+// All pieces have one dimension and one element type.
+type Blocks []Matrix
+
+// Rows is the number of vectors in all pieces.
+func (b Blocks) Rows() int {
+	rows := 0
+	for _, m := range b {
+		rows += m.Rows()
+	}
+	return rows
+}
+
+// Row returns vector i as a matrix of one row.
+func (b Blocks) Row(i int) Matrix {
+	for _, m := range b {
+		if i < m.Rows() {
+			return m.Slice(i, i+1)
+		}
+		i -= m.Rows()
+	}
+	panic("vec: row out of range")
+}
