@@ -1,0 +1,105 @@
+package freecore
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+)
+
+// Shape is how filters are made and cut. All the peers of a network share one.
+type Shape struct {
+	BloomBits int // the paper's t_fb
+	ChunkBits int // the paper's c
+	Hashes    int // bits set by each keyword
+}
+
+// DefaultShape is the one that the paper compares with other systems. It does not state its number of hashes.
+var DefaultShape = Shape{BloomBits: 256, ChunkBits: 8, Hashes: 4}
+
+const (
+	wordBits     = 64
+	maxBloomBits = 4096
+	maxHashes    = 32
+)
+
+// Validate says what is wrong with the shape, if anything. All else takes a valid one.
+func (s Shape) Validate() error {
+	switch {
+	case s.BloomBits < wordBits || s.BloomBits > maxBloomBits || s.BloomBits%wordBits != 0:
+		return fmt.Errorf("a filter has a multiple of %d bits, up to %d, not %d", wordBits, maxBloomBits, s.BloomBits)
+	case !slices.Contains([]int{4, 8, 16, 32, 64}, s.ChunkBits):
+		return fmt.Errorf("a chunk has 4, 8, 16, 32 or 64 bits, not %d", s.ChunkBits)
+	case s.Hashes < 1 || s.Hashes > maxHashes:
+		return fmt.Errorf("a filter has 1 to %d hashes, not %d", maxHashes, s.Hashes)
+	}
+	return nil
+}
+
+// Ranks is the number of chunks in a filter, the paper's m. Ranks count from 0, at the high bits.
+func (s Shape) Ranks() int { return s.BloomBits / s.ChunkBits }
+
+// Filter is the bytes of a Bloom filter, high bits first. It is a string so that it can key a map.
+type Filter string
+
+// Filter summarises a description or a query.
+func (s Shape) Filter(words keywords.Set) Filter {
+	filter := make([]byte, s.BloomBits/8)
+	for _, word := range words {
+		for hash := range uint64(s.Hashes) {
+			bit := xxh3.HashStringSeed(word, hash) % uint64(s.BloomBits)
+			filter[bit/8] |= 0x80 >> (bit % 8)
+		}
+	}
+	return Filter(filter)
+}
+
+// Key is where the publications with this filter are stored.
+func (f Filter) Key() overlay.Key { return overlay.Hash([]byte(f)) }
+
+// Chunk is a piece of a filter, in the low bits.
+type Chunk uint64
+
+// Key is where the fragments with this value are stored, whatever their rank.
+func (c Chunk) Key() overlay.Key {
+	var b [8]byte
+	binary.BigEndian.PutUint64(b[:], uint64(c))
+	return overlay.Hash(b[:])
+}
+
+// matches reports whether c has every bit of query.
+func (c Chunk) matches(query Chunk) bool { return c&query == query }
+
+// fullChunk has all its bits set.
+func (s Shape) fullChunk() Chunk { return ^Chunk(0) >> (wordBits - s.ChunkBits) }
+
+// locate gives the offset of the 64-bit word that holds a rank's chunk, and the chunk's shift in it.
+func (s Shape) locate(rank int) (offset, shift int) {
+	bit := rank * s.ChunkBits
+	return bit / wordBits * 8, wordBits - s.ChunkBits - bit%wordBits
+}
+
+// Chunks cuts a filter into a chunk for each rank.
+func (s Shape) Chunks(f Filter) []Chunk {
+	chunks := make([]Chunk, s.Ranks())
+	for rank := range chunks {
+		offset, shift := s.locate(rank)
+		chunks[rank] = Chunk(binary.BigEndian.Uint64([]byte(f[offset:offset+8]))>>shift) & s.fullChunk()
+	}
+	return chunks
+}
+
+// join is the inverse of Chunks.
+func (s Shape) join(chunks []Chunk) Filter {
+	filter := make([]byte, s.BloomBits/8)
+	for rank, chunk := range chunks {
+		offset, shift := s.locate(rank)
+		word := filter[offset:]
+		binary.BigEndian.PutUint64(word, binary.BigEndian.Uint64(word)|uint64(chunk)<<shift)
+	}
+	return Filter(filter)
+}

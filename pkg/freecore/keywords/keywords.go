@@ -1,0 +1,59 @@
+// Package keywords says when two keywords are the same: whatever their letter case, their Unicode
+// form or the space around them. Accents count.
+package keywords
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"gossipdex/pkg/wire"
+)
+
+// Set is a description or a query: folded keywords, sorted, none blank or repeated.
+type Set []string
+
+// NewSet folds words as people wrote them.
+func NewSet(words []string) Set {
+	set := make(Set, 0, len(words))
+	for _, word := range words {
+		if folded := strings.TrimSpace(fold(word)); folded != "" {
+			set = append(set, folded)
+		}
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// fold follows Unicode's compatibility caseless match (definition D146), which folds twice
+// because decomposing can bring out new capitals.
+func fold(word string) string {
+	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		folder := cases.Fold()
+		word = norm.NFKD.String(folder.String(norm.NFD.String(word)))
+		word = norm.NFKC.String(folder.String(word))
+	}
+	// This is all that ASCII needs. It also joins Cherokee's two cases, which cases.Fold swaps.
+	return strings.ToLower(word)
+}
+
+// Includes reports whether s has every keyword of other.
+func (s Set) Includes(other Set) bool {
+	for _, word := range other {
+		if _, found := slices.BinarySearch(s, word); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// Encode writes the count and then each keyword.
+func (s Set) Encode(e *wire.Encoder) {
+	e.Uint(uint64(len(s)))
+	for _, word := range s {
+		e.String(word)
+	}
+}
