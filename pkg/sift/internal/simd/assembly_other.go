@@ -1,0 +1,5 @@
+package simd
+
+import "gossipdex/pkg/kernel/isa"
+
+var assembly map[isa.Level]*Kernels

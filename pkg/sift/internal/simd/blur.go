@@ -1,0 +1,95 @@
+package simd
+
+const (
+	// Band is how many rows Blur makes at once, sharing the loads of their sources.
+	Band = 4
+	// MaxRadius is the farthest that a blur may reach.
+	MaxRadius = 12
+	// margin is the room on either side of a scratch row: MaxRadius, rounded up to a cache line.
+	margin = 16
+)
+
+// Double fills 2·len(a) − 1 elements of dst with the sum of two rows at twice the resolution, interpolated linearly.
+// Values come out at four times the mean of the pixels.
+func (k *Kernels) Double(dst []float32, a, b []uint8) {
+	const step = 8
+	last := len(a) - 1
+	bulk := last &^ (step - 1)
+	dst, b = dst[:2*last+1], b[:len(a)]
+	if bulk > 0 {
+		k.double(dst[:2*bulk], a, b)
+	}
+	doubleGo(dst[2*bulk:2*last], a[bulk:], b[bulk:])
+	dst[2*last] = 2 * (float32(a[last]) + float32(b[last]))
+}
+
+func doubleGo(dst []float32, a, b []uint8) {
+	for x := range len(dst) / 2 {
+		here, next := int32(a[x])+int32(b[x]), int32(a[x+1])+int32(b[x+1])
+		dst[2*x], dst[2*x+1] = float32(2*here), float32(here+next)
+	}
+}
+
+// BlurScratch is the working memory of Blur.
+type BlurScratch struct {
+	rows   []float32
+	starts [Band + 2*MaxRadius]int
+}
+
+// Blur makes the Band rows of dst from y on, by filtering src down and then across. taps[i] weighs the pixels at distance i,
+// and there are at least two. Pixels beyond an edge repeat the edge.
+func (k *Kernels) Blur(dst, src *Plane, y int, taps []float32, scratch *BlurScratch) {
+	radius, n := len(taps)-1, Padded(src.Width)
+	starts := scratch.starts[:Band+2*radius]
+	for i := range starts {
+		starts[i] = src.start(min(max(y-radius+i, 0), src.Height-1))
+		_ = src.Pix[starts[i]+n-1]
+	}
+	stride := margin + n + margin
+	if len(scratch.rows) < Band*stride {
+		scratch.rows = make([]float32, Band*stride)
+	}
+	k.blurDown(scratch.rows[margin:], stride, n, src.Pix, starts, taps)
+	for i := range Band {
+		row := scratch.rows[i*stride:][:stride]
+		*(*[margin]float32)(row) = repeated(row[margin])
+		*(*[margin]float32)(row[margin+src.Width:]) = repeated(row[margin+src.Width-1])
+	}
+	for i := range min(Band, src.Height-y) {
+		k.blurAcross(dst.Row(y + i)[:n], scratch.rows[i*stride:][:stride], taps)
+	}
+}
+
+func repeated(v float32) [margin]float32 {
+	return [margin]float32{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
+}
+
+func blurDownGo(dst []float32, stride, n int, src []float32, starts []int, taps []float32) {
+	for i := range Band {
+		filter(dst[i*stride:][:n], src, starts[i:], taps)
+	}
+}
+
+// blurAcrossGo takes a src with a margin on either side.
+func blurAcrossGo(dst, src, taps []float32) {
+	var starts [2*MaxRadius + 1]int
+	for i := range starts {
+		starts[i] = margin - (len(taps) - 1) + i
+	}
+	filter(dst, src, starts[:], taps)
+}
+
+// filter sums the runs of src that begin at starts, weighed symmetrically about the middle one.
+func filter(dst, src []float32, starts []int, taps []float32) {
+	radius := len(taps) - 1
+	for x := 0; x < len(dst); x += 4 {
+		c, w := (*[4]float32)(src[starts[radius]+x:]), taps[0]
+		s0, s1, s2, s3 := w*c[0], w*c[1], w*c[2], w*c[3]
+		for i := 1; i < len(taps); i++ {
+			a, b, w := (*[4]float32)(src[starts[radius-i]+x:]), (*[4]float32)(src[starts[radius+i]+x:]), taps[i]
+			s0, s1, s2, s3 = s0+w*(a[0]+b[0]), s1+w*(a[1]+b[1]), s2+w*(a[2]+b[2]), s3+w*(a[3]+b[3])
+		}
+		out := (*[4]float32)(dst[x:])
+		out[0], out[1], out[2], out[3] = s0, s1, s2, s3
+	}
+}
