@@ -156,7 +156,7 @@ func (o *octave) extend(l *layer, y int) {
 		o.kernels.Blur(&l.Plane, &l.source.Plane, l.made, l.taps, &o.scratch)
 		if l == &o.layers[simd.Scales] { // twice the first layer's blur
 			for row := l.made; row < min(l.made+simd.Band, o.height); row += 2 {
-				everyOther(o.next.Row(row / 2)[:o.next.Width], l.Row(row))
+				o.kernels.EveryOther(o.next.Row(row / 2)[:o.next.Width], l.Row(row))
 			}
 		}
 		l.made += simd.Band
@@ -165,12 +165,6 @@ func (o *octave) extend(l *layer, y int) {
 
 func (o *octave) pictureRow(y int) []uint8 {
 	return o.picture.Pix[y*o.picture.Width:][:o.picture.Width]
-}
-
-func everyOther(dst, src []float32) {
-	for x := range dst {
-		dst[x] = src[2*x]
-	}
 }
 
 // neighbourhood points rows at row y of each layer and the rows on either side.

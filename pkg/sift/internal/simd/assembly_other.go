@@ -1,3 +1,5 @@
+//go:build !amd64
+
 package simd
 
 import "gossipdex/pkg/kernel/isa"

@@ -30,6 +30,22 @@ func doubleGo(dst []float32, a, b []uint8) {
 	}
 }
 
+// EveryOther sets each dst[x] to src[2x].
+func (k *Kernels) EveryOther(dst, src []float32) {
+	const step = 8
+	bulk := min(len(dst), len(src)/2) &^ (step - 1)
+	if bulk > 0 {
+		k.everyOther(dst[:bulk], src)
+	}
+	everyOtherGo(dst[bulk:], src[2*bulk:])
+}
+
+func everyOtherGo(dst, src []float32) {
+	for x := range dst {
+		dst[x] = src[2*x]
+	}
+}
+
 // BlurScratch is the working memory of Blur.
 type BlurScratch struct {
 	rows   []float32

@@ -8,10 +8,10 @@ const (
 	// Bins is the length of a descriptor.
 	Bins = Cells * Cells * Directions
 
-	// Clip is the most that a bin may hold, as a share of the histogram's length.
-	Clip = 0.2
-	// ByteScale is the length of a quantised descriptor.
-	ByteScale = 512
+	// clip is the most that a bin may hold, as a share of the histogram's length.
+	clip = 0.2
+	// byteScale is the length of a quantised descriptor.
+	byteScale = 512
 )
 
 // Histogram is indexed by cell row, cell column and direction, the last changing fastest.
@@ -78,21 +78,21 @@ func poolGo(dst *Histogram, magnitudes []float32, angles []int32, side int, weig
 	}
 }
 
-// Quantize clips the histogram and rounds it to bytes at a length of ByteScale, after taking square roots if root is set.
+// Quantize clips the histogram and rounds it to bytes at a length of byteScale, after taking square roots if root is set.
 // It spoils src.
 func (k *Kernels) Quantize(dst *[Bins]uint8, src *Histogram, root bool) { k.quantize(dst, src, root) }
 
-// Tiny stands in for the length of an empty histogram, which then stays empty.
-const Tiny = 1e-20
+// tiny stands in for the length of an empty histogram, which then stays empty.
+const tiny = 1e-20
 
 func quantizeGo(dst *[Bins]uint8, src *Histogram, root bool) {
-	limit := Clip * src.length()
+	limit := clip * src.length()
 	for i, v := range src {
 		if src[i] = min(v, limit); root {
 			src[i] = sqrt(src[i])
 		}
 	}
-	scale := ByteScale / max(src.length(), Tiny)
+	scale := byteScale / max(src.length(), tiny)
 	for i, v := range src {
 		dst[i] = uint8(min(v*scale+0.5, 255))
 	}

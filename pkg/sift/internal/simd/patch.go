@@ -68,13 +68,11 @@ func resampleGo(dst, us, vs []float32, src *Plane, f *Frame) {
 	}
 }
 
-// The arctangent of t from 0 to 1 is close to t·(AtanLinear + AtanCubic·t² + AtanQuintic·t⁴), in units of Turn.
+// atanTerms are the coefficients of t, t³ and t⁵ in the arctangent of t from 0 to 1, in units of Turn.
 // The error is below 0.04 units.
-const (
-	AtanLinear  = 0.995354 * Turn / (2 * math.Pi)
-	AtanCubic   = -0.288679 * Turn / (2 * math.Pi)
-	AtanQuintic = 0.079331 * Turn / (2 * math.Pi)
-)
+var atanTerms = [3]float32{0.995354 * perRadian, -0.288679 * perRadian, 0.079331 * perRadian}
+
+const perRadian = Turn / (2 * math.Pi)
 
 func polarGo(magnitudes []float32, angles []int32, patch []float32, side int) {
 	for i := range magnitudes {
@@ -90,7 +88,7 @@ func polarGo(magnitudes []float32, angles []int32, patch []float32, side int) {
 func angleOf(dx, dy float32) int32 {
 	ax, ay := max(dx, -dx), max(dy, -dy)
 	t := min(ax, ay) / max(ax, ay)
-	angle := int32(t*(AtanLinear+t*t*(AtanCubic+t*t*AtanQuintic)) + 0.5)
+	angle := int32(t*(atanTerms[0]+t*t*(atanTerms[1]+t*t*atanTerms[2])) + 0.5)
 	if ay > ax {
 		angle = Turn/4 - angle
 	}

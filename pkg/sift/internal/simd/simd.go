@@ -17,6 +17,7 @@ type Kernels struct {
 	double     func(dst []float32, a, b []uint8)
 	blurDown   func(dst []float32, stride, n int, src []float32, starts []int, taps []float32)
 	blurAcross func(dst, src, taps []float32)
+	everyOther func(dst, src []float32)
 	envelope   func(dst []float32, stride, n int, rows *Neighbourhood)
 	peaks      func(found []int32, centre, high, low []float32, threshold float32) int
 	resample   func(dst, us, vs []float32, src *Plane, frame *Frame)
@@ -26,8 +27,8 @@ type Kernels struct {
 }
 
 var plain = Kernels{
-	double: doubleGo, blurDown: blurDownGo, blurAcross: blurAcrossGo, envelope: envelopeGo, peaks: peaksGo,
-	resample: resampleGo, polar: polarGo, pool: poolGo, quantize: quantizeGo,
+	double: doubleGo, blurDown: blurDownGo, blurAcross: blurAcrossGo, everyOther: everyOtherGo,
+	envelope: envelopeGo, peaks: peaksGo, resample: resampleGo, polar: polarGo, pool: poolGo, quantize: quantizeGo,
 }
 
 // For returns the routines of a level, which must be one of isa.Usable.

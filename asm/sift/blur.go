@@ -1,0 +1,126 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// double gives each source pixel 64 bits: its own value in the low half, the midpoint in the high.
+func (t target) double() {
+	t.function("double", "func(dst []float32, a, b []uint8)", func() {
+		dst, a, b, pixels := base("dst"), base("a"), base("b"), length("dst")
+		SHRQ(U8(1), pixels)
+		loop("pixels", pixels, t.lanes/2, func(x reg.GPVirtual) {
+			sum := func(offset int) vector {
+				widened := func(row reg.Register) vector {
+					return t.apply(VPMOVZXBQ, Mem{Base: row, Index: x, Scale: 1, Disp: offset})
+				}
+				return t.apply(VPADDD, widened(a), widened(b))
+			}
+			here := sum(0)
+			midpoint := t.apply(VPSLLQ, U8(32), t.apply(VPADDD, here, sum(1)))
+			pairs := t.apply(VPADDD, midpoint, t.apply(VPADDD, here, here))
+			VMOVUPS(t.apply(VCVTDQ2PS, pairs), Mem{Base: dst, Index: x, Scale: 8})
+		})
+	})
+}
+
+// blurDown keeps two windows of rows in registers, which slide away from the band as the taps go outwards. A tap then
+// costs two loads for the whole band. The loop is unrolled until the windows' registers come round again.
+func (t target) blurDown() {
+	t.function("blurDown", "func(dst []float32, stride, n int, src []float32, starts []int, taps []float32)", func() {
+		dst, stride, src, starts := base("dst"), integer(Param("stride")), base("src"), base("starts")
+		taps, count := base("taps"), length("taps")
+		loop("columns", integer(Param("n")), t.lanes, func(x reg.GPVirtual) {
+			column, up, down, tap := GP64(), GP64(), GP64(), GP64()
+			LEAQ(element(src, x), column)
+			LEAQ(Mem{Base: starts, Index: count, Scale: 8, Disp: -8}, up)
+			MOVQ(up, down)
+			row := func(from reg.Register, i int) Mem {
+				start := GP64()
+				MOVQ(Mem{Base: from, Disp: 8 * i}, start)
+				return element(column, start)
+			}
+			weight := t.broadcast(Mem{Base: taps})
+			above := each(band, func(i int) vector { return t.load(row(up, i)) })
+			below := each(band, func(i int) vector { return t.apply(VMOVAPS, above[i]) })
+			sums := each(band, func(i int) vector { return t.apply(VMULPS, weight, above[i]) })
+			MOVQ(U32(1), tap)
+			Label("taps")
+			for step := 1; step <= band; step++ {
+				above = append([]vector{above[band-1]}, above[:band-1]...)
+				below = append(below[1:], below[0])
+				VMOVUPS(row(up, -step), above[0])
+				VMOVUPS(row(down, band-1+step), below[band-1])
+				VBROADCASTSS(element(taps, tap), weight)
+				for i, sum := range sums {
+					VFMADD231PS(t.apply(VADDPS, above[i], below[i]), weight, sum)
+				}
+				INCQ(tap)
+				CMPQ(tap, count)
+				JGE(LabelRef("store"))
+			}
+			SUBQ(U8(8*band), up)
+			ADDQ(U8(8*band), down)
+			JMP(LabelRef("taps"))
+			Label("store")
+			LEAQ(element(dst, x), column)
+			for _, sum := range sums {
+				VMOVUPS(sum, Mem{Base: column})
+				LEAQ(element(column, stride), column)
+			}
+		})
+	})
+}
+
+// blurAcross shifts between registers under AVX-512, where every unaligned load would straddle two cache lines.
+func (t target) blurAcross() {
+	const vectors = 4
+	t.function("blurAcross", "func(dst, src, taps []float32)", func() {
+		dst, src, taps, count := base("dst"), base("src"), base("taps"), length("taps")
+		loop("columns", length("dst"), vectors*t.lanes, func(x reg.GPVirtual) {
+			at := func(i, shift int) Mem { return element(src, x).Offset(4 * (margin + i*t.lanes + shift)) }
+			shifted := func(i, shift int) vector { return t.load(at(i, shift)) }
+			if t.wide() {
+				held := each(1+vectors+1, func(i int) vector { return t.load(at(i-1, 0)) })
+				shifted = func(i, shift int) vector {
+					first := (1+i)*t.lanes + shift
+					if shift == 0 {
+						return held[1+i]
+					}
+					return t.apply(VALIGND, U8(first%t.lanes), held[first/t.lanes], held[first/t.lanes+1])
+				}
+			}
+			weight := t.broadcast(Mem{Base: taps})
+			sums := each(vectors, func(i int) vector { return t.apply(VMULPS, shifted(i, 0), weight) })
+			for tap := 1; tap <= maxRadius; tap++ {
+				CMPQ(count, U8(tap))
+				JLE(LabelRef("store"))
+				VBROADCASTSS(Mem{Base: taps, Disp: 4 * tap}, weight)
+				for i, sum := range sums {
+					VFMADD231PS(t.apply(VADDPS, shifted(i, -tap), shifted(i, tap)), weight, sum)
+				}
+			}
+			Label("store")
+			for i, sum := range sums {
+				VMOVUPS(sum, element(dst, x).Offset(i*t.bytes()))
+			}
+		})
+	})
+}
+
+func (t target) everyOther() {
+	t.function("everyOther", "func(dst, src []float32)", func() {
+		dst, src := base("dst"), base("src")
+		loop("pixels", length("dst"), 8, func(x reg.GPVirtual) {
+			pairs, evens := Mem{Base: src, Index: x, Scale: 8}, YMM()
+			if t.wide() {
+				VPMOVQD(t.load(pairs), evens)
+			} else {
+				VPERMPD(U8(0b11_01_10_00), t.apply(VSHUFPS, evenLanes, pairs.Offset(32), t.load(pairs)), evens)
+			}
+			VMOVUPS(evens, element(dst, x))
+		})
+	})
+}

@@ -1,0 +1,35 @@
+// Command sift writes the amd64 assembly of pkg/sift/internal/simd. Each routine is described once and emitted at both
+// vector widths. Its contract, and the meaning of the constants, stand beside its plain twin in that package.
+package main
+
+import . "github.com/mmcloughlin/avo/build"
+
+//go:generate go run . -out ../../pkg/sift/internal/simd/assembly_amd64.s
+
+const (
+	band       = 4
+	maxRadius  = 12
+	margin     = 16
+	scales     = 3
+	layers     = scales + 3
+	turn       = 256
+	cells      = 4
+	directions = 8
+	bins       = cells * cells * directions
+)
+
+func main() {
+	for _, t := range []target{{"AVX2", 8}, {"AVX512", 16}} {
+		t.double()
+		t.blurDown()
+		t.blurAcross()
+		t.everyOther()
+		t.envelope()
+		t.peaks()
+		t.resample()
+		t.polar()
+		t.pool()
+		t.quantize()
+	}
+	Generate()
+}
