@@ -1,87 +1,63 @@
-// Package kernel holds the toolkit's inner loops.
 package kernel
 
-import (
-	"math"
+import "gossipdex/pkg/vec"
 
-	"gossipdex/pkg/vec"
-)
+const unequalLengths = "vectors of unequal lengths"
 
 // Dot is the inner product of a and b.
-func Dot(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += v * b[i]
-	}
-	return sum
+func Dot(a, b []float32) float32 {
+	require(len(a) == len(b), unequalLengths)
+	return use.dot(a, b)
 }
 
 // SquaredDistance is |a-b|².
-func SquaredDistance(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += (v - b[i]) * (v - b[i])
-	}
-	return sum
+func SquaredDistance(a, b []float32) float32 {
+	require(len(a) == len(b), unequalLengths)
+	return use.squaredDistance(a, b)
 }
 
-// Blend moves dst the share t of the way to src.
+// Blend moves dst the share t of the way to src: dst += t·(src-dst).
 func Blend(dst, src []float32, t float32) {
-	for i, v := range dst {
-		dst[i] += t * (src[i] - v)
-	}
+	require(len(dst) == len(src), unequalLengths)
+	use.blend(dst, src, t)
 }
 
 // Scale multiplies x by s.
-func Scale(x []float32, s float32) {
-	for i := range x {
-		x[i] *= s
-	}
-}
+func Scale(x []float32, s float32) { use.scale(x, s) }
 
 // SignedSqrt replaces each element by the root of its magnitude, with its sign.
-func SignedSqrt(x []float32) {
-	for i, v := range x {
-		x[i] = float32(math.Copysign(math.Sqrt(math.Abs(float64(v))), float64(v)))
-	}
-}
+func SignedSqrt(x []float32) { use.signedSqrt(x) }
 
-// AddResiduals adds x[i] - words[word[i]] to row word[i] of sums.
+// AddResiduals adds x[i] - words[word[i]] to row word[i] of sums, for each row i of x in turn.
 func AddResiduals(sums []float32, x, words vec.Matrix, word []int32) {
-	for i, v := range x.Widened().Floats {
-		at := int(word[i/x.Dim])*x.Dim + i%x.Dim
-		sums[at] += v - words.Floats[at]
-	}
-}
-
-// Dots sets out[q*base.Rows()+b] to the inner product of query q and base row b.
-func Dots(queries, base vec.Matrix, out []float32) {
-	for q := range queries.Rows() {
-		for b := range base.Rows() {
-			out[q*base.Rows()+b] = Dot(queries.Slice(q, q+1).Floats, base.Slice(b, b+1).Floats)
+	rows, dim := x.Rows(), words.Dim
+	require(len(word) >= rows && len(sums) >= len(words.Floats) && (rows == 0 || x.Dim == dim), unequalLengths)
+	for i, j := range word[:rows] {
+		at := int(j) * dim
+		sum, centre := sums[at:at+dim], words.Floats[at:at+dim]
+		if x.IsBytes() {
+			use.addResidualBytes(sum, x.Bytes[i*dim:][:dim], centre)
+		} else {
+			use.addResidualFloats(sum, x.Floats[i*dim:][:dim], centre)
 		}
 	}
 }
 
-// Quantizer finds nearest words.
-type Quantizer struct{ words vec.Matrix }
-
-// NewQuantizer copies words.
-func NewQuantizer(words vec.Matrix) *Quantizer {
-	return &Quantizer{vec.Matrix{Dim: words.Dim, Floats: words.AppendFloats(nil)}}
+// AddByteMoments adds sign·x to sum, and returns |x|². Whole numbers add up exactly in float64.
+func AddByteMoments(sum []float64, x []uint8, sign float64) float64 {
+	require(len(sum) == len(x), unequalLengths)
+	return use.addMomentsBytes(sum, x, sign)
 }
 
-// Nearest gives each row its nearest word and, unless distance is nil, the squared distance.
-func (q *Quantizer) Nearest(x vec.Matrix, word []int32, distance []float32) {
-	var row []float32
-	for i := range x.Rows() {
-		row = x.Slice(i, i+1).AppendFloats(row[:0])
-		best := float32(math.Inf(1))
-		for j := range q.words.Rows() {
-			if d := SquaredDistance(row, q.words.Floats[j*x.Dim:]); d < best {
-				best, word[i] = d, int32(j)
-			}
-		}
-		if distance != nil {
-			distance[i] = best
-		}
-	}
+// AddMoments adds sign·(x-origin) to sum, and returns |x-origin|², all in float64.
+func AddMoments(sum []float64, x, origin []float32, sign float64) float64 {
+	require(len(sum) == len(x) && len(origin) == len(x), unequalLengths)
+	return use.addMomentsFloats(sum, x, origin, sign)
+}
+
+// FinishMoments takes the sum of x-origin over count vectors x. It writes their mean, and returns
+// Σ|x-word|² - Σ|x-origin|².
+func FinishMoments(mean []float32, sum []float64, origin, word []float32, count float64) float64 {
+	require(len(sum) == len(mean) && len(origin) == len(mean) && len(word) == len(mean), unequalLengths)
+	return use.finishMoments(mean, sum, origin, word, count, 1/count)
 }

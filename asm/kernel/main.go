@@ -1,0 +1,40 @@
+// Command kernel writes the amd64 assembly of package kernel. Each routine is described once and
+// emitted at both vector widths; its contract stands beside its plain twin in that package.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+)
+
+//go:generate go run . -out ../../pkg/kernel/routines_amd64.s -stubs ../../pkg/kernel/stubs_amd64.go -pkg kernel
+
+func main() {
+	for _, t := range []target{{"AVX2", 32}, {"AVX512", 64}} {
+		t.dot()
+		t.squaredDistance()
+		t.blend()
+		t.scale()
+		t.signedSqrt()
+		t.finishMoments()
+		for _, e := range []element{bytes, floats} {
+			t.pairDistances(e)
+			t.addResidual(e)
+			t.addMoments(e)
+			t.score(e)
+		}
+		t.centreWord()
+		t.roundWord()
+		t.pack()
+		t.centreBytes()
+		t.centreFloats()
+		t.addDots()
+		t.reach()
+		t.sift()
+		t.measureGaps()
+		t.gains()
+	}
+	shrinkGaps()
+	mergeGaps()
+	prefetch()
+	Generate()
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+const (
+	tileWords     = 6
+	linesPrefetch = 16 // cache lines asked for after each tile
+)
+
+const termsArgument = "terms []struct{ start uint32; scale, bias, rounding float32 }"
+
+// The offsets of those fields.
+const (
+	termStart = 4 * iota
+	termScale
+	termBias
+	termRounding
+)
+
+// tile is the register-sized part of a product of words and a panel: sums[word][register].
+type tile struct {
+	target
+	sums [][]vector
+}
+
+// tileRegisters is how many registers of a line a tile spans: six words' sums must fit.
+func (t target) tileRegisters() int { return t.width / 16 }
+
+// tiles emits the loops over the list and across a line. For each tile, start makes a word's
+// first sum, and end takes its last ones, given where they go in scores.
+func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, list, scores Mem, column Op), after func()) {
+	list, scores := slice("list"), slice("scores")
+	countDown(length("list"), tileWords, func() {
+		column, again := counter(), newLabel("column")
+		Label(string(again))
+		tl := tile{t, several(tileWords, func(w int) []vector {
+			first := start(list.Offset(4 * w))
+			return append([]vector{first}, several(t.tileRegisters()-1, func(int) vector {
+				v := t.vector()
+				VMOVAPS(first, v)
+				return v
+			})...)
+		})}
+		tl.multiply(e, list, column)
+		end(tl, list, scores.Idx(column, 1), column)
+		if span := t.tileRegisters() * t.width; span < lineBytes {
+			ADDQ(I32(span), column)
+			CMPQ(column, I32(lineBytes))
+			JL(again)
+		}
+		after()
+		advance(list, 4*tileWords)
+		advance(scores, lineBytes*tileWords)
+	})
+	finish()
+}
+
+var pairOnes Mem
+
+func (t tile) multiply(e element, list Mem, column Op) {
+	// A word's address is that of its end, so that one negative index both reads and counts.
+	index, all := length("panel"), slice("words")
+	LEAQ(all.Idx(index, 4), all.Base)
+	NEGQ(index)
+	words := several(tileWords, func(w int) Mem { return row(all, floats, argument("stride"), list.Offset(4*w)) })
+	panel, again := slice("panel"), newLabel("depth")
+	ADDQ(column, panel.Base)
+	Label(string(again))
+	x := several(t.tileRegisters(), func(i int) vector { return t.load(panel.Offset(i * t.width)) })
+	for w, word := range words {
+		c := t.broadcast(word.Idx(index, 4))
+		for i, sum := range t.sums[w] {
+			t.multiplyAdd(e, x[i], c, sum)
+		}
+	}
+	advance(panel, lineBytes)
+	INCQ(index)
+	JNE(again)
+}
+
+func (t tile) multiplyAdd(e element, x, word, sum vector) {
+	switch {
+	case e == floats:
+		VFMADD231PS(word, x, sum)
+	case t.wide():
+		VPDPBUSD(word, x, sum)
+	default:
+		pairs := t.vector()
+		VPMADDUBSW(word, x, pairs)
+		VPMADDWD(pairOnes, pairs, pairs)
+		VPADDD(pairs, sum, sum)
+	}
+}
+
+// terms is the address of the terms of the word whose number is at index.
+func terms(index Mem) Mem {
+	r := GP64()
+	MOVLQZX(index, r)
+	SHLQ(U8(4), r)
+	return slice("terms").Idx(r, 1)
+}
+
+func (t target) score(e element) {
+	if e == bytes && !t.wide() {
+		pairOnes = GLOBL("pairOnes", RODATA|NOPTR)
+		for at := 0; at < t.width; at += 8 {
+			DATA(at, U64(0x0001000100010001))
+		}
+	}
+	operands := "panel [][64]float32, words []float32"
+	if e == bytes {
+		operands = "panel [][64][4]uint8, words []int8"
+	}
+	t.function("score"+e.name, "(scores [][64]float32, list []int32, "+operands+", stride int, "+
+		termsArgument+", lowest *[64]float32, ahead []uint8)")
+	start := func(word Mem) vector { return t.broadcast(terms(word).Offset(termStart)) }
+	end := func(tl tile, list, scores Mem, column Op) {
+		at := pointer("lowest")
+		ADDQ(column, at.Base)
+		for w, sums := range tl.sums {
+			if e == bytes {
+				t.unround(sums, terms(list.Offset(4*w)))
+			}
+			t.storeLine(sums, scores.Offset(w*lineBytes))
+		}
+		for i, lowest := range tl.sums[0] {
+			for _, sums := range tl.sums[1:] {
+				VMINPS(sums[i], lowest, lowest)
+			}
+			VMINPS(at.Offset(i*t.width), lowest, lowest)
+		}
+		t.storeLine(tl.sums[0], at)
+	}
+	left := AllocLocal(8)
+	MOVQ(length("ahead"), left)
+	t.tiles(e, start, end, func() { prefetchSome(left) })
+}
+
+// unround turns a word's integer products into scores.
+func (t target) unround(sums []vector, terms Mem) {
+	scale, bias := t.broadcast(terms.Offset(termScale)), t.broadcast(terms.Offset(termBias))
+	for _, sum := range sums {
+		VCVTDQ2PS(sum, sum)
+		VFMADD213PS(bias, scale, sum)
+	}
+}
+
+// prefetchSome asks for the next lines of the argument ahead, of which left bytes remain. Spread
+// between tiles, the requests never fill the queue of cache misses.
+func prefetchSome(left Mem) {
+	done := newLabel("fetched")
+	CMPQ(left, I8(0))
+	JLE(done)
+	next := slice("ahead")
+	ADDQ(length("ahead"), next.Base)
+	SUBQ(left, next.Base)
+	for line := range linesPrefetch {
+		PREFETCHT1(next.Offset(line * cacheLine))
+	}
+	SUBQ(I32(linesPrefetch*cacheLine), left)
+	Label(string(done))
+}
+
+func (t target) addDots() {
+	t.function("addDots", "(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)")
+	t.tiles(floats, func(Mem) vector { return t.zero() }, func(tl tile, _, scores Mem, _ Op) {
+		for w, sums := range tl.sums {
+			for i, sum := range sums {
+				VADDPS(scores.Offset(w*lineBytes+i*t.width), sum, sum)
+			}
+			t.storeLine(sums, scores.Offset(w*lineBytes))
+		}
+	}, func() {})
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// chains is how many independent sums hide the latency of a multiply-add.
+const chains = 4
+
+// step is one register's worth of a sweep over arrays. In the tail, loads give zero past the
+// arrays' end and stores stop there, so that one body serves any length.
+type step struct {
+	target
+	index  reg.Register
+	offset int // in elements, past index
+	chain  int
+	double bool         // the registers hold float64
+	mask   reg.Register // the tail of AVX-512
+	single bool         // the tail of AVX2, an element at a time
+}
+
+// sweep emits body over n elements, which it computes with as type as.
+func (t target) sweep(n reg.Register, as element, unroll int, body func(step)) {
+	s := step{target: t, index: counter(), double: as == doubles}
+	lanes, left := t.width/as.size, GP64()
+	MOVQ(n, left)
+	loop := func(s step, registers, each int) {
+		again, done := newLabel("sweep"), newLabel("swept")
+		CMPQ(left, I32(registers*each))
+		JL(done)
+		Label(string(again))
+		for s.chain = range registers {
+			s.offset = s.chain * each
+			body(s)
+		}
+		ADDQ(I32(registers*each), s.index)
+		SUBQ(I32(registers*each), left)
+		CMPQ(left, I32(registers*each))
+		JGE(again)
+		Label(string(done))
+	}
+	if unroll > 1 {
+		loop(s, unroll, lanes)
+	}
+	loop(s, 1, lanes)
+	if !t.wide() {
+		s.single = true
+		loop(s, 1, 1)
+		return
+	}
+	done, bits := newLabel("swept"), GP64()
+	TESTQ(left, left)
+	JE(done)
+	MOVQ(I32(-1), bits)
+	BZHIQ(left, bits, bits)
+	s.mask = K()
+	KMOVW(bits.As32(), s.mask)
+	body(s)
+	Label(string(done))
+}
+
+// sum emits a sweep whose body adds to a register, and returns the total of all that it added.
+func (t target) sum(n reg.Register, as element, body func(s step, sum vector)) reg.Register {
+	add := VADDPS
+	if as == doubles {
+		add = VADDPD
+	}
+	sums := several(chains, func(int) vector { return t.zero() })
+	t.sweep(n, as, chains, func(s step) { body(s, sums[s.chain]) })
+	add(sums[1], sums[0], sums[0])
+	add(sums[3], sums[2], sums[2])
+	add(sums[2], sums[0], sums[0])
+	return t.fold(sums[0], as.size, add)
+}
+
+func (s step) at(array Mem, e element) Mem {
+	return array.Idx(s.index, uint8(e.size)).Offset(s.offset * e.size)
+}
+
+// narrow is the part of v that holds the step's elements at 32 bits each.
+func (s step) narrow(v vector) reg.Register {
+	if s.double {
+		return s.half(v)
+	}
+	return v
+}
+
+// read loads the step's elements of array, converted to the type that the sweep computes with.
+func (s step) read(array Mem, e element) vector {
+	m, v := s.at(array, e), s.vector()
+	move := func(whole, masked func(...Op), single func(), to reg.Register) {
+		switch {
+		case s.single:
+			single()
+		case s.mask != nil:
+			masked(m, s.mask, to)
+		default:
+			whole(m, to)
+		}
+	}
+	zeroing := func(op func(m, k, to Op)) func(...Op) { return func(o ...Op) { op(o[0], o[1], o[2]) } }
+	switch e {
+	case doubles:
+		move(VMOVUPD, zeroing(VMOVUPD_Z), func() { VMOVSD(m, v.AsX()) }, v)
+	case floats:
+		move(VMOVUPS, zeroing(VMOVUPS_Z), func() { VMOVSS(m, v.AsX()) }, s.narrow(v))
+		if s.double {
+			VCVTPS2PD(s.narrow(v), v)
+		}
+	case bytes:
+		move(VPMOVZXBD, zeroing(VPMOVZXBD_Z), func() {
+			r := GP32()
+			MOVBLZX(m, r)
+			VMOVD(r, v.AsX())
+		}, s.narrow(v))
+		if s.double {
+			VCVTDQ2PD(s.narrow(v), v)
+		} else {
+			VCVTDQ2PS(v, v)
+		}
+	}
+	return v
+}
+
+// write stores v as the step's elements of an array of floats or doubles. It may spoil v.
+func (s step) write(v vector, array Mem, e element) {
+	m, from, whole, single := s.at(array, e), reg.Register(v), VMOVUPD, VMOVSD
+	if e == floats {
+		from, whole, single = s.narrow(v), VMOVUPS, VMOVSS
+		switch {
+		case s.double && s.wide():
+			VCVTPD2PS(v, from)
+		case s.double:
+			VCVTPD2PSY(v, from)
+		}
+	}
+	switch {
+	case s.single:
+		single(v.AsX(), m)
+	case s.mask != nil:
+		whole(from, s.mask, m)
+	default:
+		whole(from, m)
+	}
+}
+
+// difference loads a - b, where b holds floats.
+func (s step) difference(a Mem, e element, b Mem) vector {
+	v := s.read(a, e)
+	switch {
+	case s.double:
+		VSUBPD(s.read(b, floats), v, v)
+	case s.single || s.mask != nil:
+		VSUBPS(s.read(b, floats), v, v)
+	default:
+		VSUBPS(s.at(b, floats), v, v)
+	}
+	return v
+}

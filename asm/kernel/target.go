@@ -1,0 +1,158 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+type vector = reg.VecVirtual
+
+// target is an instruction set, with its register width in bytes.
+type target struct {
+	name  string
+	width int
+}
+
+// element is a type of coordinate, with its size in bytes.
+type element struct {
+	name, goType string
+	size         int
+}
+
+var (
+	bytes   = element{"Bytes", "uint8", 1}
+	floats  = element{"Floats", "float32", 4}
+	doubles = element{"Doubles", "float64", 8}
+)
+
+func (t target) wide() bool { return t.width == 64 }
+
+// lanes is how many 32-bit values a register holds.
+func (t target) lanes() int { return t.width / 4 }
+
+func (t target) function(name, signature string) {
+	TEXT(name+t.name, NOSPLIT, "func"+signature)
+	Pragma("noescape")
+}
+
+func finish() {
+	VZEROUPPER()
+	RET()
+}
+
+func (t target) vector() vector {
+	if t.wide() {
+		return ZMM()
+	}
+	return YMM()
+}
+
+// half is the low half of v, which holds as many float32 as v holds float64.
+func (t target) half(v vector) reg.Register {
+	if t.wide() {
+		return v.AsY()
+	}
+	return v.AsX()
+}
+
+func (t target) zero() vector {
+	v := t.vector()
+	VXORPS(v, v, v)
+	return v
+}
+
+func (t target) load(m Mem) vector {
+	v := t.vector()
+	VMOVUPS(m, v)
+	return v
+}
+
+func (t target) broadcast(m Op) vector {
+	v := t.vector()
+	VBROADCASTSS(m, v)
+	return v
+}
+
+// constant is a register with these bits in every lane.
+func (t target) constant(bits uint32) vector {
+	r, x := GP32(), XMM()
+	MOVL(U32(bits), r)
+	VMOVD(r, x)
+	return t.broadcast(x)
+}
+
+// fold combines all elements of v, of the given size, into its first by a packed operation.
+func (t target) fold(v vector, size int, op func(...Op)) reg.Register {
+	other := t.vector()
+	if t.wide() {
+		VEXTRACTF64X4(U8(1), v, other.AsY())
+		op(other.AsY(), v.AsY(), v.AsY())
+		VEXTRACTF32X4(U8(1), v.AsY(), other.AsX())
+	} else {
+		VEXTRACTF128(U8(1), v, other.AsX())
+	}
+	op(other.AsX(), v.AsX(), v.AsX())
+	VPSHUFD(U8(0x4e), v.AsX(), other.AsX())
+	op(other.AsX(), v.AsX(), v.AsX())
+	if size == 4 {
+		VMOVSHDUP(v.AsX(), other.AsX())
+		op(other.AsX(), v.AsX(), v.AsX())
+	}
+	return v.AsX()
+}
+
+func several[T any](n int, build func(i int) T) []T {
+	all := make([]T, n)
+	for i := range all {
+		all[i] = build(i)
+	}
+	return all
+}
+
+// The arguments of the function being written.
+
+func integer(name string) reg.Register { return Load(Param(name), GP64()) }
+func length(name string) reg.Register  { return Load(Param(name).Len(), GP64()) }
+func pointer(name string) Mem          { return Mem{Base: integer(name)} }
+func slice(name string) Mem            { return Mem{Base: Load(Param(name).Base(), GP64())} }
+
+func argument(name string) Mem {
+	basic, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
+
+func counter() reg.GPVirtual {
+	r := GP64()
+	XORL(r.As32(), r.As32())
+	return r
+}
+
+func copyOf(m Mem) Mem {
+	r := GP64()
+	LEAQ(m, r)
+	return Mem{Base: r}
+}
+
+func advance(m Mem, by int) { ADDQ(I32(by), m.Base) }
+
+var labels int
+
+func newLabel(stem string) LabelRef {
+	labels++
+	return LabelRef(fmt.Sprint(stem, labels))
+}
+
+// countDown runs body, and takes step from n, until nothing of n is left. n must start positive.
+func countDown(n reg.Register, step int, body func()) {
+	again := newLabel("loop")
+	Label(string(again))
+	body()
+	SUBQ(I32(step), n)
+	JG(again)
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+func (t target) centreWord() {
+	t.function("centreWord", "(out, word, centre []float32) (squares, largest float32)")
+	out, word, centre := slice("out"), slice("word"), slice("centre")
+	signs, minusTwo, largest := t.constant(signBit), t.constant(math.Float32bits(-2)), t.zero()
+	result(0, VMOVSS, t.sum(length("word"), floats, func(s step, squares vector) {
+		v, size := s.difference(word, floats, centre), t.vector()
+		VFMADD231PS(v, v, squares)
+		VMULPS(minusTwo, v, v)
+		VANDNPS(v, signs, size)
+		VMAXPS(size, largest, largest)
+		s.write(v, out, floats)
+	}))
+	result(1, VMOVSS, t.fold(largest, 4, VMAXPS))
+	finish()
+}
+
+func (t target) roundWord() {
+	t.function("roundWord", "(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)")
+	out, x, centre := slice("out"), slice("x"), slice("centre")
+	step, inverse := t.broadcast(argument("step")), t.broadcast(argument("inverse"))
+	lost, squares, dot := t.zero(), t.zero(), t.zero()
+	countDown(length("out"), t.lanes(), func() {
+		v, q, product := t.load(x), t.vector(), t.vector()
+		VMULPS(inverse, v, q)
+		VCVTPS2DQ(q, q)
+		VCVTDQ2PS(q, product)
+		VFNMADD231PS(step, product, v)
+		VFMADD231PS(v, v, lost)
+		VPMULLD(q, q, product)
+		VPADDD(product, squares, squares)
+		VCVTPS2DQ(centre, product)
+		VPMULLD(q, product, product)
+		VPADDD(product, dot, dot)
+		if t.wide() {
+			VPMOVDB(q, out)
+		} else {
+			VEXTRACTI128(U8(1), q, v.AsX())
+			VPACKSSDW(v.AsX(), q.AsX(), q.AsX())
+			VPACKSSWB(q.AsX(), q.AsX(), q.AsX())
+			VMOVQ(q.AsX(), out)
+		}
+		advance(out, t.lanes())
+		advance(x, t.width)
+		advance(centre, t.width)
+	})
+	result(0, VMOVSS, t.fold(lost, 4, VADDPS))
+	result(1, VMOVSS, t.fold(squares, 4, VPADDD))
+	result(2, VMOVSS, t.fold(dot, 4, VPADDD))
+	finish()
+}

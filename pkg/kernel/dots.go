@@ -1,0 +1,57 @@
+package kernel
+
+import (
+	"sync"
+
+	"gossipdex/pkg/vec"
+)
+
+const (
+	// dotsDepth coordinates of a panel fill most of a first-level cache.
+	dotsDepth = 128
+	// dotsQueries lines of sums fit the second level, and repay the packing of a panel many times.
+	dotsQueries = 170 * tileWords
+)
+
+type dotsScratch struct {
+	packer
+	panel []byteLine
+	sums  []line
+	list  []int32
+}
+
+var dotsScratches = sync.Pool{New: func() any { return &dotsScratch{panel: make([]byteLine, dotsDepth)} }}
+
+// Dots sets out[q*base.Rows()+b] to the inner product of query q and base row b, which hold floats.
+// Every pair is summed in the same order, so its value depends on nothing but its two rows.
+func Dots(queries, base vec.Matrix, out []float32) {
+	count, rows := queries.Rows(), base.Rows()
+	if count == 0 || rows == 0 {
+		return
+	}
+	require(!queries.IsBytes() && !base.IsBytes() && queries.Dim == base.Dim, "Dots takes floats of one dimension")
+	require(len(out) >= count*rows, "too little room for the results")
+	s := dotsScratches.Get().(*dotsScratch)
+	defer dotsScratches.Put(s)
+	for first := 0; first < count; first += dotsQueries {
+		block := queries.Slice(first, min(first+dotsQueries, count))
+		s.list = wholeTiles(appendRange(s.list[:0], block.Rows()))
+		s.sums = resized(s.sums, len(s.list))
+		for lo := 0; lo < rows; lo += PanelRows {
+			s.multiply(block, base.Slice(lo, rows))
+			for q := range block.Rows() {
+				copy(out[(first+q)*rows:][lo:rows], s.sums[q][:])
+			}
+		}
+	}
+}
+
+// multiply sums the products of the queries with the first panel of base.
+func (s *dotsScratch) multiply(queries, base vec.Matrix) {
+	clear(s.sums)
+	memory, stride := raw(base)
+	for d := 0; d < base.Dim; d += dotsDepth {
+		panel := s.pack(s.panel, memory[4*d:], stride, 4*min(dotsDepth, base.Dim-d))
+		use.addDots(s.sums, s.list, reinterpret[line](panel), queries.Floats[d:], queries.Dim)
+	}
+}

@@ -1,0 +1,74 @@
+package kernel
+
+import (
+	"sync"
+
+	"gossipdex/pkg/vec"
+)
+
+// Quantizer finds the words of a codebook that are nearest to vectors. It is safe for concurrent use.
+//
+// For each panel of vectors it
+//  1. scores every word approximately (see screen),
+//  2. keeps the words that the error bounds cannot tell from each vector's best, and
+//  3. where that leaves several, computes their distances term by term and takes the least.
+type Quantizer struct {
+	words               vec.Matrix
+	all                 []int32 // every word, in whole tiles
+	forBytes, forFloats lazyScreen
+}
+
+// lazyScreen is prepared on first use, as most Quantizers meet only one element type.
+type lazyScreen struct {
+	screen
+	once sync.Once
+}
+
+// NewQuantizer copies words, of which there must be at least one.
+func NewQuantizer(words vec.Matrix) *Quantizer {
+	q := new(Quantizer)
+	q.Reset(words)
+	return q
+}
+
+// Reset makes q, which nothing else may be using, a Quantizer for other words in the same memory.
+func (q *Quantizer) Reset(words vec.Matrix) {
+	require(words.Rows() > 0, "a codebook without words")
+	q.words = vec.Matrix{Dim: words.Dim, Floats: words.AppendFloats(q.words.Floats[:0])}
+	q.all = wholeTiles(appendRange(q.all[:0], words.Rows()))
+	q.forBytes.once, q.forFloats.once = sync.Once{}, sync.Once{}
+}
+
+func (q *Quantizer) screenFor(x vec.Matrix) *screen {
+	s := &q.forFloats
+	if scoresAsBytes(x) {
+		s = &q.forBytes
+	}
+	s.once.Do(func() {
+		s.centreOn(q.words, scoresAsBytes(x))
+		s.setWords(q.words)
+	})
+	return &s.screen
+}
+
+// Nearest writes the index of each row's nearest word and, unless distance is nil, its squared
+// distance. It is exact up to the float32 rounding of that distance, and ties go to the lowest index.
+func (q *Quantizer) Nearest(x vec.Matrix, word []int32, distance []float32) {
+	rows, k := x.Rows(), q.words.Rows()
+	if rows == 0 {
+		return
+	}
+	require(len(word) >= rows && (distance == nil || len(distance) >= rows), "too little room for the results")
+	s := q.newSearch(x)
+	defer s.release()
+	for lo := 0; lo < rows; lo += PanelRows {
+		hi := min(lo+PanelRows, rows)
+		s.load(x.Slice(lo, rows))
+		ahead, _ := raw(x.Slice(hi, min(hi+PanelRows, rows)))
+		s.score(q.all, 0, ahead)
+		s.decide(q.all[:k], word[lo:hi])
+		if distance != nil {
+			s.measure(word[lo:hi], distance[lo:hi])
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package kernel
+
+import "gossipdex/pkg/kernel/isa"
+
+// routines is one instruction set's form of each inner loop. The plain twins state the contracts.
+// The assembly checks no lengths, so its callers do.
+type routines struct {
+	dot, squaredDistance func(a, b []float32) float32
+	blend                func(dst, src []float32, t float32)
+	scale                func(x []float32, s float32)
+	signedSqrt           func(x []float32)
+	addResidualBytes     func(sum []float32, x []uint8, word []float32)
+	addResidualFloats    func(sum, x, word []float32)
+	addMomentsBytes      func(sum []float64, x []uint8, sign float64) float64
+	addMomentsFloats     func(sum []float64, x, origin []float32, sign float64) float64
+	finishMoments        func(mean []float32, sum []float64, origin, word []float32, count, share float64) float64
+	prefetchLines        func(x []uint8)
+
+	centreWord func(out, word, centre []float32) (squares, largest float32)
+	roundWord  func(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)
+	// wordLimit is the largest magnitude of a rounded coordinate that scoreBytes can take.
+	wordLimit float32
+
+	pack         func(panel []byteLine, rows []uint8, stride int)
+	centreBytes  func(norms *line, panel []byteLine, centre []uint8)
+	centreFloats func(norms *line, panel []line, centre []float32)
+	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uint8)
+	scoreFloats  func(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, ahead []uint8)
+	addDots      func(scores []line, list []int32, panel []line, words []float32, stride int)
+
+	reach               func(radius, limit, floor, lowest, norms *line, s *slack)
+	sift                func(hits []hit, word *[PanelRows]int32, scores []line, list []int32, limit *line) (count int, contested uint64)
+	pairDistancesBytes  func(out []float32, pairs []pair, x []uint8, words []float32, dim int)
+	pairDistancesFloats func(out []float32, pairs []pair, x, words []float32, dim int)
+	gains               func(out []float32, scores []line, ceiling, weight *line)
+
+	measureGaps func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
+	shrinkGaps  func(closed []uint32, gaps, drift []uint16, rise int)
+	mergeGaps   func(dst, src []uint16)
+}
+
+// use is the set in force. Only tests change it.
+var use = routinesFor(isa.Best())
+
+var plain = routines{
+	dot:                 dotPlain,
+	squaredDistance:     squaredDistancePlain[float32],
+	blend:               blendPlain,
+	scale:               scalePlain,
+	signedSqrt:          signedSqrtPlain,
+	addResidualBytes:    addResidualPlain[uint8],
+	addResidualFloats:   addResidualPlain[float32],
+	addMomentsBytes:     addMomentsBytesPlain,
+	addMomentsFloats:    addMomentsFloatsPlain,
+	finishMoments:       finishMomentsPlain,
+	prefetchLines:       func([]uint8) {},
+	centreWord:          centreWordPlain,
+	roundWord:           roundWordPlain,
+	wordLimit:           127,
+	pack:                packPlain,
+	centreBytes:         centreBytesPlain,
+	centreFloats:        centreFloatsPlain,
+	scoreBytes:          scoreBytesPlain,
+	scoreFloats:         scoreFloatsPlain,
+	addDots:             addDotsPlain,
+	reach:               reachPlain,
+	sift:                siftPlain,
+	pairDistancesBytes:  pairDistancesPlain[uint8],
+	pairDistancesFloats: pairDistancesPlain[float32],
+	gains:               gainsPlain,
+	measureGaps:         measureGapsPlain,
+	shrinkGaps:          shrinkGapsPlain,
+	mergeGaps:           mergeGapsPlain,
+}

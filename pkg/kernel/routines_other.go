@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package kernel
+
+import "gossipdex/pkg/kernel/isa"
+
+func routinesFor(isa.Level) routines { return plain }
