@@ -26,52 +26,66 @@ func (t target) double() {
 	})
 }
 
-// blurDown keeps two windows of rows in registers, which slide away from the band as the taps go outwards. A tap then
-// costs two loads for the whole band. The loop is unrolled until the windows' registers come round again.
+// blurDown makes as many rows in one pass as the registers allow.
 func (t target) blurDown() {
+	height := t.lanes / 2
 	t.function("blurDown", "func(dst []float32, stride, n int, src []float32, starts []int, taps []float32)", func() {
 		dst, stride, src, starts := base("dst"), integer(Param("stride")), base("src"), base("starts")
 		taps, count := base("taps"), length("taps")
-		loop("columns", integer(Param("n")), t.lanes, func(x reg.GPVirtual) {
-			column, up, down, tap := GP64(), GP64(), GP64(), GP64()
-			LEAQ(element(src, x), column)
-			LEAQ(Mem{Base: starts, Index: count, Scale: 8, Disp: -8}, up)
-			MOVQ(up, down)
-			row := func(from reg.Register, i int) Mem {
-				start := GP64()
-				MOVQ(Mem{Base: from, Disp: 8 * i}, start)
-				return element(column, start)
-			}
-			weight := t.broadcast(Mem{Base: taps})
-			above := each(band, func(i int) vector { return t.load(row(up, i)) })
-			below := each(band, func(i int) vector { return t.apply(VMOVAPS, above[i]) })
-			sums := each(band, func(i int) vector { return t.apply(VMULPS, weight, above[i]) })
-			MOVQ(U32(1), tap)
-			Label("taps")
-			for step := 1; step <= band; step++ {
-				above = append([]vector{above[band-1]}, above[:band-1]...)
-				below = append(below[1:], below[0])
-				VMOVUPS(row(up, -step), above[0])
-				VMOVUPS(row(down, band-1+step), below[band-1])
-				VBROADCASTSS(element(taps, tap), weight)
-				for i, sum := range sums {
-					VFMADD231PS(t.apply(VADDPS, above[i], below[i]), weight, sum)
+		loop("passes", U32(band), height, func(reg.GPVirtual) {
+			loop("columns", address(Param("n")), t.lanes, func(x reg.GPVirtual) {
+				column := GP64()
+				LEAQ(element(src, x), column)
+				sums := t.filterColumn(height, column, starts, taps, count)
+				LEAQ(element(dst, x), column)
+				for _, sum := range sums {
+					VMOVUPS(sum, Mem{Base: column})
+					LEAQ(element(column, stride), column)
 				}
-				INCQ(tap)
-				CMPQ(tap, count)
-				JGE(LabelRef("store"))
-			}
-			SUBQ(U8(8*band), up)
-			ADDQ(U8(8*band), down)
-			JMP(LabelRef("taps"))
-			Label("store")
-			LEAQ(element(dst, x), column)
-			for _, sum := range sums {
-				VMOVUPS(sum, Mem{Base: column})
-				LEAQ(element(column, stride), column)
-			}
+			})
+			passed := GP64()
+			IMUL3Q(U32(height), stride, passed)
+			LEAQ(element(dst, passed), dst)
+			ADDQ(U8(8*height), starts)
 		})
 	})
+}
+
+// filterColumn keeps two windows of rows in registers, which slide apart as the taps go outwards. A tap then costs two
+// loads for all the sums. The loop is unrolled until the windows' registers come round again.
+func (t target) filterColumn(height int, column, starts, taps, count reg.Register) (sums []vector) {
+	up, down, tap := GP64(), GP64(), GP64()
+	LEAQ(Mem{Base: starts, Index: count, Scale: 8, Disp: -8}, up)
+	MOVQ(up, down)
+	row := func(from reg.Register, i int) Mem {
+		start := GP64()
+		MOVQ(Mem{Base: from, Disp: 8 * i}, start)
+		return element(column, start)
+	}
+	weight := t.broadcast(Mem{Base: taps})
+	above := each(height, func(i int) vector { return t.load(row(up, i)) })
+	below := each(height, func(i int) vector { return t.apply(VMOVAPS, above[i]) })
+	sums = each(height, func(i int) vector { return t.apply(VMULPS, weight, above[i]) })
+	MOVQ(U32(1), tap)
+	Label("taps")
+	for step := 1; step <= height; step++ {
+		above = append([]vector{above[height-1]}, above[:height-1]...)
+		below = append(below[1:], below[0])
+		VMOVUPS(row(up, -step), above[0])
+		VMOVUPS(row(down, height-1+step), below[height-1])
+		VBROADCASTSS(element(taps, tap), weight)
+		for i, sum := range sums {
+			VFMADD231PS(t.apply(VADDPS, above[i], below[i]), weight, sum)
+		}
+		INCQ(tap)
+		CMPQ(tap, count)
+		JGE(LabelRef("filtered"))
+	}
+	SUBQ(U8(8*height), up)
+	ADDQ(U8(8*height), down)
+	JMP(LabelRef("taps"))
+	Label("filtered")
+	return sums
 }
 
 // blurAcross shifts between registers under AVX-512, where every unaligned load would straddle two cache lines.

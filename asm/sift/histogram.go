@@ -24,7 +24,7 @@ func (t target) pool() {
 			loop("columns", n, 1, func(x reg.GPVirtual) {
 				angle, share := GP64(), t.vector()
 				MOVBQZX(element(angles, x), angle)
-				SHLQ(U8(5), angle) // × cellBytes
+				SHLQ(U8(log2(cellBytes)), angle)
 				if at := (Mem{Base: shares, Index: angle, Scale: 1}); t.wide() {
 					VBROADCASTF32X8(at, share)
 				} else {

@@ -7,12 +7,13 @@ import . "github.com/mmcloughlin/avo/build"
 //go:generate go run . -out ../../pkg/sift/internal/simd/assembly_amd64.s
 
 const (
-	band       = 4
+	band       = 8
 	maxRadius  = 12
 	margin     = 16
 	scales     = 3
 	layers     = scales + 3
 	turn       = 256
+	bearings   = 32
 	cells      = 4
 	directions = 8
 	bins       = cells * cells * directions
@@ -28,6 +29,7 @@ func main() {
 		t.peaks()
 		t.resample()
 		t.polar()
+		t.vote()
 		t.pool()
 		t.quantize()
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -67,13 +68,13 @@ func each(n int, build func(i int) vector) []vector {
 
 var constants = map[string]Mem{}
 
-// word is a vector in memory that holds bits in every lane, which spares a register.
-func (t target) word(bits uint32) Mem {
-	name := fmt.Sprintf("all%08x", bits)
+// word is a vector in memory that holds a pattern in every lane, which spares a register.
+func (t target) word(pattern uint32) Mem {
+	name := fmt.Sprintf("all%08x", pattern)
 	if _, ok := constants[name]; !ok {
 		constants[name] = GLOBL(name, RODATA|NOPTR)
 		for offset := 0; offset < 64; offset += 8 {
-			DATA(offset, U64(uint64(bits)<<32|uint64(bits)))
+			DATA(offset, U64(uint64(pattern)<<32|uint64(pattern)))
 		}
 	}
 	return constants[name]
@@ -102,13 +103,13 @@ func (t target) both(mask, other reg.Register) reg.Register {
 }
 
 func (t target) bitsOf(mask reg.Register) reg.GPVirtual {
-	bits := GP64()
+	word := GP64()
 	if t.wide() {
-		KMOVW(mask, bits.As32())
+		KMOVW(mask, word.As32())
 	} else {
-		VMOVMSKPS(mask, bits.As32())
+		VMOVMSKPS(mask, word.As32())
 	}
-	return bits
+	return word
 }
 
 // choose takes yes in the mask's lanes and no elsewhere.
@@ -121,6 +122,8 @@ func (t target) choose(mask reg.Register, yes Op, no vector) vector {
 	}
 	return v
 }
+
+func log2(n uint) int { return bits.TrailingZeros(n) }
 
 func integer(c gotypes.Component) reg.Register { return Load(c, GP64()) }
 

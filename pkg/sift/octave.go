@@ -59,14 +59,22 @@ func newOctave(kernels *simd.Kernels) *octave {
 	return o
 }
 
+// gaussianTaps is a short filter with a standard deviation of sigma. Cutting off a Gaussian's tails narrows it, so it
+// is widened until the variance is right.
 func gaussianTaps(sigma float64) []float32 {
-	taps := make([]float32, 1+int(math.Ceil(tapReach*sigma)))
-	total := -gaussian(0, sigma)
-	for i := range taps {
-		total += 2 * gaussian(float64(i), sigma)
-	}
-	for i := range taps {
-		taps[i] = float32(gaussian(float64(i), sigma) / total)
+	const rounds = 20
+	taps := make([]float32, 1+int(math.Round(tapReach*sigma)))
+	width := sigma
+	for range rounds {
+		total, moment := -gaussian(0, width), 0.0
+		for i := range taps {
+			weight := 2 * gaussian(float64(i), width)
+			total, moment = total+weight, moment+weight*float64(i*i)
+		}
+		for i := range taps {
+			taps[i] = float32(gaussian(float64(i), width) / total)
+		}
+		width *= sigma / math.Sqrt(moment/total)
 	}
 	return taps
 }

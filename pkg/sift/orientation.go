@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// compassBins is the resolution of the histogram of directions.
-	compassBins = 36
 	// compassSamples is the number of gradients along each side of the grid.
 	compassSamples = 14
 	// compassStep is their spacing, and compassSigma the width of their Gaussian weight, in units of the keypoint's scale.
 	compassStep, compassSigma = 0.65, 1.5
+	// voteSigma is the width of the Gaussian that spreads a vote, in bins.
+	voteSigma = 1.0
 	// rivalShare is how high a second peak must be, against the highest, to make a second feature.
 	rivalShare = 0.8
 )
@@ -21,71 +21,54 @@ const (
 type compass struct {
 	kernels *simd.Kernels
 	patch   *simd.Patch
+	ballot  *simd.Ballot
 	frame   simd.Frame
-	votes   []vote
+	heights [simd.Bearings]float32
 	angles  []float32
 }
 
-// vote is a gradient of the patch that lies inside the round window.
-type vote struct {
-	index  int32
-	weight float32
+func newCompass(kernels *simd.Kernels) *compass {
+	patch := simd.NewPatch(compassSamples)
+	spread := func(bins float64) float32 {
+		if bins > 5*voteSigma { // the tail would be denormal, and slow
+			return 0
+		}
+		return float32(gaussian(bins, voteSigma))
+	}
+	return &compass{kernels: kernels, patch: patch, ballot: simd.NewBallot(patch, voteWeight, spread)}
 }
 
-func newCompass(kernels *simd.Kernels) *compass {
-	c := &compass{kernels: kernels, patch: simd.NewPatch(compassSamples)}
+// voteWeight is a Gaussian, cut off at the circle that fits in the grid.
+func voteWeight(x, y int) float32 {
 	const middle = (compassSamples - 1) / 2.0
-	for y := range compassSamples {
-		for x := range compassSamples {
-			if steps := math.Hypot(float64(x)-middle, float64(y)-middle); steps <= compassSamples/2.0 {
-				c.votes = append(c.votes, vote{int32(y*c.patch.Side + x), float32(gaussian(steps*compassStep, compassSigma))})
-			}
-		}
+	steps := math.Hypot(float64(x)-middle, float64(y)-middle)
+	if steps > compassSamples/2.0 {
+		return 0
 	}
-	return c
+	return float32(gaussian(steps*compassStep, compassSigma))
 }
 
 // directions returns the angles of the histogram's high peaks. They hold until the next call.
 func (c *compass) directions(plane *simd.Plane, point extremum) []float32 {
+	const bins = simd.Bearings
 	c.frame = simd.Frame{X: point.x, Y: point.y, StepX: compassStep * point.sigma}
 	c.kernels.Measure(c.patch, plane, &c.frame)
-	heights, highest := c.histogram()
+	c.kernels.Vote(&c.heights, c.patch, c.ballot)
+	var highest uint32 // heights are not negative, so their bits order them, without a branch
+	for _, height := range &c.heights {
+		highest = max(highest, math.Float32bits(height))
+	}
+	least := rivalShare * math.Float32frombits(highest)
 	c.angles = c.angles[:0]
-	for bin := range compassBins {
-		left, here, right := heights[bin], heights[bin+1], heights[bin+2]
-		if here >= rivalShare*highest && here > left && here >= right {
-			turns := (float32(bin) + (left-right)/(2*(left-2*here+right))) / compassBins // the top of a parabola
-			if turns++; turns >= 1 {
-				turns--
-			}
-			c.angles = append(c.angles, 2*math.Pi*turns)
+	for bin, here := range &c.heights {
+		if here < least {
+			continue
+		}
+		if left, right := c.heights[(bin+bins-1)%bins], c.heights[(bin+1)%bins]; here > left && here >= right {
+			top := float32(bin) + (left-right)/(2*((left-here)+(right-here))) // of the parabola through the three
+			turns := top/bins + 1
+			c.angles = append(c.angles, 2*math.Pi*(turns-float32(int(turns))))
 		}
 	}
 	return c.angles
-}
-
-// histogram shares each vote between its two nearest bins and smooths the result. Bin b is heights[b+1], so that the
-// first and last have both their neighbours beside them.
-func (c *compass) histogram() (heights [compassBins + 2]float32, highest float32) {
-	const wrap = 3
-	var raw [wrap + compassBins + wrap]float32
-	magnitudes, angles := c.patch.Magnitudes, c.patch.Angles
-	for _, v := range c.votes {
-		place := uint32(uint8(angles[v.index])) * compassBins
-		weight := v.weight * magnitudes[v.index]
-		beyond := weight * float32(place%simd.Turn) * (1.0 / simd.Turn)
-		raw[wrap+place/simd.Turn] += weight - beyond
-		raw[wrap+place/simd.Turn+1] += beyond
-	}
-	raw[wrap] += raw[wrap+compassBins]
-	for i := range wrap {
-		raw[i], raw[wrap+compassBins+i] = raw[compassBins+i], raw[wrap+i]
-	}
-	for i := range heights {
-		heights[i] = raw[i] + raw[i+4] + 4*(raw[i+1]+raw[i+3]) + 6*raw[i+2]
-		if heights[i] > highest {
-			highest = heights[i]
-		}
-	}
-	return heights, highest
 }

@@ -6,11 +6,11 @@ import "gossipdex/pkg/kernel/isa"
 var assembly = map[isa.Level]*Kernels{
 	isa.AVX2: {
 		double: doubleAVX2, blurDown: blurDownAVX2, blurAcross: blurAcrossAVX2, everyOther: everyOtherAVX2,
-		envelope: envelopeAVX2, peaks: peaksAVX2, resample: resampleAVX2, polar: polarAVX2, pool: poolAVX2, quantize: quantizeAVX2,
+		envelope: envelopeAVX2, peaks: peaksAVX2, resample: resampleAVX2, polar: polarAVX2, vote: voteAVX2, pool: poolAVX2, quantize: quantizeAVX2,
 	},
 	isa.AVX512: {
 		double: doubleAVX512, blurDown: blurDownAVX512, blurAcross: blurAcrossAVX512, everyOther: everyOtherAVX512,
-		envelope: envelopeAVX512, peaks: peaksAVX512, resample: resampleAVX512, polar: polarAVX512, pool: poolAVX512, quantize: quantizeAVX512,
+		envelope: envelopeAVX512, peaks: peaksAVX512, resample: resampleAVX512, polar: polarAVX512, vote: voteAVX512, pool: poolAVX512, quantize: quantizeAVX512,
 	},
 }
 
@@ -37,6 +37,9 @@ func resampleAVX512(dst, us, vs []float32, src *Plane, frame *Frame)
 
 func polarAVX2(magnitudes []float32, angles []int32, patch []float32, side int)
 func polarAVX512(magnitudes []float32, angles []int32, patch []float32, side int)
+
+func voteAVX2(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
+func voteAVX512(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
 
 func poolAVX2(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)
 func poolAVX512(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)

@@ -40,7 +40,9 @@ TEXT ·blurDownAVX2(SB), NOSPLIT, $0-112
 	MOVQ starts_base+64(FP), BX
 	MOVQ taps_base+88(FP), SI
 	MOVQ taps_len+96(FP), DI
-	MOVQ n+32(FP), R8
+	XORQ R8, R8
+
+passes:
 	XORQ R9, R9
 
 columns:
@@ -82,7 +84,7 @@ taps:
 	VFMADD231PS  Y3, Y0, Y12
 	INCQ         R13
 	CMPQ         R13, DI
-	JGE          store
+	JGE          filtered
 	MOVQ         -16(R11), R14
 	VMOVUPS      (R10)(R14*4), Y3
 	MOVQ         40(R12), R14
@@ -98,7 +100,7 @@ taps:
 	VFMADD231PS  Y2, Y0, Y12
 	INCQ         R13
 	CMPQ         R13, DI
-	JGE          store
+	JGE          filtered
 	MOVQ         -24(R11), R14
 	VMOVUPS      (R10)(R14*4), Y2
 	MOVQ         48(R12), R14
@@ -114,7 +116,7 @@ taps:
 	VFMADD231PS  Y1, Y0, Y12
 	INCQ         R13
 	CMPQ         R13, DI
-	JGE          store
+	JGE          filtered
 	MOVQ         -32(R11), R14
 	VMOVUPS      (R10)(R14*4), Y1
 	MOVQ         56(R12), R14
@@ -130,12 +132,12 @@ taps:
 	VFMADD231PS  Y4, Y0, Y12
 	INCQ         R13
 	CMPQ         R13, DI
-	JGE          store
+	JGE          filtered
 	SUBQ         $0x20, R11
 	ADDQ         $0x20, R12
 	JMP          taps
 
-store:
+filtered:
 	LEAQ    (AX)(R9*4), R10
 	VMOVUPS Y9, (R10)
 	LEAQ    (R10)(CX*4), R10
@@ -146,8 +148,14 @@ store:
 	VMOVUPS Y12, (R10)
 	LEAQ    (R10)(CX*4), R10
 	ADDQ    $0x00000008, R9
-	CMPQ    R9, R8
+	CMPQ    R9, n+32(FP)
 	JLT     columns
+	IMUL3Q  $0x00000004, CX, R9
+	LEAQ    (AX)(R9*4), AX
+	ADDQ    $0x20, BX
+	ADDQ    $0x00000004, R8
+	CMPQ    R8, $0x00000008
+	JLT     passes
 	VZEROUPPER
 	RET
 
@@ -929,6 +937,66 @@ DATA all000000ff<>+48(SB)/8, $0x000000ff000000ff
 DATA all000000ff<>+56(SB)/8, $0x000000ff000000ff
 GLOBL all000000ff<>(SB), RODATA|NOPTR, $64
 
+// func voteAVX2(dst *[32]float32, magnitudes []float32, angles []int32, voters []uint64, spread *[8][64]float32)
+// Requires: AVX, FMA3
+TEXT ·voteAVX2(SB), NOSPLIT, $0-88
+	MOVQ   dst+0(FP), AX
+	MOVQ   magnitudes_base+8(FP), CX
+	MOVQ   angles_base+32(FP), DX
+	MOVQ   voters_base+56(FP), BX
+	MOVQ   spread+80(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   voters_len+64(FP), DI
+	XORQ   R8, R8
+
+pairs:
+	MOVL         (BX)(R8*8), R9
+	MOVBQZX      (DX)(R9*4), R10
+	IMUL3Q       $0x00000040, R10, R11
+	ANDQ         $0x000001c0, R11
+	SHRQ         $0x03, R10
+	SUBQ         R10, R11
+	VBROADCASTSS 4(BX)(R8*8), Y8
+	VBROADCASTSS (CX)(R9*4), Y9
+	VMULPS       Y8, Y9, Y8
+	VFMADD231PS  128(SI)(R11*4), Y8, Y0
+	VFMADD231PS  160(SI)(R11*4), Y8, Y1
+	VFMADD231PS  192(SI)(R11*4), Y8, Y2
+	VFMADD231PS  224(SI)(R11*4), Y8, Y3
+	MOVL         8(BX)(R8*8), R9
+	MOVBQZX      (DX)(R9*4), R10
+	IMUL3Q       $0x00000040, R10, R11
+	ANDQ         $0x000001c0, R11
+	SHRQ         $0x03, R10
+	SUBQ         R10, R11
+	VBROADCASTSS 12(BX)(R8*8), Y8
+	VBROADCASTSS (CX)(R9*4), Y9
+	VMULPS       Y8, Y9, Y8
+	VFMADD231PS  128(SI)(R11*4), Y8, Y4
+	VFMADD231PS  160(SI)(R11*4), Y8, Y5
+	VFMADD231PS  192(SI)(R11*4), Y8, Y6
+	VFMADD231PS  224(SI)(R11*4), Y8, Y7
+	ADDQ         $0x00000002, R8
+	CMPQ         R8, DI
+	JLT          pairs
+	VADDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (AX)
+	VADDPS       Y1, Y5, Y0
+	VMOVUPS      Y0, 32(AX)
+	VADDPS       Y2, Y6, Y0
+	VMOVUPS      Y0, 64(AX)
+	VADDPS       Y3, Y7, Y0
+	VMOVUPS      Y0, 96(AX)
+	VZEROUPPER
+	RET
+
 // func poolAVX2(dst *[128]float32, magnitudes []float32, angles []int32, side int, weights [][32]float32, shares *[2048]float32)
 // Requires: AVX, FMA3
 TEXT ·poolAVX2(SB), NOSPLIT, $0-96
@@ -1161,7 +1229,9 @@ TEXT ·blurDownAVX512(SB), NOSPLIT, $0-112
 	MOVQ starts_base+64(FP), BX
 	MOVQ taps_base+88(FP), SI
 	MOVQ taps_len+96(FP), DI
-	MOVQ n+32(FP), R8
+	XORQ R8, R8
+
+passes:
 	XORQ R9, R9
 
 columns:
@@ -1177,98 +1247,256 @@ columns:
 	VMOVUPS      (R10)(R13*4), Z3
 	MOVQ         24(R11), R13
 	VMOVUPS      (R10)(R13*4), Z4
-	VMOVAPS      Z1, Z5
-	VMOVAPS      Z2, Z6
-	VMOVAPS      Z3, Z7
-	VMOVAPS      Z4, Z8
-	VMULPS       Z0, Z1, Z9
-	VMULPS       Z0, Z2, Z10
-	VMULPS       Z0, Z3, Z11
-	VMULPS       Z0, Z4, Z12
+	MOVQ         32(R11), R13
+	VMOVUPS      (R10)(R13*4), Z5
+	MOVQ         40(R11), R13
+	VMOVUPS      (R10)(R13*4), Z6
+	MOVQ         48(R11), R13
+	VMOVUPS      (R10)(R13*4), Z7
+	MOVQ         56(R11), R13
+	VMOVUPS      (R10)(R13*4), Z8
+	VMOVAPS      Z1, Z9
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z13
+	VMOVAPS      Z6, Z14
+	VMOVAPS      Z7, Z15
+	VMOVAPS      Z8, Z16
+	VMULPS       Z0, Z1, Z17
+	VMULPS       Z0, Z2, Z18
+	VMULPS       Z0, Z3, Z19
+	VMULPS       Z0, Z4, Z20
+	VMULPS       Z0, Z5, Z21
+	VMULPS       Z0, Z6, Z22
+	VMULPS       Z0, Z7, Z23
+	VMULPS       Z0, Z8, Z24
 	MOVQ         $0x00000001, R13
 
 taps:
 	MOVQ         -8(R11), R14
-	VMOVUPS      (R10)(R14*4), Z4
-	MOVQ         32(R12), R14
-	VMOVUPS      (R10)(R14*4), Z5
-	VBROADCASTSS (SI)(R13*4), Z0
-	VADDPS       Z4, Z6, Z6
-	VFMADD231PS  Z6, Z0, Z9
-	VADDPS       Z1, Z7, Z6
-	VFMADD231PS  Z6, Z0, Z10
-	VADDPS       Z2, Z8, Z6
-	VFMADD231PS  Z6, Z0, Z11
-	VADDPS       Z3, Z5, Z3
-	VFMADD231PS  Z3, Z0, Z12
-	INCQ         R13
-	CMPQ         R13, DI
-	JGE          store
-	MOVQ         -16(R11), R14
-	VMOVUPS      (R10)(R14*4), Z3
-	MOVQ         40(R12), R14
-	VMOVUPS      (R10)(R14*4), Z6
-	VBROADCASTSS (SI)(R13*4), Z0
-	VADDPS       Z3, Z7, Z7
-	VFMADD231PS  Z7, Z0, Z9
-	VADDPS       Z4, Z8, Z7
-	VFMADD231PS  Z7, Z0, Z10
-	VADDPS       Z1, Z5, Z7
-	VFMADD231PS  Z7, Z0, Z11
-	VADDPS       Z2, Z6, Z2
-	VFMADD231PS  Z2, Z0, Z12
-	INCQ         R13
-	CMPQ         R13, DI
-	JGE          store
-	MOVQ         -24(R11), R14
-	VMOVUPS      (R10)(R14*4), Z2
-	MOVQ         48(R12), R14
-	VMOVUPS      (R10)(R14*4), Z7
-	VBROADCASTSS (SI)(R13*4), Z0
-	VADDPS       Z2, Z8, Z8
-	VFMADD231PS  Z8, Z0, Z9
-	VADDPS       Z3, Z5, Z8
-	VFMADD231PS  Z8, Z0, Z10
-	VADDPS       Z4, Z6, Z8
-	VFMADD231PS  Z8, Z0, Z11
-	VADDPS       Z1, Z7, Z1
-	VFMADD231PS  Z1, Z0, Z12
-	INCQ         R13
-	CMPQ         R13, DI
-	JGE          store
-	MOVQ         -32(R11), R14
-	VMOVUPS      (R10)(R14*4), Z1
-	MOVQ         56(R12), R14
 	VMOVUPS      (R10)(R14*4), Z8
+	MOVQ         64(R12), R14
+	VMOVUPS      (R10)(R14*4), Z9
 	VBROADCASTSS (SI)(R13*4), Z0
-	VADDPS       Z1, Z5, Z5
-	VFMADD231PS  Z5, Z0, Z9
-	VADDPS       Z2, Z6, Z5
-	VFMADD231PS  Z5, Z0, Z10
-	VADDPS       Z3, Z7, Z5
-	VFMADD231PS  Z5, Z0, Z11
-	VADDPS       Z4, Z8, Z4
-	VFMADD231PS  Z4, Z0, Z12
+	VADDPS       Z8, Z10, Z10
+	VFMADD231PS  Z10, Z0, Z17
+	VADDPS       Z1, Z11, Z10
+	VFMADD231PS  Z10, Z0, Z18
+	VADDPS       Z2, Z12, Z10
+	VFMADD231PS  Z10, Z0, Z19
+	VADDPS       Z3, Z13, Z10
+	VFMADD231PS  Z10, Z0, Z20
+	VADDPS       Z4, Z14, Z10
+	VFMADD231PS  Z10, Z0, Z21
+	VADDPS       Z5, Z15, Z10
+	VFMADD231PS  Z10, Z0, Z22
+	VADDPS       Z6, Z16, Z10
+	VFMADD231PS  Z10, Z0, Z23
+	VADDPS       Z7, Z9, Z7
+	VFMADD231PS  Z7, Z0, Z24
 	INCQ         R13
 	CMPQ         R13, DI
-	JGE          store
-	SUBQ         $0x20, R11
-	ADDQ         $0x20, R12
+	JGE          filtered
+	MOVQ         -16(R11), R14
+	VMOVUPS      (R10)(R14*4), Z7
+	MOVQ         72(R12), R14
+	VMOVUPS      (R10)(R14*4), Z10
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z7, Z11, Z11
+	VFMADD231PS  Z11, Z0, Z17
+	VADDPS       Z8, Z12, Z11
+	VFMADD231PS  Z11, Z0, Z18
+	VADDPS       Z1, Z13, Z11
+	VFMADD231PS  Z11, Z0, Z19
+	VADDPS       Z2, Z14, Z11
+	VFMADD231PS  Z11, Z0, Z20
+	VADDPS       Z3, Z15, Z11
+	VFMADD231PS  Z11, Z0, Z21
+	VADDPS       Z4, Z16, Z11
+	VFMADD231PS  Z11, Z0, Z22
+	VADDPS       Z5, Z9, Z11
+	VFMADD231PS  Z11, Z0, Z23
+	VADDPS       Z6, Z10, Z6
+	VFMADD231PS  Z6, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -24(R11), R14
+	VMOVUPS      (R10)(R14*4), Z6
+	MOVQ         80(R12), R14
+	VMOVUPS      (R10)(R14*4), Z11
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z6, Z12, Z12
+	VFMADD231PS  Z12, Z0, Z17
+	VADDPS       Z7, Z13, Z12
+	VFMADD231PS  Z12, Z0, Z18
+	VADDPS       Z8, Z14, Z12
+	VFMADD231PS  Z12, Z0, Z19
+	VADDPS       Z1, Z15, Z12
+	VFMADD231PS  Z12, Z0, Z20
+	VADDPS       Z2, Z16, Z12
+	VFMADD231PS  Z12, Z0, Z21
+	VADDPS       Z3, Z9, Z12
+	VFMADD231PS  Z12, Z0, Z22
+	VADDPS       Z4, Z10, Z12
+	VFMADD231PS  Z12, Z0, Z23
+	VADDPS       Z5, Z11, Z5
+	VFMADD231PS  Z5, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -32(R11), R14
+	VMOVUPS      (R10)(R14*4), Z5
+	MOVQ         88(R12), R14
+	VMOVUPS      (R10)(R14*4), Z12
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z5, Z13, Z13
+	VFMADD231PS  Z13, Z0, Z17
+	VADDPS       Z6, Z14, Z13
+	VFMADD231PS  Z13, Z0, Z18
+	VADDPS       Z7, Z15, Z13
+	VFMADD231PS  Z13, Z0, Z19
+	VADDPS       Z8, Z16, Z13
+	VFMADD231PS  Z13, Z0, Z20
+	VADDPS       Z1, Z9, Z13
+	VFMADD231PS  Z13, Z0, Z21
+	VADDPS       Z2, Z10, Z13
+	VFMADD231PS  Z13, Z0, Z22
+	VADDPS       Z3, Z11, Z13
+	VFMADD231PS  Z13, Z0, Z23
+	VADDPS       Z4, Z12, Z4
+	VFMADD231PS  Z4, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -40(R11), R14
+	VMOVUPS      (R10)(R14*4), Z4
+	MOVQ         96(R12), R14
+	VMOVUPS      (R10)(R14*4), Z13
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z4, Z14, Z14
+	VFMADD231PS  Z14, Z0, Z17
+	VADDPS       Z5, Z15, Z14
+	VFMADD231PS  Z14, Z0, Z18
+	VADDPS       Z6, Z16, Z14
+	VFMADD231PS  Z14, Z0, Z19
+	VADDPS       Z7, Z9, Z14
+	VFMADD231PS  Z14, Z0, Z20
+	VADDPS       Z8, Z10, Z14
+	VFMADD231PS  Z14, Z0, Z21
+	VADDPS       Z1, Z11, Z14
+	VFMADD231PS  Z14, Z0, Z22
+	VADDPS       Z2, Z12, Z14
+	VFMADD231PS  Z14, Z0, Z23
+	VADDPS       Z3, Z13, Z3
+	VFMADD231PS  Z3, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -48(R11), R14
+	VMOVUPS      (R10)(R14*4), Z3
+	MOVQ         104(R12), R14
+	VMOVUPS      (R10)(R14*4), Z14
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z3, Z15, Z15
+	VFMADD231PS  Z15, Z0, Z17
+	VADDPS       Z4, Z16, Z15
+	VFMADD231PS  Z15, Z0, Z18
+	VADDPS       Z5, Z9, Z15
+	VFMADD231PS  Z15, Z0, Z19
+	VADDPS       Z6, Z10, Z15
+	VFMADD231PS  Z15, Z0, Z20
+	VADDPS       Z7, Z11, Z15
+	VFMADD231PS  Z15, Z0, Z21
+	VADDPS       Z8, Z12, Z15
+	VFMADD231PS  Z15, Z0, Z22
+	VADDPS       Z1, Z13, Z15
+	VFMADD231PS  Z15, Z0, Z23
+	VADDPS       Z2, Z14, Z2
+	VFMADD231PS  Z2, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -56(R11), R14
+	VMOVUPS      (R10)(R14*4), Z2
+	MOVQ         112(R12), R14
+	VMOVUPS      (R10)(R14*4), Z15
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z2, Z16, Z16
+	VFMADD231PS  Z16, Z0, Z17
+	VADDPS       Z3, Z9, Z16
+	VFMADD231PS  Z16, Z0, Z18
+	VADDPS       Z4, Z10, Z16
+	VFMADD231PS  Z16, Z0, Z19
+	VADDPS       Z5, Z11, Z16
+	VFMADD231PS  Z16, Z0, Z20
+	VADDPS       Z6, Z12, Z16
+	VFMADD231PS  Z16, Z0, Z21
+	VADDPS       Z7, Z13, Z16
+	VFMADD231PS  Z16, Z0, Z22
+	VADDPS       Z8, Z14, Z16
+	VFMADD231PS  Z16, Z0, Z23
+	VADDPS       Z1, Z15, Z1
+	VFMADD231PS  Z1, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	MOVQ         -64(R11), R14
+	VMOVUPS      (R10)(R14*4), Z1
+	MOVQ         120(R12), R14
+	VMOVUPS      (R10)(R14*4), Z16
+	VBROADCASTSS (SI)(R13*4), Z0
+	VADDPS       Z1, Z9, Z9
+	VFMADD231PS  Z9, Z0, Z17
+	VADDPS       Z2, Z10, Z9
+	VFMADD231PS  Z9, Z0, Z18
+	VADDPS       Z3, Z11, Z9
+	VFMADD231PS  Z9, Z0, Z19
+	VADDPS       Z4, Z12, Z9
+	VFMADD231PS  Z9, Z0, Z20
+	VADDPS       Z5, Z13, Z9
+	VFMADD231PS  Z9, Z0, Z21
+	VADDPS       Z6, Z14, Z9
+	VFMADD231PS  Z9, Z0, Z22
+	VADDPS       Z7, Z15, Z9
+	VFMADD231PS  Z9, Z0, Z23
+	VADDPS       Z8, Z16, Z8
+	VFMADD231PS  Z8, Z0, Z24
+	INCQ         R13
+	CMPQ         R13, DI
+	JGE          filtered
+	SUBQ         $0x40, R11
+	ADDQ         $0x40, R12
 	JMP          taps
 
-store:
+filtered:
 	LEAQ    (AX)(R9*4), R10
-	VMOVUPS Z9, (R10)
+	VMOVUPS Z17, (R10)
 	LEAQ    (R10)(CX*4), R10
-	VMOVUPS Z10, (R10)
+	VMOVUPS Z18, (R10)
 	LEAQ    (R10)(CX*4), R10
-	VMOVUPS Z11, (R10)
+	VMOVUPS Z19, (R10)
 	LEAQ    (R10)(CX*4), R10
-	VMOVUPS Z12, (R10)
+	VMOVUPS Z20, (R10)
+	LEAQ    (R10)(CX*4), R10
+	VMOVUPS Z21, (R10)
+	LEAQ    (R10)(CX*4), R10
+	VMOVUPS Z22, (R10)
+	LEAQ    (R10)(CX*4), R10
+	VMOVUPS Z23, (R10)
+	LEAQ    (R10)(CX*4), R10
+	VMOVUPS Z24, (R10)
 	LEAQ    (R10)(CX*4), R10
 	ADDQ    $0x00000010, R9
-	CMPQ    R9, R8
+	CMPQ    R9, n+32(FP)
 	JLT     columns
+	IMUL3Q  $0x00000008, CX, R9
+	LEAQ    (AX)(R9*4), AX
+	ADDQ    $0x40, BX
+	ADDQ    $0x00000008, R8
+	CMPQ    R8, $0x00000008
+	JLT     passes
 	VZEROUPPER
 	RET
 
@@ -1902,6 +2130,54 @@ gradients:
 	ADDQ        $0x00000010, R8
 	CMPQ        R8, DI
 	JLT         gradients
+	VZEROUPPER
+	RET
+
+// func voteAVX512(dst *[32]float32, magnitudes []float32, angles []int32, voters []uint64, spread *[8][64]float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·voteAVX512(SB), NOSPLIT, $0-88
+	MOVQ   dst+0(FP), AX
+	MOVQ   magnitudes_base+8(FP), CX
+	MOVQ   angles_base+32(FP), DX
+	MOVQ   voters_base+56(FP), BX
+	MOVQ   spread+80(FP), SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   voters_len+64(FP), DI
+	XORQ   R8, R8
+
+pairs:
+	MOVL         (BX)(R8*8), R9
+	MOVBQZX      (DX)(R9*4), R10
+	IMUL3Q       $0x00000040, R10, R11
+	ANDQ         $0x000001c0, R11
+	SHRQ         $0x03, R10
+	SUBQ         R10, R11
+	VBROADCASTSS 4(BX)(R8*8), Z4
+	VBROADCASTSS (CX)(R9*4), Z5
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  128(SI)(R11*4), Z4, Z0
+	VFMADD231PS  192(SI)(R11*4), Z4, Z1
+	MOVL         8(BX)(R8*8), R9
+	MOVBQZX      (DX)(R9*4), R10
+	IMUL3Q       $0x00000040, R10, R11
+	ANDQ         $0x000001c0, R11
+	SHRQ         $0x03, R10
+	SUBQ         R10, R11
+	VBROADCASTSS 12(BX)(R8*8), Z4
+	VBROADCASTSS (CX)(R9*4), Z5
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  128(SI)(R11*4), Z4, Z2
+	VFMADD231PS  192(SI)(R11*4), Z4, Z3
+	ADDQ         $0x00000002, R8
+	CMPQ         R8, DI
+	JLT          pairs
+	VADDPS       Z0, Z2, Z0
+	VMOVUPS      Z0, (AX)
+	VADDPS       Z1, Z3, Z0
+	VMOVUPS      Z0, 64(AX)
 	VZEROUPPER
 	RET
 

@@ -2,7 +2,7 @@ package simd
 
 const (
 	// Band is how many rows Blur makes at once, sharing the loads of their sources.
-	Band = 4
+	Band = 8
 	// MaxRadius is the farthest that a blur may reach.
 	MaxRadius = 12
 	// margin is the room on either side of a scratch row: MaxRadius, rounded up to a cache line.
@@ -68,16 +68,14 @@ func (k *Kernels) Blur(dst, src *Plane, y int, taps []float32, scratch *BlurScra
 	k.blurDown(scratch.rows[margin:], stride, n, src.Pix, starts, taps)
 	for i := range Band {
 		row := scratch.rows[i*stride:][:stride]
-		*(*[margin]float32)(row) = repeated(row[margin])
-		*(*[margin]float32)(row[margin+src.Width:]) = repeated(row[margin+src.Width-1])
+		first, last := row[margin], row[margin+src.Width-1]
+		for x := range radius {
+			row[margin-1-x], row[margin+src.Width+x] = first, last
+		}
 	}
 	for i := range min(Band, src.Height-y) {
 		k.blurAcross(dst.Row(y + i)[:n], scratch.rows[i*stride:][:stride], taps)
 	}
-}
-
-func repeated(v float32) [margin]float32 {
-	return [margin]float32{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
 }
 
 func blurDownGo(dst []float32, stride, n int, src []float32, starts []int, taps []float32) {

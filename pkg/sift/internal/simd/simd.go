@@ -22,13 +22,14 @@ type Kernels struct {
 	peaks      func(found []int32, centre, high, low []float32, threshold float32) int
 	resample   func(dst, us, vs []float32, src *Plane, frame *Frame)
 	polar      func(magnitudes []float32, angles []int32, patch []float32, side int)
+	vote       func(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
 	pool       func(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)
 	quantize   func(dst *[Bins]uint8, src *Histogram, root bool)
 }
 
 var plain = Kernels{
 	double: doubleGo, blurDown: blurDownGo, blurAcross: blurAcrossGo, everyOther: everyOtherGo,
-	envelope: envelopeGo, peaks: peaksGo, resample: resampleGo, polar: polarGo, pool: poolGo, quantize: quantizeGo,
+	envelope: envelopeGo, peaks: peaksGo, resample: resampleGo, polar: polarGo, vote: voteGo, pool: poolGo, quantize: quantizeGo,
 }
 
 // For returns the routines of a level, which must be one of isa.Usable.

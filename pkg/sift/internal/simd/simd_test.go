@@ -177,13 +177,37 @@ func sampled(src *Plane, f Frame, u, v float64) float64 {
 	return sum
 }
 
+func randomPatch(rng *rand.Rand, n int) *Patch {
+	p := NewPatch(n)
+	for i := range p.Angles {
+		p.Magnitudes[i], p.Angles[i] = rng.Float32(), rng.Int32N(Turn)
+	}
+	return p
+}
+
+func TestVote(t *testing.T) {
+	spread := func(bins float64) float32 { return float32(1 / (1 + bins)) }
+	eachLevel(t, func(t *testing.T, k *Kernels, rng *rand.Rand) {
+		for _, n := range []int{1, 3, 7, 14, 21} {
+			p, weights, got := randomPatch(rng, n), random[float32](t, rng, n*n), (*[Bearings]float32)(fenced[float32](t, Bearings))
+			k.Vote(got, p, NewBallot(p, func(x, y int) float32 { return weights[y*n+x] }, spread))
+			for bin := range got {
+				var want float64
+				for i, weight := range weights {
+					at := i/n*p.Side + i%n
+					away := math.Remainder(float64(p.Angles[at])*Bearings/Turn-float64(bin), Bearings)
+					want += float64(spread(math.Abs(away)) * weight * p.Magnitudes[at])
+				}
+				wantNear(t, got[bin], want, 1e-5*want, n, bin)
+			}
+		}
+	})
+}
+
 func TestPool(t *testing.T) {
 	eachLevel(t, func(t *testing.T, k *Kernels, rng *rand.Rand) {
 		for _, n := range []int{1, 3, 7, 18, 21} {
-			p, weights, got := NewPatch(n), random[float32](t, rng, n*Cells), (*Histogram)(fenced[float32](t, Bins))
-			for i := range p.Angles {
-				p.Magnitudes[i], p.Angles[i] = rng.Float32(), rng.Int32N(Turn)
-			}
+			p, weights, got := randomPatch(rng, n), random[float32](t, rng, n*Cells), (*Histogram)(fenced[float32](t, Bins))
 			k.Pool(got, p, NewPooling(n, func(i, cell int) float32 { return weights[i*Cells+cell] }))
 			for bin := range got {
 				var want float64
