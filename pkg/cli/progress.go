@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// Short work shows no progress at all.
+const (
+	barDelay    = time.Second
+	logInterval = 10 * time.Second
+)
+
+// Progress reports on long work: by a bar at a terminal, and by occasional lines in a log.
+// Calls must not overlap.
+type Progress struct {
+	env         *Env
+	unit        string
+	total       int
+	start, last time.Time
+	isTerminal  bool
+	bar         *progressbar.ProgressBar
+}
+
+// Progress starts counting units, such as "images". A total of 0 means that it is not known.
+func (e *Env) Progress(unit string, total int) *Progress {
+	now := time.Now()
+	return &Progress{env: e, unit: unit, total: total, start: now, last: now, isTerminal: isTerminal(e.streams.Err)}
+}
+
+// Set says how many units are done.
+func (p *Progress) Set(done int) {
+	switch waited := time.Since(p.last); {
+	case p.env.quiet:
+	case p.bar != nil:
+		_ = p.bar.Set(done) // a bar that cannot be drawn must not stop the work
+	case p.isTerminal && waited > barDelay:
+		p.bar = p.newBar()
+	case waited > logInterval && p.total > 0 && done > 0:
+		left := time.Since(p.start) / time.Duration(done) * time.Duration(p.total-done)
+		p.env.Notef("%d of %d %s, about %s left", done, p.total, p.unit, left.Round(time.Second))
+		p.last = time.Now()
+	case waited > logInterval:
+		p.env.Notef("%d %s", done, p.unit)
+		p.last = time.Now()
+	}
+}
+
+func (p *Progress) newBar() *progressbar.ProgressBar {
+	total := p.total
+	if total == 0 {
+		total = -1
+	}
+	return progressbar.NewOptions(total, progressbar.OptionSetWriter(p.env.streams.Err),
+		progressbar.OptionSetDescription(p.env.name+": "+p.unit), progressbar.OptionShowCount(),
+		progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionClearOnFinish())
+}
+
+// Close takes the bar away.
+func (p *Progress) Close() {
+	if p.bar != nil {
+		_ = p.bar.Finish() // as in Set
+	}
+}

@@ -1,0 +1,138 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	chunkBytes = 512 << 10
+	// MaxLineBytes is the longest line of a text file.
+	MaxLineBytes = 256 << 20
+)
+
+// chunk is whole lines of a text file.
+type chunk struct {
+	text      string
+	firstLine int
+}
+
+// decodeText obeys a byte order mark.
+func decodeText(in io.Reader) *bufio.Reader {
+	return bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), 64<<10)
+}
+
+// chunks cuts text at line ends, so that its pieces can be parsed on all cores. If quoted, it does
+// not cut between double quotes.
+func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
+	return func(yield func(chunk, error) bool) {
+		head, _ := in.Peek(in.Size()) // an error comes back at the next read
+		endsLinesWithCR := bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+1
+		var pending []byte
+		for line, atEnd := 1, false; !atEnd; {
+			kept := len(pending)
+			pending = slices.Grow(pending, max(kept, chunkBytes))
+			n, err := fill(in, pending[kept:kept+max(kept, chunkBytes)])
+			pending, atEnd = pending[:kept+n], errors.Is(err, io.EOF)
+			if endsLinesWithCR {
+				pending = bytes.ReplaceAll(pending, []byte("\r"), []byte("\n"))
+			}
+			end := len(pending)
+			if !atEnd {
+				end = lastLineEnd(pending, quoted)
+			}
+			c := chunk{string(pending[:end]), line}
+			switch {
+			case err != nil && !atEnd:
+				err = cutShort(err)
+			case end == 0 && len(pending) >= MaxLineBytes:
+				err = fmt.Errorf("line %d: it passes the limit of %d MiB, or a quote is never closed", line, MaxLineBytes>>20)
+			case end == 0 && bytes.IndexByte(pending, 0) >= 0:
+				err = errBinary
+			default:
+				err = c.check()
+			}
+			if (end > 0 || err != nil) && !yield(c, err) || err != nil {
+				return
+			}
+			line += strings.Count(c.text, "\n")
+			pending = append(pending[:0], pending[end:]...)
+		}
+	}
+}
+
+// fill is io.ReadFull, except that it does not confuse the end of the text with a cut in its compression.
+func fill(in io.Reader, buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = in.Read(buffer[n:])
+		n += more
+	}
+	return n, err
+}
+
+func lastLineEnd(text []byte, quoted bool) int {
+	quote := []byte(`"`)
+	end := bytes.LastIndexByte(text, '\n') + 1
+	for open := quoted && bytes.Count(text[:end], quote)%2 == 1; open; {
+		previous := bytes.LastIndexByte(text[:end-1], '\n') + 1
+		open = bytes.Count(text[previous:end], quote)%2 == 0
+		end = previous
+	}
+	return end
+}
+
+var errBinary = errors.New("it is damaged, or in none of the formats Arrow, CSV and JSON Lines")
+
+func (c chunk) check() error {
+	if strings.IndexByte(c.text, 0) >= 0 {
+		return errBinary
+	}
+	if utf8.ValidString(c.text) {
+		return nil
+	}
+	for line, text := range c.lines() {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", line)
+		}
+	}
+	return nil
+}
+
+// lines yields each line's number and its text without the line end.
+func (c chunk) lines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := c.firstLine
+		for line := range strings.Lines(c.text) {
+			if !yield(number, strings.TrimRight(line, "\r\n")) {
+				return
+			}
+			number++
+		}
+	}
+}
+
+// Lines calls visit with the number and text of each line of a text file.
+func Lines(in io.Reader, visit func(line int, text string) error) error {
+	for c, err := range chunks(decodeText(in), false) {
+		if err != nil {
+			return err
+		}
+		for line, text := range c.lines() {
+			if err := visit(line, text); err != nil {
+				return fmt.Errorf("line %d: %w", line, err)
+			}
+		}
+	}
+	return nil
+}

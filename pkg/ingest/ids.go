@@ -1,0 +1,89 @@
+package ingest
+
+import (
+	"slices"
+	"strings"
+
+	"gossipdex/pkg/table"
+)
+
+// isReserved reports whether a column's name has a meaning of its own in this toolkit.
+func isReserved(name string) bool {
+	reserved := []string{table.ID, table.Node, table.Label, table.Vector, table.Bag, table.Keywords, table.Content}
+	return slices.Contains(reserved, strings.ToLower(strings.TrimSpace(name)))
+}
+
+// isIDName accepts user_id and userId, and not lipid.
+func isIDName(name string) bool {
+	lower := strings.ToLower(name)
+	if lower == table.ID || lower == "caseid" || lower == "rowid" {
+		return true
+	}
+	stem, found := strings.CutSuffix(lower, "id")
+	if !found {
+		return false
+	}
+	isCamelCase := name != strings.ToUpper(name) && (strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID"))
+	return isCamelCase || strings.ContainsAny(stem[len(stem)-1:], "_- .")
+}
+
+// isRowIndex accepts the names under which pandas saves its index.
+func isRowIndex(name string) bool {
+	return name == table.UnnamedPrefix+"0" || name == "__index_level_0__" || name == "index"
+}
+
+// findID returns the column that names a table's rows, or "".
+func findID(t table.Table, options Options) (string, error) {
+	names := t.Schema.Names()
+	if options.IDColumn != "" && !t.Schema.Has(options.IDColumn) {
+		return "", t.Errorf("--id-column: it has no column %q (its columns: %s)", options.IDColumn, table.Abridge(names))
+	}
+	for _, name := range []string{options.IDColumn, t.Meta.IDColumn, table.ID} {
+		if name != "" && t.Schema.Has(name) {
+			return t.Schema.Column(name).Name(), nil
+		}
+	}
+	for _, accepts := range []func(string) bool{isIDName, isRowIndex} {
+		if i := slices.IndexFunc(names, accepts); i >= 0 {
+			return names[i], nil
+		}
+	}
+	return "", nil
+}
+
+// WithIDs returns t with Meta.IDColumn set. A table without ids gets its row numbers, from 0.
+func WithIDs(t table.Table) (table.Table, error) {
+	if t.Meta.IDColumn != "" {
+		return t, nil
+	}
+	t.Meta.IDColumn = table.ID
+	next := int64(0)
+	return t.Map(func(b table.Batch) (table.Batch, error) {
+		ids := make([]int64, b.Rows())
+		for i := range ids {
+			ids[i], next = next, next+1
+		}
+		return b.WithFirst(table.NewNumbers(table.ID, ids)), nil
+	})
+}
+
+// IDs reads a batch's ids as text. A row without one is an error.
+func IDs(t table.Table, b table.Batch) ([]string, error) {
+	column := b.Column(t.Meta.IDColumn)
+	if err := column.Complete(); err != nil {
+		return nil, err
+	}
+	return column.Strings()
+}
+
+// UniqueIDs is IDs for a whole table in one batch, and refuses two rows with one id.
+func UniqueIDs(t table.Table, all table.Batch) ([]string, error) {
+	ids, err := IDs(t, all)
+	seen := make(map[string]struct{}, len(ids))
+	for row, id := range ids {
+		if seen[id] = struct{}{}; len(seen) <= row {
+			return nil, all.Errorf(row, "two rows have the id %q", id)
+		}
+	}
+	return ids, err
+}

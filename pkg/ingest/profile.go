@@ -1,0 +1,196 @@
+package ingest
+
+import (
+	"fmt"
+	"strings"
+
+	"gossipdex/pkg/table"
+)
+
+// valueType is the type that a column of a text file is given.
+type valueType int
+
+const (
+	typeNone valueType = iota
+	typeInteger
+	typeFloat
+	typeBool
+	typeList
+	typeText
+	typeKeywords
+)
+
+// sighting is the first cell of some kind, kept for error messages.
+type sighting struct {
+	line int
+	cell string
+}
+
+// profile is what the cells of one column look like, and then how they are read.
+type profile struct {
+	name string
+	json bool
+	// isName says that the cells name things, so that 1.10 is not 1.1.
+	isName bool
+	counts [cellKinds]int
+	first  [cellKinds]sighting
+	// points counts the numbers that have a decimal point.
+	points int
+	// items profiles the items of the cells that are lists.
+	items    *profile
+	depth    int
+	keywords *keywordStyle
+
+	valueType valueType
+	doubt     error
+}
+
+func newProfile(name string, json bool, options Options) *profile {
+	p := &profile{name: name, json: json}
+	switch strings.ToLower(name) {
+	case table.Keywords:
+		p.keywords, p.valueType = &keywordStyle{}, typeKeywords
+	case table.Label, table.Content:
+		p.valueType = typeText
+	}
+	p.isName = strings.EqualFold(name, options.IDColumn) || isIDName(name)
+	return p
+}
+
+func (p *profile) classify(cell string) cellKind {
+	if _, ok := smallInteger(cell); ok {
+		return cellInteger
+	}
+	if p.json {
+		return classifyJSON(cell)
+	}
+	return classify(cell)
+}
+
+func (p *profile) observe(cells []string, lines []int) {
+	if p.keywords != nil {
+		p.keywords.observe(cells, p.json)
+	}
+	if p.valueType != typeNone {
+		return
+	}
+	for row, cell := range cells {
+		p.observeCell(cell, lines[row])
+	}
+}
+
+func (p *profile) observeCell(cell string, line int) {
+	kind := p.classify(cell)
+	if kind == cellList && p.depth == maxNesting {
+		kind = cellText
+	}
+	if p.counts[kind]++; p.counts[kind] == 1 {
+		p.first[kind] = sighting{line, fmt.Sprintf("%.40s", cell)}
+	}
+	if kind == cellDecimal && strings.Contains(cell, ".") {
+		p.points++
+	}
+	if kind == cellList {
+		for _, item := range appendItems(nil, cell) {
+			p.itemProfile().observeCell(item, line)
+		}
+	}
+}
+
+func (p *profile) itemProfile() *profile {
+	if p.items == nil {
+		p.items = &profile{name: p.name, json: true, depth: p.depth + 1}
+	}
+	return p.items
+}
+
+// merge adds what a later chunk showed.
+func (p *profile) merge(later *profile) {
+	for kind, n := range later.counts {
+		if p.counts[kind] == 0 {
+			p.first[kind] = later.first[kind]
+		}
+		p.counts[kind] += n
+	}
+	p.points += later.points
+	if later.items != nil {
+		p.itemProfile().merge(later.items)
+	}
+	if later.keywords != nil {
+		p.keywords.merge(later.keywords)
+	}
+}
+
+func (p *profile) count(from, to cellKind) int {
+	n := 0
+	for _, more := range p.counts[from : to+1] {
+		n += more
+	}
+	return n
+}
+
+// isPadding reports a column that only a spreadsheet's trailing separators made.
+func (p *profile) isPadding() bool {
+	return p.valueType == typeNone && (strings.HasPrefix(p.name, table.UnnamedPrefix) || strings.HasPrefix(p.name, inventedPrefix))
+}
+
+// settle gives each column its type. The decimal mark is one for the whole file.
+func settle(profiles []*profile, file string) {
+	points, commas := 0, 0
+	for _, p := range profiles {
+		if !p.isName && p.count(cellNumberish, cellText) == 0 {
+			points, commas = points+p.points, commas+p.counts[cellComma]
+		}
+	}
+	for _, p := range profiles {
+		p.settle(file, commas > 0 && points == 0)
+	}
+}
+
+func (p *profile) settle(file string, decimalComma bool) {
+	if p.valueType != typeNone {
+		return
+	}
+	values, numbers := p.count(cellInteger, cellText), p.count(cellInteger, cellGrouped)
+	switch {
+	case values+p.counts[cellAbsent] == 0:
+	case p.isName && p.counts[cellInteger] < values+p.counts[cellAbsent] || values == 0:
+		p.valueType = typeText
+	case p.counts[cellInteger] == values:
+		p.valueType = typeInteger
+	case numbers == values && (decimalComma || p.count(cellComma, cellGrouped) == 0):
+		p.valueType = typeFloat
+	case p.counts[cellBool] == values:
+		p.valueType = typeBool
+	case p.counts[cellList] == values:
+		p.valueType = typeList
+		p.itemProfile().settle(file, false)
+		p.doubt = p.items.doubt
+	default:
+		p.valueType, p.doubt = typeText, p.explain(file)
+	}
+}
+
+// explain says why a column that is mostly numbers or lists was left as text; otherwise it is nil.
+func (p *profile) explain(file string) error {
+	numbers, lists, others := p.count(cellInteger, cellNumberish), p.counts[cellList], p.counts[cellBool]+p.counts[cellText]
+	blame := func(cause string, kinds ...cellKind) error {
+		var earliest sighting
+		for _, kind := range kinds {
+			if p.counts[kind] > 0 && (earliest.line == 0 || p.first[kind].line < earliest.line) {
+				earliest = p.first[kind]
+			}
+		}
+		return fmt.Errorf("%s: line %d: column %q holds %q, %s", file, earliest.line, p.name, earliest.cell, cause)
+	}
+	switch {
+	case lists > numbers+others:
+		return blame("which is not a list", cellInteger, cellDecimal, cellComma, cellGrouped, cellNumberish, cellBool, cellText)
+	case numbers < lists+others:
+		return nil
+	case p.count(cellNumberish, cellText) > 0:
+		return blame("which is not a plain number", cellNumberish, cellBool, cellList, cellText)
+	default:
+		return blame("whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cellComma, cellGrouped)
+	}
+}

@@ -1,0 +1,134 @@
+package ingest
+
+import (
+	"fmt"
+	"strings"
+
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+// VectorLayout says where a table keeps its vectors.
+type VectorLayout struct {
+	// Columns is the one column of lists, or the column of each coordinate.
+	Columns []string
+	// IsBags says that each row holds any number of vectors.
+	IsBags bool
+	// IsWide says that each coordinate has its own column.
+	IsWide bool
+	Space  table.Space
+	// dim is 0 until the schema or a row tells it.
+	dim int
+}
+
+// Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
+type Vectors struct {
+	vec.Matrix
+	Offsets []int
+}
+
+// Of returns the vectors of one row.
+func (v Vectors) Of(row int) vec.Matrix { return v.Slice(v.Offsets[row], v.Offsets[row+1]) }
+
+const wantedVectors = "bags or vectors"
+
+// FindVectors works out which columns hold t's bags or vectors.
+func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
+	layout := &VectorLayout{Space: t.Meta.Space}
+	for _, name := range append([]string{options.VectorColumn}, options.Columns...) {
+		if name != "" && !t.Schema.Has(name) {
+			return nil, t.Errorf("it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
+		}
+	}
+	var err error
+	if layout.Columns, layout.IsWide, err = chooseColumns(t, options); err != nil {
+		return nil, err
+	}
+	if layout.IsWide {
+		layout.Space = table.Space{}
+		if !strings.HasPrefix(layout.Columns[0], inventedPrefix) {
+			layout.Space.Columns = layout.Columns
+		}
+	} else {
+		first := t.Schema.Column(layout.Columns[0])
+		layout.IsBags = first.NumberDepth() == 2 || strings.EqualFold(first.Name(), table.Bag) && first.NumberDepth() != 1
+	}
+	_, err = layout.Read(t.Schema)
+	return layout, err
+}
+
+func chooseColumns(t table.Table, options Options) (names []string, wide bool, err error) {
+	switch kind := t.Meta.Kind; {
+	case options.Columns != nil:
+		for _, name := range options.Columns {
+			names = append(names, t.Schema.Column(name).Name())
+		}
+		return names, true, nil
+	case options.VectorColumn != "":
+		return []string{options.VectorColumn}, false, nil
+	case kind != "" && kind != table.KindBags && kind != table.KindVectors && kind != table.KindDocuments:
+		return nil, false, t.WrongKind(wantedVectors, "")
+	case t.Schema.Has(table.Bag):
+		return []string{table.Bag}, false, nil
+	case t.Schema.Has(table.Vector):
+		return []string{table.Vector}, false, nil
+	}
+	var lists []string
+	var doubt error
+	for _, c := range t.Schema.Columns() {
+		switch name := c.Name(); {
+		case name == t.Meta.IDColumn || isReserved(name) || isIDName(name) || isRowIndex(name):
+		case c.NumberDepth() > 0:
+			lists = append(lists, name)
+		case c.IsNumber():
+			names = append(names, name)
+		case doubt == nil:
+			doubt = c.Doubt()
+		}
+	}
+	switch {
+	case len(lists) == 1:
+		return lists, false, nil
+	case len(lists) > 1:
+		return nil, false, t.Errorf("the columns %s all hold vectors; choose one with --vector-column", table.Abridge(lists))
+	case doubt != nil:
+		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", doubt)
+	case len(names) == 0:
+		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
+	case t.Schema.Has(table.Keywords):
+		return nil, false, t.Errorf("wrong kind of table: it holds documents, not %s (if it has coordinates, name them with --columns)", wantedVectors)
+	}
+	return names, true, nil
+}
+
+// Dim is the dimension of the vectors, or 0 if neither the schema nor a row read so far tells it.
+func (l *VectorLayout) Dim() int { return l.dim }
+
+// Read returns a batch's vectors. Calls must not overlap.
+func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
+	first := b.Column(l.Columns[0])
+	switch {
+	case l.IsBags:
+		v.Matrix, v.Offsets, err = first.Bags()
+	case l.IsWide:
+		v.Matrix, err = table.Gather(b.Select(l.Columns...))
+	default:
+		v.Matrix, err = first.Vectors()
+	}
+	if err != nil {
+		return Vectors{}, err
+	}
+	if l.dim == 0 {
+		l.dim = v.Dim
+	}
+	if v.Dim != 0 && v.Dim != l.dim {
+		return Vectors{}, first.Errorf(0, "has vectors of dimension %d after vectors of dimension %d", v.Dim, l.dim)
+	}
+	if v.Dim = l.dim; !l.IsBags {
+		v.Offsets = make([]int, b.Rows()+1)
+		for i := range v.Offsets {
+			v.Offsets[i] = i
+		}
+	}
+	return v, nil
+}

@@ -1,0 +1,224 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+)
+
+// Column is the values of one field in a batch. The errors of its methods name file, row and column.
+type Column struct {
+	name    string
+	data    arrow.Array
+	origins origins
+	missing bool
+	doubt   error
+}
+
+// Name is the column's name.
+func (c Column) Name() string { return c.name }
+
+// Named returns the column under another name.
+func (c Column) Named(name string) Column {
+	c.name = name
+	return c
+}
+
+// Len is the number of rows.
+func (c Column) Len() int { return c.data.Len() }
+
+// Type names the type of the values, such as list<utf8>.
+func (c Column) Type() string { return typeName(c.data.DataType()) }
+
+func typeName(t arrow.DataType) string {
+	switch t := t.(type) {
+	case *arrow.FixedSizeListType:
+		return fmt.Sprintf("%s[%d]", typeName(t.Elem()), t.Len())
+	case arrow.ListLikeType:
+		return fmt.Sprintf("%s<%s>", t.Name(), typeName(t.Elem()))
+	case *arrow.StructType:
+		fields := make([]string, t.NumFields())
+		for i, field := range t.Fields() {
+			fields[i] = field.Name + ": " + typeName(field.Type)
+		}
+		return "struct<" + strings.Join(fields, ", ") + ">"
+	default:
+		return t.String()
+	}
+}
+
+// IsNull reports whether a row has no value.
+func (c Column) IsNull(row int) bool { return c.IsUntyped() || c.data.IsNull(row) }
+
+// IsUntyped reports whether the column has the type that holds only nulls.
+func (c Column) IsUntyped() bool { return c.data.DataType().ID() == arrow.NULL }
+
+// IsNumber reports whether the values are integers or floats.
+func (c Column) IsNumber() bool { return isNumber(c.data.DataType()) }
+
+func isNumber(t arrow.DataType) bool { return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) }
+
+// IsText reports whether the values are text.
+func (c Column) IsText() bool {
+	id := c.data.DataType().ID()
+	return id == arrow.STRING || id == arrow.LARGE_STRING
+}
+
+// NumberDepth is 1 for lists of numbers, 2 for lists of those, and so on; otherwise 0.
+func (c Column) NumberDepth() int {
+	t, depth := c.data.DataType(), 0
+	for list, ok := t.(arrow.ListLikeType); ok; list, ok = t.(arrow.ListLikeType) {
+		t, depth = list.Elem(), depth+1
+	}
+	if !isNumber(t) {
+		return 0
+	}
+	return depth
+}
+
+// WithDoubt marks a column of text that may have been meant as numbers. The error says what
+// kept it from being read so.
+func (c Column) WithDoubt(doubt error) Column {
+	c.doubt = doubt
+	return c
+}
+
+// Doubt is the error given to WithDoubt, if any.
+func (c Column) Doubt() error { return c.doubt }
+
+func (c Column) wrongType(wanted string) error {
+	switch {
+	case c.missing:
+		return c.Errorf(-1, "is missing")
+	case c.doubt != nil:
+		return c.doubt
+	default:
+		return c.Errorf(-1, "holds %s, not %s", c.Type(), wanted)
+	}
+}
+
+// firstNull returns the first row without a value, or -1.
+func (c Column) firstNull() int {
+	if c.data.NullN() > 0 {
+		for row := range c.Len() {
+			if c.IsNull(row) {
+				return row
+			}
+		}
+	}
+	return -1
+}
+
+// Complete returns an error if the column is missing or a row has no value.
+func (c Column) Complete() error {
+	if c.missing {
+		return c.wrongType("")
+	}
+	if row := c.firstNull(); row >= 0 {
+		return c.Errorf(row, "has no value")
+	}
+	return nil
+}
+
+// Strings returns each value as text, and "" for a null. The column may hold any plain type.
+// The strings share the batch's memory.
+func (c Column) Strings() ([]string, error) {
+	if _, nested := c.data.DataType().(arrow.NestedType); nested || c.missing {
+		return nil, c.wrongType("text")
+	}
+	values := make([]string, c.Len())
+	for row := range values {
+		if c.IsNull(row) {
+			continue
+		}
+		if values[row] = scalarText(c.data, row); !utf8.ValidString(values[row]) {
+			return nil, c.Errorf(row, "is not UTF-8 text")
+		}
+	}
+	return values, nil
+}
+
+// Blobs returns the values of a column made by NewBlobs, sharing the batch's memory.
+func (c Column) Blobs() ([][]byte, error) { return values[[]byte](c, "bytes") }
+
+// Bools returns the values of a column of truth values.
+func (c Column) Bools() ([]bool, error) { return values[bool](c, "true or false") }
+
+func values[T any](c Column, wanted string) ([]T, error) {
+	data, ok := c.data.(valueArray[T])
+	if !ok {
+		return nil, c.wrongType(wanted)
+	}
+	all := make([]T, c.Len())
+	for row := range all {
+		all[row] = data.Value(row)
+	}
+	return all, c.Complete()
+}
+
+// Items opens a column of lists: row i is items from offsets[i] up to offsets[i+1], and the first
+// offset is 0. A null row is an empty list.
+func (c Column) Items() (items Column, offsets []int, err error) {
+	items = Column{name: c.name, data: array.NewNull(0), origins: c.origins.fileOnly()}
+	offsets = make([]int, c.Len()+1)
+	list, ok := c.data.(array.ListLike)
+	switch {
+	case c.missing || !ok && !c.IsUntyped():
+		return Column{}, nil, c.wrongType("lists")
+	case !ok:
+		return items, offsets, nil
+	case c.Len() == 0:
+		items.data = nulls(list.ListValues().DataType(), 0)
+		return items, offsets, nil
+	}
+	for row := range c.Len() {
+		offsets[row+1] = offsets[row]
+		if start, end := list.ValueOffsets(row); list.IsValid(row) {
+			offsets[row+1] += int(end - start)
+		}
+	}
+	first, _ := list.ValueOffsets(0)
+	_, last := list.ValueOffsets(c.Len() - 1)
+	if int(last-first) == offsets[c.Len()] {
+		items.data = array.NewSlice(list.ListValues(), first, last)
+		return items, offsets, nil
+	}
+	var kept []int // some null rows hide items
+	for row := range c.Len() {
+		start, _ := list.ValueOffsets(row)
+		for i := range offsets[row+1] - offsets[row] {
+			kept = append(kept, int(start)+i)
+		}
+	}
+	items.data = take(list.ListValues(), kept)
+	return items, offsets, nil
+}
+
+func unflatten[T any](items []T, offsets []int) [][]T {
+	lists := make([][]T, len(offsets)-1)
+	for i := range lists {
+		lists[i] = items[offsets[i]:offsets[i+1]:offsets[i+1]]
+	}
+	return lists
+}
+
+// StringLists returns each row of a column of lists as text.
+func (c Column) StringLists() ([][]string, error) { return lists(c, Column.Strings) }
+
+// NumberLists returns each row of a column of lists of numbers.
+func NumberLists[T Number](c Column) ([][]T, error) { return lists(c, Numbers[T]) }
+
+func lists[T any](c Column, read func(Column) ([]T, error)) ([][]T, error) {
+	items, offsets, err := c.Items()
+	if err != nil {
+		return nil, err
+	}
+	values, err := read(items)
+	if err != nil {
+		return nil, err
+	}
+	return unflatten(values, offsets), nil
+}

@@ -1,0 +1,164 @@
+package arrowio
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"gossipdex/pkg/parallel"
+)
+
+// Reader reads a file or a stream from front to back.
+type Reader struct {
+	frames        *frameReader
+	schemaMessage message
+	schema        *arrow.Schema
+}
+
+// NewReader reads the schema.
+func NewReader(in io.Reader) (r *Reader, err error) {
+	defer catchDamage(&err)
+	r = &Reader{}
+	if r.frames, err = newFrameReader(in); err != nil {
+		return nil, err
+	}
+	if r.schemaMessage, err = r.frames.next(); errors.Is(err, io.EOF) {
+		return nil, damaged("it has no schema")
+	} else if err != nil {
+		return nil, err
+	}
+	checkSchema(r.schemaMessage)
+	loader, err := r.loader(nil)
+	if err != nil {
+		return nil, err
+	}
+	r.schema = loader.Schema()
+	return r, nil
+}
+
+// Schema is the table's schema.
+func (r *Reader) Schema() *arrow.Schema { return r.schema }
+
+// Records yields the batches, decompressed on all cores. Their arrays are safe to index.
+func (r *Reader) Records() iter.Seq2[arrow.Record, error] {
+	return parallel.Map(r.batches(), parallel.Workers(), r.load)
+}
+
+// job is a compressed record batch with the plain dictionary batches that it may refer to.
+type job struct {
+	dictionaries []message
+	batch        message
+}
+
+func (r *Reader) batches() iter.Seq2[job, error] {
+	return func(yield func(job, error) bool) {
+		var known dictionaries
+		var waiting []message // batches that came before their dictionaries, as the file format allows
+		wanted := countDictionaries(r.schema.Fields())
+		for {
+			m, err := r.frames.next()
+			switch {
+			case errors.Is(err, io.EOF) && len(waiting) == 0:
+				return
+			case errors.Is(err, io.EOF):
+				err = damaged("a dictionary is missing")
+			case err != nil:
+			case m.kind() == ipc.MessageDictionaryBatch:
+				err = known.add(m)
+			default:
+				waiting = append(waiting, m)
+			}
+			if err != nil {
+				yield(job{}, err)
+				return
+			}
+			for ; len(waiting) > 0 && len(known.first) >= wanted; waiting = waiting[1:] {
+				if !yield(job{slices.Concat(known.first, known.deltas), waiting[0]}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *Reader) load(j job) (record arrow.Record, err error) {
+	defer catchDamage(&err)
+	batch, err := plainBatch(j.batch)
+	if err != nil {
+		return nil, err
+	}
+	defer giveBack(batch.body) // the library copies what it loads
+	loader, err := r.loader(append(j.dictionaries, batch))
+	if err != nil {
+		return nil, err
+	}
+	if !loader.Next() {
+		return nil, damaged("%v", loader.Err())
+	}
+	record = loader.Record()
+	for i, column := range record.Columns() {
+		if err := validate(column.Data()); err != nil {
+			return nil, damaged("column %q: %w", record.ColumnName(i), err)
+		}
+		if column.Len() != int(record.NumRows()) {
+			return nil, damaged("column %q is not as long as its batch", record.ColumnName(i))
+		}
+	}
+	return record, nil
+}
+
+// plainBatch decompresses a batch and bounds the lengths by which the library allocates.
+func plainBatch(m message) (message, error) {
+	m, err := decompress(m)
+	if err != nil {
+		return message{}, err
+	}
+	batch := m.batch()
+	buffers, nodes := batch.vector(batchBuffers, spanSize), batch.vector(batchNodes, spanSize)
+	claimed := 0
+	for i := range len(buffers) / spanSize {
+		claimed += len(m.buffer(buffers, i))
+	}
+	plausible := claimed <= 2*len(m.body)
+	for i := range len(nodes) / spanSize {
+		length, nulls := span(nodes, i)
+		plausible = plausible && 0 <= nulls && nulls <= length && length <= 8*len(m.body)+1<<20
+	}
+	for counts := batch.vector(batchViewBuffers, 8); len(counts) > 0; counts = counts[8:] {
+		plausible = plausible && le.Uint64(counts) <= uint64(len(buffers))
+	}
+	if !plausible {
+		return message{}, damaged("a batch claims more than it holds")
+	}
+	return m, nil
+}
+
+// loader is the library's reader over the schema and the given plain messages.
+func (r *Reader) loader(messages []message) (*ipc.Reader, error) {
+	queue := replay(append([]message{r.schemaMessage}, messages...))
+	loader, err := ipc.NewReaderFromMessageReader(&queue, ipc.WithEnsureNativeEndian(true))
+	if err != nil {
+		return nil, damaged("%w", err)
+	}
+	return loader, nil
+}
+
+// replay hands messages to the library.
+type replay []message
+
+func (*replay) Retain()  {}
+func (*replay) Release() {}
+
+func (q *replay) Message() (*ipc.Message, error) {
+	if len(*q) == 0 {
+		return nil, io.EOF
+	}
+	m := (*q)[0]
+	*q = (*q)[1:]
+	return ipc.NewMessage(memory.NewBufferBytes(m.header), memory.NewBufferBytes(m.body)), nil
+}

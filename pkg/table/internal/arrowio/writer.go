@@ -1,0 +1,115 @@
+package arrowio
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/zeebo/xxh3"
+)
+
+// capture keeps the messages that the library's writer makes.
+type capture struct{ messages []message }
+
+func (*capture) Start() error { return nil }
+func (*capture) Close() error { return nil }
+
+func (c *capture) WritePayload(p ipc.Payload) error {
+	header := slices.Clone(p.Meta().Bytes())
+	body := bytes.NewBuffer(borrow(int(root(header).GetInt64Slot(slot(messageBodyLength), 0))))
+	err := p.SerializeBody(body)
+	c.messages = append(c.messages, message{header, body.Bytes()})
+	return err
+}
+
+// serialize returns the schema message and the uncompressed batch of a record.
+func serialize(record arrow.Record) (schema, batch message, err error) {
+	var c capture
+	if err := ipc.NewWriterWithPayloadWriter(&c, ipc.WithSchema(record.Schema())).Write(record); err != nil {
+		return message{}, message{}, err
+	}
+	return c.messages[0], c.messages[1], nil
+}
+
+// Packed is a compressed record batch, ready to be written once.
+type Packed struct{ message }
+
+// Pack compresses a record that has no dictionary or view columns. Calls may overlap.
+func Pack(record arrow.Record) (Packed, error) {
+	schema, batch, err := serialize(record)
+	if err != nil {
+		return Packed{}, err
+	}
+	defer giveBack(schema.body)
+	defer giveBack(batch.body)
+	return Packed{compress(batch)}, nil
+}
+
+// Writer writes a file or a stream without seeking.
+type Writer struct {
+	out     io.Writer
+	err     error
+	isFile  bool
+	schema  message
+	written int
+	sum     *xxh3.Hasher
+	blocks  []byte
+}
+
+// NewWriter starts a file, or else a plain stream, with the schema of an empty record.
+func NewWriter(out io.Writer, empty arrow.Record, isFile bool) (*Writer, error) {
+	schema, _, err := serialize(empty)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{out: out, isFile: isFile, schema: message{header: pad(schema.header)}, sum: xxh3.New()}
+	if isFile {
+		w.put(pad([]byte(fileMagic)))
+	}
+	w.putMessage(w.schema)
+	return w, w.err
+}
+
+func (w *Writer) put(b []byte) {
+	if w.err == nil {
+		_, _ = w.sum.Write(b) // a hash cannot fail
+		_, w.err = w.out.Write(b)
+		w.written += len(b)
+	}
+}
+
+func (w *Writer) putMessage(m message) {
+	prefix := le.AppendUint32([]byte(continuation), uint32(padded(len(m.header))))
+	w.put(pad(append(prefix, m.header...)))
+	w.put(m.body)
+}
+
+// Write adds a batch.
+func (w *Writer) Write(p Packed) error {
+	start := w.written
+	w.putMessage(p.message)
+	for _, n := range []int{start, w.written - start - len(p.body), len(p.body)} {
+		w.blocks = le.AppendUint64(w.blocks, uint64(n))
+	}
+	giveBack(p.body)
+	return w.err
+}
+
+// Close marks the output as complete. Without it, readers report it as cut short.
+func (w *Writer) Close() error {
+	w.put([]byte(endMarker))
+	if w.isFile {
+		tail := footer(w.schema, w.blocks)
+		tail = append(le.AppendUint32(tail, uint32(len(tail))), fileMagic...)
+		w.put(append(seal(w.sum, tail), tail...))
+	}
+	return w.err
+}
+
+// seal finishes sum, which has seen the bytes before the seal, with those after it.
+func seal(sum *xxh3.Hasher, tail []byte) []byte {
+	_, _ = sum.Write(tail) // a hash cannot fail
+	return le.AppendUint64([]byte(sealTag), sum.Sum64())
+}

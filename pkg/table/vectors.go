@@ -1,0 +1,121 @@
+package table
+
+import (
+	"sort"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"gossipdex/pkg/vec"
+)
+
+// Limits on vectors. Within them, every squared distance fits a float32.
+const (
+	MaxDim       = 1 << 22
+	MaxMagnitude = 1e15
+)
+
+// Vectors reads a column of lists of numbers, all of one length and all finite. Bytes stay bytes,
+// and other types become float32. Dim is 0 if neither the type nor a row tells it.
+func (c Column) Vectors() (vec.Matrix, error) {
+	return c.matrix(func(vector int) int { return vector })
+}
+
+// Bags reads a column of lists of vectors: row i holds those from offsets[i] up to offsets[i+1].
+func (c Column) Bags() (vectors vec.Matrix, offsets []int, err error) {
+	items, offsets, err := c.Items()
+	if err != nil {
+		return vec.Matrix{}, nil, err
+	}
+	items.origins = c.origins
+	vectors, err = items.matrix(func(vector int) int { return sort.SearchInts(offsets, vector+1) - 1 })
+	return vectors, offsets, err
+}
+
+// matrix is Vectors, with rowOf giving the row to blame for a vector.
+func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
+	if c.missing || c.NumberDepth() != 1 && !(c.IsUntyped() && c.Len() == 0) {
+		return vec.Matrix{}, c.wrongType("lists of numbers")
+	}
+	if i := c.firstNull(); i >= 0 {
+		return vec.Matrix{}, c.Errorf(rowOf(i), "has no value")
+	}
+	elements, dim, err := c.elements(rowOf)
+	if err != nil {
+		return vec.Matrix{}, err
+	}
+	if dim > MaxDim || dim == 0 && c.Len() > 0 {
+		return vec.Matrix{}, c.Errorf(-1, "has dimension %d, outside the limits of 1 to %d", dim, MaxDim)
+	}
+	if i := elements.firstNull(); i >= 0 {
+		return vec.Matrix{}, c.Errorf(rowOf(i/dim), "lacks coordinate %d", i%dim+1)
+	}
+	if elements.data.DataType().ID() == arrow.UINT8 {
+		bytes, _ := convertArray[uint8](elements.data)
+		return vec.Matrix{Dim: dim, Bytes: bytes}, nil
+	}
+	floats, err := elements.coordinates(func(i int) int { return rowOf(i / dim) }, c)
+	return vec.Matrix{Dim: dim, Floats: floats}, err
+}
+
+// elements returns the numbers of a column of equally long lists, and that length.
+func (c Column) elements(rowOf func(vector int) int) (elements Column, dim int, err error) {
+	if list, ok := c.data.(*array.FixedSizeList); ok {
+		dim = int(list.DataType().(*arrow.FixedSizeListType).Len())
+		first := int64(list.Offset() * dim)
+		return Column{data: array.NewSlice(list.ListValues(), first, first+int64(c.Len()*dim))}, dim, nil
+	}
+	elements, offsets, err := c.Items()
+	if err != nil || c.Len() == 0 {
+		return elements, 0, err
+	}
+	dim = offsets[1]
+	for i := range c.Len() {
+		if n := offsets[i+1] - offsets[i]; n != dim {
+			return Column{}, 0, c.Errorf(rowOf(i), "has a vector of dimension %d among vectors of dimension %d", n, dim)
+		}
+	}
+	return elements, dim, nil
+}
+
+// coordinates returns numbers as float32, or an error in the name of owner for one beyond the limits.
+func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error) {
+	floats, _ := convertArray[float32](c.data)
+	for i, f := range floats {
+		if !(f >= -MaxMagnitude && f <= MaxMagnitude) {
+			return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), MaxMagnitude)
+		}
+	}
+	if floats == nil {
+		floats = []float32{}
+	}
+	return floats, nil
+}
+
+// Gather reads numeric columns as the coordinates of one float32 vector a row.
+func Gather(columns []Column) (vec.Matrix, error) {
+	dim, rows := len(columns), columns[0].Len()
+	sources := make([][]float32, dim)
+	for j, c := range columns {
+		if c.missing || !c.IsNumber() && !c.IsUntyped() {
+			return vec.Matrix{}, c.wrongType("numbers")
+		}
+		err := c.Complete()
+		if err == nil {
+			sources[j], err = c.coordinates(func(row int) int { return row }, c)
+		}
+		if err != nil {
+			return vec.Matrix{}, err
+		}
+	}
+	const tile = 64 // rows whose output stays in the first-level cache
+	floats := make([]float32, rows*dim)
+	for lo := 0; lo < rows; lo += tile {
+		for j, source := range sources {
+			for i, f := range source[lo:min(lo+tile, rows)] {
+				floats[(lo+i)*dim+j] = f
+			}
+		}
+	}
+	return vec.Matrix{Dim: dim, Floats: floats}, nil
+}
