@@ -12,60 +12,97 @@ import (
 // Selectors of VSHUFPS.
 const evenLanes, oddLanes = U8(0b10_00_10_00), U8(0b11_01_11_01)
 
-// gatherPairs loads two neighbouring floats from each 64-bit offset.
-func (t target) gatherPairs(pix reg.Register, offsets vector) vector {
-	pairs := t.zero()
-	if t.wide() {
-		all := K()
-		KXNORW(reg.K0, reg.K0, all)
-		VGATHERQPD(element(pix, offsets), all, pairs)
-	} else {
-		VGATHERQPD(t.load(t.word(math.MaxUint32)), element(pix, offsets), pairs)
+// gatherPairs loads two neighbouring floats from each of the offsets in memory. Plain loads beat the gather instructions.
+func (t target) gatherPairs(pix reg.Register, offsets Mem) (firsts, seconds vector) {
+	pixel := func(lane int) Mem {
+		offset := GP64()
+		MOVL(offsets.Offset(4*lane), offset.As32())
+		return element(pix, offset)
 	}
-	return pairs
+	// Each 128 bits of half 0 take the first two pairs of four, and those of half 1 the others.
+	halves := each(2, func(half int) vector {
+		pairs := t.vector()
+		for quarter := range t.lanes / 4 {
+			two := pairs.AsX()
+			if quarter > 0 {
+				two = XMM()
+			}
+			VMOVSD(pixel(4*quarter+2*half), two)
+			VMOVHPS(pixel(4*quarter+2*half+1), two, two)
+			if quarter > 0 && t.wide() {
+				VINSERTF32X4(U8(quarter), two, pairs, pairs)
+			} else if quarter > 0 {
+				VINSERTF128(U8(quarter), two, pairs, pairs)
+			}
+		}
+		return pairs
+	})
+	return t.apply(VSHUFPS, evenLanes, halves[1], halves[0]), t.apply(VSHUFPS, oddLanes, halves[1], halves[0])
 }
 
-// resample gathers pixels in pairs, which halves the loads. Widening the offsets shuffles the lanes in just the way that
-// splitting the pairs undoes.
+// resample makes two passes, since one would be a chain of dependent steps too long for the processor to overlap.
 func (t target) resample() {
 	const plane, frame = "struct{ Pix []float32; Width, Height, Stride, RowMask int }", "struct{ X, Y, StepX, StepY float32 }"
-	t.function("resample", "func(dst, us, vs []float32, src *"+plane+", frame *"+frame+")", func() {
-		dst, us, vs, src, frame := base("dst"), base("us"), base("vs"), Dereference(Param("src")), Dereference(Param("frame"))
+	t.function("resample", "func(dst, us, vs, scratch []float32, src *"+plane+", frame *"+frame+")", func() {
+		dst, n, scratch, src := base("dst"), length("dst"), base("scratch"), Dereference(Param("src"))
+		eachVector := func(label string, body func(i reg.GPVirtual, at places)) {
+			cursor := GP64()
+			MOVQ(scratch, cursor)
+			part := func(i int) Mem { return Mem{Base: cursor, Disp: i * t.bytes()} }
+			loop(label, n, t.lanes, func(i reg.GPVirtual) {
+				body(i, places{upper: part(0), lower: part(1), fx: part(2), fy: part(3)})
+				ADDQ(U32(4*t.bytes()), cursor)
+			})
+		}
+		eachVector("locate", t.locator(src, Dereference(Param("frame"))))
 		pix := integer(src.Field("Pix").Base())
-		field := func(of gotypes.Component, name string) vector { return t.broadcast(address(of.Field(name))) }
-		last := func(name string) vector { return t.apply(VSUBPS, t.float(1), t.apply(VCVTDQ2PS, field(src, name))) }
-		right, bottom := last("Width"), last("Height")
-		loop("samples", length("dst"), t.lanes, func(i reg.GPVirtual) {
-			x, y, stepX, stepY := field(frame, "X"), field(frame, "Y"), field(frame, "StepX"), field(frame, "StepY")
-			VFMADD231PS(element(us, i), stepX, x)
-			VFNMADD231PS(element(vs, i), stepY, x)
-			VFMADD231PS(element(us, i), stepY, y)
-			VFMADD231PS(element(vs, i), stepX, y)
-			zero := t.zero()
-			inside := t.both(t.where(x, less, right), t.where(y, less, bottom))
-			inside = t.both(inside, t.where(t.apply(VMINPS, x, y), greaterOrEqual, zero))
-			split := func(v vector) (whole, fraction vector) {
-				v = t.choose(inside, v, zero)
-				whole = t.apply(VCVTTPS2DQ, v)
-				return whole, t.apply(VSUBPS, t.apply(VCVTDQ2PS, whole), v)
-			}
-			column, fx := split(x)
-			row, fy := split(y)
-			between := func(a, b, fraction vector) vector {
-				VFMADD231PS(t.apply(VSUBPS, a, b), fraction, a)
+		eachVector("interpolate", func(i reg.GPVirtual, at places) {
+			between := func(a, b vector, fraction Mem) vector {
+				VFMADD231PS(fraction, t.apply(VSUBPS, a, b), a)
 				return a
 			}
-			along := func(row vector) vector {
-				start := t.apply(VPMULLD, field(src, "Stride"), t.apply(VANDPS, field(src, "RowMask"), row))
-				offsets := t.apply(VPADDD, column, start)
-				low := t.gatherPairs(pix, t.apply(VPUNPCKLDQ, zero, offsets))
-				high := t.gatherPairs(pix, t.apply(VPUNPCKHDQ, zero, offsets))
-				return between(t.apply(VSHUFPS, evenLanes, high, low), t.apply(VSHUFPS, oddLanes, high, low), fx)
+			along := func(offsets Mem) vector {
+				left, right := t.gatherPairs(pix, offsets)
+				return between(left, right, at.fx)
 			}
-			value := between(along(row), along(t.apply(VPADDD, t.word(1), row)), fy)
-			VMOVUPS(t.choose(inside, value, t.load(t.float(float32(math.NaN())))), element(dst, i))
+			VMOVUPS(between(along(at.upper), along(at.lower), at.fy), element(dst, i))
 		})
 	})
+}
+
+// places is where a vector of samples lies: the offsets of the pixels above and below on the left, and the fractions of a
+// pixel beyond those. A sample outside the plane has the first pixel's offsets and NaN for fx.
+type places struct{ upper, lower, fx, fy Mem }
+
+// locator emits its set-up, and returns the body of the loop that places the samples.
+func (t target) locator(src, frame gotypes.Component) func(i reg.GPVirtual, at places) {
+	us, vs := base("us"), base("vs")
+	field := func(of gotypes.Component, name string) vector { return t.broadcast(address(of.Field(name))) }
+	last := func(name string) vector { return t.apply(VSUBPS, t.float(1), t.apply(VCVTDQ2PS, field(src, name))) }
+	right, bottom, stride, rowMask := last("Width"), last("Height"), field(src, "Stride"), field(src, "RowMask")
+	stepX, stepY, zero := field(frame, "StepX"), field(frame, "StepY"), t.zero()
+	return func(i reg.GPVirtual, at places) {
+		x, y := field(frame, "X"), field(frame, "Y")
+		VFMADD231PS(element(us, i), stepX, x)
+		VFNMADD231PS(element(vs, i), stepY, x)
+		VFMADD231PS(element(us, i), stepY, y)
+		VFMADD231PS(element(vs, i), stepX, y)
+		inside := t.both(t.where(x, less, right), t.where(y, less, bottom))
+		inside = t.both(inside, t.where(t.apply(VMINPS, x, y), greaterOrEqual, zero))
+		split := func(v vector) (whole, fraction vector) {
+			whole = t.apply(VCVTTPS2DQ, t.choose(inside, v, zero))
+			return whole, t.apply(VSUBPS, t.apply(VCVTDQ2PS, whole), v)
+		}
+		column, fx := split(x)
+		row, fy := split(y)
+		offsets := func(row vector) vector {
+			return t.apply(VPADDD, column, t.apply(VPMULLD, stride, t.apply(VANDPS, rowMask, row)))
+		}
+		VMOVUPS(offsets(row), at.upper)
+		VMOVUPS(offsets(t.apply(VPADDD, t.word(1), row)), at.lower)
+		VMOVUPS(t.choose(inside, fx, t.load(t.float(float32(math.NaN())))), at.fx)
+		VMOVUPS(fy, at.fy)
+	}
 }
 
 // polar takes the arctangent in the first octant and reflects it into place.

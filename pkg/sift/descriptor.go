@@ -13,8 +13,9 @@ const (
 	descriptorSamples = 18
 	// descriptorStep is their spacing, in units of the keypoint's scale.
 	descriptorStep = 0.78
-	// sharper is how many layers below its own a keypoint is described.
-	sharper = 0
+	// sharper is how many layers below its own a keypoint is described. Differences across two steps of
+	// the grid blur the gradients, and this makes up for it.
+	sharper = 1
 )
 
 // descriptorReach is how many rows from its keypoint a descriptor can read: to the corner of its turned grid, and one
@@ -30,12 +31,12 @@ type describer struct {
 	patch     *simd.Patch
 	pooling   *simd.Pooling
 	frame     simd.Frame
-	histogram simd.Histogram
+	histogram *simd.Histogram // allocated apart, which aligns it
 }
 
 func newDescriber(kernels *simd.Kernels, kind Descriptor) *describer {
 	return &describer{
-		kernels: kernels, root: kind == RootSIFT,
+		kernels: kernels, root: kind == RootSIFT, histogram: new(simd.Histogram),
 		patch: simd.NewPatch(descriptorSamples), pooling: simd.NewPooling(descriptorSamples, cellWeight),
 	}
 }
@@ -53,6 +54,6 @@ func (d *describer) describe(dst *[Dim]uint8, plane *simd.Plane, point extremum,
 	step := descriptorStep * point.sigma
 	d.frame = simd.Frame{X: point.x, Y: point.y, StepX: step * float32(cos), StepY: step * float32(sin)}
 	d.kernels.Measure(d.patch, plane, &d.frame)
-	d.kernels.Pool(&d.histogram, d.patch, d.pooling)
-	d.kernels.Quantize(dst, &d.histogram, d.root)
+	d.kernels.Pool(d.histogram, d.patch, d.pooling)
+	d.kernels.Quantize(dst, d.histogram, d.root)
 }

@@ -14,7 +14,7 @@ const (
 	// doubledSigma is the blur that the doubled picture is taken to have already.
 	doubledSigma = 1.0
 	// tapReach is where a Gaussian is cut off, in standard deviations.
-	tapReach = 3.0
+	tapReach = 2.6
 	// white is the value of a white pixel in the layers.
 	white = 4 * 255
 	// smallestSide is the least that leaves a pixel to search inside the border.

@@ -32,8 +32,8 @@ func envelopeAVX512(dst []float32, stride, n int, rows *Neighbourhood)
 func peaksAVX2(found []int32, centre, high, low []float32, threshold float32) int
 func peaksAVX512(found []int32, centre, high, low []float32, threshold float32) int
 
-func resampleAVX2(dst, us, vs []float32, src *Plane, frame *Frame)
-func resampleAVX512(dst, us, vs []float32, src *Plane, frame *Frame)
+func resampleAVX2(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
+func resampleAVX512(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
 
 func polarAVX2(magnitudes []float32, angles []int32, patch []float32, side int)
 func polarAVX512(magnitudes []float32, angles []int32, patch []float32, side int)

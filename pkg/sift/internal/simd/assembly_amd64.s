@@ -702,91 +702,123 @@ listed:
 	VZEROUPPER
 	RET
 
-// func resampleAVX2(dst []float32, us []float32, vs []float32, src *struct{Pix []float32; Width int; Height int; Stride int; RowMask int}, frame *struct{X float32; Y float32; StepX float32; StepY float32})
+// func resampleAVX2(dst []float32, us []float32, vs []float32, scratch []float32, src *struct{Pix []float32; Width int; Height int; Stride int; RowMask int}, frame *struct{X float32; Y float32; StepX float32; StepY float32})
 // Requires: AVX, AVX2, FMA3
-TEXT ·resampleAVX2(SB), NOSPLIT, $0-88
+TEXT ·resampleAVX2(SB), NOSPLIT, $0-112
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         us_base+24(FP), CX
-	MOVQ         vs_base+48(FP), DX
-	MOVQ         src+72(FP), BX
-	MOVQ         frame+80(FP), SI
-	MOVQ         (BX), DI
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         scratch_base+72(FP), DX
+	MOVQ         src+96(FP), BX
+	MOVQ         frame+104(FP), SI
+	MOVQ         us_base+24(FP), DI
+	MOVQ         vs_base+48(FP), R8
 	VBROADCASTSS 24(BX), Y0
 	VCVTDQ2PS    Y0, Y0
 	VSUBPS       all3f800000<>+0(SB), Y0, Y0
-	VBROADCASTSS 32(BX), Y1
-	VCVTDQ2PS    Y1, Y1
-	VSUBPS       all3f800000<>+0(SB), Y1, Y1
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
-
-samples:
-	VBROADCASTSS (SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VBROADCASTSS 8(SI), Y4
-	VBROADCASTSS 12(SI), Y5
-	VFMADD231PS  (CX)(R9*4), Y4, Y2
-	VFNMADD231PS (DX)(R9*4), Y5, Y2
-	VFMADD231PS  (CX)(R9*4), Y5, Y3
-	VFMADD231PS  (DX)(R9*4), Y4, Y3
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x11, Y0, Y2, Y5
-	VCMPPS       $0x11, Y1, Y3, Y6
-	VANDPS       Y6, Y5, Y5
-	VMINPS       Y2, Y3, Y6
-	VCMPPS       $0x1d, Y4, Y6, Y6
-	VANDPS       Y6, Y5, Y5
-	VBLENDVPS    Y5, Y2, Y4, Y2
-	VCVTTPS2DQ   Y2, Y6
-	VCVTDQ2PS    Y6, Y7
-	VSUBPS       Y7, Y2, Y2
-	VBLENDVPS    Y5, Y3, Y4, Y3
-	VCVTTPS2DQ   Y3, Y7
-	VCVTDQ2PS    Y7, Y8
-	VSUBPS       Y8, Y3, Y3
-	VBROADCASTSS 40(BX), Y8
-	VBROADCASTSS 48(BX), Y9
-	VANDPS       Y9, Y7, Y9
-	VPMULLD      Y8, Y9, Y8
-	VPADDD       Y6, Y8, Y8
-	VPUNPCKLDQ   Y4, Y8, Y9
+	VBROADCASTSS 32(BX), Y5
+	VCVTDQ2PS    Y5, Y5
+	VSUBPS       all3f800000<>+0(SB), Y5, Y5
+	VBROADCASTSS 40(BX), Y6
+	VBROADCASTSS 48(BX), Y7
+	VBROADCASTSS 8(SI), Y8
+	VBROADCASTSS 12(SI), Y9
 	VXORPS       Y10, Y10, Y10
-	VMOVUPS      allffffffff<>+0(SB), Y11
-	VGATHERQPD   Y11, (DI)(Y9*4), Y10
-	VPUNPCKHDQ   Y4, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VMOVUPS      allffffffff<>+0(SB), Y11
-	VGATHERQPD   Y11, (DI)(Y8*4), Y9
-	VSHUFPS      $0x88, Y9, Y10, Y8
-	VSHUFPS      $0xdd, Y9, Y10, Y9
-	VSUBPS       Y8, Y9, Y9
-	VFMADD231PS  Y9, Y2, Y8
-	VPADDD       all00000001<>+0(SB), Y7, Y7
-	VBROADCASTSS 40(BX), Y9
-	VBROADCASTSS 48(BX), Y10
-	VANDPS       Y10, Y7, Y7
-	VPMULLD      Y9, Y7, Y7
-	VPADDD       Y6, Y7, Y6
-	VPUNPCKLDQ   Y4, Y6, Y7
-	VXORPS       Y9, Y9, Y9
-	VMOVUPS      allffffffff<>+0(SB), Y10
-	VGATHERQPD   Y10, (DI)(Y7*4), Y9
-	VPUNPCKHDQ   Y4, Y6, Y4
-	VXORPS       Y6, Y6, Y6
-	VMOVUPS      allffffffff<>+0(SB), Y7
-	VGATHERQPD   Y7, (DI)(Y4*4), Y6
-	VSHUFPS      $0x88, Y6, Y9, Y4
-	VSHUFPS      $0xdd, Y6, Y9, Y6
-	VSUBPS       Y4, Y6, Y6
-	VFMADD231PS  Y6, Y2, Y4
-	VSUBPS       Y8, Y4, Y2
-	VFMADD231PS  Y2, Y3, Y8
-	VMOVUPS      all7fc00000<>+0(SB), Y2
-	VBLENDVPS    Y5, Y8, Y2, Y2
-	VMOVUPS      Y2, (AX)(R9*4)
-	ADDQ         $0x00000008, R9
-	CMPQ         R9, R8
-	JLT          samples
+	MOVQ         DX, R9
+	XORQ         R10, R10
+
+locate:
+	VBROADCASTSS (SI), Y11
+	VBROADCASTSS 4(SI), Y12
+	VFMADD231PS  (DI)(R10*4), Y8, Y11
+	VFNMADD231PS (R8)(R10*4), Y9, Y11
+	VFMADD231PS  (DI)(R10*4), Y9, Y12
+	VFMADD231PS  (R8)(R10*4), Y8, Y12
+	VCMPPS       $0x11, Y0, Y11, Y13
+	VCMPPS       $0x11, Y5, Y12, Y14
+	VANDPS       Y14, Y13, Y13
+	VMINPS       Y11, Y12, Y14
+	VCMPPS       $0x1d, Y10, Y14, Y14
+	VANDPS       Y14, Y13, Y13
+	VBLENDVPS    Y13, Y11, Y10, Y14
+	VCVTTPS2DQ   Y14, Y14
+	VCVTDQ2PS    Y14, Y15
+	VSUBPS       Y15, Y11, Y11
+	VBLENDVPS    Y13, Y12, Y10, Y15
+	VCVTTPS2DQ   Y15, Y15
+	VCVTDQ2PS    Y15, Y16
+	VSUBPS       Y16, Y12, Y12
+	VANDPS       Y7, Y15, Y16
+	VPMULLD      Y6, Y16, Y16
+	VPADDD       Y14, Y16, Y16
+	VMOVUPS      Y16, (R9)
+	VPADDD       all00000001<>+0(SB), Y15, Y15
+	VANDPS       Y7, Y15, Y15
+	VPMULLD      Y6, Y15, Y15
+	VPADDD       Y14, Y15, Y14
+	VMOVUPS      Y14, 32(R9)
+	VMOVUPS      all7fc00000<>+0(SB), Y14
+	VBLENDVPS    Y13, Y11, Y14, Y11
+	VMOVUPS      Y11, 64(R9)
+	VMOVUPS      Y12, 96(R9)
+	ADDQ         $0x00000080, R9
+	ADDQ         $0x00000008, R10
+	CMPQ         R10, CX
+	JLT          locate
+	MOVQ         (BX), BX
+	XORQ         SI, SI
+
+interpolate:
+	MOVL        (DX), DI
+	VMOVSD      (BX)(DI*4), X1
+	MOVL        4(DX), DI
+	VMOVHPS     (BX)(DI*4), X1, X1
+	MOVL        16(DX), DI
+	VMOVSD      (BX)(DI*4), X0
+	MOVL        20(DX), DI
+	VMOVHPS     (BX)(DI*4), X0, X0
+	VINSERTF128 $0x01, X0, Y1, Y1
+	MOVL        8(DX), DI
+	VMOVSD      (BX)(DI*4), X2
+	MOVL        12(DX), DI
+	VMOVHPS     (BX)(DI*4), X2, X2
+	MOVL        24(DX), DI
+	VMOVSD      (BX)(DI*4), X0
+	MOVL        28(DX), DI
+	VMOVHPS     (BX)(DI*4), X0, X0
+	VINSERTF128 $0x01, X0, Y2, Y2
+	VSHUFPS     $0x88, Y2, Y1, Y0
+	VSHUFPS     $0xdd, Y2, Y1, Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS 64(DX), Y5, Y0
+	MOVL        32(DX), DI
+	VMOVSD      (BX)(DI*4), X3
+	MOVL        36(DX), DI
+	VMOVHPS     (BX)(DI*4), X3, X3
+	MOVL        48(DX), DI
+	VMOVSD      (BX)(DI*4), X1
+	MOVL        52(DX), DI
+	VMOVHPS     (BX)(DI*4), X1, X1
+	VINSERTF128 $0x01, X1, Y3, Y3
+	MOVL        40(DX), DI
+	VMOVSD      (BX)(DI*4), X4
+	MOVL        44(DX), DI
+	VMOVHPS     (BX)(DI*4), X4, X4
+	MOVL        56(DX), DI
+	VMOVSD      (BX)(DI*4), X1
+	MOVL        60(DX), DI
+	VMOVHPS     (BX)(DI*4), X1, X1
+	VINSERTF128 $0x01, X1, Y4, Y4
+	VSHUFPS     $0x88, Y4, Y3, Y5
+	VSHUFPS     $0xdd, Y4, Y3, Y6
+	VSUBPS      Y5, Y6, Y6
+	VFMADD231PS 64(DX), Y6, Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS 96(DX), Y5, Y0
+	VMOVUPS     Y0, (AX)(SI*4)
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000008, SI
+	CMPQ        SI, CX
+	JLT         interpolate
 	VZEROUPPER
 	RET
 
@@ -799,16 +831,6 @@ DATA all3f800000<>+40(SB)/8, $0x3f8000003f800000
 DATA all3f800000<>+48(SB)/8, $0x3f8000003f800000
 DATA all3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL all3f800000<>(SB), RODATA|NOPTR, $64
-
-DATA allffffffff<>+0(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+8(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+16(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+24(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+32(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+40(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+48(SB)/8, $0xffffffffffffffff
-DATA allffffffff<>+56(SB)/8, $0xffffffffffffffff
-GLOBL allffffffff<>(SB), RODATA|NOPTR, $64
 
 DATA all00000001<>+0(SB)/8, $0x0000000100000001
 DATA all00000001<>+8(SB)/8, $0x0000000100000001
@@ -1988,91 +2010,163 @@ listed:
 	VZEROUPPER
 	RET
 
-// func resampleAVX512(dst []float32, us []float32, vs []float32, src *struct{Pix []float32; Width int; Height int; Stride int; RowMask int}, frame *struct{X float32; Y float32; StepX float32; StepY float32})
+// func resampleAVX512(dst []float32, us []float32, vs []float32, scratch []float32, src *struct{Pix []float32; Width int; Height int; Stride int; RowMask int}, frame *struct{X float32; Y float32; StepX float32; StepY float32})
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·resampleAVX512(SB), NOSPLIT, $0-88
+TEXT ·resampleAVX512(SB), NOSPLIT, $0-112
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         us_base+24(FP), CX
-	MOVQ         vs_base+48(FP), DX
-	MOVQ         src+72(FP), BX
-	MOVQ         frame+80(FP), SI
-	MOVQ         (BX), DI
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         scratch_base+72(FP), DX
+	MOVQ         src+96(FP), BX
+	MOVQ         frame+104(FP), SI
+	MOVQ         us_base+24(FP), DI
+	MOVQ         vs_base+48(FP), R8
 	VBROADCASTSS 24(BX), Z0
 	VCVTDQ2PS    Z0, Z0
 	VSUBPS       all3f800000<>+0(SB), Z0, Z0
-	VBROADCASTSS 32(BX), Z4
-	VCVTDQ2PS    Z4, Z4
-	VSUBPS       all3f800000<>+0(SB), Z4, Z4
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	VBROADCASTSS 32(BX), Z8
+	VCVTDQ2PS    Z8, Z8
+	VSUBPS       all3f800000<>+0(SB), Z8, Z8
+	VBROADCASTSS 40(BX), Z9
+	VBROADCASTSS 48(BX), Z10
+	VBROADCASTSS 8(SI), Z11
+	VBROADCASTSS 12(SI), Z12
+	VXORPS       Z13, Z13, Z13
+	MOVQ         DX, R9
+	XORQ         R10, R10
 
-samples:
-	VBROADCASTSS (SI), Z5
-	VBROADCASTSS 4(SI), Z6
-	VBROADCASTSS 8(SI), Z7
-	VBROADCASTSS 12(SI), Z8
-	VFMADD231PS  (CX)(R9*4), Z7, Z5
-	VFNMADD231PS (DX)(R9*4), Z8, Z5
-	VFMADD231PS  (CX)(R9*4), Z8, Z6
-	VFMADD231PS  (DX)(R9*4), Z7, Z6
-	VXORPS       Z7, Z7, Z7
-	VCMPPS       $0x11, Z0, Z5, K1
-	VCMPPS       $0x11, Z4, Z6, K2
+locate:
+	VBROADCASTSS (SI), Z14
+	VBROADCASTSS 4(SI), Z15
+	VFMADD231PS  (DI)(R10*4), Z11, Z14
+	VFNMADD231PS (R8)(R10*4), Z12, Z14
+	VFMADD231PS  (DI)(R10*4), Z12, Z15
+	VFMADD231PS  (R8)(R10*4), Z11, Z15
+	VCMPPS       $0x11, Z0, Z14, K1
+	VCMPPS       $0x11, Z8, Z15, K2
 	KANDW        K2, K1, K1
-	VMINPS       Z5, Z6, Z8
-	VCMPPS       $0x1d, Z7, Z8, K2
+	VMINPS       Z14, Z15, Z16
+	VCMPPS       $0x1d, Z13, Z16, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z5, Z7, K1, Z1
-	VCVTTPS2DQ   Z1, Z5
-	VCVTDQ2PS    Z5, Z8
-	VSUBPS       Z8, Z1, Z8
-	VBLENDMPS    Z6, Z7, K1, Z2
-	VCVTTPS2DQ   Z2, Z6
-	VCVTDQ2PS    Z6, Z9
-	VSUBPS       Z9, Z2, Z9
-	VBROADCASTSS 40(BX), Z10
-	VBROADCASTSS 48(BX), Z11
-	VANDPS       Z11, Z6, Z11
-	VPMULLD      Z10, Z11, Z10
-	VPADDD       Z5, Z10, Z10
-	VPUNPCKLDQ   Z7, Z10, Z11
-	VXORPS       Z12, Z12, Z12
-	KXNORW       K0, K0, K2
-	VGATHERQPD   (DI)(Z11*4), K2, Z12
-	VPUNPCKHDQ   Z7, Z10, Z10
-	VXORPS       Z11, Z11, Z11
-	KXNORW       K0, K0, K2
-	VGATHERQPD   (DI)(Z10*4), K2, Z11
-	VSHUFPS      $0x88, Z11, Z12, Z10
-	VSHUFPS      $0xdd, Z11, Z12, Z11
-	VSUBPS       Z10, Z11, Z11
-	VFMADD231PS  Z11, Z8, Z10
-	VPADDD       all00000001<>+0(SB), Z6, Z6
-	VBROADCASTSS 40(BX), Z11
-	VBROADCASTSS 48(BX), Z12
-	VANDPS       Z12, Z6, Z6
-	VPMULLD      Z11, Z6, Z6
-	VPADDD       Z5, Z6, Z5
-	VPUNPCKLDQ   Z7, Z5, Z6
-	VXORPS       Z11, Z11, Z11
-	KXNORW       K0, K0, K2
-	VGATHERQPD   (DI)(Z6*4), K2, Z11
-	VPUNPCKHDQ   Z7, Z5, Z5
-	VXORPS       Z6, Z6, Z6
-	KXNORW       K0, K0, K2
-	VGATHERQPD   (DI)(Z5*4), K2, Z6
-	VSHUFPS      $0x88, Z6, Z11, Z5
-	VSHUFPS      $0xdd, Z6, Z11, Z6
-	VSUBPS       Z5, Z6, Z6
-	VFMADD231PS  Z6, Z8, Z5
-	VSUBPS       Z10, Z5, Z5
-	VFMADD231PS  Z5, Z9, Z10
-	VMOVUPS      all7fc00000<>+0(SB), Z5
-	VBLENDMPS    Z10, Z5, K1, Z3
-	VMOVUPS      Z3, (AX)(R9*4)
-	ADDQ         $0x00000010, R9
-	CMPQ         R9, R8
-	JLT          samples
+	VBLENDMPS    Z14, Z13, K1, Z1
+	VCVTTPS2DQ   Z1, Z16
+	VCVTDQ2PS    Z16, Z17
+	VSUBPS       Z17, Z14, Z14
+	VBLENDMPS    Z15, Z13, K1, Z2
+	VCVTTPS2DQ   Z2, Z17
+	VCVTDQ2PS    Z17, Z18
+	VSUBPS       Z18, Z15, Z15
+	VANDPS       Z10, Z17, Z18
+	VPMULLD      Z9, Z18, Z18
+	VPADDD       Z16, Z18, Z18
+	VMOVUPS      Z18, (R9)
+	VPADDD       all00000001<>+0(SB), Z17, Z17
+	VANDPS       Z10, Z17, Z17
+	VPMULLD      Z9, Z17, Z17
+	VPADDD       Z16, Z17, Z16
+	VMOVUPS      Z16, 64(R9)
+	VMOVUPS      all7fc00000<>+0(SB), Z16
+	VBLENDMPS    Z14, Z16, K1, Z3
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x00000010, R10
+	CMPQ         R10, CX
+	JLT          locate
+	MOVQ         (BX), BX
+	XORQ         SI, SI
+
+interpolate:
+	MOVL         (DX), DI
+	VMOVSD       (BX)(DI*4), X4
+	MOVL         4(DX), DI
+	VMOVHPS      (BX)(DI*4), X4, X4
+	MOVL         16(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         20(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x01, X0, Z4, Z4
+	MOVL         32(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         36(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x02, X0, Z4, Z4
+	MOVL         48(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         52(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x03, X0, Z4, Z4
+	MOVL         8(DX), DI
+	VMOVSD       (BX)(DI*4), X5
+	MOVL         12(DX), DI
+	VMOVHPS      (BX)(DI*4), X5, X5
+	MOVL         24(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         28(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x01, X0, Z5, Z5
+	MOVL         40(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         44(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x02, X0, Z5, Z5
+	MOVL         56(DX), DI
+	VMOVSD       (BX)(DI*4), X0
+	MOVL         60(DX), DI
+	VMOVHPS      (BX)(DI*4), X0, X0
+	VINSERTF32X4 $0x03, X0, Z5, Z5
+	VSHUFPS      $0x88, Z5, Z4, Z0
+	VSHUFPS      $0xdd, Z5, Z4, Z1
+	VSUBPS       Z0, Z1, Z1
+	VFMADD231PS  128(DX), Z1, Z0
+	MOVL         64(DX), DI
+	VMOVSD       (BX)(DI*4), X6
+	MOVL         68(DX), DI
+	VMOVHPS      (BX)(DI*4), X6, X6
+	MOVL         80(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         84(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x01, X1, Z6, Z6
+	MOVL         96(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         100(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x02, X1, Z6, Z6
+	MOVL         112(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         116(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x03, X1, Z6, Z6
+	MOVL         72(DX), DI
+	VMOVSD       (BX)(DI*4), X7
+	MOVL         76(DX), DI
+	VMOVHPS      (BX)(DI*4), X7, X7
+	MOVL         88(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         92(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x01, X1, Z7, Z7
+	MOVL         104(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         108(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x02, X1, Z7, Z7
+	MOVL         120(DX), DI
+	VMOVSD       (BX)(DI*4), X1
+	MOVL         124(DX), DI
+	VMOVHPS      (BX)(DI*4), X1, X1
+	VINSERTF32X4 $0x03, X1, Z7, Z7
+	VSHUFPS      $0x88, Z7, Z6, Z1
+	VSHUFPS      $0xdd, Z7, Z6, Z2
+	VSUBPS       Z1, Z2, Z2
+	VFMADD231PS  128(DX), Z2, Z1
+	VSUBPS       Z0, Z1, Z1
+	VFMADD231PS  192(DX), Z1, Z0
+	VMOVUPS      Z0, (AX)(SI*4)
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000010, SI
+	CMPQ         SI, CX
+	JLT          interpolate
 	VZEROUPPER
 	RET
 

@@ -26,12 +26,12 @@ type angleShares [Turn][Directions]float32
 // Pooling says how a patch's gradients add up into cells.
 type Pooling struct {
 	weights []cellWeights
-	shares  angleShares
+	shares  *angleShares // allocated apart, which aligns it
 }
 
 // NewPooling serves patches of n × n gradients. Row or column i counts in a row or column of cells by weight(i, cell).
 func NewPooling(n int, weight func(i, cell int) float32) *Pooling {
-	p := &Pooling{weights: make([]cellWeights, n)}
+	p := &Pooling{weights: make([]cellWeights, n), shares: new(angleShares)}
 	for i := range p.weights {
 		for cell := range Cells {
 			for direction := range Directions {
@@ -51,7 +51,7 @@ func NewPooling(n int, weight func(i, cell int) float32) *Pooling {
 func (k *Kernels) Pool(dst *Histogram, patch *Patch, pooling *Pooling) {
 	n := len(pooling.weights) * patch.Side
 	*dst = Histogram{}
-	k.pool(dst, patch.Magnitudes[:n], patch.Angles[:n], patch.Side, pooling.weights[:patch.Side-2], &pooling.shares)
+	k.pool(dst, patch.Magnitudes[:n], patch.Angles[:n], patch.Side, pooling.weights[:patch.Side-2], pooling.shares)
 }
 
 func poolGo(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares) {

@@ -19,6 +19,7 @@ type Patch struct {
 
 	us, vs  []float32 // each sample's place, in steps from the centre
 	samples []float32
+	scratch []float32 // four values a sample, for the assembly
 }
 
 // NewPatch makes a patch of n × n gradients.
@@ -29,6 +30,7 @@ func NewPatch(n int) *Patch {
 	p := &Patch{
 		Side: side, Magnitudes: make([]float32, gradients), Angles: make([]int32, gradients),
 		us: make([]float32, samples), vs: make([]float32, samples), samples: make([]float32, gradients+2*side+step),
+		scratch: make([]float32, 4*samples),
 	}
 	middle := float32(side-1) / 2
 	for i := range side * side {
@@ -47,12 +49,12 @@ func (k *Kernels) Measure(p *Patch, src *Plane, frame *Frame) {
 	if _ = src.Pix[end-1]; end > math.MaxInt32 || min(src.Width, src.Height) < 2 {
 		k = &plain // the assembly has 32-bit offsets, and reads the first 2 × 2 pixels for a sample outside
 	}
-	k.resample(p.samples[:len(p.us)], p.us, p.vs, src, frame)
+	k.resample(p.samples[:len(p.us)], p.us, p.vs, p.scratch, src, frame)
 	k.polar(p.Magnitudes, p.Angles, p.samples, p.Side)
 }
 
 // resampleGo gives NaN outside the plane, which spreads to just the gradients that it affects.
-func resampleGo(dst, us, vs []float32, src *Plane, f *Frame) {
+func resampleGo(dst, us, vs, _ []float32, src *Plane, f *Frame) {
 	right, bottom := float32(src.Width-1), float32(src.Height-1)
 	for i := range dst {
 		x, y := f.X+us[i]*f.StepX-vs[i]*f.StepY, f.Y+us[i]*f.StepY+vs[i]*f.StepX

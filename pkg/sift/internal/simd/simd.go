@@ -20,7 +20,7 @@ type Kernels struct {
 	everyOther func(dst, src []float32)
 	envelope   func(dst []float32, stride, n int, rows *Neighbourhood)
 	peaks      func(found []int32, centre, high, low []float32, threshold float32) int
-	resample   func(dst, us, vs []float32, src *Plane, frame *Frame)
+	resample   func(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
 	polar      func(magnitudes []float32, angles []int32, patch []float32, side int)
 	vote       func(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
 	pool       func(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)

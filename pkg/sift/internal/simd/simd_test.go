@@ -137,6 +137,7 @@ func TestExtrema(t *testing.T) {
 func fencedPatch(t *testing.T, n int) *Patch {
 	p := NewPatch(n)
 	p.Magnitudes, p.Angles, p.samples = fenced[float32](t, len(p.Magnitudes)), fenced[int32](t, len(p.Angles)), fenced[float32](t, len(p.samples))
+	p.scratch = fenced[float32](t, len(p.scratch))
 	return p
 }
 
