@@ -48,11 +48,11 @@ var narrow = target{"AVX2", 32}
 
 func shrinkGaps() {
 	t := narrow
-	t.function("shrinkGaps", "(closed []uint32, gaps, drift []uint16, rise int)")
+	t.function("shrinkGaps", "(closed []uint64, gaps, drift []uint16, rise int)")
 	closed, gaps, drift, rise, zero := slice("closed"), slice("gaps"), slice("drift"), t.vector(), t.zero()
 	VMOVQ(integer("rise"), rise.AsX())
 	VPBROADCASTW(rise.AsX(), rise)
-	countDown(length("closed"), 1, func() {
+	countDown(length("gaps"), t.width, func() {
 		halves := several(2, func(int) vector {
 			v := t.load(gaps)
 			VPSUBUSW(drift, v, v)

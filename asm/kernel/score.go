@@ -5,10 +5,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-const (
-	tileWords     = 6
-	linesPrefetch = 16 // cache lines asked for after each tile
-)
+const tileWords = 6
 
 const termsArgument = "terms []struct{ start uint32; scale, bias, rounding float32 }"
 
@@ -115,7 +112,7 @@ func (t target) score(e element) {
 		operands = "panel [][64][4]uint8, words []int8"
 	}
 	t.function("score"+e.name, "(scores [][64]float32, list []int32, "+operands+", stride int, "+
-		termsArgument+", lowest *[64]float32, ahead []uint8)")
+		termsArgument+", lowest *[64]float32, ahead []uintptr)")
 	start := func(word Mem) vector { return t.broadcast(terms(word).Offset(termStart)) }
 	end := func(tl tile, list, scores Mem, column Op) {
 		at := pointer("lowest")
@@ -148,19 +145,22 @@ func (t target) unround(sums []vector, terms Mem) {
 	}
 }
 
-// prefetchSome asks for the next lines of the argument ahead, of which left bytes remain. Spread
-// between tiles, the requests never fill the queue of cache misses.
+// prefetchSome asks for a tile's share of the argument ahead, of which left chunks remain.
 func prefetchSome(left Mem) {
+	const chunkBytes = 128
 	done := newLabel("fetched")
-	CMPQ(left, I8(0))
-	JLE(done)
-	next := slice("ahead")
-	ADDQ(length("ahead"), next.Base)
-	SUBQ(left, next.Base)
-	for line := range linesPrefetch {
-		PREFETCHT1(next.Offset(line * cacheLine))
+	SUBQ(I32(tileWords), left)
+	JL(done)
+	next, index := slice("ahead"), GP64()
+	MOVQ(length("ahead"), index)
+	SUBQ(left, index)
+	for i := range tileWords {
+		chunk := Mem{Base: GP64()}
+		MOVQ(next.Idx(index, 8).Offset(8*(i-tileWords)), chunk.Base)
+		for _, at := range []int{0, cacheLine, chunkBytes - 1} {
+			PREFETCHT1(chunk.Offset(at))
+		}
 	}
-	SUBQ(I32(linesPrefetch*cacheLine), left)
 	Label(string(done))
 }
 

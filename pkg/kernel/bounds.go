@@ -23,7 +23,7 @@ type Bounds struct {
 }
 
 // gapsPerMask is how many gaps one element of a mask describes.
-const gapsPerMask = 32
+const gapsPerMask = 64
 
 // NewBounds makes the bounds, which say nothing yet, for rows vectors in groups of groupRows and k words.
 func NewBounds(rows, groupRows, k int) []Bounds {
@@ -61,15 +61,16 @@ func (m Motion) unitsAbove(distance float64) uint16 {
 }
 
 // NearestBounded gives the words that Nearest gives, for the group x that b describes, and updates
-// b. m leads from the words of b's last use to q's. It returns how many pairs of a vector and a
-// word it scored.
-func (q *Quantizer) NearestBounded(x vec.Matrix, word []int32, b Bounds, m Motion) (scored int) {
+// b. m leads from the words of b's last use to q's. It fetches next meanwhile, and
+// returns how many pairs of a vector and a word it scored.
+func (q *Quantizer) NearestBounded(x vec.Matrix, word []int32, b Bounds, m Motion, next Ahead) (scored int) {
 	rows, padded := len(b.radius), roundUp(q.words.Rows(), gapsPerMask)
 	require(x.Rows() == rows && len(word) >= rows && len(b.gaps) == padded && len(m.drift) == padded, "bounds of another shape")
 	s := q.newSearch(x)
 	defer s.release()
 	s.gaps, s.merged, s.still = resized(s.gaps, padded), resized(s.merged, padded), resized(s.still, padded)
 	s.closed = resized(s.closed, 2*padded/gapsPerMask)
+	s.expect(append(s.chunks[:0], next...))
 	for lo := 0; lo < rows; lo += PanelRows {
 		hi := min(lo+PanelRows, rows)
 		s.load(x.Slice(lo, rows))
@@ -109,18 +110,18 @@ func (s *search) scoreUnbounded(radius []float32, m Motion) {
 	s.scoreClosed(second)
 }
 
-func (s *search) scoreClosed(closed []uint32) {
+func (s *search) scoreClosed(closed []uint64) {
 	list, first, k := s.list, len(s.list), len(s.screen.terms)
 	for i, mask := range closed {
 		for ; mask != 0; mask &= mask - 1 {
-			list = append(list, int32(i*gapsPerMask+bits.TrailingZeros32(mask)))
+			list = append(list, int32(i*gapsPerMask+bits.TrailingZeros64(mask)))
 		}
 	}
 	for len(list) > first && int(list[len(list)-1]) >= k {
 		list = list[:len(list)-1]
 	}
 	if s.list = list; len(list) > first {
-		s.score(wholeTiles(list[first:]), first, nil)
+		s.score(wholeTiles(list[first:]), first)
 	}
 }
 

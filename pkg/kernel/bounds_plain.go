@@ -15,7 +15,7 @@ func measureGapsPlain(gaps []uint16, scores []line, list []int32, terms []term, 
 }
 
 // shrinkGapsPlain takes drift and rise from gaps, and sets a bit of closed for each that is used up.
-func shrinkGapsPlain(closed []uint32, gaps, drift []uint16, rise int) {
+func shrinkGapsPlain(closed []uint64, gaps, drift []uint16, rise int) {
 	clear(closed)
 	for j, gap := range gaps {
 		if gaps[j] = uint16(max(0, int(gap)-int(drift[j])-rise)); gaps[j] == 0 {

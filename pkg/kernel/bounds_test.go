@@ -26,7 +26,7 @@ func follow(t *testing.T, rng *rand.Rand, p problem) (fewest int) {
 			copy(words.Floats[rng.IntN(k)*dim:], rowOf(p.x, rng.IntN(rows)))
 		}
 		q, got, want := NewQuantizer(words), fenced(t, make([]int32, rows)), make([]int32, rows)
-		fewest = min(fewest, q.NearestBounded(p.x, got, b, NewMotion(before, words, scale)))
+		fewest = min(fewest, q.NearestBounded(p.x, got, b, NewMotion(before, words, scale), nil))
 		if q.Nearest(p.x, want, nil); !slices.Equal(got, want) {
 			t.Fatalf("%s, K %d, dim %d, step %d: got %v, want %v", p.name, k, dim, step, got, want)
 		}

@@ -49,7 +49,7 @@ func Dots(queries, base vec.Matrix, out []float32) {
 // multiply sums the products of the queries with the first panel of base.
 func (s *dotsScratch) multiply(queries, base vec.Matrix) {
 	clear(s.sums)
-	memory, stride := raw(base)
+	memory, stride := raw(&base)
 	for d := 0; d < base.Dim; d += dotsDepth {
 		panel := s.pack(s.panel, memory[4*d:], stride, 4*min(dotsDepth, base.Dim-d))
 		use.addDots(s.sums, s.list, reinterpret[line](panel), queries.Floats[d:], queries.Dim)

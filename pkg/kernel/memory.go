@@ -22,8 +22,8 @@ func reinterpret[To, From any](s []From) []To {
 }
 
 // raw is the memory of x, and the number of bytes in a row.
-func raw(x vec.Matrix) (memory []uint8, stride int) {
-	if x.IsBytes() {
+func raw(x *vec.Matrix) (memory []uint8, stride int) {
+	if x.Floats == nil { // IsBytes would copy *x, which shows in a loop over rows
 		return x.Bytes, x.Dim
 	}
 	return reinterpret[uint8](x.Floats), 4 * x.Dim
@@ -38,10 +38,4 @@ func require(ok bool, what string) {
 	if !ok {
 		panic("kernel: " + what)
 	}
-}
-
-// Prefetch starts bringing a row of x into the cache.
-func Prefetch(x *vec.Matrix, row int) {
-	memory, stride := raw(*x)
-	use.prefetchLines(memory[row*stride:][:stride])
 }

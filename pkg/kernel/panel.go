@@ -47,8 +47,8 @@ func (p *packer) pack(panel []byteLine, rows []uint8, stride, width int) []byteL
 	return panel
 }
 
-// wholeTiles pads a list of words to a multiple of tileWords by repeating its last.
-func wholeTiles(list []int32) []int32 {
+// wholeTiles pads a list to a multiple of tileWords by repeating its last entry.
+func wholeTiles[T any](list []T) []T {
 	for len(list)%tileWords > 0 {
 		list = append(list, list[len(list)-1])
 	}

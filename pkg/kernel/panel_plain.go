@@ -38,8 +38,8 @@ func centreFloatsPlain(norms *line, panel []line, centre []float32) {
 
 // scoreBytesPlain writes a line of bias + scale·(start + word·lane) for each listed word, and lowers
 // lowest to them. Words are stride·4 bytes apart. The list is whole tiles, and not empty. The last
-// argument is memory that will be read next.
-func scoreBytesPlain(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, _ []uint8) {
+// argument is an Ahead.
+func scoreBytesPlain(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, _ []uintptr) {
 	for n, j := range list {
 		var sums [PanelRows]int32
 		for d := range panel {
@@ -59,7 +59,7 @@ func scoreBytesPlain(scores []line, list []int32, panel []byteLine, words []int8
 }
 
 // scoreFloatsPlain is like scoreBytesPlain, for start + word·lane, where start holds a float's bits.
-func scoreFloatsPlain(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, _ []uint8) {
+func scoreFloatsPlain(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, _ []uintptr) {
 	for n, j := range list {
 		scores[n] = products(panel, words[int(j)*stride:], math.Float32frombits(terms[j].start))
 		lower(lowest, &scores[n])

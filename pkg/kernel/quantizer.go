@@ -64,8 +64,8 @@ func (q *Quantizer) Nearest(x vec.Matrix, word []int32, distance []float32) {
 	for lo := 0; lo < rows; lo += PanelRows {
 		hi := min(lo+PanelRows, rows)
 		s.load(x.Slice(lo, rows))
-		ahead, _ := raw(x.Slice(hi, min(hi+PanelRows, rows)))
-		s.score(q.all, 0, ahead)
+		s.expect(s.chunks[:0].With(&x, hi, min(hi+PanelRows, rows)))
+		s.score(q.all, 0)
 		s.decide(q.all[:k], word[lo:hi])
 		if distance != nil {
 			s.measure(word[lo:hi], distance[lo:hi])

@@ -24,8 +24,8 @@ type routines struct {
 	pack         func(panel []byteLine, rows []uint8, stride int)
 	centreBytes  func(norms *line, panel []byteLine, centre []uint8)
 	centreFloats func(norms *line, panel []line, centre []float32)
-	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uint8)
-	scoreFloats  func(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, ahead []uint8)
+	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uintptr)
+	scoreFloats  func(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, ahead []uintptr)
 	addDots      func(scores []line, list []int32, panel []line, words []float32, stride int)
 
 	reach               func(radius, limit, floor, lowest, norms *line, s *slack)
@@ -35,7 +35,7 @@ type routines struct {
 	gains               func(out []float32, scores []line, ceiling, weight *line)
 
 	measureGaps func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
-	shrinkGaps  func(closed []uint32, gaps, drift []uint16, rise int)
+	shrinkGaps  func(closed []uint64, gaps, drift []uint16, rise int)
 	mergeGaps   func(dst, src []uint16)
 }
 

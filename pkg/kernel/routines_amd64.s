@@ -719,7 +719,7 @@ DATA pairOnes<>+16(SB)/8, $0x0001000100010001
 DATA pairOnes<>+24(SB)/8, $0x0001000100010001
 GLOBL pairOnes<>(SB), RODATA|NOPTR, $32
 
-// func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uint8)
+// func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·scoreBytesAVX2(SB), NOSPLIT, $8-160
 	MOVQ ahead_len+144(FP), AX
@@ -920,29 +920,35 @@ depth56:
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
 	JL           column55
-	CMPQ         (SP), $+0
-	JLE          fetched57
+	SUBQ         $+6, (SP)
+	JL           fetched57
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
-	ADDQ         SI, BX
-	SUBQ         (SP), BX
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	PREFETCHT1   192(BX)
-	PREFETCHT1   256(BX)
-	PREFETCHT1   320(BX)
-	PREFETCHT1   384(BX)
-	PREFETCHT1   448(BX)
-	PREFETCHT1   512(BX)
-	PREFETCHT1   576(BX)
-	PREFETCHT1   640(BX)
-	PREFETCHT1   704(BX)
-	PREFETCHT1   768(BX)
-	PREFETCHT1   832(BX)
-	PREFETCHT1   896(BX)
-	PREFETCHT1   960(BX)
-	SUBQ         $+1024, (SP)
+	PREFETCHT1   127(BX)
 
 fetched57:
 	ADDQ $+24, AX
@@ -1221,7 +1227,7 @@ swept76:
 	VZEROUPPER
 	RET
 
-// func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uint8)
+// func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scoreFloatsAVX2(SB), NOSPLIT, $8-160
 	MOVQ ahead_len+144(FP), AX
@@ -1344,29 +1350,35 @@ depth79:
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
 	JL           column78
-	CMPQ         (SP), $+0
-	JLE          fetched80
+	SUBQ         $+6, (SP)
+	JL           fetched80
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
-	ADDQ         SI, BX
-	SUBQ         (SP), BX
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	PREFETCHT1   192(BX)
-	PREFETCHT1   256(BX)
-	PREFETCHT1   320(BX)
-	PREFETCHT1   384(BX)
-	PREFETCHT1   448(BX)
-	PREFETCHT1   512(BX)
-	PREFETCHT1   576(BX)
-	PREFETCHT1   640(BX)
-	PREFETCHT1   704(BX)
-	PREFETCHT1   768(BX)
-	PREFETCHT1   832(BX)
-	PREFETCHT1   896(BX)
-	PREFETCHT1   960(BX)
-	SUBQ         $+1024, (SP)
+	PREFETCHT1   127(BX)
 
 fetched80:
 	ADDQ $+24, AX
@@ -2884,7 +2896,7 @@ swept142:
 	VZEROUPPER
 	RET
 
-// func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uint8)
+// func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX512F, AVX512VNNI, MMX+
 TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ ahead_len+144(FP), AX
@@ -3132,29 +3144,35 @@ depth145:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	CMPQ         (SP), $+0
-	JLE          fetched146
+	SUBQ         $+6, (SP)
+	JL           fetched146
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
-	ADDQ         SI, BX
-	SUBQ         (SP), BX
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	PREFETCHT1   192(BX)
-	PREFETCHT1   256(BX)
-	PREFETCHT1   320(BX)
-	PREFETCHT1   384(BX)
-	PREFETCHT1   448(BX)
-	PREFETCHT1   512(BX)
-	PREFETCHT1   576(BX)
-	PREFETCHT1   640(BX)
-	PREFETCHT1   704(BX)
-	PREFETCHT1   768(BX)
-	PREFETCHT1   832(BX)
-	PREFETCHT1   896(BX)
-	PREFETCHT1   960(BX)
-	SUBQ         $+1024, (SP)
+	PREFETCHT1   127(BX)
 
 fetched146:
 	ADDQ $+24, AX
@@ -3428,7 +3446,7 @@ swept162:
 	VZEROUPPER
 	RET
 
-// func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uint8)
+// func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ ahead_len+144(FP), AX
@@ -3598,29 +3616,35 @@ depth165:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	CMPQ         (SP), $+0
-	JLE          fetched166
+	SUBQ         $+6, (SP)
+	JL           fetched166
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
-	ADDQ         SI, BX
-	SUBQ         (SP), BX
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
 	PREFETCHT1   (BX)
 	PREFETCHT1   64(BX)
-	PREFETCHT1   128(BX)
-	PREFETCHT1   192(BX)
-	PREFETCHT1   256(BX)
-	PREFETCHT1   320(BX)
-	PREFETCHT1   384(BX)
-	PREFETCHT1   448(BX)
-	PREFETCHT1   512(BX)
-	PREFETCHT1   576(BX)
-	PREFETCHT1   640(BX)
-	PREFETCHT1   704(BX)
-	PREFETCHT1   768(BX)
-	PREFETCHT1   832(BX)
-	PREFETCHT1   896(BX)
-	PREFETCHT1   960(BX)
-	SUBQ         $+1024, (SP)
+	PREFETCHT1   127(BX)
 
 fetched166:
 	ADDQ $+24, AX
@@ -4365,7 +4389,7 @@ loop183:
 	VZEROUPPER
 	RET
 
-// func shrinkGapsAVX2(closed []uint32, gaps []uint16, drift []uint16, rise int)
+// func shrinkGapsAVX2(closed []uint64, gaps []uint16, drift []uint16, rise int)
 // Requires: AVX, AVX2
 TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	MOVQ         closed_base+0(FP), AX
@@ -4375,7 +4399,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	MOVQ         rise+72(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTW X0, Y0
-	MOVQ         closed_len+8(FP), BX
+	MOVQ         gaps_len+32(FP), BX
 
 loop184:
 	VMOVUPS   (CX), Y2
@@ -4397,7 +4421,7 @@ loop184:
 	VPMOVMSKB Y2, SI
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
-	SUBQ      $+1, BX
+	SUBQ      $+32, BX
 	JG        loop184
 	VZEROUPPER
 	RET

@@ -18,13 +18,13 @@ import (
 //	|s + n² - d̂²| ≤ γ (n + |ĉ-m|)² + tiny ≤ 8γ n² + 2γ d̂² + tiny   float32 arithmetic
 //	|d - d̂| ≤ |c-ĉ| ≤ min(e, ρ (n + d̂ + 1))                        rounding to int8
 //
-// e is the largest |c-ĉ|, and ρ the largest |c-ĉ| / max(|ĉ-m|, 1). The second form keeps a far
+// e is the largest |c-ĉ|, and ρ the largest |c-ĉ| / (|ĉ-m| + 1). The second form keeps a far
 // word, with its large e, from blurring the others.
 type screen struct {
 	isBytes    bool
 	centre     []float32 // for bytes: whole numbers, and zeros up to the stride
 	byteCentre []uint8
-	floats     []float32 // -2 (c-m) for each word; for bytes, only the word being rounded
+	floats     []float32 // -2 (c-m) for each word; for bytes, only the words being rounded
 	ints       []int8
 	stride     int // from one word to the next, in units of four bytes
 	terms      []term
@@ -52,6 +52,8 @@ const (
 	epsilon = 0x1p-24
 	// tiny is more than underflow can take from a sum of squares.
 	tiny = 1e-30
+	// roundingBatch is how many words are rounded together.
+	roundingBatch = 16
 	// maxByteDim keeps a sum of products of bytes within an int32.
 	maxByteDim = 1 << 15
 )
@@ -120,20 +122,36 @@ func (s *screen) centreWords(words vec.Matrix) {
 // roundWords gives each word a step of its own, and returns e and ρ.
 func (s *screen) roundWords(words vec.Matrix, gamma float32) (rounding, share float32) {
 	dim, padded := words.Dim, len(s.centre)
-	s.stride, s.ints, s.floats = padded/4, resized(s.ints, len(s.terms)*padded), resized(s.floats, padded)
+	s.stride, s.ints = padded/4, resized(s.ints, len(s.terms)*padded)
+	s.floats = resized(s.floats, roundingBatch*padded)
 	clear(s.floats)
-	for j := range s.terms {
-		_, largest := use.centreWord(s.floats, words.Floats[j*dim:][:dim], s.centre)
-		var step, inverse float32
-		if largest > tiny {
-			step, inverse = largest/use.wordLimit, use.wordLimit/largest
+	// Each stage is a long chain of dependent steps, which the processor overlaps only between words.
+	for first := 0; first < len(s.terms); first += roundingBatch {
+		terms := s.terms[first:min(first+roundingBatch, len(s.terms))]
+		var inverse [roundingBatch]float32
+		for i := range terms {
+			_, largest := use.centreWord(s.floats[i*padded:], words.Floats[(first+i)*dim:][:dim], s.centre)
+			if terms[i].scale = 0; largest > tiny {
+				terms[i].scale, inverse[i] = largest/use.wordLimit, use.wordLimit/largest
+			}
 		}
-		lost, squares, dot := use.roundWord(s.ints[j*padded:][:padded], s.floats, s.centre, step, inverse)
-		// What was rounded is -2 (c-m), hence the halves.
-		bias := step * step * float32(squares) / 4
-		size := sqrt(bias)
-		t := term{start: uint32(-dot), scale: step, bias: bias, rounding: sqrt(lost)/2*(1+gamma) + 4*epsilon*size}
-		s.terms[j], rounding, share = t, max(rounding, t.rounding), max(share, t.rounding/max(size, 1))
+		for i := range terms {
+			t := &terms[i]
+			lost, squares, dot := use.roundWord(s.ints[(first+i)*padded:][:padded], s.floats[i*padded:], s.centre, t.scale, inverse[i])
+			// What was rounded is -2 (c-m), hence the quarters.
+			t.start, t.bias, t.rounding = uint32(-dot), t.scale*t.scale*float32(squares)/4, lost/4
+		}
+	}
+	for j := range s.terms {
+		t := &s.terms[j]
+		size := sqrt(t.bias)
+		t.rounding = sqrt(t.rounding)*(1+gamma) + 4*epsilon*size
+		if t.rounding > rounding {
+			rounding = t.rounding
+		}
+		if relative := t.rounding / (size + 1); relative > share {
+			share = relative
+		}
 	}
 	return rounding, share
 }
@@ -151,7 +169,7 @@ func (s *screen) linesPerPanel(dim int) int {
 // load packs the first PanelRows rows of x, which has the screen's element type, into room, and
 // writes their n². It returns the panel.
 func (s *screen) load(p *packer, room []byteLine, norms *line, x vec.Matrix) []byteLine {
-	memory, stride := raw(x)
+	memory, stride := raw(&x)
 	panel := p.pack(room, memory, stride, stride)
 	if s.isBytes {
 		use.centreBytes(norms, panel, s.byteCentre)
@@ -162,7 +180,7 @@ func (s *screen) load(p *packer, room []byteLine, norms *line, x vec.Matrix) []b
 }
 
 // score writes a line of scores for each word of list, which is whole tiles, and lowers lowest to them.
-func (s *screen) score(scores []line, list []int32, panel []byteLine, lowest *line, ahead []uint8) {
+func (s *screen) score(scores []line, list []int32, panel []byteLine, lowest *line, ahead Ahead) {
 	if scores = scores[:len(list)]; s.isBytes {
 		use.scoreBytes(scores, list, panel, s.ints, s.stride, s.terms, lowest, ahead)
 	} else {

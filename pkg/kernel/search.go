@@ -19,6 +19,8 @@ type search struct {
 	widened []float32
 	panel   []byteLine
 	scores  []line
+	chunks  Ahead
+	ahead   Ahead // those of chunks not yet asked for
 
 	hits      []hit
 	pairs     []pair
@@ -27,7 +29,7 @@ type search struct {
 	list   []int32 // the words scored, where bounds spare others
 	gaps   []uint16
 	merged []uint16
-	closed []uint32
+	closed []uint64
 	still  []uint16 // zeros
 }
 
@@ -74,9 +76,16 @@ func (s *search) load(x vec.Matrix) {
 	s.panel = s.screen.load(&s.packer, s.panel, &s.norms, x)
 }
 
+// expect says what to fetch while scoring. chunks is built on s.chunks[:0].
+func (s *search) expect(chunks Ahead) {
+	s.chunks = wholeTiles(chunks)
+	s.ahead = s.chunks
+}
+
 // score scores whole tiles of words into the lines from first on, and updates the lanes' limits.
-func (s *search) score(list []int32, first int, ahead []uint8) {
-	s.screen.score(s.scores[first:], list, s.panel, &s.lowest, ahead)
+func (s *search) score(list []int32, first int) {
+	s.screen.score(s.scores[first:], list, s.panel, &s.lowest, s.ahead)
+	s.ahead = s.ahead[min(len(list), len(s.ahead)):]
 	use.reach(&s.radius, &s.limit, &s.floor, &s.lowest, &s.norms, &s.screen.slack)
 }
 

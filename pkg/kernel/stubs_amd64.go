@@ -38,7 +38,7 @@ func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, wo
 	scale    float32
 	bias     float32
 	rounding float32
-}, lowest *[64]float32, ahead []uint8)
+}, lowest *[64]float32, ahead []uintptr)
 
 //go:noescape
 func pairDistancesFloatsAVX2(out []float32, pairs []struct {
@@ -58,7 +58,7 @@ func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, wo
 	scale    float32
 	bias     float32
 	rounding float32
-}, lowest *[64]float32, ahead []uint8)
+}, lowest *[64]float32, ahead []uintptr)
 
 //go:noescape
 func centreWordAVX2(out []float32, word []float32, centre []float32) (squares float32, largest float32)
@@ -141,7 +141,7 @@ func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, 
 	scale    float32
 	bias     float32
 	rounding float32
-}, lowest *[64]float32, ahead []uint8)
+}, lowest *[64]float32, ahead []uintptr)
 
 //go:noescape
 func pairDistancesFloatsAVX512(out []float32, pairs []struct {
@@ -161,7 +161,7 @@ func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, 
 	scale    float32
 	bias     float32
 	rounding float32
-}, lowest *[64]float32, ahead []uint8)
+}, lowest *[64]float32, ahead []uintptr)
 
 //go:noescape
 func centreWordAVX512(out []float32, word []float32, centre []float32) (squares float32, largest float32)
@@ -209,7 +209,7 @@ func measureGapsAVX512(gaps []uint16, scores [][64]float32, list []int32, terms 
 func gainsAVX512(out []float32, scores [][64]float32, ceiling *[64]float32, weight *[64]float32)
 
 //go:noescape
-func shrinkGapsAVX2(closed []uint32, gaps []uint16, drift []uint16, rise int)
+func shrinkGapsAVX2(closed []uint64, gaps []uint16, drift []uint16, rise int)
 
 //go:noescape
 func mergeGapsAVX2(dst []uint16, src []uint16)

@@ -1,22 +1,154 @@
 package kmeans
 
 import (
+	"fmt"
 	"math/rand/v2"
 
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
 
-// Seed picks k distinct vectors as starting words.
+// Seed picks k distinct vectors of data as starting words, by greedy k-means++ (Arthur and
+// Vassilvitskii, 2007) on a weighted sample. After a first word drawn at random, it repeats:
+//  1. draw a few trials, each with a chance in proportion to weight · (distance to the nearest word)²;
+//  2. keep the trial that most lowers the sum of those costs.
+//
+// It returns an error wrapping ErrTooFewDistinct if data has fewer than k distinct vectors.
 func Seed(data vec.Blocks, k int, rng *rand.Rand) (vec.Matrix, error) {
-	if err := CheckDistinct(data, k); err != nil {
+	if k < 1 {
+		return vec.Matrix{}, fmt.Errorf("a codebook needs at least one word, not %d", k)
+	}
+	reserve, err := firstDistinct(data, k)
+	if err != nil {
 		return vec.Matrix{}, err
 	}
-	var seen rowSet
-	var words vec.Matrix
-	for words.Rows() < k {
-		if row := data.Row(rng.IntN(data.Rows())); seen.add(row) {
-			words = vec.Matrix{Dim: row.Dim, Floats: row.AppendFloats(words.Floats)}
+	rows := newRowIndex(data)
+	s := newSeeder(&rows, drawSample(&rows, k, rng), rng)
+	s.grow(k)
+	// The sample can lack distinct vectors that the whole data has.
+	for _, row := range reserve {
+		if s.words.Rows() < k {
+			s.keep(row)
 		}
 	}
-	return words, nil
+	return s.words, nil
+}
+
+// trialsFor is at least the usual 2 + ln k, in the steps at which the kernel's cost rises.
+func trialsFor(k int) int {
+	if k < 128 {
+		return kernel.MaxTrials / 2
+	}
+	return kernel.MaxTrials
+}
+
+type seeder struct {
+	rng    *rand.Rand
+	sample vec.Matrix
+	cover  *kernel.Cover
+	costs  []float64                   // of each panel of the cover
+	gains  [][kernel.MaxTrials]float32 // of each panel and trial
+	words  vec.Matrix
+	chosen rowSet
+}
+
+// newSeeder starts with a word drawn from all rows.
+func newSeeder(rows *rowIndex, from sample, rng *rand.Rand) *seeder {
+	s := &seeder{rng: rng, words: vec.Matrix{Dim: rows.dim()}}
+	s.keep(rows.blocks.Row(rng.IntN(rows.count)))
+	s.sample, s.cover = from.x, kernel.NewCover(from.x, from.weight, s.words.Floats)
+	s.costs, s.gains = make([]float64, s.cover.Panels()), make([][kernel.MaxTrials]float32, s.cover.Panels())
+	for p := range s.costs {
+		s.recount(p)
+	}
+	return s
+}
+
+// grow adds words until there are k, or the sample has no other vector.
+func (s *seeder) grow(k int) {
+	for s.words.Rows() < k && s.addBestOf(trialsFor(k)) {
+	}
+}
+
+// keep makes row a word, unless it is one.
+func (s *seeder) keep(row vec.Matrix) {
+	if s.chosen.add(row) {
+		s.words.Floats = row.AppendFloats(s.words.Floats)
+	}
+}
+
+func (s *seeder) recount(panel int) {
+	costs := s.cover.Costs(panel)
+	s.costs[panel] = total(costs[:])
+}
+
+// addBestOf takes one step, or reports that every vector of the sample is a word already.
+func (s *seeder) addBestOf(trials int) bool {
+	cost := total(s.costs)
+	if cost == 0 {
+		return false
+	}
+	rows, tried := make([]int, trials), vec.Matrix{Dim: s.sample.Dim}
+	for t := range rows {
+		panel := drawIndex(s.costs, cost, s.rng)
+		costs := s.cover.Costs(panel)
+		rows[t] = panel*kernel.PanelRows + drawIndex(costs[:], s.costs[panel], s.rng)
+		tried.Floats = s.sample.Slice(rows[t], rows[t]+1).AppendFloats(tried.Floats)
+	}
+	s.cover.Try(tried)
+	run := runnerFor(s.sample.Rows(), tried)
+	s.eachSpan(run, func(lo, hi int) { s.cover.Gains(lo, s.gains[lo:hi]) })
+	best := s.bestTrial(trials)
+	// Gains are estimates, so the trial's own panel is revised whatever they say. If they hid a
+	// twin of a word, that twin is drawn once and then costs nothing.
+	s.eachSpan(run, func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			if s.gains[p][best] > 0 || p == rows[best]/kernel.PanelRows {
+				s.cover.Add(p, best)
+				s.recount(p)
+			}
+		}
+	})
+	s.keep(s.sample.Slice(rows[best], rows[best]+1))
+	return true
+}
+
+func (s *seeder) eachSpan(run runner, do func(lo, hi int)) {
+	const panels = taskRows / kernel.PanelRows
+	run.each(ceilDiv(len(s.costs), panels), func(i int) { do(i*panels, min((i+1)*panels, len(s.costs))) })
+}
+
+func (s *seeder) bestTrial(trials int) (best int) {
+	var gains [kernel.MaxTrials]float64
+	for p := range s.gains {
+		for t, gain := range s.gains[p][:trials] {
+			gains[t] += float64(gain)
+		}
+	}
+	for t, gain := range gains[:trials] {
+		if gain > gains[best] {
+			best = t
+		}
+	}
+	return best
+}
+
+func total(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}
+
+// drawIndex draws an index with a chance in proportion to its weight. sum is their total.
+func drawIndex(weights []float64, sum float64, rng *rand.Rand) (index int) {
+	left := rng.Float64() * sum
+	for i, w := range weights {
+		if w > 0 {
+			if index, left = i, left-w; left < 0 {
+				break
+			}
+		}
+	}
+	return index
 }

@@ -1,51 +1,100 @@
 package kmeans
 
 import (
+	"sync"
+
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 
-// Cells describes the vectors nearest to each word.
-type Cells struct {
-	Count      []float64
-	Mean       []float32
-	Distortion []float64
-}
-
-// Shard is one node's vectors.
+// Shard is one node's vectors, with what it remembers from one Lloyd pass to the next.
+// One Shard serves one goroutine at a time.
 type Shard struct {
-	data vec.Blocks
-	word []int32
+	rows    rowIndex
+	word    []int32
+	tally   *tally // nil unless it is small beside the data
+	pruning pruning
 }
 
-// NewShard keeps data without copying it.
-func NewShard(data vec.Blocks) *Shard { return &Shard{data, make([]int32, data.Rows())} }
+// NewShard keeps data, which must not change, without copying it.
+func NewShard(data vec.Blocks) *Shard {
+	rows := newRowIndex(data)
+	return &Shard{rows: rows, word: make([]int32, rows.count)}
+}
 
-// Words is each vector's word after the last Assign.
+// Words is each vector's word after the last Assign. The caller must not change it, and the next Assign does.
 func (s *Shard) Words() []int32 { return s.word }
 
-// Assign makes one Lloyd pass.
-func (s *Shard) Assign(words vec.Matrix) Cells {
-	k, dim := words.Rows(), words.Dim
-	c := Cells{make([]float64, k), words.AppendFloats(nil), make([]float64, k)}
-	q, word, sums := kernel.NewQuantizer(words), s.word, make([]float64, k*dim)
-	for _, m := range s.data {
-		q.Nearest(m, word, nil)
-		for i, v := range m.Widened().Floats {
-			j := int(word[i/dim])
-			d := float64(v) - float64(words.Floats[j*dim+i%dim])
-			sums[j*dim+i%dim] += float64(v)
-			c.Distortion[j] += d * d
-		}
-		word = word[m.Rows():]
-	}
-	for _, j := range s.word {
-		c.Count[j]++
-	}
-	for i, sum := range sums {
-		if n := c.Count[i/dim]; n > 0 {
-			c.Mean[i] = float32(sum / n)
-		}
-	}
-	return c
+// Small shards borrow these, so that thousands of them hold nothing the size of a codebook.
+var (
+	quantizers = sync.Pool{New: func() any { return new(kernel.Quantizer) }}
+	tallies    = sync.Pool{New: func() any { return new(tally) }}
+)
+
+// Assign gives each vector its nearest word, and describes the cells. Any words will do, but those
+// near the last ones cost least. The result is the same at any number of threads.
+func (s *Shard) Assign(words vec.Matrix) (cells Cells) {
+	s.AssignInto(&cells, words)
+	return cells
 }
+
+// AssignInto is Assign, but reuses the memory of cells, which words must not share.
+func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
+	words = words.Widened()
+	if cells.empty(words); s.rows.count == 0 {
+		return
+	}
+	q := quantizers.Get().(*kernel.Quantizer)
+	defer quantizers.Put(q)
+	q.Reset(words)
+	run := runnerFor(s.rows.count, words)
+	if b := s.pruning.prepare(&s.rows, s.word, words); b != nil {
+		b.scan(run, q, &s.rows, s.word, words)
+	} else {
+		s.rows.scan(run, q, s.word, nil)
+	}
+	s.describe(run, *cells, words)
+	s.pruning.observe(*cells)
+}
+
+func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
+	if tallyBytes(words) > s.rows.bytes()/4 {
+		s.tally = nil
+		t := tallies.Get().(*tally)
+		t.update(run, out, &s.rows, s.word, words)
+		t.forget()
+		tallies.Put(t)
+		return
+	}
+	if s.tally == nil {
+		s.tally = new(tally)
+	}
+	s.tally.update(run, out, &s.rows, s.word, words)
+}
+
+// runner is the number of goroutines that a job is worth.
+type runner int
+
+// runnerFor judges the job of comparing rows vectors with words.
+func runnerFor(rows int, words vec.Matrix) runner {
+	// Costs are in multiply-adds. Waking other threads takes about as long as a million.
+	const perVector, worthSharing = 4096, 1 << 24
+	if int64(rows)*int64(len(words.Floats)+perVector) < worthSharing {
+		return 1
+	}
+	return runner(parallel.Workers())
+}
+
+// each calls do for every i below n.
+func (r runner) each(n int, do func(i int)) {
+	if r > 1 {
+		parallel.For(n, func(_, i int) { do(i) })
+		return
+	}
+	for i := range n {
+		do(i)
+	}
+}
+
+func ceilDiv(n, d int) int { return (n + d - 1) / d }

@@ -1,0 +1,29 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"gossipdex/pkg/vec"
+)
+
+// Prefetch starts bringing a row of x into the cache.
+func Prefetch(x *vec.Matrix, row int) {
+	memory, stride := raw(x)
+	use.prefetchLines(memory[row*stride:][:stride])
+}
+
+// Ahead is memory that will be read next. A search asks for a chunk of it with each word that it
+// scores, so that fetching overlaps arithmetic. The addresses are hints, and are never read through.
+type Ahead []uintptr
+
+const chunkBytes = 128
+
+// With appends the rows of x from lo up to hi.
+func (a Ahead) With(x *vec.Matrix, lo, hi int) Ahead {
+	memory, stride := raw(x)
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
+	for at := lo * stride; at < hi*stride; at += chunkBytes {
+		a = append(a, start+uintptr(at))
+	}
+	return a
+}

@@ -1,0 +1,88 @@
+package kmeans
+
+import (
+	"math"
+
+	"gossipdex/pkg/kernel/isa"
+	"gossipdex/pkg/vec"
+)
+
+// pruning decides which passes use bounds. It counts work rather than time, and affects only speed.
+//
+// Bounds pay when the words that they skip outweigh fetching the rows out of order. Where they do
+// not, as on noise or while words leap about, they rest for twice as long after each attempt.
+type pruning struct {
+	k     int     // of the last pass; 0 before the first
+	scale float64 // its root mean squared distance
+
+	bounds  *bounds
+	grouped bool    // bounds describes the last pass
+	spent   float64 // full scans' worth of scoring since the rows were grouped
+	losses  int     // passes in a row that cost more than a full scan
+	rest    int     // the length of the last rest
+	resting int     // passes left of it
+}
+
+const (
+	// minCellRows: with fewer vectors in a cell, a group spans too many cells to skip much.
+	minCellRows = 32
+	// maxLosses counts the pass that measures the first gaps, which always loses.
+	maxLosses = 3
+	// maxSpent: groups scatter as vectors change cell, and by now a fresh start costs little in proportion.
+	maxSpent = 12
+)
+
+// prepare returns the bounds for a pass over rows whose last words are in word, or nil for a full scan.
+func (p *pruning) prepare(rows *rowIndex, word []int32, words vec.Matrix) *bounds {
+	k := words.Rows()
+	if k != p.k {
+		*p = pruning{k: k}
+		return nil
+	}
+	const hopedShare = 0.3
+	if rows.count < minCellRows*k || !boundsPay(rows, k, hopedShare) {
+		return nil
+	}
+	if p.grouped {
+		p.review(rows)
+	}
+	if p.resting > 0 {
+		p.resting--
+		return nil
+	}
+	if p.bounds == nil {
+		p.bounds = newBounds(rows, words)
+	}
+	if !p.grouped {
+		p.bounds.regroup(word, p.scale)
+		p.grouped, p.spent, p.losses = true, 0, 0
+	}
+	return p.bounds
+}
+
+// review judges the last pass, which used bounds.
+func (p *pruning) review(rows *rowIndex) {
+	p.spent += p.bounds.share
+	if p.losses++; boundsPay(rows, p.k, p.bounds.share) {
+		p.losses = 0
+	}
+	if p.losses == maxLosses {
+		p.rest = max(maxLosses, 2*p.rest)
+		p.resting = p.rest
+	}
+	p.grouped = p.resting == 0 && p.spent < maxSpent
+}
+
+// observe notes the outcome of a pass.
+func (p *pruning) observe(cells Cells) {
+	p.scale = math.Sqrt(total(cells.Distortion) / total(cells.Count))
+}
+
+// boundsPay reports whether scoring this share of k words, with bounds, beats a full scan.
+func boundsPay(rows *rowIndex, k int, share float64) bool {
+	// Rough nanoseconds for one vector.
+	size := float64(rows.rowBytes())
+	slowness := [...]float64{isa.Generic: 50, isa.AVX2: 3, isa.AVX512: 1}[isa.Best()]
+	score, gap, fetch := slowness*(size+24)/450, slowness*0.06, 15+size/8
+	return fetch+share*float64(k)*(score+gap) < float64(k)*score
+}
