@@ -79,10 +79,9 @@ func (t target) locator(src, frame gotypes.Component) func(i reg.GPVirtual, at p
 	us, vs := base("us"), base("vs")
 	field := func(of gotypes.Component, name string) vector { return t.broadcast(address(of.Field(name))) }
 	last := func(name string) vector { return t.apply(VSUBPS, t.float(1), t.apply(VCVTDQ2PS, field(src, name))) }
-	right, bottom, stride, rowMask := last("Width"), last("Height"), field(src, "Stride"), field(src, "RowMask")
-	stepX, stepY, zero := field(frame, "StepX"), field(frame, "StepY"), t.zero()
+	right, bottom, zero := last("Width"), last("Height"), t.zero()
 	return func(i reg.GPVirtual, at places) {
-		x, y := field(frame, "X"), field(frame, "Y")
+		x, y, stepX, stepY := field(frame, "X"), field(frame, "Y"), field(frame, "StepX"), field(frame, "StepY")
 		VFMADD231PS(element(us, i), stepX, x)
 		VFNMADD231PS(element(vs, i), stepY, x)
 		VFMADD231PS(element(us, i), stepY, y)
@@ -96,7 +95,7 @@ func (t target) locator(src, frame gotypes.Component) func(i reg.GPVirtual, at p
 		column, fx := split(x)
 		row, fy := split(y)
 		offsets := func(row vector) vector {
-			return t.apply(VPADDD, column, t.apply(VPMULLD, stride, t.apply(VANDPS, rowMask, row)))
+			return t.apply(VPADDD, column, t.apply(VPMULLD, field(src, "Stride"), t.apply(VANDPS, field(src, "RowMask"), row)))
 		}
 		VMOVUPS(offsets(row), at.upper)
 		VMOVUPS(offsets(t.apply(VPADDD, t.word(1), row)), at.lower)
@@ -121,7 +120,7 @@ func (t target) polar() {
 			VFMADD231PS(dy, dy, squared)
 			VMOVUPS(t.apply(VSQRTPS, t.apply(VMAXPS, zero, squared)), element(magnitudes, i)) // this order turns NaN to zero
 
-			ax, ay := t.apply(VANDPS, t.word(math.MaxInt32), dx), t.apply(VANDPS, t.word(math.MaxInt32), dy)
+			ax, ay := t.abs(dx), t.abs(dy)
 			tangent := t.apply(VDIVPS, t.apply(VMAXPS, ax, ay), t.apply(VMINPS, ax, ay))
 			square, series := t.apply(VMULPS, tangent, tangent), t.apply(VMOVAPS, terms[2])
 			VFMADD213PS(terms[1], square, series)

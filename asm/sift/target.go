@@ -82,6 +82,8 @@ func (t target) word(pattern uint32) Mem {
 
 func (t target) float(v float32) Mem { return t.word(math.Float32bits(v)) }
 
+func (t target) abs(v vector) vector { return t.apply(VANDPS, t.word(math.MaxInt32), v) }
+
 // where returns the lanes in which the predicate holds between a and b.
 func (t target) where(a vector, predicate U8, b Op) reg.Register {
 	var mask reg.Register = YMM()
@@ -102,14 +104,25 @@ func (t target) both(mask, other reg.Register) reg.Register {
 	return mask
 }
 
-func (t target) bitsOf(mask reg.Register) reg.GPVirtual {
-	word := GP64()
+// either widens the first mask by the second.
+func (t target) either(mask, other reg.Register) reg.Register {
 	if t.wide() {
-		KMOVW(mask, word.As32())
+		KORW(other, mask, mask)
 	} else {
-		VMOVMSKPS(mask, word.As32())
+		VORPS(other, mask, mask)
 	}
-	return word
+	return mask
+}
+
+// storeBits writes a bit for each lane.
+func (t target) storeBits(mask reg.Register, to Mem) {
+	if t.wide() {
+		KMOVW(mask, to)
+		return
+	}
+	word := GP32()
+	VMOVMSKPS(mask, word)
+	MOVB(word.As8(), to)
 }
 
 // choose takes yes in the mask's lanes and no elsewhere.

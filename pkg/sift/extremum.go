@@ -40,7 +40,6 @@ type detector struct {
 	kernels   *simd.Kernels
 	threshold float32 // in the layers' units
 	rows      simd.Neighbourhood
-	fitRows   simd.Neighbourhood
 	scratch   simd.ExtremaScratch
 	taken     map[sample]struct{} // where fits ended, since several can end in one place
 }
@@ -55,11 +54,11 @@ func (d *detector) extrema(o *octave) iter.Seq[extremum] {
 		clear(d.taken)
 		for y := border; y < o.height-border; y++ {
 			o.neighbourhood(&d.rows, y)
-			for s, columns := range d.kernels.Extrema(&d.rows, o.width, sampleShare*d.threshold, &d.scratch) {
-				for _, x := range columns {
-					if point, ok := d.refine(o, sample{x, int32(y), int32(s + 1)}); ok && !yield(point) {
-						return
-					}
+			found := d.kernels.Extrema(&d.rows, o.width, sampleShare*d.threshold, &d.scratch)
+			for i := range found {
+				start := sample{int32(found[i].X), int32(y), int32(found[i].Scale)}
+				if point, ok := d.refine(o, start, &found[i].Cube); ok && !yield(point) {
+					return
 				}
 			}
 		}
@@ -67,18 +66,18 @@ func (d *detector) extrema(o *octave) iter.Seq[extremum] {
 }
 
 // refine follows quadratic fits from a sample to the one nearest the peak, and reports whether that makes a keypoint.
-func (d *detector) refine(o *octave, start sample) (extremum, bool) {
-	at, rows := start, &d.rows
-	for range maxFits {
+func (d *detector) refine(o *octave, start sample, cube *simd.Cube) (extremum, bool) {
+	at := start
+	for fit := range maxFits {
 		if at.x < border || int(at.x) >= o.width-border || at.y < border || int(at.y) >= o.height-border ||
 			at.scale < 1 || at.scale > simd.Scales || max(at.y-start.y, start.y-at.y) > maxWander {
 			break
 		}
-		if at != start {
-			rows = &d.fitRows
-			o.neighbourhood(rows, int(at.y))
+		if fit > 0 {
+			o.neighbourhood(&d.rows, int(at.y))
+			cube.Fill(&d.rows, int(at.x), int(at.scale))
 		}
-		p := fitPeak(rows, at)
+		p := fitPeak(cube)
 		distance := max(abs(p.dx), abs(p.dy), abs(p.ds))
 		if distance < maxOffset {
 			return d.accept(at, p)
@@ -110,15 +109,7 @@ type peak struct {
 }
 
 // fitPeak solves H·offset = −g, for the gradient g and Hessian H at a sample, by H's cofactors.
-func fitPeak(rows *simd.Neighbourhood, at sample) peak {
-	var d [3][3][3]float32 // by scale, row and column
-	for s := range d {
-		for y := range d[s] {
-			layer := int(at.scale) - 1 + s
-			less, more := (*[3]float32)(rows[layer][y][at.x-1:]), (*[3]float32)(rows[layer+1][y][at.x-1:])
-			d[s][y][0], d[s][y][1], d[s][y][2] = more[0]-less[0], more[1]-less[1], more[2]-less[2]
-		}
-	}
+func fitPeak(d *simd.Cube) peak {
 	centre := d[1][1][1]
 	gx, gy, gs := (d[1][1][2]-d[1][1][0])/2, (d[1][2][1]-d[1][0][1])/2, (d[2][1][1]-d[0][1][1])/2
 	xx, yy, ss := d[1][1][2]+d[1][1][0]-2*centre, d[1][2][1]+d[1][0][1]-2*centre, d[2][1][1]+d[0][1][1]-2*centre

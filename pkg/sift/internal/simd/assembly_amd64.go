@@ -6,11 +6,11 @@ import "gossipdex/pkg/kernel/isa"
 var assembly = map[isa.Level]*Kernels{
 	isa.AVX2: {
 		double: doubleAVX2, blurDown: blurDownAVX2, blurAcross: blurAcrossAVX2, everyOther: everyOtherAVX2,
-		envelope: envelopeAVX2, peaks: peaksAVX2, resample: resampleAVX2, polar: polarAVX2, vote: voteAVX2, pool: poolAVX2, quantize: quantizeAVX2,
+		markExtrema: markExtremaAVX2, resample: resampleAVX2, polar: polarAVX2, vote: voteAVX2, pool: poolAVX2, quantize: quantizeAVX2,
 	},
 	isa.AVX512: {
 		double: doubleAVX512, blurDown: blurDownAVX512, blurAcross: blurAcrossAVX512, everyOther: everyOtherAVX512,
-		envelope: envelopeAVX512, peaks: peaksAVX512, resample: resampleAVX512, polar: polarAVX512, vote: voteAVX512, pool: poolAVX512, quantize: quantizeAVX512,
+		markExtrema: markExtremaAVX512, resample: resampleAVX512, polar: polarAVX512, vote: voteAVX512, pool: poolAVX512, quantize: quantizeAVX512,
 	},
 }
 
@@ -26,11 +26,8 @@ func blurAcrossAVX512(dst, src, taps []float32)
 func everyOtherAVX2(dst, src []float32)
 func everyOtherAVX512(dst, src []float32)
 
-func envelopeAVX2(dst []float32, stride, n int, rows *Neighbourhood)
-func envelopeAVX512(dst []float32, stride, n int, rows *Neighbourhood)
-
-func peaksAVX2(found []int32, centre, high, low []float32, threshold float32) int
-func peaksAVX512(found []int32, centre, high, low []float32, threshold float32) int
+func markExtremaAVX2(marks []uint8, n int, rows *Neighbourhood, threshold float32)
+func markExtremaAVX512(marks []uint8, n int, rows *Neighbourhood, threshold float32)
 
 func resampleAVX2(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
 func resampleAVX512(dst, us, vs, scratch []float32, src *Plane, frame *Frame)

@@ -438,269 +438,199 @@ pixels:
 	VZEROUPPER
 	RET
 
-// func envelopeAVX2(dst []float32, stride int, n int, rows *[6][3][]float32)
-// Requires: AVX
-TEXT ·envelopeAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ stride+24(FP), CX
-	MOVQ rows+40(FP), DX
-	MOVQ n+32(FP), BX
+DATA leftAVX2<>+0(SB)/4, $0x00000000
+DATA leftAVX2<>+4(SB)/4, $0x00000000
+DATA leftAVX2<>+8(SB)/4, $0x00000001
+DATA leftAVX2<>+12(SB)/4, $0x00000002
+DATA leftAVX2<>+16(SB)/4, $0x00000003
+DATA leftAVX2<>+20(SB)/4, $0x00000004
+DATA leftAVX2<>+24(SB)/4, $0x00000005
+DATA leftAVX2<>+28(SB)/4, $0x00000006
+GLOBL leftAVX2<>(SB), RODATA|NOPTR, $32
+
+DATA rightAVX2<>+0(SB)/4, $0x00000001
+DATA rightAVX2<>+4(SB)/4, $0x00000002
+DATA rightAVX2<>+8(SB)/4, $0x00000003
+DATA rightAVX2<>+12(SB)/4, $0x00000004
+DATA rightAVX2<>+16(SB)/4, $0x00000005
+DATA rightAVX2<>+20(SB)/4, $0x00000006
+DATA rightAVX2<>+24(SB)/4, $0x00000007
+DATA rightAVX2<>+28(SB)/4, $0x00000007
+GLOBL rightAVX2<>(SB), RODATA|NOPTR, $32
+
+// func markExtremaAVX2(marks []uint8, n int, rows *[6][3][]float32, threshold float32)
+// Requires: AVX, AVX2
+TEXT ·markExtremaAVX2(SB), NOSPLIT, $0-44
+	MOVQ marks_base+0(FP), AX
+	MOVQ n+24(FP), CX
+	MOVQ rows+32(FP), DX
+	MOVQ n+24(FP), BX
+	SHRQ $0x03, BX
 	XORQ SI, SI
 
 columns:
-	LEAQ    (AX)(SI*4), DI
-	MOVQ    (DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	MOVQ    24(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	MOVQ    48(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	MOVQ    72(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y0, Y3, Y0
-	MOVQ    96(DX), R8
-	VMOVUPS (R8)(SI*4), Y4
-	VSUBPS  Y1, Y4, Y1
-	MOVQ    120(DX), R8
-	VMOVUPS (R8)(SI*4), Y5
-	VSUBPS  Y2, Y5, Y2
-	VMAXPS  Y1, Y0, Y6
-	VMAXPS  Y2, Y6, Y6
-	VMINPS  Y1, Y0, Y0
-	VMINPS  Y2, Y0, Y0
-	MOVQ    144(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	VSUBPS  Y3, Y1, Y2
-	MOVQ    168(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y4, Y3, Y4
-	MOVQ    192(DX), R8
-	VMOVUPS (R8)(SI*4), Y7
-	VSUBPS  Y5, Y7, Y5
-	VMAXPS  Y4, Y2, Y8
-	VMAXPS  Y5, Y8, Y8
-	VMINPS  Y4, Y2, Y2
-	VMINPS  Y5, Y2, Y2
-	MOVQ    216(DX), R8
-	VMOVUPS (R8)(SI*4), Y5
-	VSUBPS  Y1, Y5, Y1
-	MOVQ    240(DX), R8
-	VMOVUPS (R8)(SI*4), Y9
-	VSUBPS  Y3, Y9, Y3
-	MOVQ    264(DX), R8
-	VMOVUPS (R8)(SI*4), Y10
-	VSUBPS  Y7, Y10, Y7
-	VMAXPS  Y3, Y1, Y11
-	VMAXPS  Y7, Y11, Y11
-	VMINPS  Y3, Y1, Y1
-	VMINPS  Y7, Y1, Y1
-	VMOVUPS Y4, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Y8, Y6, Y4
-	VMAXPS  Y11, Y4, Y4
-	VMOVUPS Y4, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Y2, Y0, Y0
-	VMINPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	LEAQ    (DI)(CX*4), DI
-	MOVQ    288(DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	VSUBPS  Y5, Y0, Y4
-	MOVQ    312(DX), R8
-	VMOVUPS (R8)(SI*4), Y5
-	VSUBPS  Y9, Y5, Y6
-	MOVQ    336(DX), R8
-	VMOVUPS (R8)(SI*4), Y7
-	VSUBPS  Y10, Y7, Y9
-	VMAXPS  Y6, Y4, Y10
-	VMAXPS  Y9, Y10, Y10
-	VMINPS  Y6, Y4, Y4
-	VMINPS  Y9, Y4, Y4
-	VMOVUPS Y3, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Y11, Y8, Y3
-	VMAXPS  Y10, Y3, Y3
-	VMOVUPS Y3, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Y1, Y2, Y2
-	VMINPS  Y4, Y2, Y2
-	VMOVUPS Y2, (DI)
-	LEAQ    (DI)(CX*4), DI
-	MOVQ    360(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	VSUBPS  Y0, Y2, Y0
-	MOVQ    384(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	VSUBPS  Y5, Y2, Y2
-	MOVQ    408(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y7, Y3, Y3
-	VMAXPS  Y2, Y0, Y5
-	VMAXPS  Y3, Y5, Y5
-	VMINPS  Y2, Y0, Y0
-	VMINPS  Y3, Y0, Y0
-	VMOVUPS Y6, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Y10, Y11, Y2
-	VMAXPS  Y5, Y2, Y2
-	VMOVUPS Y2, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Y4, Y1, Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	LEAQ    (DI)(CX*4), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, BX
-	JLT     columns
+	MOVQ         (DX), DI
+	VMOVUPS      (DI)(SI*4), Y0
+	MOVQ         24(DX), DI
+	VMOVUPS      (DI)(SI*4), Y1
+	MOVQ         48(DX), DI
+	VMOVUPS      (DI)(SI*4), Y2
+	MOVQ         72(DX), DI
+	VMOVUPS      (DI)(SI*4), Y3
+	VSUBPS       Y0, Y3, Y0
+	MOVQ         96(DX), DI
+	VMOVUPS      (DI)(SI*4), Y4
+	VSUBPS       Y1, Y4, Y1
+	MOVQ         120(DX), DI
+	VMOVUPS      (DI)(SI*4), Y5
+	VSUBPS       Y2, Y5, Y2
+	VMAXPS       Y1, Y0, Y6
+	VMAXPS       Y2, Y6, Y6
+	VMINPS       Y1, Y0, Y0
+	VMINPS       Y2, Y0, Y0
+	MOVQ         144(DX), DI
+	VMOVUPS      (DI)(SI*4), Y1
+	VSUBPS       Y3, Y1, Y2
+	MOVQ         168(DX), DI
+	VMOVUPS      (DI)(SI*4), Y3
+	VSUBPS       Y4, Y3, Y4
+	MOVQ         192(DX), DI
+	VMOVUPS      (DI)(SI*4), Y7
+	VSUBPS       Y5, Y7, Y5
+	VMAXPS       Y4, Y2, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMINPS       Y4, Y2, Y2
+	VMINPS       Y5, Y2, Y2
+	MOVQ         216(DX), DI
+	VMOVUPS      (DI)(SI*4), Y5
+	VSUBPS       Y1, Y5, Y1
+	MOVQ         240(DX), DI
+	VMOVUPS      (DI)(SI*4), Y9
+	VSUBPS       Y3, Y9, Y3
+	MOVQ         264(DX), DI
+	VMOVUPS      (DI)(SI*4), Y10
+	VSUBPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y1, Y11
+	VMAXPS       Y7, Y11, Y11
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y7, Y1, Y1
+	VMAXPS       Y8, Y6, Y6
+	VMAXPS       Y11, Y6, Y6
+	VMOVUPS      leftAVX2<>+0(SB), Y7
+	VPERMPS      Y6, Y7, Y7
+	VMOVUPS      rightAVX2<>+0(SB), Y12
+	VPERMPS      Y6, Y12, Y12
+	VMAXPS       Y7, Y6, Y6
+	VMAXPS       Y12, Y6, Y6
+	VCMPPS       $0x1d, Y6, Y4, Y6
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y1, Y0, Y0
+	VMOVUPS      leftAVX2<>+0(SB), Y7
+	VPERMPS      Y0, Y7, Y7
+	VMOVUPS      rightAVX2<>+0(SB), Y12
+	VPERMPS      Y0, Y12, Y12
+	VMINPS       Y7, Y0, Y0
+	VMINPS       Y12, Y0, Y0
+	VCMPPS       $0x12, Y0, Y4, Y0
+	VORPS        Y0, Y6, Y6
+	VANDPS       all7fffffff<>+0(SB), Y4, Y0
+	VBROADCASTSS threshold+40(FP), Y4
+	VCMPPS       $0x1d, Y4, Y0, Y0
+	VANDPS       Y0, Y6, Y6
+	VMOVMSKPS    Y6, DI
+	MOVB         DI, (AX)
+	MOVQ         288(DX), DI
+	VMOVUPS      (DI)(SI*4), Y0
+	VSUBPS       Y5, Y0, Y4
+	MOVQ         312(DX), DI
+	VMOVUPS      (DI)(SI*4), Y5
+	VSUBPS       Y9, Y5, Y6
+	MOVQ         336(DX), DI
+	VMOVUPS      (DI)(SI*4), Y7
+	VSUBPS       Y10, Y7, Y9
+	VMAXPS       Y6, Y4, Y10
+	VMAXPS       Y9, Y10, Y10
+	VMINPS       Y6, Y4, Y4
+	VMINPS       Y9, Y4, Y4
+	VMAXPS       Y11, Y8, Y8
+	VMAXPS       Y10, Y8, Y8
+	VMOVUPS      leftAVX2<>+0(SB), Y9
+	VPERMPS      Y8, Y9, Y9
+	VMOVUPS      rightAVX2<>+0(SB), Y12
+	VPERMPS      Y8, Y12, Y12
+	VMAXPS       Y9, Y8, Y8
+	VMAXPS       Y12, Y8, Y8
+	VCMPPS       $0x1d, Y8, Y3, Y8
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y4, Y2, Y2
+	VMOVUPS      leftAVX2<>+0(SB), Y9
+	VPERMPS      Y2, Y9, Y9
+	VMOVUPS      rightAVX2<>+0(SB), Y12
+	VPERMPS      Y2, Y12, Y12
+	VMINPS       Y9, Y2, Y2
+	VMINPS       Y12, Y2, Y2
+	VCMPPS       $0x12, Y2, Y3, Y2
+	VORPS        Y2, Y8, Y8
+	VANDPS       all7fffffff<>+0(SB), Y3, Y2
+	VBROADCASTSS threshold+40(FP), Y3
+	VCMPPS       $0x1d, Y3, Y2, Y2
+	VANDPS       Y2, Y8, Y8
+	VMOVMSKPS    Y8, DI
+	MOVB         DI, (AX)(BX*1)
+	MOVQ         360(DX), DI
+	VMOVUPS      (DI)(SI*4), Y2
+	VSUBPS       Y0, Y2, Y0
+	MOVQ         384(DX), DI
+	VMOVUPS      (DI)(SI*4), Y2
+	VSUBPS       Y5, Y2, Y2
+	MOVQ         408(DX), DI
+	VMOVUPS      (DI)(SI*4), Y3
+	VSUBPS       Y7, Y3, Y3
+	VMAXPS       Y2, Y0, Y5
+	VMAXPS       Y3, Y5, Y5
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y3, Y0, Y0
+	VMAXPS       Y10, Y11, Y2
+	VMAXPS       Y5, Y2, Y2
+	VMOVUPS      leftAVX2<>+0(SB), Y3
+	VPERMPS      Y2, Y3, Y3
+	VMOVUPS      rightAVX2<>+0(SB), Y5
+	VPERMPS      Y2, Y5, Y5
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y5, Y2, Y2
+	VCMPPS       $0x1d, Y2, Y6, Y2
+	VMINPS       Y4, Y1, Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      leftAVX2<>+0(SB), Y1
+	VPERMPS      Y0, Y1, Y1
+	VMOVUPS      rightAVX2<>+0(SB), Y3
+	VPERMPS      Y0, Y3, Y3
+	VMINPS       Y1, Y0, Y0
+	VMINPS       Y3, Y0, Y0
+	VCMPPS       $0x12, Y0, Y6, Y0
+	VORPS        Y0, Y2, Y2
+	VANDPS       all7fffffff<>+0(SB), Y6, Y0
+	VBROADCASTSS threshold+40(FP), Y1
+	VCMPPS       $0x1d, Y1, Y0, Y0
+	VANDPS       Y0, Y2, Y2
+	VMOVMSKPS    Y2, DI
+	MOVB         DI, (AX)(BX*2)
+	ADDQ         $0x01, AX
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, CX
+	JLT          columns
 	VZEROUPPER
 	RET
 
-// func peaksAVX2(found []int32, centre []float32, high []float32, low []float32, threshold float32) int
-// Requires: AVX, BMI
-TEXT ·peaksAVX2(SB), NOSPLIT, $0-112
-	MOVQ         found_base+0(FP), AX
-	MOVQ         centre_base+24(FP), CX
-	MOVQ         high_base+48(FP), DX
-	MOVQ         low_base+72(FP), BX
-	VBROADCASTSS threshold+96(FP), Y0
-	VXORPS       Y1, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	XORQ         SI, SI
-	MOVQ         centre_len+32(FP), DI
-	XORQ         R8, R8
-
-blocks:
-	XORQ      R9, R9
-	VMOVUPS   (CX)(R8*4), Y2
-	VMAXPS    (DX)(R8*4), Y0, Y3
-	VMAXPS    4(DX)(R8*4), Y3, Y3
-	VMAXPS    8(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    (BX)(R8*4), Y1, Y3
-	VMINPS    4(BX)(R8*4), Y3, Y3
-	VMINPS    8(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x00, R10
-	ORQ       R10, R9
-	VMOVUPS   32(CX)(R8*4), Y2
-	VMAXPS    32(DX)(R8*4), Y0, Y3
-	VMAXPS    36(DX)(R8*4), Y3, Y3
-	VMAXPS    40(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    32(BX)(R8*4), Y1, Y3
-	VMINPS    36(BX)(R8*4), Y3, Y3
-	VMINPS    40(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x08, R10
-	ORQ       R10, R9
-	VMOVUPS   64(CX)(R8*4), Y2
-	VMAXPS    64(DX)(R8*4), Y0, Y3
-	VMAXPS    68(DX)(R8*4), Y3, Y3
-	VMAXPS    72(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    64(BX)(R8*4), Y1, Y3
-	VMINPS    68(BX)(R8*4), Y3, Y3
-	VMINPS    72(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x10, R10
-	ORQ       R10, R9
-	VMOVUPS   96(CX)(R8*4), Y2
-	VMAXPS    96(DX)(R8*4), Y0, Y3
-	VMAXPS    100(DX)(R8*4), Y3, Y3
-	VMAXPS    104(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    96(BX)(R8*4), Y1, Y3
-	VMINPS    100(BX)(R8*4), Y3, Y3
-	VMINPS    104(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x18, R10
-	ORQ       R10, R9
-	VMOVUPS   128(CX)(R8*4), Y2
-	VMAXPS    128(DX)(R8*4), Y0, Y3
-	VMAXPS    132(DX)(R8*4), Y3, Y3
-	VMAXPS    136(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    128(BX)(R8*4), Y1, Y3
-	VMINPS    132(BX)(R8*4), Y3, Y3
-	VMINPS    136(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x20, R10
-	ORQ       R10, R9
-	VMOVUPS   160(CX)(R8*4), Y2
-	VMAXPS    160(DX)(R8*4), Y0, Y3
-	VMAXPS    164(DX)(R8*4), Y3, Y3
-	VMAXPS    168(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    160(BX)(R8*4), Y1, Y3
-	VMINPS    164(BX)(R8*4), Y3, Y3
-	VMINPS    168(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x28, R10
-	ORQ       R10, R9
-	VMOVUPS   192(CX)(R8*4), Y2
-	VMAXPS    192(DX)(R8*4), Y0, Y3
-	VMAXPS    196(DX)(R8*4), Y3, Y3
-	VMAXPS    200(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    192(BX)(R8*4), Y1, Y3
-	VMINPS    196(BX)(R8*4), Y3, Y3
-	VMINPS    200(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x30, R10
-	ORQ       R10, R9
-	VMOVUPS   224(CX)(R8*4), Y2
-	VMAXPS    224(DX)(R8*4), Y0, Y3
-	VMAXPS    228(DX)(R8*4), Y3, Y3
-	VMAXPS    232(DX)(R8*4), Y3, Y3
-	VCMPPS    $0x1d, Y3, Y2, Y3
-	VMOVMSKPS Y3, R10
-	VMINPS    224(BX)(R8*4), Y1, Y3
-	VMINPS    228(BX)(R8*4), Y3, Y3
-	VMINPS    232(BX)(R8*4), Y3, Y3
-	VCMPPS    $0x12, Y3, Y2, Y2
-	VMOVMSKPS Y2, R11
-	ORQ       R11, R10
-	SHLQ      $0x38, R10
-	ORQ       R10, R9
-	JZ        listed
-
-hit:
-	TZCNTQ R9, R10
-	ADDQ   R8, R10
-	MOVL   R10, (AX)(SI*4)
-	INCQ   SI
-	BLSRQ  R9, R9
-	JNZ    hit
-
-listed:
-	ADDQ $0x00000040, R8
-	CMPQ R8, DI
-	JLT  blocks
-	MOVQ SI, ret+104(FP)
-	VZEROUPPER
-	RET
+DATA all7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
+GLOBL all7fffffff<>(SB), RODATA|NOPTR, $64
 
 // func resampleAVX2(dst []float32, us []float32, vs []float32, scratch []float32, src *struct{Pix []float32; Width int; Height int; Stride int; RowMask int}, frame *struct{X float32; Y float32; StepX float32; StepY float32})
 // Requires: AVX, AVX2, FMA3
@@ -718,48 +648,50 @@ TEXT ·resampleAVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSS 32(BX), Y5
 	VCVTDQ2PS    Y5, Y5
 	VSUBPS       all3f800000<>+0(SB), Y5, Y5
-	VBROADCASTSS 40(BX), Y6
-	VBROADCASTSS 48(BX), Y7
-	VBROADCASTSS 8(SI), Y8
-	VBROADCASTSS 12(SI), Y9
-	VXORPS       Y10, Y10, Y10
+	VXORPS       Y6, Y6, Y6
 	MOVQ         DX, R9
 	XORQ         R10, R10
 
 locate:
-	VBROADCASTSS (SI), Y11
-	VBROADCASTSS 4(SI), Y12
-	VFMADD231PS  (DI)(R10*4), Y8, Y11
-	VFNMADD231PS (R8)(R10*4), Y9, Y11
-	VFMADD231PS  (DI)(R10*4), Y9, Y12
-	VFMADD231PS  (R8)(R10*4), Y8, Y12
-	VCMPPS       $0x11, Y0, Y11, Y13
-	VCMPPS       $0x11, Y5, Y12, Y14
-	VANDPS       Y14, Y13, Y13
-	VMINPS       Y11, Y12, Y14
-	VCMPPS       $0x1d, Y10, Y14, Y14
-	VANDPS       Y14, Y13, Y13
-	VBLENDVPS    Y13, Y11, Y10, Y14
-	VCVTTPS2DQ   Y14, Y14
-	VCVTDQ2PS    Y14, Y15
-	VSUBPS       Y15, Y11, Y11
-	VBLENDVPS    Y13, Y12, Y10, Y15
-	VCVTTPS2DQ   Y15, Y15
-	VCVTDQ2PS    Y15, Y16
-	VSUBPS       Y16, Y12, Y12
-	VANDPS       Y7, Y15, Y16
-	VPMULLD      Y6, Y16, Y16
-	VPADDD       Y14, Y16, Y16
-	VMOVUPS      Y16, (R9)
-	VPADDD       all00000001<>+0(SB), Y15, Y15
-	VANDPS       Y7, Y15, Y15
-	VPMULLD      Y6, Y15, Y15
-	VPADDD       Y14, Y15, Y14
-	VMOVUPS      Y14, 32(R9)
-	VMOVUPS      all7fc00000<>+0(SB), Y14
-	VBLENDVPS    Y13, Y11, Y14, Y11
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y12, 96(R9)
+	VBROADCASTSS (SI), Y7
+	VBROADCASTSS 4(SI), Y8
+	VBROADCASTSS 8(SI), Y9
+	VBROADCASTSS 12(SI), Y10
+	VFMADD231PS  (DI)(R10*4), Y9, Y7
+	VFNMADD231PS (R8)(R10*4), Y10, Y7
+	VFMADD231PS  (DI)(R10*4), Y10, Y8
+	VFMADD231PS  (R8)(R10*4), Y9, Y8
+	VCMPPS       $0x11, Y0, Y7, Y9
+	VCMPPS       $0x11, Y5, Y8, Y10
+	VANDPS       Y10, Y9, Y9
+	VMINPS       Y7, Y8, Y10
+	VCMPPS       $0x1d, Y6, Y10, Y10
+	VANDPS       Y10, Y9, Y9
+	VBLENDVPS    Y9, Y7, Y6, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VCVTDQ2PS    Y10, Y11
+	VSUBPS       Y11, Y7, Y7
+	VBLENDVPS    Y9, Y8, Y6, Y11
+	VCVTTPS2DQ   Y11, Y11
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y8, Y8
+	VBROADCASTSS 40(BX), Y12
+	VBROADCASTSS 48(BX), Y13
+	VANDPS       Y13, Y11, Y13
+	VPMULLD      Y12, Y13, Y12
+	VPADDD       Y10, Y12, Y12
+	VMOVUPS      Y12, (R9)
+	VPADDD       all00000001<>+0(SB), Y11, Y11
+	VBROADCASTSS 40(BX), Y12
+	VBROADCASTSS 48(BX), Y13
+	VANDPS       Y13, Y11, Y11
+	VPMULLD      Y12, Y11, Y11
+	VPADDD       Y10, Y11, Y10
+	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      all7fc00000<>+0(SB), Y10
+	VBLENDVPS    Y9, Y7, Y10, Y7
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x00000008, R10
 	CMPQ         R10, CX
@@ -908,16 +840,6 @@ gradients:
 	JLT         gradients
 	VZEROUPPER
 	RET
-
-DATA all7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL all7fffffff<>(SB), RODATA|NOPTR, $64
 
 DATA all42800000<>+0(SB)/8, $0x4280000042800000
 DATA all42800000<>+8(SB)/8, $0x4280000042800000
@@ -1802,211 +1724,200 @@ pixels:
 	VZEROUPPER
 	RET
 
-// func envelopeAVX512(dst []float32, stride int, n int, rows *[6][3][]float32)
-// Requires: AVX, AVX512F
-TEXT ·envelopeAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ stride+24(FP), CX
-	MOVQ rows+40(FP), DX
-	MOVQ n+32(FP), BX
+DATA leftAVX512<>+0(SB)/4, $0x00000000
+DATA leftAVX512<>+4(SB)/4, $0x00000000
+DATA leftAVX512<>+8(SB)/4, $0x00000001
+DATA leftAVX512<>+12(SB)/4, $0x00000002
+DATA leftAVX512<>+16(SB)/4, $0x00000003
+DATA leftAVX512<>+20(SB)/4, $0x00000004
+DATA leftAVX512<>+24(SB)/4, $0x00000005
+DATA leftAVX512<>+28(SB)/4, $0x00000006
+DATA leftAVX512<>+32(SB)/4, $0x00000007
+DATA leftAVX512<>+36(SB)/4, $0x00000008
+DATA leftAVX512<>+40(SB)/4, $0x00000009
+DATA leftAVX512<>+44(SB)/4, $0x0000000a
+DATA leftAVX512<>+48(SB)/4, $0x0000000b
+DATA leftAVX512<>+52(SB)/4, $0x0000000c
+DATA leftAVX512<>+56(SB)/4, $0x0000000d
+DATA leftAVX512<>+60(SB)/4, $0x0000000e
+GLOBL leftAVX512<>(SB), RODATA|NOPTR, $64
+
+DATA rightAVX512<>+0(SB)/4, $0x00000001
+DATA rightAVX512<>+4(SB)/4, $0x00000002
+DATA rightAVX512<>+8(SB)/4, $0x00000003
+DATA rightAVX512<>+12(SB)/4, $0x00000004
+DATA rightAVX512<>+16(SB)/4, $0x00000005
+DATA rightAVX512<>+20(SB)/4, $0x00000006
+DATA rightAVX512<>+24(SB)/4, $0x00000007
+DATA rightAVX512<>+28(SB)/4, $0x00000008
+DATA rightAVX512<>+32(SB)/4, $0x00000009
+DATA rightAVX512<>+36(SB)/4, $0x0000000a
+DATA rightAVX512<>+40(SB)/4, $0x0000000b
+DATA rightAVX512<>+44(SB)/4, $0x0000000c
+DATA rightAVX512<>+48(SB)/4, $0x0000000d
+DATA rightAVX512<>+52(SB)/4, $0x0000000e
+DATA rightAVX512<>+56(SB)/4, $0x0000000f
+DATA rightAVX512<>+60(SB)/4, $0x0000000f
+GLOBL rightAVX512<>(SB), RODATA|NOPTR, $64
+
+// func markExtremaAVX512(marks []uint8, n int, rows *[6][3][]float32, threshold float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·markExtremaAVX512(SB), NOSPLIT, $0-44
+	MOVQ marks_base+0(FP), AX
+	MOVQ n+24(FP), CX
+	MOVQ rows+32(FP), DX
+	MOVQ n+24(FP), BX
+	SHRQ $0x03, BX
 	XORQ SI, SI
 
 columns:
-	LEAQ    (AX)(SI*4), DI
-	MOVQ    (DX), R8
-	VMOVUPS (R8)(SI*4), Z0
-	MOVQ    24(DX), R8
-	VMOVUPS (R8)(SI*4), Z1
-	MOVQ    48(DX), R8
-	VMOVUPS (R8)(SI*4), Z2
-	MOVQ    72(DX), R8
-	VMOVUPS (R8)(SI*4), Z3
-	VSUBPS  Z0, Z3, Z0
-	MOVQ    96(DX), R8
-	VMOVUPS (R8)(SI*4), Z4
-	VSUBPS  Z1, Z4, Z1
-	MOVQ    120(DX), R8
-	VMOVUPS (R8)(SI*4), Z5
-	VSUBPS  Z2, Z5, Z2
-	VMAXPS  Z1, Z0, Z6
-	VMAXPS  Z2, Z6, Z6
-	VMINPS  Z1, Z0, Z0
-	VMINPS  Z2, Z0, Z0
-	MOVQ    144(DX), R8
-	VMOVUPS (R8)(SI*4), Z1
-	VSUBPS  Z3, Z1, Z2
-	MOVQ    168(DX), R8
-	VMOVUPS (R8)(SI*4), Z3
-	VSUBPS  Z4, Z3, Z4
-	MOVQ    192(DX), R8
-	VMOVUPS (R8)(SI*4), Z7
-	VSUBPS  Z5, Z7, Z5
-	VMAXPS  Z4, Z2, Z8
-	VMAXPS  Z5, Z8, Z8
-	VMINPS  Z4, Z2, Z2
-	VMINPS  Z5, Z2, Z2
-	MOVQ    216(DX), R8
-	VMOVUPS (R8)(SI*4), Z5
-	VSUBPS  Z1, Z5, Z1
-	MOVQ    240(DX), R8
-	VMOVUPS (R8)(SI*4), Z9
-	VSUBPS  Z3, Z9, Z3
-	MOVQ    264(DX), R8
-	VMOVUPS (R8)(SI*4), Z10
-	VSUBPS  Z7, Z10, Z7
-	VMAXPS  Z3, Z1, Z11
-	VMAXPS  Z7, Z11, Z11
-	VMINPS  Z3, Z1, Z1
-	VMINPS  Z7, Z1, Z1
-	VMOVUPS Z4, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Z8, Z6, Z4
-	VMAXPS  Z11, Z4, Z4
-	VMOVUPS Z4, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Z2, Z0, Z0
-	VMINPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	LEAQ    (DI)(CX*4), DI
-	MOVQ    288(DX), R8
-	VMOVUPS (R8)(SI*4), Z0
-	VSUBPS  Z5, Z0, Z4
-	MOVQ    312(DX), R8
-	VMOVUPS (R8)(SI*4), Z5
-	VSUBPS  Z9, Z5, Z6
-	MOVQ    336(DX), R8
-	VMOVUPS (R8)(SI*4), Z7
-	VSUBPS  Z10, Z7, Z9
-	VMAXPS  Z6, Z4, Z10
-	VMAXPS  Z9, Z10, Z10
-	VMINPS  Z6, Z4, Z4
-	VMINPS  Z9, Z4, Z4
-	VMOVUPS Z3, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Z11, Z8, Z3
-	VMAXPS  Z10, Z3, Z3
-	VMOVUPS Z3, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Z1, Z2, Z2
-	VMINPS  Z4, Z2, Z2
-	VMOVUPS Z2, (DI)
-	LEAQ    (DI)(CX*4), DI
-	MOVQ    360(DX), R8
-	VMOVUPS (R8)(SI*4), Z2
-	VSUBPS  Z0, Z2, Z0
-	MOVQ    384(DX), R8
-	VMOVUPS (R8)(SI*4), Z2
-	VSUBPS  Z5, Z2, Z2
-	MOVQ    408(DX), R8
-	VMOVUPS (R8)(SI*4), Z3
-	VSUBPS  Z7, Z3, Z3
-	VMAXPS  Z2, Z0, Z5
-	VMAXPS  Z3, Z5, Z5
-	VMINPS  Z2, Z0, Z0
-	VMINPS  Z3, Z0, Z0
-	VMOVUPS Z6, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMAXPS  Z10, Z11, Z2
-	VMAXPS  Z5, Z2, Z2
-	VMOVUPS Z2, (DI)
-	LEAQ    (DI)(CX*4), DI
-	VMINPS  Z4, Z1, Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	LEAQ    (DI)(CX*4), DI
-	ADDQ    $0x00000010, SI
-	CMPQ    SI, BX
-	JLT     columns
-	VZEROUPPER
-	RET
-
-// func peaksAVX512(found []int32, centre []float32, high []float32, low []float32, threshold float32) int
-// Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·peaksAVX512(SB), NOSPLIT, $0-112
-	MOVQ         found_base+0(FP), AX
-	MOVQ         centre_base+24(FP), CX
-	MOVQ         high_base+48(FP), DX
-	MOVQ         low_base+72(FP), BX
-	VBROADCASTSS threshold+96(FP), Z0
-	VXORPS       Z1, Z1, Z1
-	VSUBPS       Z0, Z1, Z1
-	XORQ         SI, SI
-	MOVQ         centre_len+32(FP), DI
-	XORQ         R8, R8
-
-blocks:
-	XORQ    R9, R9
-	VMOVUPS (CX)(R8*4), Z2
-	VMAXPS  (DX)(R8*4), Z0, Z3
-	VMAXPS  4(DX)(R8*4), Z3, Z3
-	VMAXPS  8(DX)(R8*4), Z3, Z3
-	VCMPPS  $0x1d, Z3, Z2, K1
-	KMOVW   K1, R10
-	VMINPS  (BX)(R8*4), Z1, Z3
-	VMINPS  4(BX)(R8*4), Z3, Z3
-	VMINPS  8(BX)(R8*4), Z3, Z3
-	VCMPPS  $0x12, Z3, Z2, K1
-	KMOVW   K1, R11
-	ORQ     R11, R10
-	SHLQ    $0x00, R10
-	ORQ     R10, R9
-	VMOVUPS 64(CX)(R8*4), Z2
-	VMAXPS  64(DX)(R8*4), Z0, Z3
-	VMAXPS  68(DX)(R8*4), Z3, Z3
-	VMAXPS  72(DX)(R8*4), Z3, Z3
-	VCMPPS  $0x1d, Z3, Z2, K1
-	KMOVW   K1, R10
-	VMINPS  64(BX)(R8*4), Z1, Z3
-	VMINPS  68(BX)(R8*4), Z3, Z3
-	VMINPS  72(BX)(R8*4), Z3, Z3
-	VCMPPS  $0x12, Z3, Z2, K1
-	KMOVW   K1, R11
-	ORQ     R11, R10
-	SHLQ    $0x10, R10
-	ORQ     R10, R9
-	VMOVUPS 128(CX)(R8*4), Z2
-	VMAXPS  128(DX)(R8*4), Z0, Z3
-	VMAXPS  132(DX)(R8*4), Z3, Z3
-	VMAXPS  136(DX)(R8*4), Z3, Z3
-	VCMPPS  $0x1d, Z3, Z2, K1
-	KMOVW   K1, R10
-	VMINPS  128(BX)(R8*4), Z1, Z3
-	VMINPS  132(BX)(R8*4), Z3, Z3
-	VMINPS  136(BX)(R8*4), Z3, Z3
-	VCMPPS  $0x12, Z3, Z2, K1
-	KMOVW   K1, R11
-	ORQ     R11, R10
-	SHLQ    $0x20, R10
-	ORQ     R10, R9
-	VMOVUPS 192(CX)(R8*4), Z2
-	VMAXPS  192(DX)(R8*4), Z0, Z3
-	VMAXPS  196(DX)(R8*4), Z3, Z3
-	VMAXPS  200(DX)(R8*4), Z3, Z3
-	VCMPPS  $0x1d, Z3, Z2, K1
-	KMOVW   K1, R10
-	VMINPS  192(BX)(R8*4), Z1, Z3
-	VMINPS  196(BX)(R8*4), Z3, Z3
-	VMINPS  200(BX)(R8*4), Z3, Z3
-	VCMPPS  $0x12, Z3, Z2, K1
-	KMOVW   K1, R11
-	ORQ     R11, R10
-	SHLQ    $0x30, R10
-	ORQ     R10, R9
-	JZ      listed
-
-hit:
-	TZCNTQ R9, R10
-	ADDQ   R8, R10
-	MOVL   R10, (AX)(SI*4)
-	INCQ   SI
-	BLSRQ  R9, R9
-	JNZ    hit
-
-listed:
-	ADDQ $0x00000040, R8
-	CMPQ R8, DI
-	JLT  blocks
-	MOVQ SI, ret+104(FP)
+	MOVQ         (DX), DI
+	VMOVUPS      (DI)(SI*4), Z0
+	MOVQ         24(DX), DI
+	VMOVUPS      (DI)(SI*4), Z1
+	MOVQ         48(DX), DI
+	VMOVUPS      (DI)(SI*4), Z2
+	MOVQ         72(DX), DI
+	VMOVUPS      (DI)(SI*4), Z3
+	VSUBPS       Z0, Z3, Z0
+	MOVQ         96(DX), DI
+	VMOVUPS      (DI)(SI*4), Z4
+	VSUBPS       Z1, Z4, Z1
+	MOVQ         120(DX), DI
+	VMOVUPS      (DI)(SI*4), Z5
+	VSUBPS       Z2, Z5, Z2
+	VMAXPS       Z1, Z0, Z6
+	VMAXPS       Z2, Z6, Z6
+	VMINPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	MOVQ         144(DX), DI
+	VMOVUPS      (DI)(SI*4), Z1
+	VSUBPS       Z3, Z1, Z2
+	MOVQ         168(DX), DI
+	VMOVUPS      (DI)(SI*4), Z3
+	VSUBPS       Z4, Z3, Z4
+	MOVQ         192(DX), DI
+	VMOVUPS      (DI)(SI*4), Z7
+	VSUBPS       Z5, Z7, Z5
+	VMAXPS       Z4, Z2, Z8
+	VMAXPS       Z5, Z8, Z8
+	VMINPS       Z4, Z2, Z2
+	VMINPS       Z5, Z2, Z2
+	MOVQ         216(DX), DI
+	VMOVUPS      (DI)(SI*4), Z5
+	VSUBPS       Z1, Z5, Z1
+	MOVQ         240(DX), DI
+	VMOVUPS      (DI)(SI*4), Z9
+	VSUBPS       Z3, Z9, Z3
+	MOVQ         264(DX), DI
+	VMOVUPS      (DI)(SI*4), Z10
+	VSUBPS       Z7, Z10, Z7
+	VMAXPS       Z3, Z1, Z11
+	VMAXPS       Z7, Z11, Z11
+	VMINPS       Z3, Z1, Z1
+	VMINPS       Z7, Z1, Z1
+	VMAXPS       Z8, Z6, Z6
+	VMAXPS       Z11, Z6, Z6
+	VMOVUPS      leftAVX512<>+0(SB), Z7
+	VPERMPS      Z6, Z7, Z7
+	VMOVUPS      rightAVX512<>+0(SB), Z12
+	VPERMPS      Z6, Z12, Z12
+	VMAXPS       Z7, Z6, Z6
+	VMAXPS       Z12, Z6, Z6
+	VCMPPS       $0x1d, Z6, Z4, K1
+	VMINPS       Z2, Z0, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      leftAVX512<>+0(SB), Z6
+	VPERMPS      Z0, Z6, Z6
+	VMOVUPS      rightAVX512<>+0(SB), Z7
+	VPERMPS      Z0, Z7, Z7
+	VMINPS       Z6, Z0, Z0
+	VMINPS       Z7, Z0, Z0
+	VCMPPS       $0x12, Z0, Z4, K2
+	KORW         K2, K1, K1
+	VANDPS       all7fffffff<>+0(SB), Z4, Z0
+	VBROADCASTSS threshold+40(FP), Z4
+	VCMPPS       $0x1d, Z4, Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, (AX)
+	MOVQ         288(DX), DI
+	VMOVUPS      (DI)(SI*4), Z0
+	VSUBPS       Z5, Z0, Z4
+	MOVQ         312(DX), DI
+	VMOVUPS      (DI)(SI*4), Z5
+	VSUBPS       Z9, Z5, Z6
+	MOVQ         336(DX), DI
+	VMOVUPS      (DI)(SI*4), Z7
+	VSUBPS       Z10, Z7, Z9
+	VMAXPS       Z6, Z4, Z10
+	VMAXPS       Z9, Z10, Z10
+	VMINPS       Z6, Z4, Z4
+	VMINPS       Z9, Z4, Z4
+	VMAXPS       Z11, Z8, Z8
+	VMAXPS       Z10, Z8, Z8
+	VMOVUPS      leftAVX512<>+0(SB), Z9
+	VPERMPS      Z8, Z9, Z9
+	VMOVUPS      rightAVX512<>+0(SB), Z12
+	VPERMPS      Z8, Z12, Z12
+	VMAXPS       Z9, Z8, Z8
+	VMAXPS       Z12, Z8, Z8
+	VCMPPS       $0x1d, Z8, Z3, K1
+	VMINPS       Z1, Z2, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      leftAVX512<>+0(SB), Z8
+	VPERMPS      Z2, Z8, Z8
+	VMOVUPS      rightAVX512<>+0(SB), Z9
+	VPERMPS      Z2, Z9, Z9
+	VMINPS       Z8, Z2, Z2
+	VMINPS       Z9, Z2, Z2
+	VCMPPS       $0x12, Z2, Z3, K2
+	KORW         K2, K1, K1
+	VANDPS       all7fffffff<>+0(SB), Z3, Z2
+	VBROADCASTSS threshold+40(FP), Z3
+	VCMPPS       $0x1d, Z3, Z2, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, (AX)(BX*1)
+	MOVQ         360(DX), DI
+	VMOVUPS      (DI)(SI*4), Z2
+	VSUBPS       Z0, Z2, Z0
+	MOVQ         384(DX), DI
+	VMOVUPS      (DI)(SI*4), Z2
+	VSUBPS       Z5, Z2, Z2
+	MOVQ         408(DX), DI
+	VMOVUPS      (DI)(SI*4), Z3
+	VSUBPS       Z7, Z3, Z3
+	VMAXPS       Z2, Z0, Z5
+	VMAXPS       Z3, Z5, Z5
+	VMINPS       Z2, Z0, Z0
+	VMINPS       Z3, Z0, Z0
+	VMAXPS       Z10, Z11, Z2
+	VMAXPS       Z5, Z2, Z2
+	VMOVUPS      leftAVX512<>+0(SB), Z3
+	VPERMPS      Z2, Z3, Z3
+	VMOVUPS      rightAVX512<>+0(SB), Z5
+	VPERMPS      Z2, Z5, Z5
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z5, Z2, Z2
+	VCMPPS       $0x1d, Z2, Z6, K1
+	VMINPS       Z4, Z1, Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      leftAVX512<>+0(SB), Z1
+	VPERMPS      Z0, Z1, Z1
+	VMOVUPS      rightAVX512<>+0(SB), Z2
+	VPERMPS      Z0, Z2, Z2
+	VMINPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	VCMPPS       $0x12, Z0, Z6, K2
+	KORW         K2, K1, K1
+	VANDPS       all7fffffff<>+0(SB), Z6, Z0
+	VBROADCASTSS threshold+40(FP), Z1
+	VCMPPS       $0x1d, Z1, Z0, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, (AX)(BX*2)
+	ADDQ         $0x02, AX
+	ADDQ         $0x00000010, SI
+	CMPQ         SI, CX
+	JLT          columns
 	VZEROUPPER
 	RET
 
@@ -2026,48 +1937,50 @@ TEXT ·resampleAVX512(SB), NOSPLIT, $0-112
 	VBROADCASTSS 32(BX), Z8
 	VCVTDQ2PS    Z8, Z8
 	VSUBPS       all3f800000<>+0(SB), Z8, Z8
-	VBROADCASTSS 40(BX), Z9
-	VBROADCASTSS 48(BX), Z10
-	VBROADCASTSS 8(SI), Z11
-	VBROADCASTSS 12(SI), Z12
-	VXORPS       Z13, Z13, Z13
+	VXORPS       Z9, Z9, Z9
 	MOVQ         DX, R9
 	XORQ         R10, R10
 
 locate:
-	VBROADCASTSS (SI), Z14
-	VBROADCASTSS 4(SI), Z15
-	VFMADD231PS  (DI)(R10*4), Z11, Z14
-	VFNMADD231PS (R8)(R10*4), Z12, Z14
-	VFMADD231PS  (DI)(R10*4), Z12, Z15
-	VFMADD231PS  (R8)(R10*4), Z11, Z15
-	VCMPPS       $0x11, Z0, Z14, K1
-	VCMPPS       $0x11, Z8, Z15, K2
+	VBROADCASTSS (SI), Z10
+	VBROADCASTSS 4(SI), Z11
+	VBROADCASTSS 8(SI), Z12
+	VBROADCASTSS 12(SI), Z13
+	VFMADD231PS  (DI)(R10*4), Z12, Z10
+	VFNMADD231PS (R8)(R10*4), Z13, Z10
+	VFMADD231PS  (DI)(R10*4), Z13, Z11
+	VFMADD231PS  (R8)(R10*4), Z12, Z11
+	VCMPPS       $0x11, Z0, Z10, K1
+	VCMPPS       $0x11, Z8, Z11, K2
 	KANDW        K2, K1, K1
-	VMINPS       Z14, Z15, Z16
-	VCMPPS       $0x1d, Z13, Z16, K2
+	VMINPS       Z10, Z11, Z12
+	VCMPPS       $0x1d, Z9, Z12, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z14, Z13, K1, Z1
-	VCVTTPS2DQ   Z1, Z16
-	VCVTDQ2PS    Z16, Z17
-	VSUBPS       Z17, Z14, Z14
-	VBLENDMPS    Z15, Z13, K1, Z2
-	VCVTTPS2DQ   Z2, Z17
-	VCVTDQ2PS    Z17, Z18
-	VSUBPS       Z18, Z15, Z15
-	VANDPS       Z10, Z17, Z18
-	VPMULLD      Z9, Z18, Z18
-	VPADDD       Z16, Z18, Z18
-	VMOVUPS      Z18, (R9)
-	VPADDD       all00000001<>+0(SB), Z17, Z17
-	VANDPS       Z10, Z17, Z17
-	VPMULLD      Z9, Z17, Z17
-	VPADDD       Z16, Z17, Z16
-	VMOVUPS      Z16, 64(R9)
-	VMOVUPS      all7fc00000<>+0(SB), Z16
-	VBLENDMPS    Z14, Z16, K1, Z3
+	VBLENDMPS    Z10, Z9, K1, Z1
+	VCVTTPS2DQ   Z1, Z12
+	VCVTDQ2PS    Z12, Z13
+	VSUBPS       Z13, Z10, Z10
+	VBLENDMPS    Z11, Z9, K1, Z2
+	VCVTTPS2DQ   Z2, Z13
+	VCVTDQ2PS    Z13, Z14
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 40(BX), Z14
+	VBROADCASTSS 48(BX), Z15
+	VANDPS       Z15, Z13, Z15
+	VPMULLD      Z14, Z15, Z14
+	VPADDD       Z12, Z14, Z14
+	VMOVUPS      Z14, (R9)
+	VPADDD       all00000001<>+0(SB), Z13, Z13
+	VBROADCASTSS 40(BX), Z14
+	VBROADCASTSS 48(BX), Z15
+	VANDPS       Z15, Z13, Z13
+	VPMULLD      Z14, Z13, Z13
+	VPADDD       Z12, Z13, Z12
+	VMOVUPS      Z12, 64(R9)
+	VMOVUPS      all7fc00000<>+0(SB), Z12
+	VBLENDMPS    Z10, Z12, K1, Z3
 	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z15, 192(R9)
+	VMOVUPS      Z11, 192(R9)
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x00000010, R10
 	CMPQ         R10, CX

@@ -93,17 +93,29 @@ func blurAcrossGo(dst, src, taps []float32) {
 	filter(dst, src, starts[:], taps)
 }
 
-// filter sums the runs of src that begin at starts, weighed symmetrically about the middle one.
+// filter sums the runs of src that begin at starts, weighed symmetrically about the middle one. It takes two taps a pass
+// over whole runs, which the compiler can do without bounds checks.
 func filter(dst, src []float32, starts []int, taps []float32) {
 	radius := len(taps) - 1
-	for x := 0; x < len(dst); x += 4 {
-		c, w := (*[4]float32)(src[starts[radius]+x:]), taps[0]
-		s0, s1, s2, s3 := w*c[0], w*c[1], w*c[2], w*c[3]
-		for i := 1; i < len(taps); i++ {
-			a, b, w := (*[4]float32)(src[starts[radius-i]+x:]), (*[4]float32)(src[starts[radius+i]+x:]), taps[i]
-			s0, s1, s2, s3 = s0+w*(a[0]+b[0]), s1+w*(a[1]+b[1]), s2+w*(a[2]+b[2]), s3+w*(a[3]+b[3])
-		}
-		out := (*[4]float32)(dst[x:])
-		out[0], out[1], out[2], out[3] = s0, s1, s2, s3
+	run := func(distance int) []float32 { return src[starts[radius+distance]:][:len(dst)] }
+	centre, before, after, w0, w1 := run(0), run(-1), run(1), taps[0], taps[1]
+	if radius%2 == 0 {
+		w1 = 0 // the passes below start with this tap
+	}
+	for x := range dst {
+		dst[x] = w0*centre[x] + w1*(before[x]+after[x])
+	}
+	for i := radius; i >= 2; i -= 2 {
+		addTaps(dst, run(-i), run(i), run(1-i), run(i-1), taps[i], taps[i-1])
+	}
+}
+
+// addTaps stays out of line, where its loop has the registers to itself.
+//
+//go:noinline
+func addTaps(dst, a, b, c, d []float32, ab, cd float32) {
+	a, b, c, d = a[:len(dst)], b[:len(dst)], c[:len(dst)], d[:len(dst)]
+	for x := range dst {
+		dst[x] += ab*(a[x]+b[x]) + cd*(c[x]+d[x])
 	}
 }

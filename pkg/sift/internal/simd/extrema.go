@@ -1,5 +1,10 @@
 package simd
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 const (
 	// Scales is the number of scales searched in an octave.
 	Scales = 3
@@ -10,72 +15,89 @@ const (
 // Neighbourhood is three successive rows of each layer of an octave.
 type Neighbourhood [Layers][3][]float32
 
-// ExtremaScratch is the working memory of Extrema.
-type ExtremaScratch struct {
-	rows  []float32
-	found [Scales][]int32
+// Cube is the differences of successive layers round a sample, by scale, row and column.
+type Cube [3][3][3]float32
+
+// Fill sets c to the surroundings of column x of the middle row, in layer scale+1 minus layer scale.
+func (c *Cube) Fill(rows *Neighbourhood, x, scale int) {
+	for s := range c {
+		for y := range c[s] {
+			less, more := (*[3]float32)(rows[scale-1+s][y][x-1:]), (*[3]float32)(rows[scale+s][y][x-1:])
+			c[s][y][0], c[s][y][1], c[s][y][2] = more[0]-less[0], more[1]-less[1], more[2]-less[2]
+		}
+	}
 }
 
-// Extrema finds the columns of the middle row where a difference of layers is at least threshold in size and no
-// nearer to zero than its 26 neighbours. Result s concerns layer s+2 minus layer s+1. The first and last of
-// the width's columns lack neighbours and are left out. The results hold until scratch is used again.
-func (k *Kernels) Extrema(rows *Neighbourhood, width int, threshold float32, scratch *ExtremaScratch) [Scales][]int32 {
+// isExtremum reports whether no neighbour lies beyond the centre, on the centre's side of zero.
+func (c *Cube) isExtremum() bool {
+	centre := c[1][1][1]
+	for s := range c {
+		for y := range c[s] {
+			if row := &c[s][y]; (row[0]-centre)*centre > 0 || (row[1]-centre)*centre > 0 || (row[2]-centre)*centre > 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Extremum is a sample of the middle row of a Neighbourhood.
+type Extremum struct {
+	X, Scale int // as Fill takes them: scales run from 1 to Scales
+	Cube     Cube
+}
+
+// ExtremaScratch is the working memory of Extrema.
+type ExtremaScratch struct {
+	marks []uint8
+	found []Extremum
+}
+
+// Extrema finds the samples that are at least threshold in size and no nearer to zero than their 26 neighbours, in order
+// of scale and column. The first and last of the width's columns lack neighbours and are left out. The result holds until
+// scratch is used again.
+func (k *Kernels) Extrema(rows *Neighbourhood, width int, threshold float32, scratch *ExtremaScratch) []Extremum {
 	n := Padded(width)
 	for layer := range rows {
 		_, _, _ = rows[layer][0][n-1], rows[layer][1][n-1], rows[layer][2][n-1]
 	}
-	stride := n + margin
-	if size := margin + 3*Scales*stride; len(scratch.rows) < size {
-		scratch.rows = make([]float32, size)
-		for s := range scratch.found {
-			scratch.found[s] = make([]int32, n)
+	if len(scratch.marks) < Scales*n/8 {
+		scratch.marks = make([]uint8, Scales*n/8)
+	}
+	k.markExtrema(scratch.marks, n, rows, threshold)
+	scratch.found = scratch.found[:0]
+	var e Extremum
+	for e.Scale = 1; e.Scale <= Scales; e.Scale++ {
+		marks := scratch.marks[(e.Scale-1)*n/8:]
+		for first := 0; first < n; first += 64 {
+			for word := binary.LittleEndian.Uint64(marks[first/8:]); word != 0; word &= word - 1 {
+				if e.X = first + bits.TrailingZeros64(word); e.X == 0 || e.X >= width-1 {
+					continue
+				}
+				if e.Cube.Fill(rows, e.X, e.Scale); e.Cube.isExtremum() {
+					scratch.found = append(scratch.found, e)
+				}
+			}
 		}
 	}
-	k.envelope(scratch.rows[margin:], stride, n, rows)
-	var columns [Scales][]int32
-	for s, found := range scratch.found {
-		centre := margin + 3*s*stride
-		high, low := scratch.rows[centre+stride-1:][:n+2], scratch.rows[centre+2*stride-1:][:n+2]
-		found = found[:k.peaks(found[:n], scratch.rows[centre:][:n], high, low, threshold)]
-		for len(found) > 0 && int(found[len(found)-1]) >= width-1 {
-			found = found[:len(found)-1]
-		}
-		if len(found) > 0 && found[0] == 0 {
-			found = found[1:]
-		}
-		columns[s] = found
-	}
-	return columns
+	return scratch.found
 }
 
-// envelopeGo writes three rows for each scale: the difference of layers, and the highest and lowest of the nine
-// differences in the same column, over three rows and three scales.
-func envelopeGo(dst []float32, stride, n int, rows *Neighbourhood) {
-	for x := range n {
-		var centre, high, low [Layers - 1]float32
-		a, b, c := rows[0][0][x], rows[0][1][x], rows[0][2][x]
-		for d := range centre {
-			next := &rows[d+1]
-			above, here, below := next[0][x]-a, next[1][x]-b, next[2][x]-c
-			a, b, c = next[0][x], next[1][x], next[2][x]
-			centre[d], high[d], low[d] = here, max(above, here, below), min(above, here, below)
-		}
-		for s := range Scales {
-			at := 3*s*stride + x
-			dst[at], dst[at+stride], dst[at+2*stride] = centre[s+1], max(high[s], high[s+1], high[s+2]), min(low[s], low[s+1], low[s+2])
-		}
-	}
-}
-
-// peaksGo lists the columns where centre reaches the envelope on both sides. high and low start one column early.
-func peaksGo(found []int32, centre, high, low []float32, threshold float32) int {
-	count := 0
-	for x, c := range centre {
-		if c >= high[x+1] && c >= threshold && c >= high[x] && c >= high[x+2] ||
-			c <= low[x+1] && c <= -threshold && c <= low[x] && c <= low[x+2] {
-			found[count] = int32(x)
-			count++
+// markExtremaGo writes n bits for each scale. It marks every extremum and nothing under the threshold; the twins differ in
+// which other samples they let through.
+func markExtremaGo(marks []uint8, n int, rows *Neighbourhood, threshold float32) {
+	clear(marks[:Scales*n/8])
+	for s := range Scales {
+		less, more := &rows[s+1], &rows[s+2]
+		difference := func(x, y int) float32 { return more[y][x] - less[y][x] }
+		left, here := difference(0, 1), difference(1, 1)
+		for x := 1; x < n-1; x++ {
+			right := difference(x+1, 1)
+			if (here-left)*(here-right) >= 0 && (here >= threshold || here <= -threshold) &&
+				(here-difference(x, 0))*here >= 0 && (here-difference(x, 2))*here >= 0 {
+				marks[(s*n+x)/8] |= 1 << (x % 8)
+			}
+			left, here = here, right
 		}
 	}
-	return count
 }

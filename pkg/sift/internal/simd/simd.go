@@ -14,22 +14,21 @@ func Padded(n int) int { return (n + block - 1) &^ (block - 1) }
 
 // Kernels is the set of routines for one instruction set.
 type Kernels struct {
-	double     func(dst []float32, a, b []uint8)
-	blurDown   func(dst []float32, stride, n int, src []float32, starts []int, taps []float32)
-	blurAcross func(dst, src, taps []float32)
-	everyOther func(dst, src []float32)
-	envelope   func(dst []float32, stride, n int, rows *Neighbourhood)
-	peaks      func(found []int32, centre, high, low []float32, threshold float32) int
-	resample   func(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
-	polar      func(magnitudes []float32, angles []int32, patch []float32, side int)
-	vote       func(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
-	pool       func(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)
-	quantize   func(dst *[Bins]uint8, src *Histogram, root bool)
+	double      func(dst []float32, a, b []uint8)
+	blurDown    func(dst []float32, stride, n int, src []float32, starts []int, taps []float32)
+	blurAcross  func(dst, src, taps []float32)
+	everyOther  func(dst, src []float32)
+	markExtrema func(marks []uint8, n int, rows *Neighbourhood, threshold float32)
+	resample    func(dst, us, vs, scratch []float32, src *Plane, frame *Frame)
+	polar       func(magnitudes []float32, angles []int32, patch []float32, side int)
+	vote        func(dst *[Bearings]float32, magnitudes []float32, angles []int32, voters []voter, spread *bumps)
+	pool        func(dst *Histogram, magnitudes []float32, angles []int32, side int, weights []cellWeights, shares *angleShares)
+	quantize    func(dst *[Bins]uint8, src *Histogram, root bool)
 }
 
 var plain = Kernels{
 	double: doubleGo, blurDown: blurDownGo, blurAcross: blurAcrossGo, everyOther: everyOtherGo,
-	envelope: envelopeGo, peaks: peaksGo, resample: resampleGo, polar: polarGo, vote: voteGo, pool: poolGo, quantize: quantizeGo,
+	markExtrema: markExtremaGo, resample: resampleGo, polar: polarGo, vote: voteGo, pool: poolGo, quantize: quantizeGo,
 }
 
 // For returns the routines of a level, which must be one of isa.Usable.

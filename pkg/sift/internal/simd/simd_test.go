@@ -3,7 +3,10 @@ package simd
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"gossipdex/pkg/kernel/isa"
@@ -46,6 +49,20 @@ func wantNear(t *testing.T, got float32, want, tolerance float64, where ...int) 
 	t.Helper()
 	if near := math.Abs(float64(got)-want) <= tolerance; !near {
 		t.Fatalf("at %v: got %v, want %v", where, got, want)
+	}
+}
+
+// The generator's allocator knows 32 registers, and the mistake would not show on a processor that has them.
+func TestAVX2RoutinesKeepToTheirRegisters(t *testing.T) {
+	source, err := os.ReadFile("assembly_amd64.s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	beyond := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b`)
+	for routine := range strings.SplitSeq(string(source), "TEXT ·") {
+		if name, _, _ := strings.Cut(routine, "("); strings.HasSuffix(name, "AVX2") && beyond.MatchString(routine) {
+			t.Errorf("%s uses %s", name, beyond.FindString(routine))
+		}
 	}
 }
 
@@ -110,24 +127,22 @@ func TestExtrema(t *testing.T) {
 			for i := range Layers * 3 {
 				rows[i/3][i%3] = random[float32](t, rng, Padded(width))
 			}
-			scratch := ExtremaScratch{rows: fenced[float32](t, margin+3*Scales*(Padded(width)+margin))}
-			for s := range scratch.found {
-				scratch.found[s] = fenced[int32](t, Padded(width))
+			var want []Extremum
+			for i := range Scales * max(width-2, 0) {
+				e := Extremum{X: 1 + i%(width-2), Scale: 1 + i/(width-2)}
+				var all []float32
+				for j := range 27 {
+					s, y, x := j/9, j/3%3, j%3
+					e.Cube[s][y][x] = rows[e.Scale+s][y][e.X-1+x] - rows[e.Scale+s-1][y][e.X-1+x]
+					all = append(all, e.Cube[s][y][x])
+				}
+				if c := all[13]; c >= threshold && c == slices.Max(all) || c <= -threshold && c == slices.Min(all) {
+					want = append(want, e)
+				}
 			}
-			for s, got := range k.Extrema(&rows, width, threshold, &scratch) {
-				var want []int32
-				for x := 1; x < width-1; x++ {
-					var cube []float32
-					for i := range 27 {
-						cube = append(cube, rows[s+i/9+1][i/3%3][x-1+i%3]-rows[s+i/9][i/3%3][x-1+i%3])
-					}
-					if c := cube[13]; c >= threshold && c == slices.Max(cube) || c <= -threshold && c == slices.Min(cube) {
-						want = append(want, int32(x))
-					}
-				}
-				if !slices.Equal(got, want) {
-					t.Fatalf("width %d, scale %d: got %v, want %v", width, s, got, want)
-				}
+			scratch := ExtremaScratch{marks: fenced[uint8](t, Scales*Padded(width)/8)}
+			if got := k.Extrema(&rows, width, threshold, &scratch); !slices.Equal(got, want) {
+				t.Fatalf("width %d: got %v, want %v", width, got, want)
 			}
 		}
 	})
