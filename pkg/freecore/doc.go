@@ -18,6 +18,6 @@
 //     filters, so that the coordinator is sent each filter once.
 //   - Holders drop the filter's false positives, which the paper only scores low, and compare
 //     keywords in an exact search too, since two descriptions can share a filter.
-//   - Holders count the publications below the threshold, where the paper returns their scores:
-//     nothing would use those.
+//   - Holders leave out the publications below the threshold, where the paper returns their
+//     scores: nothing would use those.
 package freecore

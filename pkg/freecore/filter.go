@@ -21,21 +21,23 @@ type Shape struct {
 // DefaultShape is the one that the paper compares with other systems. It does not state its number of hashes.
 var DefaultShape = Shape{BloomBits: 256, ChunkBits: 8, Hashes: 4}
 
+const wordBits = 64
+
+// Bounds on a shape.
 const (
-	wordBits     = 64
-	maxBloomBits = 4096
-	maxHashes    = 32
+	MaxBloomBits = 4096
+	MaxHashes    = 32
 )
 
 // Validate says what is wrong with the shape, if anything. All else takes a valid one.
 func (s Shape) Validate() error {
 	switch {
-	case s.BloomBits < wordBits || s.BloomBits > maxBloomBits || s.BloomBits%wordBits != 0:
-		return fmt.Errorf("a filter has a multiple of %d bits, up to %d, not %d", wordBits, maxBloomBits, s.BloomBits)
+	case s.BloomBits < wordBits || s.BloomBits > MaxBloomBits || s.BloomBits%wordBits != 0:
+		return fmt.Errorf("a filter has a multiple of %d bits, up to %d, not %d", wordBits, MaxBloomBits, s.BloomBits)
 	case !slices.Contains([]int{4, 8, 16, 32, 64}, s.ChunkBits):
 		return fmt.Errorf("a chunk has 4, 8, 16, 32 or 64 bits, not %d", s.ChunkBits)
-	case s.Hashes < 1 || s.Hashes > maxHashes:
-		return fmt.Errorf("a filter has 1 to %d hashes, not %d", maxHashes, s.Hashes)
+	case s.Hashes < 1 || s.Hashes > MaxHashes:
+		return fmt.Errorf("a filter has 1 to %d hashes, not %d", MaxHashes, s.Hashes)
 	}
 	return nil
 }

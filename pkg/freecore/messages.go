@@ -85,14 +85,12 @@ func (m scoreRequest) Encode(e *wire.Encoder) {
 // scores answers a scoreRequest.
 type scores struct {
 	held    int // publications with the filter
-	genuine int // those of them whose keywords fit the query, whatever their score
 	matches []Match
 }
 
 func (m scores) Encode(e *wire.Encoder) {
 	e.Uint(kindScores)
 	e.Uint(uint64(m.held))
-	e.Uint(uint64(m.genuine))
 	e.Uint(uint64(len(m.matches)))
 	for _, match := range m.matches {
 		e.Uint(uint64(match.Stamp))

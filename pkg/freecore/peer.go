@@ -77,12 +77,7 @@ func (p *Peer) score(request scoreRequest) scores {
 	for _, i := range p.store.byFilter[request.filter] {
 		publication := p.store.Publications[i]
 		reply.held++
-		score, genuine := request.criteria.score(publication.Keywords)
-		if !genuine {
-			continue
-		}
-		reply.genuine++
-		if score >= request.criteria.MinScore {
+		if score, fits := request.criteria.score(publication.Keywords); fits && score >= request.criteria.MinScore {
 			reply.matches = append(reply.matches, Match{Stamp: publication.Stamp, ID: publication.ID, Score: score})
 		}
 	}

@@ -34,6 +34,14 @@ type Query struct {
 	Exclude []string // ids to leave out
 }
 
+// Best cuts ranked matches down to Top.
+func (q Query) Best(ranked []Match) []Match {
+	if q.Top == 0 {
+		return ranked
+	}
+	return ranked[:min(q.Top, len(ranked))]
+}
+
 // Match is a publication that answers a query.
 type Match struct {
 	Stamp Stamp
@@ -43,11 +51,9 @@ type Match struct {
 
 // Answer is what a search found.
 type Answer struct {
-	Matches []Match // best first
-	// BloomMatches counts the publications whose filters fit the query's, and KeywordMatches those
-	// of them whose keywords do too. Neither heeds MinScore, Top or Exclude.
-	BloomMatches, KeywordMatches int
-	Complete                     bool // every peer that was asked has replied
+	Matches      []Match // best first
+	BloomMatches int     // publications whose filters fit the query's, before their keywords were checked
+	Complete     bool    // every peer that was asked has replied
 }
 
 // Search is the coordinator of one query, at the peer that asks it.
@@ -92,7 +98,6 @@ func (s *Search) Handle(reply overlay.Envelope) []overlay.Envelope {
 	case scores:
 		s.awaited--
 		s.found.BloomMatches += m.held
-		s.found.KeywordMatches += m.genuine
 		for _, match := range m.matches {
 			if !slices.Contains(s.query.Exclude, match.ID) {
 				s.found.Matches = append(s.found.Matches, match)
@@ -108,10 +113,7 @@ func (s *Search) Answer() Answer {
 	slices.SortFunc(answer.Matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Stamp, b.Stamp))
 	})
-	if top := s.query.Top; top > 0 && top < len(answer.Matches) {
-		answer.Matches = answer.Matches[:top]
-	}
-	answer.Matches = slices.Clone(answer.Matches)
+	answer.Matches = slices.Clone(s.query.Best(answer.Matches))
 	answer.Complete = s.awaited == 0
 	return answer
 }

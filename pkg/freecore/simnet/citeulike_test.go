@@ -61,7 +61,7 @@ func BenchmarkSearchCiteULike(b *testing.B) {
 			rng := rand.New(rand.NewPCG(5, 6))
 			var hops, sent int64
 			for b.Loop() {
-				_, cost, err := network.Search(drawQuery(rng, documents, size[0], size[1]), 1, rng.Uint64())
+				_, cost, err := network.Search(drawQuery(rng, documents, size[0], size[1]), 1, rng.Int())
 				if err != nil {
 					b.Fatal(err)
 				}

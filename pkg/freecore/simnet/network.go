@@ -3,12 +3,12 @@ package simnet
 
 import (
 	"fmt"
-	"math/rand/v2"
 
 	"gossipdex/pkg/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/random"
 )
 
 // Config is all that decides where things are stored.
@@ -53,7 +53,7 @@ func (n *Network) Publish(id string, description keywords.Set) (overlay.Cost, er
 	if err := n.register(publication); err != nil {
 		return overlay.Cost{}, err
 	}
-	from := n.randomNode(n.config.Seed, uint64(publication.Stamp))
+	from := random.New(n.config.Seed, "publisher", len(n.ids)).IntN(len(n.peers))
 	return n.ring.Deliver(from, n.peers[from].Publish(publication), n.handle), nil
 }
 
@@ -67,9 +67,8 @@ func (n *Network) register(publication freecore.Publication) error {
 }
 
 // Search asks a query from a random node, which the seed and the query's number pick.
-func (n *Network) Search(query freecore.Query, seed, number uint64) (freecore.Answer, overlay.Cost, error) {
-	// Turning the number over keeps query i from always starting where document i was published.
-	from := n.randomNode(seed, ^number)
+func (n *Network) Search(query freecore.Query, seed uint64, number int) (freecore.Answer, overlay.Cost, error) {
+	from := random.New(seed, "coordinator", number).IntN(len(n.peers))
 	search, first, err := n.peers[from].Search(query)
 	if err != nil {
 		return freecore.Answer{}, overlay.Cost{}, err
@@ -85,8 +84,4 @@ func (n *Network) Search(query freecore.Query, seed, number uint64) (freecore.An
 
 func (n *Network) handle(node int, delivered overlay.Envelope) []overlay.Envelope {
 	return n.peers[node].Handle(delivered)
-}
-
-func (n *Network) randomNode(seed, number uint64) int {
-	return rand.New(rand.NewPCG(seed, number)).IntN(len(n.peers))
 }

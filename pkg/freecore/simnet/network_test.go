@@ -35,13 +35,12 @@ func publish(tb testing.TB, config simnet.Config, documents []document) *simnet.
 }
 
 // scan answers a query with neither filters nor peers.
-func scan(documents []document, query freecore.Query) (matches []freecore.Match, fitting int) {
+func scan(documents []document, query freecore.Query) (matches []freecore.Match) {
 	for i, d := range documents {
 		lacks := func(word string) bool { return !slices.Contains(d.Keywords, word) }
 		if slices.ContainsFunc(query.Keywords, lacks) || query.Exact && !slices.Equal(d.Keywords, query.Keywords) {
 			continue
 		}
-		fitting++
 		score := float64(len(query.Keywords)) / float64(len(d.Keywords))
 		if score >= query.MinScore && !slices.Contains(query.Exclude, d.ID) {
 			matches = append(matches, freecore.Match{Stamp: freecore.Stamp(i), ID: d.ID, Score: score})
@@ -51,15 +50,15 @@ func scan(documents []document, query freecore.Query) (matches []freecore.Match,
 	if query.Top > 0 {
 		matches = matches[:min(query.Top, len(matches))]
 	}
-	return matches, fitting
+	return matches
 }
 
 func checkAgainstScan(t *testing.T, network *simnet.Network, documents []document, query freecore.Query, number int) freecore.Answer {
 	t.Helper()
-	answer, _, err := network.Search(query, 1, uint64(number))
-	matches, fitting := scan(documents, query)
-	if err != nil || !answer.Complete || !slices.Equal(answer.Matches, matches) || answer.KeywordMatches != fitting {
-		t.Errorf("%+v: got %+v, %v; want %v of %d", query, answer, err, matches, fitting)
+	answer, _, err := network.Search(query, 1, number)
+	matches := scan(documents, query)
+	if err != nil || !answer.Complete || !slices.Equal(answer.Matches, matches) {
+		t.Errorf("%+v: got %+v, %v; want %v", query, answer, err, matches)
 	}
 	return answer
 }
