@@ -28,7 +28,9 @@ func (t target) tileRegisters() int { return t.width / 16 }
 
 // tiles emits the loops over the list and across a line. For each tile, start makes a word's
 // first sum, and end takes its last ones, given where they go in scores.
-func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, list, scores Mem, column Op), after func()) {
+func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, list, scores Mem, column Op)) {
+	unfetched := AllocLocal(8)
+	MOVQ(length("ahead"), unfetched)
 	list, scores := slice("list"), slice("scores")
 	countDown(length("list"), tileWords, func() {
 		column, again := counter(), newLabel("column")
@@ -48,13 +50,14 @@ func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, 
 			CMPQ(column, I32(lineBytes))
 			JL(again)
 		}
-		after()
+		prefetchSome(unfetched)
 		advance(list, 4*tileWords)
 		advance(scores, lineBytes*tileWords)
 	})
 	finish()
 }
 
+// pairOnes is the constant with which AVX2 adds neighbouring 16-bit sums.
 var pairOnes Mem
 
 func (t tile) multiply(e element, list Mem, column Op) {
@@ -131,9 +134,7 @@ func (t target) score(e element) {
 		}
 		t.storeLine(tl.sums[0], at)
 	}
-	left := AllocLocal(8)
-	MOVQ(length("ahead"), left)
-	t.tiles(e, start, end, func() { prefetchSome(left) })
+	t.tiles(e, start, end)
 }
 
 // unround turns a word's integer products into scores.
@@ -165,7 +166,8 @@ func prefetchSome(left Mem) {
 }
 
 func (t target) addDots() {
-	t.function("addDots", "(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)")
+	t.function("addDots", "(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, "+
+		"ahead []uintptr)")
 	t.tiles(floats, func(Mem) vector { return t.zero() }, func(tl tile, _, scores Mem, _ Op) {
 		for w, sums := range tl.sums {
 			for i, sum := range sums {
@@ -173,5 +175,5 @@ func (t target) addDots() {
 			}
 			t.storeLine(sums, scores.Offset(w*lineBytes))
 		}
-	}, func() {})
+	})
 }

@@ -35,7 +35,7 @@ func NewCover(x vec.Matrix, weight, word []float32) *Cover {
 	copy(reinterpret[float32](c.weight), weight)
 	c.screen.centreOn(spread(x, PanelRows), x.IsBytes())
 	room := c.screen.linesPerPanel(x.Dim)
-	// Packing overruns a panel by less than a piece, into the room of the next.
+	// Packing writes past a panel's depth, into what becomes the next panel.
 	c.panels = make([]byteLine, panels*room)
 	c.Try(vec.Matrix{Dim: x.Dim, Floats: word})
 	var p packer

@@ -18,6 +18,7 @@ type dotsScratch struct {
 	panel []byteLine
 	sums  []line
 	list  []int32
+	ahead Ahead
 }
 
 var dotsScratches = sync.Pool{New: func() any { return &dotsScratch{panel: make([]byteLine, dotsDepth)} }}
@@ -52,6 +53,14 @@ func (s *dotsScratch) multiply(queries, base vec.Matrix) {
 	memory, stride := raw(&base)
 	for d := 0; d < base.Dim; d += dotsDepth {
 		panel := s.pack(s.panel, memory[4*d:], stride, 4*min(dotsDepth, base.Dim-d))
-		use.addDots(s.sums, s.list, reinterpret[line](panel), queries.Floats[d:], queries.Dim)
+		next := 4 * (d + dotsDepth)
+		if next >= stride {
+			next = PanelRows * stride
+		}
+		s.ahead = s.ahead[:0]
+		for row := 0; row < PanelRows && next < len(memory) && len(s.ahead) < len(s.list); row, next = row+1, next+stride {
+			s.ahead = s.ahead.with(memory[next:min(next+4*min(dotsDepth, base.Dim), len(memory))])
+		}
+		use.addDots(s.sums, s.list, reinterpret[line](panel), queries.Floats[d:], queries.Dim, s.ahead)
 	}
 }

@@ -67,7 +67,7 @@ func scoreFloatsPlain(scores []line, list []int32, panel []line, words []float32
 }
 
 // addDotsPlain adds word·lane to a line of scores for each listed word.
-func addDotsPlain(scores []line, list []int32, panel []line, words []float32, stride int) {
+func addDotsPlain(scores []line, list []int32, panel []line, words []float32, stride int, _ []uintptr) {
 	for n, j := range list {
 		for i, sum := range products(panel, words[int(j)*stride:], 0) {
 			scores[n][i] += sum

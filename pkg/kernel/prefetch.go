@@ -21,8 +21,12 @@ const chunkBytes = 128
 // With appends the rows of x from lo up to hi.
 func (a Ahead) With(x *vec.Matrix, lo, hi int) Ahead {
 	memory, stride := raw(x)
+	return a.with(memory[lo*stride : hi*stride])
+}
+
+func (a Ahead) with(memory []uint8) Ahead {
 	start := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
-	for at := lo * stride; at < hi*stride; at += chunkBytes {
+	for at := 0; at < len(memory); at += chunkBytes {
 		a = append(a, start+uintptr(at))
 	}
 	return a

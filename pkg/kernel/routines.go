@@ -26,7 +26,7 @@ type routines struct {
 	centreFloats func(norms *line, panel []line, centre []float32)
 	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uintptr)
 	scoreFloats  func(scores []line, list []int32, panel []line, words []float32, stride int, terms []term, lowest *line, ahead []uintptr)
-	addDots      func(scores []line, list []int32, panel []line, words []float32, stride int)
+	addDots      func(scores []line, list []int32, panel []line, words []float32, stride int, ahead []uintptr)
 
 	reach               func(radius, limit, floor, lowest, norms *line, s *slack)
 	sift                func(hits []hit, word *[PanelRows]int32, scores []line, list []int32, limit *line) (count int, contested uint64)

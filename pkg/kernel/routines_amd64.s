@@ -1796,9 +1796,11 @@ loop91:
 	VZEROUPPER
 	RET
 
-// func addDotsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)
-// Requires: AVX, FMA3
-TEXT ·addDotsAVX2(SB), NOSPLIT, $0-104
+// func addDotsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·addDotsAVX2(SB), NOSPLIT, $8-128
+	MOVQ ahead_len+112(FP), AX
+	MOVQ AX, (SP)
 	MOVQ list_base+24(FP), AX
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
@@ -1895,10 +1897,41 @@ depth94:
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
 	JL           column93
-	ADDQ         $+24, AX
-	ADDQ         $+1536, CX
-	SUBQ         $+6, DX
-	JG           loop92
+	SUBQ         $+6, (SP)
+	JL           fetched95
+	MOVQ         ahead_base+104(FP), BX
+	MOVQ         ahead_len+112(FP), SI
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
+	PREFETCHT1   (BX)
+	PREFETCHT1   64(BX)
+	PREFETCHT1   127(BX)
+
+fetched95:
+	ADDQ $+24, AX
+	ADDQ $+1536, CX
+	SUBQ $+6, DX
+	JG   loop92
 	VZEROUPPER
 	RET
 
@@ -1914,7 +1947,7 @@ TEXT ·reachAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y3, Y3, Y3
 	XORL         CX, CX
 
-lanes95:
+lanes96:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Y4
 	VBROADCASTSS 8(AX), Y5
@@ -1948,7 +1981,7 @@ lanes95:
 	VMOVUPS      Y6, (DX)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JL           lanes95
+	JL           lanes96
 	VZEROUPPER
 	RET
 
@@ -1972,7 +2005,7 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-104
 	MOVQ   scores_base+32(FP), R8
 	MOVQ   list_len+64(FP), R9
 
-loop96:
+loop97:
 	VBROADCASTSS (DI), Y8
 	XORL         R10, R10
 	VMOVUPS      (R8), Y9
@@ -2036,7 +2069,7 @@ loop96:
 	ADDQ         $+4, DI
 	ADDQ         $+256, R8
 	SUBQ         $+1, R9
-	JG           loop96
+	JG           loop97
 	MOVQ         word+24(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -2068,7 +2101,7 @@ TEXT ·measureGapsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), SI
 	MOVQ         list_len+56(FP), DI
 
-loop97:
+loop98:
 	VMOVUPS      (SI), Y4
 	VADDPS       (CX), Y4, Y4
 	VMAXPS       Y0, Y4, Y4
@@ -2143,7 +2176,7 @@ loop97:
 	ADDQ         $+4, BX
 	ADDQ         $+256, SI
 	SUBQ         $+1, DI
-	JG           loop97
+	JG           loop98
 	VZEROUPPER
 	RET
 
@@ -2157,7 +2190,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop98:
+loop99:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -2201,7 +2234,7 @@ loop98:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop98
+	JG           loop99
 	VZEROUPPER
 	RET
 
@@ -2217,9 +2250,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept100
+	JL     swept101
 
-sweep99:
+sweep100:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -2235,24 +2268,24 @@ sweep99:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep99
+	JGE         sweep100
 
-swept100:
+swept101:
 	CMPQ DX, $+16
-	JL   swept102
+	JL   swept103
 
-sweep101:
+sweep102:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep101
+	JGE         sweep102
 
-swept102:
+swept103:
 	TESTQ       DX, DX
-	JE          swept103
+	JE          swept104
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2260,7 +2293,7 @@ swept102:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept103:
+swept104:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2288,9 +2321,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept105
+	JL     swept106
 
-sweep104:
+sweep105:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -2306,24 +2339,24 @@ sweep104:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep104
+	JGE         sweep105
 
-swept105:
+swept106:
 	CMPQ DX, $+16
-	JL   swept107
+	JL   swept108
 
-sweep106:
+sweep107:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep106
+	JGE         sweep107
 
-swept107:
+swept108:
 	TESTQ       DX, DX
-	JE          swept108
+	JE          swept109
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2332,7 +2365,7 @@ swept107:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept108:
+swept109:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2357,9 +2390,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           swept110
+	JL           swept111
 
-sweep109:
+sweep110:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2383,13 +2416,13 @@ sweep109:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep109
+	JGE         sweep110
 
-swept110:
+swept111:
 	CMPQ DX, $+16
-	JL   swept112
+	JL   swept113
 
-sweep111:
+sweep112:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2398,11 +2431,11 @@ sweep111:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep111
+	JGE         sweep112
 
-swept112:
+swept113:
 	TESTQ       DX, DX
-	JE          swept113
+	JE          swept114
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2412,7 +2445,7 @@ swept112:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept113:
+swept114:
 	VZEROUPPER
 	RET
 
@@ -2424,9 +2457,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           swept115
+	JL           swept116
 
-sweep114:
+sweep115:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -2442,24 +2475,24 @@ sweep114:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     sweep114
+	JGE     sweep115
 
-swept115:
+swept116:
 	CMPQ CX, $+16
-	JL   swept117
+	JL   swept118
 
-sweep116:
+sweep117:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep116
+	JGE     sweep117
 
-swept117:
+swept118:
 	TESTQ     CX, CX
-	JE        swept118
+	JE        swept119
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2467,7 +2500,7 @@ swept117:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept118:
+swept119:
 	VZEROUPPER
 	RET
 
@@ -2481,9 +2514,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           swept120
+	JL           swept121
 
-sweep119:
+sweep120:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -2493,11 +2526,11 @@ sweep119:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep119
+	JGE     sweep120
 
-swept120:
+swept121:
 	TESTQ     CX, CX
-	JE        swept121
+	JE        swept122
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2508,7 +2541,7 @@ swept120:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept121:
+swept122:
 	VZEROUPPER
 	RET
 
@@ -2528,9 +2561,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           swept123
+	JL           swept124
 
-sweep122:
+sweep123:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2582,13 +2615,13 @@ sweep122:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         sweep122
+	JGE         sweep123
 
-swept123:
+swept124:
 	CMPQ SI, $+8
-	JL   swept125
+	JL   swept126
 
-sweep124:
+sweep125:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2604,11 +2637,11 @@ sweep124:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         sweep124
+	JGE         sweep125
 
-swept125:
+swept126:
 	TESTQ       SI, SI
-	JE          swept126
+	JE          swept127
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -2625,7 +2658,7 @@ swept125:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept126:
+swept127:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -2649,7 +2682,7 @@ TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop127:
+loop128:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*1), R8
@@ -2663,9 +2696,9 @@ loop127:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept129
+	JL      swept130
 
-sweep128:
+sweep129:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2685,13 +2718,13 @@ sweep128:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep128
+	JGE         sweep129
 
-swept129:
+swept130:
 	CMPQ R11, $+16
-	JL   swept131
+	JL   swept132
 
-sweep130:
+sweep131:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2699,11 +2732,11 @@ sweep130:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep130
+	JGE         sweep131
 
-swept131:
+swept132:
 	TESTQ       R11, R11
-	JE          swept132
+	JE          swept133
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -2713,7 +2746,7 @@ swept131:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept132:
+swept133:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2729,7 +2762,7 @@ swept132:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop127
+	JG            loop128
 	VZEROUPPER
 	RET
 
@@ -2742,9 +2775,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept134
+	JL   swept135
 
-sweep133:
+sweep134:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2772,13 +2805,13 @@ sweep133:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       sweep133
+	JGE       sweep134
 
-swept134:
+swept135:
 	CMPQ BX, $+16
-	JL   swept136
+	JL   swept137
 
-sweep135:
+sweep136:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2788,11 +2821,11 @@ sweep135:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       sweep135
+	JGE       sweep136
 
-swept136:
+swept137:
 	TESTQ       BX, BX
-	JE          swept137
+	JE          swept138
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -2804,7 +2837,7 @@ swept136:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept137:
+swept138:
 	VZEROUPPER
 	RET
 
@@ -2821,9 +2854,9 @@ TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-64
 	VXORPS       Z4, Z4, Z4
 	XORL         BX, BX
 	CMPQ         DX, $+32
-	JL           swept139
+	JL           swept140
 
-sweep138:
+sweep139:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -2851,13 +2884,13 @@ sweep138:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep138
+	JGE         sweep139
 
-swept139:
+swept140:
 	CMPQ DX, $+8
-	JL   swept141
+	JL   swept142
 
-sweep140:
+sweep141:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -2867,11 +2900,11 @@ sweep140:
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep140
+	JGE         sweep141
 
-swept141:
+swept142:
 	TESTQ       DX, DX
-	JE          swept142
+	JE          swept143
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2882,7 +2915,7 @@ swept141:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(BX*8)
 
-swept142:
+swept143:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -2905,7 +2938,7 @@ TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop143:
+loop144:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -2974,7 +3007,7 @@ loop143:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth145:
+depth146:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3011,7 +3044,7 @@ depth145:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth145
+	JNE          depth146
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (AX), DI
@@ -3145,7 +3178,7 @@ depth145:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched146
+	JL           fetched147
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3174,11 +3207,11 @@ depth145:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched146:
+fetched147:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop143
+	JG   loop144
 	VZEROUPPER
 	RET
 
@@ -3192,7 +3225,7 @@ TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop147:
+loop148:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*4), R8
@@ -3206,9 +3239,9 @@ loop147:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept149
+	JL      swept150
 
-sweep148:
+sweep149:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3224,24 +3257,24 @@ sweep148:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep148
+	JGE         sweep149
 
-swept149:
+swept150:
 	CMPQ R11, $+16
-	JL   swept151
+	JL   swept152
 
-sweep150:
+sweep151:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep150
+	JGE         sweep151
 
-swept151:
+swept152:
 	TESTQ       R11, R11
-	JE          swept152
+	JE          swept153
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -3250,7 +3283,7 @@ swept151:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept152:
+swept153:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3266,7 +3299,7 @@ swept152:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop147
+	JG            loop148
 	VZEROUPPER
 	RET
 
@@ -3279,9 +3312,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept154
+	JL   swept155
 
-sweep153:
+sweep154:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3305,13 +3338,13 @@ sweep153:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     sweep153
+	JGE     sweep154
 
-swept154:
+swept155:
 	CMPQ BX, $+16
-	JL   swept156
+	JL   swept157
 
-sweep155:
+sweep156:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3320,11 +3353,11 @@ sweep155:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     sweep155
+	JGE     sweep156
 
-swept156:
+swept157:
 	TESTQ     BX, BX
-	JE        swept157
+	JE        swept158
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -3335,7 +3368,7 @@ swept156:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept157:
+swept158:
 	VZEROUPPER
 	RET
 
@@ -3353,9 +3386,9 @@ TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-88
 	VXORPS       Z4, Z4, Z4
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           swept159
+	JL           swept160
 
-sweep158:
+sweep159:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3395,13 +3428,13 @@ sweep158:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         sweep158
+	JGE         sweep159
 
-swept159:
+swept160:
 	CMPQ BX, $+8
-	JL   swept161
+	JL   swept162
 
-sweep160:
+sweep161:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3414,11 +3447,11 @@ sweep160:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep160
+	JGE         sweep161
 
-swept161:
+swept162:
 	TESTQ       BX, BX
-	JE          swept162
+	JE          swept163
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3432,7 +3465,7 @@ swept161:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(SI*8)
 
-swept162:
+swept163:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -3455,7 +3488,7 @@ TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop163:
+loop164:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -3524,7 +3557,7 @@ loop163:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth165:
+depth166:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3561,7 +3594,7 @@ depth165:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth165
+	JNE          depth166
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	VMOVUPS      Z0, (CX)(BX*1)
@@ -3617,7 +3650,7 @@ depth165:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched166
+	JL           fetched167
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3646,11 +3679,11 @@ depth165:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched166:
+fetched167:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop163
+	JG   loop164
 	VZEROUPPER
 	RET
 
@@ -3674,9 +3707,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           swept168
+	JL           swept169
 
-sweep167:
+sweep168:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3708,13 +3741,13 @@ sweep167:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         sweep167
+	JGE         sweep168
 
-swept168:
+swept169:
 	CMPQ BX, $+16
-	JL   swept170
+	JL   swept171
 
-sweep169:
+sweep170:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3725,11 +3758,11 @@ sweep169:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep169
+	JGE         sweep170
 
-swept170:
+swept171:
 	TESTQ       BX, BX
-	JE          swept171
+	JE          swept172
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3742,7 +3775,7 @@ swept170:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept171:
+swept172:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -3780,7 +3813,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop172:
+loop173:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -3797,7 +3830,7 @@ loop172:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop172
+	JG            loop173
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -3837,7 +3870,7 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-56
 	LEAQ (DX)(DX*2), BX
 	MOVQ $+4, SI
 
-loop173:
+loop174:
 	LEAQ (AX), DI
 	LEAQ (CX), R8
 	LEAQ (CX)(DX*4), CX
@@ -3849,7 +3882,7 @@ loop173:
 	LEAQ (CX)(DX*4), CX
 	MOVQ panel_len+8(FP), R12
 
-loop174:
+loop175:
 	VMOVUPS      (R8), X0
 	VMOVUPS      (R8)(DX*1), X1
 	VMOVUPS      (R8)(DX*2), X2
@@ -3884,10 +3917,10 @@ loop174:
 	VMOVUPS      Z5, 768(DI)
 	ADDQ         $+1024, DI
 	SUBQ         $+4, R12
-	JG           loop174
+	JG           loop175
 	ADDQ         $+64, AX
 	SUBQ         $+1, SI
-	JG           loop173
+	JG           loop174
 	VZEROUPPER
 	RET
 
@@ -3905,7 +3938,7 @@ TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
 	VXORPS       Z4, Z4, Z4
 	MOVQ         panel_len+16(FP), DX
 
-loop175:
+loop176:
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (AX), Z6
 	VPSUBUSB     Z6, Z5, Z7
@@ -3950,7 +3983,7 @@ loop175:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop175
+	JG           loop176
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
@@ -3974,7 +4007,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop176:
+loop177:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -3995,7 +4028,7 @@ loop176:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop176
+	JG           loop177
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -4004,14 +4037,16 @@ loop176:
 	VZEROUPPER
 	RET
 
-// func addDotsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·addDotsAVX512(SB), NOSPLIT, $0-104
+// func addDotsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
+	MOVQ ahead_len+112(FP), AX
+	MOVQ AX, (SP)
 	MOVQ list_base+24(FP), AX
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop177:
+loop178:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -4062,7 +4097,7 @@ loop177:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 
-depth179:
+depth180:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4099,7 +4134,7 @@ depth179:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth179
+	JNE          depth180
 	VADDPS       (CX)(BX*1), Z0, Z0
 	VADDPS       64(CX)(BX*1), Z1, Z1
 	VADDPS       128(CX)(BX*1), Z2, Z2
@@ -4148,10 +4183,41 @@ depth179:
 	VMOVUPS      Z21, 1344(CX)(BX*1)
 	VMOVUPS      Z22, 1408(CX)(BX*1)
 	VMOVUPS      Z23, 1472(CX)(BX*1)
-	ADDQ         $+24, AX
-	ADDQ         $+1536, CX
-	SUBQ         $+6, DX
-	JG           loop177
+	SUBQ         $+6, (SP)
+	JL           fetched181
+	MOVQ         ahead_base+104(FP), BX
+	MOVQ         ahead_len+112(FP), SI
+	SUBQ         (SP), SI
+	MOVQ         -48(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -40(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -32(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -24(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -16(BX)(SI*8), DI
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	PREFETCHT1   127(DI)
+	MOVQ         -8(BX)(SI*8), BX
+	PREFETCHT1   (BX)
+	PREFETCHT1   64(BX)
+	PREFETCHT1   127(BX)
+
+fetched181:
+	ADDQ $+24, AX
+	ADDQ $+1536, CX
+	SUBQ $+6, DX
+	JG   loop178
 	VZEROUPPER
 	RET
 
@@ -4167,7 +4233,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes180:
+lanes182:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -4201,7 +4267,7 @@ lanes180:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes180
+	JL           lanes182
 	VZEROUPPER
 	RET
 
@@ -4225,7 +4291,7 @@ TEXT ·siftAVX512(SB), NOSPLIT, $0-104
 	MOVQ    scores_base+32(FP), DI
 	MOVQ    list_len+64(FP), R8
 
-loop181:
+loop183:
 	VBROADCASTSS (SI), Z8
 	VMOVUPS      (DI), Z9
 	VCMPPS       $0x02, Z0, Z9, K1
@@ -4256,7 +4322,7 @@ loop181:
 	ADDQ         $+4, SI
 	ADDQ         $+256, DI
 	SUBQ         $+1, R8
-	JG           loop181
+	JG           loop183
 	MOVQ         word+24(FP), AX
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
@@ -4292,7 +4358,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop182:
+loop184:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -4341,7 +4407,7 @@ loop182:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop182
+	JG            loop184
 	VZEROUPPER
 	RET
 
@@ -4355,7 +4421,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop183:
+loop185:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -4385,7 +4451,7 @@ loop183:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop183
+	JG            loop185
 	VZEROUPPER
 	RET
 
@@ -4401,7 +4467,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop184:
+loop186:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -4422,7 +4488,7 @@ loop184:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop184
+	JG        loop186
 	VZEROUPPER
 	RET
 
@@ -4433,14 +4499,14 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop185:
+loop187:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop185
+	JG      loop187
 	VZEROUPPER
 	RET
 
@@ -4451,9 +4517,9 @@ TEXT ·prefetchLines(SB), NOSPLIT, $0-24
 	MOVQ       x_len+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 
-loop186:
+loop188:
 	PREFETCHT0 (AX)
 	ADDQ       $+64, AX
 	SUBQ       $+64, CX
-	JG         loop186
+	JG         loop188
 	RET

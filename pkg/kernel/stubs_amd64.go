@@ -76,7 +76,7 @@ func centreBytesAVX2(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
 func centreFloatsAVX2(norms *[64]float32, panel [][64]float32, centre []float32)
 
 //go:noescape
-func addDotsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)
+func addDotsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
 
 //go:noescape
 func reachAVX2(radius *[64]float32, limit *[64]float32, floor *[64]float32, lowest *[64]float32, norms *[64]float32, slack *struct {
@@ -179,7 +179,7 @@ func centreBytesAVX512(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
 func centreFloatsAVX512(norms *[64]float32, panel [][64]float32, centre []float32)
 
 //go:noescape
-func addDotsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int)
+func addDotsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
 
 //go:noescape
 func reachAVX512(radius *[64]float32, limit *[64]float32, floor *[64]float32, lowest *[64]float32, norms *[64]float32, slack *struct {
