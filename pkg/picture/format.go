@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/netpbm"
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
@@ -46,7 +45,7 @@ var formats = []format{
 	{name: "WebP", signatures: []string{"RIFF????WEBP"}, header: webp.DecodeConfig, decode: webp.Decode, exif: webpExif, freePixels: blankPage, videoRange: true},
 	{name: "TIFF", signatures: []string{"II*\x00", "MM\x00*"}, header: tiff.DecodeConfig, decode: tiff.Decode, exif: tiffExif, freePixels: blankPage},
 	{name: "BMP", signatures: []string{"BM????\x00\x00\x00\x00"}, header: bmp.DecodeConfig, decode: bmp.Decode, exif: noExif},
-	{name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6", "P7"}, header: netpbm.DecodeConfig, decode: netpbm.Decode, exif: noExif},
+	{name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6"}, header: pnmHeader, decode: decodePNM, exif: noExif},
 }
 
 func formatOf(data []byte) (format, error) {

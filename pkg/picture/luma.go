@@ -39,11 +39,7 @@ func lumaRows(img image.Image, videoRange bool) rows {
 	case *image.Paletted:
 		return mapped(plane(m.Pix, m.Stride, 1), width, func(i int) uint8 { return lumaOf(m.Palette[min(i, len(m.Palette)-1)].RGBA()) })
 	case *nrgb.Image:
-		return converted(plane(m.Pix, m.Stride, 3), width, func(dst, src []uint8, _ int) {
-			for x := range dst {
-				dst[x] = luma(src[3*x:])
-			}
-		})
+		return converted(plane(m.Pix, m.Stride, 3), width, lumaOfRGB)
 	case *image.NRGBA:
 		return converted(plane(m.Pix, m.Stride, 4), width, func(dst, src []uint8, _ int) {
 			for x := range dst {
@@ -95,6 +91,12 @@ func fullRange(video int) uint8 { return uint8(min(255, max(0, ((video-16)*255+1
 
 func luma(rgb []uint8) uint8 {
 	return uint8((299*uint32(rgb[0]) + 587*uint32(rgb[1]) + 114*uint32(rgb[2]) + 500) / 1000)
+}
+
+func lumaOfRGB(dst, src []uint8, _ int) {
+	for x := range dst {
+		dst[x] = luma(src[3*x:])
+	}
 }
 
 // lumaOf takes a premultiplied colour of 16 bits a channel.
