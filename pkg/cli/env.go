@@ -167,12 +167,27 @@ func (e *Env) open(paths []string, options ingest.Options) (table.Table, error) 
 	return ingest.Open(paths, e.streams.In, options)
 }
 
-// OpenFile opens an input that need not be a table, and returns its name for error messages.
-func (e *Env) OpenFile(path string) (name string, in io.Reader, err error) {
-	if err := e.Claim(path); err != nil {
-		return "", nil, err
+// OpenTableOrText is Open, except that one file of text without columns comes back as a reader,
+// beside a table that has only its name.
+func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.Table, text io.Reader, err error) {
+	if len(paths) > 1 {
+		t, err = e.open(paths, options)
+		return t, nil, err
 	}
-	return ingest.OpenFile(path, e.streams.In)
+	path := cmp.Or(append(paths, ingest.Stdin)...)
+	if err := e.Claim(path); err != nil {
+		return table.Table{}, nil, err
+	}
+	name, in, err := ingest.OpenFile(path, e.streams.In)
+	if err != nil {
+		return table.Table{}, nil, err
+	}
+	isPlain, in := ingest.IsPlainText(in)
+	if isPlain {
+		return table.Table{Name: name}, in, nil
+	}
+	t, err = ingest.Read(name, in, options)
+	return t, nil, err
 }
 
 // FindVectors finds the vectors of the main input, and says which columns it took if it chose them.
@@ -182,6 +197,25 @@ func (e *Env) FindVectors(t table.Table) (*ingest.VectorLayout, error) {
 		e.Notef("%s: the coordinates are %s", t.Name, table.Abridge(layout.Columns))
 	}
 	return layout, err
+}
+
+// OpenVectors opens the command's arguments, and finds their bags or vectors.
+func (e *Env) OpenVectors() (table.Table, *ingest.VectorLayout, error) {
+	t, err := e.Open(e.Args...)
+	if err != nil {
+		return table.Table{}, nil, err
+	}
+	layout, err := e.FindVectors(t)
+	return t, layout, err
+}
+
+// Load opens a file that a flag names, and hands it to read.
+func Load[T any](e *Env, path string, read func(table.Table) (T, error)) (loaded T, err error) {
+	t, err := e.OpenSide(path)
+	if err != nil {
+		return loaded, err
+	}
+	return read(t)
 }
 
 // Format is the value of --format, or else fallback.

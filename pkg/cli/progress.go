@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"gossipdex/pkg/table"
 )
 
 // Short work shows no progress at all.
@@ -63,4 +65,19 @@ func (p *Progress) Close() {
 	if p.bar != nil {
 		_ = p.bar.Finish() // as in Set
 	}
+}
+
+// WriteCounting is Write, with progress in rows that stand for the given unit.
+func (e *Env) WriteCounting(t table.Table, unit string, total int) error {
+	progress, done := e.Progress(unit, total), 0
+	defer progress.Close()
+	counted, err := t.Map(func(b table.Batch) (table.Batch, error) {
+		done += b.Rows()
+		progress.Set(done)
+		return b, nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.Write(counted)
 }

@@ -143,13 +143,19 @@ func (s *source) again() (io.Reader, error) {
 	return decompressed(bufio.NewReader(io.NewSectionReader(s.stored, 0, math.MaxInt64)))
 }
 
+var gzipMagic, zstdMagic = []byte("\x1f\x8b"), []byte("\x28\xb5\x2f\xfd")
+
+func isCompressed(head []byte) bool {
+	return bytes.HasPrefix(head, gzipMagic) || bytes.HasPrefix(head, zstdMagic)
+}
+
 func decompressed(in *bufio.Reader) (*bufio.Reader, error) {
 	magic, _ := in.Peek(4) // an error comes back at the next read
 	switch {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+	case bytes.HasPrefix(magic, gzipMagic):
 		plain, err := gzip.NewReader(in)
 		return bufio.NewReader(plain), cutShort(err)
-	case bytes.Equal(magic, []byte("\x28\xb5\x2f\xfd")):
+	case bytes.Equal(magic, zstdMagic):
 		plain, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		return bufio.NewReader(plain), err
 	default:

@@ -30,6 +30,15 @@ type Vectors struct {
 // Of returns the vectors of one row.
 func (v Vectors) Of(row int) vec.Matrix { return v.Slice(v.Offsets[row], v.Offsets[row+1]) }
 
+// Part returns the vectors of the rows from lo up to hi.
+func (v Vectors) Part(lo, hi int) Vectors {
+	offsets := make([]int, hi-lo+1)
+	for i := range offsets {
+		offsets[i] = v.Offsets[lo+i] - v.Offsets[lo]
+	}
+	return Vectors{v.Slice(v.Offsets[lo], v.Offsets[hi]), offsets}
+}
+
 const wantedVectors = "bags or vectors"
 
 // FindVectors works out which columns hold t's bags or vectors.
@@ -91,12 +100,12 @@ func chooseColumns(t table.Table, options Options) (names []string, wide bool, e
 		return lists, false, nil
 	case len(lists) > 1:
 		return nil, false, t.Errorf("the columns %s all hold vectors; choose one with --vector-column", table.Abridge(lists))
+	case t.Schema.Has(table.Keywords):
+		return nil, false, t.WrongKind(wantedVectors, "it holds documents")
 	case doubt != nil:
 		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", doubt)
 	case len(names) == 0:
 		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
-	case t.Schema.Has(table.Keywords):
-		return nil, false, t.Errorf("wrong kind of table: it holds documents, not %s (if it has coordinates, name them with --columns)", wantedVectors)
 	}
 	return names, true, nil
 }

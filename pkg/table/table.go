@@ -5,6 +5,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 
@@ -100,11 +101,14 @@ func (t Table) Require(what string, columns ...string) error {
 	return nil
 }
 
+// ErrWrongKind says that a table is sound, but not what the command needs.
+var ErrWrongKind = errors.New("wrong kind of table")
+
 // WrongKind makes the error for a table that is not the wanted one. The reason is given for
 // tables that do not state their kind.
 func (t Table) WrongKind(wanted, reason string) error {
 	if t.Meta.Kind != "" {
-		return t.Errorf("wrong kind of table: it holds %s, not %s", t.Meta.Kind, wanted)
+		return t.Errorf("%w: it holds %s, not %s", ErrWrongKind, t.Meta.Kind, wanted)
 	}
-	return t.Errorf("wrong kind of table: it does not hold %s, as %s (its columns: %s)", wanted, reason, Abridge(t.Schema.Names()))
+	return t.Errorf("%w: it does not hold %s, as %s (its columns: %s)", ErrWrongKind, wanted, reason, Abridge(t.Schema.Names()))
 }

@@ -91,3 +91,17 @@ func (b Blocks) Row(i int) Matrix {
 	}
 	panic("vec: row out of range")
 }
+
+// Joined copies one or more pieces into one matrix.
+func (b Blocks) Joined() Matrix {
+	all := Matrix{Dim: b[0].Dim}
+	if size := b.Rows() * all.Dim; b[0].IsBytes() {
+		all.Bytes = make([]uint8, 0, size)
+	} else {
+		all.Floats = make([]float32, 0, size)
+	}
+	for _, m := range b {
+		all = all.Append(m)
+	}
+	return all
+}

@@ -51,6 +51,22 @@ func (f *frameReader) read(dst []byte, n int) ([]byte, error) {
 	return dst, nil
 }
 
+// schema returns the first message.
+func (f *frameReader) schema() (m message, err error) {
+	if !f.isFile || f.nextIs(continuation) {
+		return f.next()
+	}
+	// Polars leaves out the length of a file's schema. It ends at the next marker, which is neither
+	// text nor an offset that a schema can hold.
+	for word := make([]byte, 4); !f.nextIs(continuation) && len(m.header) < maxHeaderBytes; {
+		if word, err = f.read(word[:0], 4); err != nil {
+			return message{}, err
+		}
+		m.header = append(m.header, word...)
+	}
+	return m, nil
+}
+
 // next returns the next message, or io.EOF after the last one of an intact input.
 func (f *frameReader) next() (m message, err error) {
 	defer catchDamage(&err)

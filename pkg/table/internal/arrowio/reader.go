@@ -27,7 +27,7 @@ func NewReader(in io.Reader) (r *Reader, err error) {
 	if r.frames, err = newFrameReader(in); err != nil {
 		return nil, err
 	}
-	if r.schemaMessage, err = r.frames.next(); errors.Is(err, io.EOF) {
+	if r.schemaMessage, err = r.frames.schema(); errors.Is(err, io.EOF) {
 		return nil, damaged("it has no schema")
 	} else if err != nil {
 		return nil, err

@@ -1,0 +1,51 @@
+// Evaluate turns the toolkit's tables into figures.
+package main
+
+import (
+	"os"
+	"strings"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/metrics"
+	"gossipdex/pkg/table"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.Command{
+		Name:        "evaluate",
+		Summary:     "turn signatures, codebooks and results into figures",
+		Example:     "evaluate map --labels holidays signatures.arrow",
+		Subcommands: []cli.Command{mapCommand(), codebookCommand(), describeCommand()},
+	}))
+}
+
+// measure computes figures, and returns the description of the table whose settings led to them.
+type measure func(*cli.Env) (metrics.Figures, table.Meta, error)
+
+// reporting completes a subcommand that prints figures, followed by tags and settings.
+func reporting(c cli.Command, run measure) cli.Command {
+	var pairs []string
+	c.Flags = append(c.Flags, cli.Strings(&pairs, "tag", "KEY=VALUE", "add this to the figures; may repeat"))
+	c.Traits |= cli.PrintsText
+	c.Run = func(env *cli.Env) error {
+		tags := map[string]any{}
+		for _, pair := range pairs {
+			key, value, found := strings.Cut(pair, "=")
+			if !found || key == "" {
+				return cli.Usagef("--tag %s: want KEY=VALUE", pair)
+			}
+			tags[key] = value
+		}
+		figures, meta, err := run(env)
+		if err != nil {
+			return err
+		}
+		for _, figure := range figures {
+			if tags[figure.Name] != nil {
+				return cli.Usagef("--tag %s: a figure has that name", figure.Name)
+			}
+		}
+		return env.Write(figures.With(tags).With(meta.Settings()).Table())
+	}
+	return c
+}

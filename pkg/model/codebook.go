@@ -1,0 +1,102 @@
+// Package model holds what training produces, and its form as a table.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+// Columns of a codebook table, beside table.Vector and table.Node.
+const (
+	WordColumn       = "word"
+	countColumn      = "count"
+	distortionColumn = "distortion"
+)
+
+// Codebook is the words that one node holds, with what it knows of their cells in the whole network.
+type Codebook struct {
+	Node uint32
+	// Cells.Mean holds the words.
+	kmeans.Cells
+}
+
+// Words returns the words as a matrix.
+func (c Codebook) Words() vec.Matrix { return c.Means() }
+
+// Training is what a run cost and how it went.
+type Training struct {
+	Iterations      int     `json:"iterations"`
+	MessagesPerNode float64 `json:"messages_per_node"`
+	BytesPerNode    float64 `json:"bytes_per_node"`
+	// Crashed lists the nodes that did not live to the end.
+	Crashed []uint32 `json:"crashed,omitempty"`
+	// Consensus is the paper's equation 10 at the last iteration, where nodes ended differently.
+	Consensus []float32 `json:"consensus,omitempty"`
+}
+
+// Model is the outcome of training a codebook.
+type Model struct {
+	// Name is the file that it came from.
+	Name string
+	Meta table.Meta
+	// Codebooks holds one for each live node, in order, or only one if all were equal.
+	Codebooks []Codebook
+	Training  Training
+}
+
+// Agreed reports whether all live nodes hold the same codebook.
+func (m *Model) Agreed() bool { return len(m.Codebooks) == 1 }
+
+// Words is the codebook that stands for all: that of the first live node.
+func (m *Model) Words() vec.Matrix { return m.Codebooks[0].Words() }
+
+// Of returns the place in Codebooks of a node's own codebook.
+func (m *Model) Of(node uint32) (place int, found bool) {
+	if m.Agreed() {
+		_, crashed := slices.BinarySearch(m.Training.Crashed, node)
+		return 0, !crashed
+	}
+	return slices.BinarySearchFunc(m.Codebooks, node, func(c Codebook, node uint32) int { return int(c.Node) - int(node) })
+}
+
+// Accept returns an error unless the vectors of t are of the kind that the model was learnt on.
+func (m *Model) Accept(t table.Table, layout *ingest.VectorLayout) error {
+	switch dim := m.Words().Dim; {
+	case layout.Dim() != 0 && layout.Dim() != dim:
+		return fmt.Errorf("%s: its words have dimension %d, but the vectors of %s have dimension %d", m.Name, dim, t.Name, layout.Dim())
+	case m.Meta.Space.Conflicts(layout.Space):
+		return fmt.Errorf("%s: it was learnt on %s, but %s holds %s", m.Name, m.Meta.Space, t.Name, layout.Space)
+	}
+	return nil
+}
+
+// Table gives the model one row a word, and a node column unless the nodes agreed.
+func (m *Model) Table() (table.Table, error) {
+	meta := m.Meta
+	meta.Kind, meta.IDColumn = table.KindCodebook, ""
+	var err error
+	if meta.Details, err = json.Marshal(m.Training); err != nil {
+		return table.Table{}, err
+	}
+	batches := make([]table.Batch, len(m.Codebooks))
+	for i, c := range m.Codebooks {
+		k := len(c.Count)
+		words, counts := make([]uint32, k), make([]int64, k)
+		for word, count := range c.Count {
+			words[word], counts[word] = uint32(word), int64(math.Round(count))
+		}
+		batches[i] = table.NewBatch(table.NewNumbers(WordColumn, words), table.NewVectors(table.Vector, c.Words()),
+			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion))
+		if !m.Agreed() {
+			batches[i] = batches[i].With(table.NewNumbers(table.Node, slices.Repeat([]uint32{c.Node}, k)))
+		}
+	}
+	return table.Of(meta, batches...), nil
+}

@@ -1,0 +1,103 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+const wanted = "a codebook"
+
+// IsCodebook reports whether t says that it is a codebook, or has the columns of one.
+func IsCodebook(t table.Table) bool {
+	return t.Meta.Kind == table.KindCodebook || t.Meta.Kind == "" && t.Schema.Has(WordColumn) && t.Schema.Has(table.Vector)
+}
+
+// Read loads a codebook table, whose rows may be in any order. Only word and vector are needed.
+func Read(t table.Table) (*Model, error) {
+	if !IsCodebook(t) {
+		return nil, t.WrongKind(wanted, `it lacks the column "word" or "vector"`)
+	}
+	m := &Model{Name: t.Name, Meta: t.Meta}
+	if t.Meta.Details != nil {
+		if err := json.Unmarshal(t.Meta.Details, &m.Training); err != nil {
+			return nil, t.Errorf("damaged metadata: %w", err)
+		}
+	}
+	all, err := t.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := readRows(all)
+	if err != nil {
+		return nil, err
+	}
+	if m.Codebooks, err = rows.codebooks(all); err != nil {
+		return nil, err
+	}
+	if len(m.Training.Consensus) != len(m.Codebooks[0].Mean) {
+		m.Training.Consensus = nil // the table was edited, and its metadata kept
+	}
+	return m, nil
+}
+
+// wordRows is the columns of a codebook table.
+type wordRows struct {
+	nodes, words       []uint32
+	counts, distortion []float64
+	vectors            vec.Matrix
+}
+
+func readRows(b table.Batch) (r wordRows, err error) {
+	if b.Rows() == 0 {
+		return r, b.Errorf(-1, "the codebook has no words")
+	}
+	var errs [5]error
+	r.vectors, errs[0] = b.Column(table.Vector).Vectors()
+	r.words, errs[1] = table.Numbers[uint32](b.Column(WordColumn))
+	r.nodes, errs[2] = optional[uint32](b, table.Node)
+	r.counts, errs[3] = optional[float64](b, countColumn)
+	r.distortion, errs[4] = optional[float64](b, distortionColumn)
+	return r, cmp.Or(errs[:]...)
+}
+
+func optional[T table.Number](b table.Batch, name string) ([]T, error) {
+	if !b.Has(name) {
+		return make([]T, b.Rows()), nil
+	}
+	return table.Numbers[T](b.Column(name))
+}
+
+func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
+	order := make([]int, len(r.words))
+	for row := range order {
+		order[row] = row
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(r.nodes[a], r.nodes[b]), cmp.Compare(r.words[a], r.words[b]))
+	})
+	var codebooks []Codebook
+	for i, row := range order {
+		if i == 0 || r.nodes[row] != r.nodes[order[i-1]] {
+			codebooks = append(codebooks, Codebook{Node: r.nodes[row]})
+		}
+		c := &codebooks[len(codebooks)-1]
+		if int(r.words[row]) != len(c.Count) {
+			return nil, b.Errorf(row, "word %d stands where word %d should: a codebook numbers its words from 0, once each", r.words[row], len(c.Count))
+		}
+		c.Cells = kmeans.Cells{
+			Count: append(c.Count, r.counts[row]), Distortion: append(c.Distortion, r.distortion[row]),
+			Mean: r.vectors.Slice(row, row+1).AppendFloats(c.Mean),
+		}
+	}
+	for _, c := range codebooks {
+		if first := codebooks[0]; len(c.Count) != len(first.Count) {
+			return nil, b.Errorf(-1, "node %d has %d words, but node %d has %d", c.Node, len(c.Count), first.Node, len(first.Count))
+		}
+	}
+	return codebooks, nil
+}

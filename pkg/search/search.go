@@ -1,0 +1,162 @@
+// Package search ranks signatures against queries by a full scan.
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/vec"
+)
+
+// Metric is a similarity between vectors. A higher score is closer.
+type Metric string
+
+const (
+	// Cosine is the cosine of the angle. A zero vector has none, and matches nothing.
+	Cosine Metric = "cosine"
+	// Dot is the inner product.
+	Dot Metric = "dot"
+	// L2 is minus the squared distance.
+	L2 Metric = "l2"
+)
+
+// Metrics lists them all.
+var Metrics = []Metric{Cosine, Dot, L2}
+
+// Match is a row of the collection and its score.
+type Match struct {
+	Row   int
+	Score float32
+}
+
+// Compare orders matches best first, and ties by row.
+func Compare(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Row, b.Row)) }
+
+// Options says which matches to keep.
+type Options struct {
+	Metric Metric
+	// Top is how many to keep for each query; 0 keeps all.
+	Top int
+	// MinScore, if not nil, is the lowest score to keep.
+	MinScore *float64
+	// Skip, if not nil, names pairs to leave out. Calls may overlap.
+	Skip func(query, row int) bool
+}
+
+// Scanner keeps the best matches of some queries while a collection streams past.
+type Scanner struct {
+	Options
+	queries vec.Matrix
+	// scales turns inner products into cosines.
+	scales []float32
+	best   []shortlist
+	seen   int
+}
+
+// NewScanner starts a scan.
+func NewScanner(queries vec.Matrix, o Options) *Scanner {
+	s := &Scanner{Options: o, queries: queries.Widened(), best: make([]shortlist, queries.Rows())}
+	s.scales = s.scalesOf(s.queries)
+	floor := float32(math.Inf(-1))
+	if o.MinScore != nil {
+		floor = float32(*o.MinScore)
+	}
+	for i := range s.best {
+		s.best[i].floor = floor
+	}
+	return s
+}
+
+// scalesOf is 1/length for Cosine, or 0 for a zero vector; it is 1 for the other metrics.
+func (s *Scanner) scalesOf(m vec.Matrix) []float32 {
+	scales := make([]float32, m.Rows())
+	for i := range scales {
+		row := m.Slice(i, i+1).Floats
+		if s.Metric != Cosine {
+			scales[i] = 1
+		} else if square := kernel.Dot(row, row); square > 0 {
+			scales[i] = float32(1 / math.Sqrt(float64(square)))
+		}
+	}
+	return scales
+}
+
+// A tile of scores stays in the processor's cache.
+const tileQueries, tileRows = 96, 512
+
+// Add scores the next rows of the collection, on all cores.
+func (s *Scanner) Add(rows vec.Matrix) {
+	rows = rows.Widened()
+	rowScales := s.scalesOf(rows)
+	queries := s.queries.Rows()
+	step := min(tileQueries, max(1, (queries+parallel.Workers()-1)/parallel.Workers()))
+	parallel.For((queries+step-1)/step, func(_, task int) {
+		first, end := task*step, min((task+1)*step, queries)
+		scores := make([]float32, step*min(tileRows, rows.Rows()))
+		for lo := 0; lo < rows.Rows(); lo += tileRows {
+			tile := rows.Slice(lo, min(lo+tileRows, rows.Rows()))
+			s.score(s.queries.Slice(first, end), tile, scores[:(end-first)*tile.Rows()])
+			for query := first; query < end; query++ {
+				s.offer(query, s.seen+lo, scores[(query-first)*tile.Rows():][:tile.Rows()], rowScales[lo:])
+			}
+		}
+	})
+	s.seen += rows.Rows()
+}
+
+func (s *Scanner) score(queries, rows vec.Matrix, scores []float32) {
+	if s.Metric != L2 {
+		kernel.Dots(queries, rows, scores)
+		return
+	}
+	// Differences rather than inner products, which would cancel far from the origin.
+	for i := range scores {
+		query, row := i/rows.Rows(), i%rows.Rows()
+		scores[i] = 0 - kernel.SquaredDistance(queries.Slice(query, query+1).Floats, rows.Slice(row, row+1).Floats)
+	}
+}
+
+func (s *Scanner) offer(query, firstRow int, scores, rowScales []float32) {
+	best, scale := &s.best[query], s.scales[query]
+	if scale == 0 {
+		return
+	}
+	for i, score := range scores {
+		score = score * scale * rowScales[i]
+		if score >= best.floor && rowScales[i] != 0 && (s.Skip == nil || !s.Skip(query, firstRow+i)) {
+			best.add(Match{firstRow + i, score}, s.Top)
+		}
+	}
+}
+
+// Matches returns each query's matches so far, best first. Rows count from the first one added.
+func (s *Scanner) Matches() [][]Match {
+	all := make([][]Match, len(s.best))
+	parallel.For(len(all), func(_, query int) {
+		s.best[query].trim(s.Top)
+		all[query] = s.best[query].matches
+	})
+	return all
+}
+
+// shortlist holds at least the best matches so far. Nothing below floor can join them.
+type shortlist struct {
+	matches []Match
+	floor   float32
+}
+
+func (l *shortlist) add(m Match, top int) {
+	if l.matches = append(l.matches, m); top > 0 && len(l.matches)/2 > top {
+		l.trim(top)
+	}
+}
+
+func (l *shortlist) trim(top int) {
+	slices.SortFunc(l.matches, Compare)
+	if top > 0 && len(l.matches) >= top {
+		l.matches, l.floor = l.matches[:top], l.matches[top-1].Score
+	}
+}
