@@ -86,3 +86,33 @@ func mergeGaps() {
 	})
 	finish()
 }
+
+func (t target) measureMargins() {
+	t.function("measureMargins", "(margin *[64]float32, scores [][64]float32, floor, radius *[64]float32, understate, keep float32)")
+	const registers = 4
+	understate, keep := t.broadcast(argument("understate")), t.broadcast(argument("keep"))
+	for column := 0; column < lineBytes; column += registers * t.width {
+		infinity := func(int) vector { return t.constant(math.Float32bits(float32(math.Inf(1)))) }
+		first, second, scores := several(registers, infinity), several(registers, infinity), slice("scores")
+		countDown(length("scores"), 1, func() {
+			for i := range registers {
+				v, loser := t.load(scores.Offset(column+i*t.width)), t.vector()
+				VMAXPS(first[i], v, loser)
+				VMINPS(first[i], v, first[i])
+				VMINPS(second[i], loser, second[i])
+			}
+			advance(scores, lineBytes)
+		})
+		margin, floor, radius := pointer("margin"), pointer("floor"), pointer("radius")
+		for i, v := range second {
+			at := column + i*t.width
+			VADDPS(floor.Offset(at), v, v)
+			VMAXPS(t.zero(), v, v)
+			VSQRTPS(v, v)
+			VFMSUB213PS(radius.Offset(at), understate, v)
+			VMULPS(keep, v, v)
+			VMOVUPS(v, margin.Offset(at))
+		}
+	}
+	finish()
+}

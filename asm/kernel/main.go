@@ -31,6 +31,7 @@ func main() {
 		t.reach()
 		t.sift()
 		t.measureGaps()
+		t.measureMargins()
 		t.gains()
 	}
 	shrinkGaps()

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"gossipdex/pkg/vec"
 )
@@ -47,17 +48,28 @@ type Motion struct {
 // NewMotion compares two codebooks of one shape. scale is a typical distance from a vector to its
 // word. It only sets the precision of the gaps, but must not change while Bounds remember any.
 func NewMotion(from, to vec.Matrix, scale float64) Motion {
-	require(from.Dim == to.Dim && len(from.Floats) == len(to.Floats), "codebooks of unequal shapes")
 	const unitsPerScale = 1024
 	m := Motion{float32(unitsPerScale / max(scale, math.Sqrt(tiny))), make([]uint16, roundUp(to.Rows(), gapsPerMask))}
-	for j := range to.Rows() {
-		m.drift[j] = m.unitsAbove(math.Sqrt(wideDistance(from.Slice(j, j+1).Floats, to.Slice(j, j+1).Floats)))
+	for j, drift := range Drifts(from, to) {
+		m.drift[j] = m.unitsAbove(drift)
 	}
 	return m
 }
 
-func (m Motion) unitsAbove(distance float64) uint16 {
-	return uint16(min(math.Ceil(distance*float64(m.perUnit)*(1+4*epsilon)), math.MaxUint16))
+// Drifts is how far each word has moved between two codebooks of one shape, rounded up.
+func Drifts(from, to vec.Matrix) []float32 {
+	require(from.Dim == to.Dim && len(from.Floats) == len(to.Floats), "codebooks of unequal shapes")
+	drifts, dim := make([]float32, to.Rows()), to.Dim
+	for j := range drifts {
+		if a, b := from.Floats[j*dim:][:dim], to.Floats[j*dim:][:dim]; !slices.Equal(a, b) {
+			drifts[j] = sqrt(use.squaredDistance(a, b)+tiny) * (1 + sumError(dim))
+		}
+	}
+	return drifts
+}
+
+func (m Motion) unitsAbove(distance float32) uint16 {
+	return uint16(min(math.Ceil(float64(distance)*float64(m.perUnit)*(1+4*epsilon)), math.MaxUint16))
 }
 
 // NearestBounded gives the words that Nearest gives, for the group x that b describes, and updates
@@ -103,7 +115,7 @@ func (s *search) scoreUnbounded(radius []float32, m Motion) {
 			rise = by
 		}
 	}
-	use.shrinkGaps(second, s.gaps, s.still, int(m.unitsAbove(float64(rise))))
+	use.shrinkGaps(second, s.gaps, s.still, int(m.unitsAbove(rise)))
 	for i, done := range first {
 		second[i] &^= done
 	}

@@ -30,3 +30,18 @@ func mergeGapsPlain(dst, src []uint16) {
 		dst[j] = min(dst[j], gap)
 	}
 }
+
+// measureMarginsPlain writes the share keep of how far each lane's second best word lies beyond its radius.
+func measureMarginsPlain(margin *line, scores []line, floor, radius *line, understate, keep float32) {
+	first, second := unscored, unscored
+	for n := range scores {
+		for i, score := range &scores[n] {
+			if score < second[i] {
+				first[i], second[i] = min(first[i], score), max(first[i], score)
+			}
+		}
+	}
+	for i, score := range second {
+		margin[i] = keep * (sqrt(max(0, score+floor[i]))*understate - radius[i])
+	}
+}

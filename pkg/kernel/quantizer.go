@@ -54,21 +54,38 @@ func (q *Quantizer) screenFor(x vec.Matrix) *screen {
 // Nearest writes the index of each row's nearest word and, unless distance is nil, its squared
 // distance. It is exact up to the float32 rounding of that distance, and ties go to the lowest index.
 func (q *Quantizer) Nearest(x vec.Matrix, word []int32, distance []float32) {
+	q.scan(x, word, distance, nil, nil)
+}
+
+// NearestWithMargins gives the words that Nearest gives. It also writes a margin for each row: if
+// that is positive, every other word is farther by at least so much (in distance, not squared).
+// It fetches next meanwhile.
+func (q *Quantizer) NearestWithMargins(x vec.Matrix, word []int32, margin []float32, next Ahead) {
+	q.scan(x, word, nil, margin, next)
+}
+
+func (q *Quantizer) scan(x vec.Matrix, word []int32, distance, margin []float32, next Ahead) {
 	rows, k := x.Rows(), q.words.Rows()
 	if rows == 0 {
 		return
 	}
-	require(len(word) >= rows && (distance == nil || len(distance) >= rows), "too little room for the results")
 	s := q.newSearch(x)
 	defer s.release()
 	for lo := 0; lo < rows; lo += PanelRows {
 		hi := min(lo+PanelRows, rows)
 		s.load(x.Slice(lo, rows))
-		s.expect(s.chunks[:0].With(&x, hi, min(hi+PanelRows, rows)))
+		if hi < rows {
+			s.expect(s.chunks[:0].With(&x, hi, min(hi+PanelRows, rows)))
+		} else {
+			s.expect(append(s.chunks[:0], next...))
+		}
 		s.score(q.all, 0)
 		s.decide(q.all[:k], word[lo:hi])
 		if distance != nil {
 			s.measure(word[lo:hi], distance[lo:hi])
+		}
+		if margin != nil {
+			s.measureMargins(k, margin[lo:hi])
 		}
 	}
 }

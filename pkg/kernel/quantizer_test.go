@@ -68,6 +68,10 @@ func checkNearest(t *testing.T, p problem) {
 	word, distance := fenced(t, make([]int32, rows)), fenced(t, make([]float32, rows))
 	q := NewQuantizer(p.words)
 	q.Nearest(p.x, word, distance)
+	margin, again := fenced(t, make([]float32, rows)), fenced(t, make([]int32, rows))
+	if q.NearestWithMargins(p.x, again, margin, nil); !slices.Equal(again, word) {
+		t.Fatalf("%s: margins change the words", p.name)
+	}
 	rounding := float64(dim/32+8) * epsilon
 	for i := range rows {
 		x, exact := rowOf(p.x, i), make([]float64, k)
@@ -79,6 +83,11 @@ func checkNearest(t *testing.T, p problem) {
 			t.Fatalf("%s, K %d, dim %d: row %d has word %d at %v, want %d at %v", p.name, k, dim, i, word[i], got, slices.Index(exact, least), least)
 		}
 		near(t, p.name, dim, float64(distance[i]), got, got*rounding+1e-40)
+		for j, other := range exact {
+			if gap := math.Sqrt(other) - math.Sqrt(got); j != int(word[i]) && !(float64(margin[i]) <= max(gap, 0)) {
+				t.Fatalf("%s: row %d has margin %v, but word %d is only %v farther", p.name, i, margin[i], j, gap)
+			}
+		}
 		if i%16 == 0 {
 			var alone [1]int32
 			if q.Nearest(p.x.Slice(i, i+1), alone[:], nil); alone[0] != word[i] {

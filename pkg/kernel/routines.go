@@ -34,9 +34,10 @@ type routines struct {
 	pairDistancesFloats func(out []float32, pairs []pair, x, words []float32, dim int)
 	gains               func(out []float32, scores []line, ceiling, weight *line)
 
-	measureGaps func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
-	shrinkGaps  func(closed []uint64, gaps, drift []uint16, rise int)
-	mergeGaps   func(dst, src []uint16)
+	measureGaps    func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
+	measureMargins func(margin *line, scores []line, floor, radius *line, understate, keep float32)
+	shrinkGaps     func(closed []uint64, gaps, drift []uint16, rise int)
+	mergeGaps      func(dst, src []uint16)
 }
 
 // use is the set in force. Only tests change it.
@@ -69,6 +70,7 @@ var plain = routines{
 	pairDistancesFloats: pairDistancesPlain[float32],
 	gains:               gainsPlain,
 	measureGaps:         measureGapsPlain,
+	measureMargins:      measureMarginsPlain,
 	shrinkGaps:          shrinkGapsPlain,
 	mergeGaps:           mergeGapsPlain,
 }

@@ -33,6 +33,7 @@ var avx2 = routines{
 	pairDistancesFloats: pairDistancesFloatsAVX2,
 	gains:               gainsAVX2,
 	measureGaps:         measureGapsAVX2,
+	measureMargins:      measureMarginsAVX2,
 	shrinkGaps:          shrinkGapsAVX2,
 	mergeGaps:           mergeGapsAVX2,
 }
@@ -64,6 +65,7 @@ var avx512 = routines{
 	pairDistancesFloats: pairDistancesFloatsAVX512,
 	gains:               gainsAVX512,
 	measureGaps:         measureGapsAVX512,
+	measureMargins:      measureMarginsAVX512,
 	shrinkGaps:          shrinkGapsAVX2,
 	mergeGaps:           mergeGapsAVX2,
 }

@@ -2180,6 +2180,170 @@ loop98:
 	VZEROUPPER
 	RET
 
+// func measureMarginsAVX2(margin *[64]float32, scores [][64]float32, floor *[64]float32, radius *[64]float32, understate float32, keep float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·measureMarginsAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS understate+48(FP), Y0
+	VBROADCASTSS keep+52(FP), Y1
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X2
+	VBROADCASTSS X2, Y2
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X3
+	VBROADCASTSS X3, Y3
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X4
+	VBROADCASTSS X4, Y4
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X5
+	VBROADCASTSS X5, Y5
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X6
+	VBROADCASTSS X6, Y6
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X7
+	VBROADCASTSS X7, Y7
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X8
+	VBROADCASTSS X8, Y8
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X9
+	VBROADCASTSS X9, Y9
+	MOVQ         scores_base+8(FP), AX
+	MOVQ         scores_len+16(FP), CX
+
+loop99:
+	VMOVUPS      (AX), Y10
+	VMAXPS       Y2, Y10, Y11
+	VMINPS       Y2, Y10, Y2
+	VMINPS       Y6, Y11, Y6
+	VMOVUPS      32(AX), Y10
+	VMAXPS       Y3, Y10, Y11
+	VMINPS       Y3, Y10, Y3
+	VMINPS       Y7, Y11, Y7
+	VMOVUPS      64(AX), Y10
+	VMAXPS       Y4, Y10, Y11
+	VMINPS       Y4, Y10, Y4
+	VMINPS       Y8, Y11, Y8
+	VMOVUPS      96(AX), Y10
+	VMAXPS       Y5, Y10, Y11
+	VMINPS       Y5, Y10, Y5
+	VMINPS       Y9, Y11, Y9
+	ADDQ         $+256, AX
+	SUBQ         $+1, CX
+	JG           loop99
+	MOVQ         margin+0(FP), AX
+	MOVQ         floor+32(FP), CX
+	MOVQ         radius+40(FP), DX
+	VADDPS       (CX), Y6, Y6
+	VXORPS       Y2, Y2, Y2
+	VMAXPS       Y2, Y6, Y6
+	VSQRTPS      Y6, Y6
+	VFMSUB213PS  (DX), Y0, Y6
+	VMULPS       Y1, Y6, Y6
+	VMOVUPS      Y6, (AX)
+	VADDPS       32(CX), Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VMAXPS       Y2, Y7, Y7
+	VSQRTPS      Y7, Y7
+	VFMSUB213PS  32(DX), Y0, Y7
+	VMULPS       Y1, Y7, Y7
+	VMOVUPS      Y7, 32(AX)
+	VADDPS       64(CX), Y8, Y8
+	VXORPS       Y2, Y2, Y2
+	VMAXPS       Y2, Y8, Y8
+	VSQRTPS      Y8, Y8
+	VFMSUB213PS  64(DX), Y0, Y8
+	VMULPS       Y1, Y8, Y8
+	VMOVUPS      Y8, 64(AX)
+	VADDPS       96(CX), Y9, Y9
+	VXORPS       Y2, Y2, Y2
+	VMAXPS       Y2, Y9, Y9
+	VSQRTPS      Y9, Y9
+	VFMSUB213PS  96(DX), Y0, Y9
+	VMULPS       Y1, Y9, Y9
+	VMOVUPS      Y9, 96(AX)
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X2
+	VBROADCASTSS X2, Y2
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X3
+	VBROADCASTSS X3, Y3
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X4
+	VBROADCASTSS X4, Y4
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X5
+	VBROADCASTSS X5, Y5
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X6
+	VBROADCASTSS X6, Y6
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X7
+	VBROADCASTSS X7, Y7
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X8
+	VBROADCASTSS X8, Y8
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X9
+	VBROADCASTSS X9, Y9
+	MOVQ         scores_base+8(FP), AX
+	MOVQ         scores_len+16(FP), CX
+
+loop100:
+	VMOVUPS     128(AX), Y10
+	VMAXPS      Y2, Y10, Y11
+	VMINPS      Y2, Y10, Y2
+	VMINPS      Y6, Y11, Y6
+	VMOVUPS     160(AX), Y10
+	VMAXPS      Y3, Y10, Y11
+	VMINPS      Y3, Y10, Y3
+	VMINPS      Y7, Y11, Y7
+	VMOVUPS     192(AX), Y10
+	VMAXPS      Y4, Y10, Y11
+	VMINPS      Y4, Y10, Y4
+	VMINPS      Y8, Y11, Y8
+	VMOVUPS     224(AX), Y10
+	VMAXPS      Y5, Y10, Y11
+	VMINPS      Y5, Y10, Y5
+	VMINPS      Y9, Y11, Y9
+	ADDQ        $+256, AX
+	SUBQ        $+1, CX
+	JG          loop100
+	MOVQ        margin+0(FP), AX
+	MOVQ        floor+32(FP), CX
+	MOVQ        radius+40(FP), DX
+	VADDPS      128(CX), Y6, Y6
+	VXORPS      Y2, Y2, Y2
+	VMAXPS      Y2, Y6, Y6
+	VSQRTPS     Y6, Y6
+	VFMSUB213PS 128(DX), Y0, Y6
+	VMULPS      Y1, Y6, Y6
+	VMOVUPS     Y6, 128(AX)
+	VADDPS      160(CX), Y7, Y7
+	VXORPS      Y2, Y2, Y2
+	VMAXPS      Y2, Y7, Y7
+	VSQRTPS     Y7, Y7
+	VFMSUB213PS 160(DX), Y0, Y7
+	VMULPS      Y1, Y7, Y7
+	VMOVUPS     Y7, 160(AX)
+	VADDPS      192(CX), Y8, Y8
+	VXORPS      Y2, Y2, Y2
+	VMAXPS      Y2, Y8, Y8
+	VSQRTPS     Y8, Y8
+	VFMSUB213PS 192(DX), Y0, Y8
+	VMULPS      Y1, Y8, Y8
+	VMOVUPS     Y8, 192(AX)
+	VADDPS      224(CX), Y9, Y9
+	VXORPS      Y2, Y2, Y2
+	VMAXPS      Y2, Y9, Y9
+	VSQRTPS     Y9, Y9
+	VFMSUB213PS 224(DX), Y0, Y9
+	VMULPS      Y1, Y9, Y9
+	VMOVUPS     Y9, 224(AX)
+	VZEROUPPER
+	RET
+
 // func gainsAVX2(out []float32, scores [][64]float32, ceiling *[64]float32, weight *[64]float32)
 // Requires: AVX, FMA3
 TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
@@ -2190,7 +2354,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop99:
+loop101:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -2234,7 +2398,7 @@ loop99:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop99
+	JG           loop101
 	VZEROUPPER
 	RET
 
@@ -2250,9 +2414,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept101
+	JL     swept103
 
-sweep100:
+sweep102:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -2268,24 +2432,24 @@ sweep100:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep100
+	JGE         sweep102
 
-swept101:
+swept103:
 	CMPQ DX, $+16
-	JL   swept103
+	JL   swept105
 
-sweep102:
+sweep104:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep102
+	JGE         sweep104
 
-swept103:
+swept105:
 	TESTQ       DX, DX
-	JE          swept104
+	JE          swept106
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2293,7 +2457,7 @@ swept103:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept104:
+swept106:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2321,9 +2485,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept106
+	JL     swept108
 
-sweep105:
+sweep107:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -2339,24 +2503,24 @@ sweep105:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep105
+	JGE         sweep107
 
-swept106:
+swept108:
 	CMPQ DX, $+16
-	JL   swept108
+	JL   swept110
 
-sweep107:
+sweep109:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep107
+	JGE         sweep109
 
-swept108:
+swept110:
 	TESTQ       DX, DX
-	JE          swept109
+	JE          swept111
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2365,7 +2529,7 @@ swept108:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept109:
+swept111:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2390,9 +2554,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           swept111
+	JL           swept113
 
-sweep110:
+sweep112:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2416,13 +2580,13 @@ sweep110:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep110
+	JGE         sweep112
 
-swept111:
+swept113:
 	CMPQ DX, $+16
-	JL   swept113
+	JL   swept115
 
-sweep112:
+sweep114:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2431,11 +2595,11 @@ sweep112:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep112
+	JGE         sweep114
 
-swept113:
+swept115:
 	TESTQ       DX, DX
-	JE          swept114
+	JE          swept116
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2445,7 +2609,7 @@ swept113:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept114:
+swept116:
 	VZEROUPPER
 	RET
 
@@ -2457,9 +2621,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           swept116
+	JL           swept118
 
-sweep115:
+sweep117:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -2475,24 +2639,24 @@ sweep115:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     sweep115
+	JGE     sweep117
 
-swept116:
+swept118:
 	CMPQ CX, $+16
-	JL   swept118
+	JL   swept120
 
-sweep117:
+sweep119:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep117
+	JGE     sweep119
 
-swept118:
+swept120:
 	TESTQ     CX, CX
-	JE        swept119
+	JE        swept121
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2500,7 +2664,7 @@ swept118:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept119:
+swept121:
 	VZEROUPPER
 	RET
 
@@ -2514,9 +2678,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           swept121
+	JL           swept123
 
-sweep120:
+sweep122:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -2526,11 +2690,11 @@ sweep120:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep120
+	JGE     sweep122
 
-swept121:
+swept123:
 	TESTQ     CX, CX
-	JE        swept122
+	JE        swept124
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2541,7 +2705,7 @@ swept121:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept122:
+swept124:
 	VZEROUPPER
 	RET
 
@@ -2561,9 +2725,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           swept124
+	JL           swept126
 
-sweep123:
+sweep125:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2615,13 +2779,13 @@ sweep123:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         sweep123
+	JGE         sweep125
 
-swept124:
+swept126:
 	CMPQ SI, $+8
-	JL   swept126
+	JL   swept128
 
-sweep125:
+sweep127:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2637,11 +2801,11 @@ sweep125:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         sweep125
+	JGE         sweep127
 
-swept126:
+swept128:
 	TESTQ       SI, SI
-	JE          swept127
+	JE          swept129
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -2658,7 +2822,7 @@ swept126:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept127:
+swept129:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -2682,7 +2846,7 @@ TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop128:
+loop130:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*1), R8
@@ -2696,9 +2860,9 @@ loop128:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept130
+	JL      swept132
 
-sweep129:
+sweep131:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2718,13 +2882,13 @@ sweep129:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep129
+	JGE         sweep131
 
-swept130:
+swept132:
 	CMPQ R11, $+16
-	JL   swept132
+	JL   swept134
 
-sweep131:
+sweep133:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2732,11 +2896,11 @@ sweep131:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep131
+	JGE         sweep133
 
-swept132:
+swept134:
 	TESTQ       R11, R11
-	JE          swept133
+	JE          swept135
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -2746,7 +2910,7 @@ swept132:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept133:
+swept135:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2762,7 +2926,7 @@ swept133:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop128
+	JG            loop130
 	VZEROUPPER
 	RET
 
@@ -2775,9 +2939,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept135
+	JL   swept137
 
-sweep134:
+sweep136:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2805,13 +2969,13 @@ sweep134:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       sweep134
+	JGE       sweep136
 
-swept135:
+swept137:
 	CMPQ BX, $+16
-	JL   swept137
+	JL   swept139
 
-sweep136:
+sweep138:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2821,11 +2985,11 @@ sweep136:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       sweep136
+	JGE       sweep138
 
-swept137:
+swept139:
 	TESTQ       BX, BX
-	JE          swept138
+	JE          swept140
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -2837,7 +3001,7 @@ swept137:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept138:
+swept140:
 	VZEROUPPER
 	RET
 
@@ -2854,9 +3018,9 @@ TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-64
 	VXORPS       Z4, Z4, Z4
 	XORL         BX, BX
 	CMPQ         DX, $+32
-	JL           swept140
+	JL           swept142
 
-sweep139:
+sweep141:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -2884,13 +3048,13 @@ sweep139:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep139
+	JGE         sweep141
 
-swept140:
+swept142:
 	CMPQ DX, $+8
-	JL   swept142
+	JL   swept144
 
-sweep141:
+sweep143:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -2900,11 +3064,11 @@ sweep141:
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep141
+	JGE         sweep143
 
-swept142:
+swept144:
 	TESTQ       DX, DX
-	JE          swept143
+	JE          swept145
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2915,7 +3079,7 @@ swept142:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(BX*8)
 
-swept143:
+swept145:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -2938,7 +3102,7 @@ TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop144:
+loop146:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -3007,7 +3171,7 @@ loop144:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth146:
+depth148:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3044,7 +3208,7 @@ depth146:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth146
+	JNE          depth148
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (AX), DI
@@ -3178,7 +3342,7 @@ depth146:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched147
+	JL           fetched149
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3207,11 +3371,11 @@ depth146:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched147:
+fetched149:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop144
+	JG   loop146
 	VZEROUPPER
 	RET
 
@@ -3225,7 +3389,7 @@ TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop148:
+loop150:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*4), R8
@@ -3239,9 +3403,9 @@ loop148:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept150
+	JL      swept152
 
-sweep149:
+sweep151:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3257,24 +3421,24 @@ sweep149:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep149
+	JGE         sweep151
 
-swept150:
+swept152:
 	CMPQ R11, $+16
-	JL   swept152
+	JL   swept154
 
-sweep151:
+sweep153:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep151
+	JGE         sweep153
 
-swept152:
+swept154:
 	TESTQ       R11, R11
-	JE          swept153
+	JE          swept155
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -3283,7 +3447,7 @@ swept152:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept153:
+swept155:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3299,7 +3463,7 @@ swept153:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop148
+	JG            loop150
 	VZEROUPPER
 	RET
 
@@ -3312,9 +3476,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept155
+	JL   swept157
 
-sweep154:
+sweep156:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3338,13 +3502,13 @@ sweep154:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     sweep154
+	JGE     sweep156
 
-swept155:
+swept157:
 	CMPQ BX, $+16
-	JL   swept157
+	JL   swept159
 
-sweep156:
+sweep158:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3353,11 +3517,11 @@ sweep156:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     sweep156
+	JGE     sweep158
 
-swept157:
+swept159:
 	TESTQ     BX, BX
-	JE        swept158
+	JE        swept160
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -3368,7 +3532,7 @@ swept157:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept158:
+swept160:
 	VZEROUPPER
 	RET
 
@@ -3386,9 +3550,9 @@ TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-88
 	VXORPS       Z4, Z4, Z4
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           swept160
+	JL           swept162
 
-sweep159:
+sweep161:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3428,13 +3592,13 @@ sweep159:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         sweep159
+	JGE         sweep161
 
-swept160:
+swept162:
 	CMPQ BX, $+8
-	JL   swept162
+	JL   swept164
 
-sweep161:
+sweep163:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3447,11 +3611,11 @@ sweep161:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep161
+	JGE         sweep163
 
-swept162:
+swept164:
 	TESTQ       BX, BX
-	JE          swept163
+	JE          swept165
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3465,7 +3629,7 @@ swept162:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(SI*8)
 
-swept163:
+swept165:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -3488,7 +3652,7 @@ TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop164:
+loop166:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -3557,7 +3721,7 @@ loop164:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth166:
+depth168:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3594,7 +3758,7 @@ depth166:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth166
+	JNE          depth168
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	VMOVUPS      Z0, (CX)(BX*1)
@@ -3650,7 +3814,7 @@ depth166:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched167
+	JL           fetched169
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3679,11 +3843,11 @@ depth166:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched167:
+fetched169:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop164
+	JG   loop166
 	VZEROUPPER
 	RET
 
@@ -3707,9 +3871,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           swept169
+	JL           swept171
 
-sweep168:
+sweep170:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3741,13 +3905,13 @@ sweep168:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         sweep168
+	JGE         sweep170
 
-swept169:
+swept171:
 	CMPQ BX, $+16
-	JL   swept171
+	JL   swept173
 
-sweep170:
+sweep172:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3758,11 +3922,11 @@ sweep170:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep170
+	JGE         sweep172
 
-swept171:
+swept173:
 	TESTQ       BX, BX
-	JE          swept172
+	JE          swept174
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3775,7 +3939,7 @@ swept171:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept172:
+swept174:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -3813,7 +3977,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop173:
+loop175:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -3830,7 +3994,7 @@ loop173:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop173
+	JG            loop175
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -3870,7 +4034,7 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-56
 	LEAQ (DX)(DX*2), BX
 	MOVQ $+4, SI
 
-loop174:
+loop176:
 	LEAQ (AX), DI
 	LEAQ (CX), R8
 	LEAQ (CX)(DX*4), CX
@@ -3882,7 +4046,7 @@ loop174:
 	LEAQ (CX)(DX*4), CX
 	MOVQ panel_len+8(FP), R12
 
-loop175:
+loop177:
 	VMOVUPS      (R8), X0
 	VMOVUPS      (R8)(DX*1), X1
 	VMOVUPS      (R8)(DX*2), X2
@@ -3917,10 +4081,10 @@ loop175:
 	VMOVUPS      Z5, 768(DI)
 	ADDQ         $+1024, DI
 	SUBQ         $+4, R12
-	JG           loop175
+	JG           loop177
 	ADDQ         $+64, AX
 	SUBQ         $+1, SI
-	JG           loop174
+	JG           loop176
 	VZEROUPPER
 	RET
 
@@ -3938,7 +4102,7 @@ TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
 	VXORPS       Z4, Z4, Z4
 	MOVQ         panel_len+16(FP), DX
 
-loop176:
+loop178:
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (AX), Z6
 	VPSUBUSB     Z6, Z5, Z7
@@ -3983,7 +4147,7 @@ loop176:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop176
+	JG           loop178
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
@@ -4007,7 +4171,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop177:
+loop179:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -4028,7 +4192,7 @@ loop177:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop177
+	JG           loop179
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -4046,7 +4210,7 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop178:
+loop180:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -4097,7 +4261,7 @@ loop178:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 
-depth180:
+depth182:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4134,7 +4298,7 @@ depth180:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth180
+	JNE          depth182
 	VADDPS       (CX)(BX*1), Z0, Z0
 	VADDPS       64(CX)(BX*1), Z1, Z1
 	VADDPS       128(CX)(BX*1), Z2, Z2
@@ -4184,7 +4348,7 @@ depth180:
 	VMOVUPS      Z22, 1408(CX)(BX*1)
 	VMOVUPS      Z23, 1472(CX)(BX*1)
 	SUBQ         $+6, (SP)
-	JL           fetched181
+	JL           fetched183
 	MOVQ         ahead_base+104(FP), BX
 	MOVQ         ahead_len+112(FP), SI
 	SUBQ         (SP), SI
@@ -4213,11 +4377,11 @@ depth180:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched181:
+fetched183:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop178
+	JG   loop180
 	VZEROUPPER
 	RET
 
@@ -4233,7 +4397,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes182:
+lanes184:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -4267,7 +4431,7 @@ lanes182:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes182
+	JL           lanes184
 	VZEROUPPER
 	RET
 
@@ -4291,7 +4455,7 @@ TEXT ·siftAVX512(SB), NOSPLIT, $0-104
 	MOVQ    scores_base+32(FP), DI
 	MOVQ    list_len+64(FP), R8
 
-loop183:
+loop185:
 	VBROADCASTSS (SI), Z8
 	VMOVUPS      (DI), Z9
 	VCMPPS       $0x02, Z0, Z9, K1
@@ -4322,7 +4486,7 @@ loop183:
 	ADDQ         $+4, SI
 	ADDQ         $+256, DI
 	SUBQ         $+1, R8
-	JG           loop183
+	JG           loop185
 	MOVQ         word+24(FP), AX
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
@@ -4358,7 +4522,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop184:
+loop186:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -4407,7 +4571,93 @@ loop184:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop184
+	JG            loop186
+	VZEROUPPER
+	RET
+
+// func measureMarginsAVX512(margin *[64]float32, scores [][64]float32, floor *[64]float32, radius *[64]float32, understate float32, keep float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·measureMarginsAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS understate+48(FP), Z0
+	VBROADCASTSS keep+52(FP), Z1
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X2
+	VBROADCASTSS X2, Z2
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X3
+	VBROADCASTSS X3, Z3
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X4
+	VBROADCASTSS X4, Z4
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X5
+	VBROADCASTSS X5, Z5
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X6
+	VBROADCASTSS X6, Z6
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X7
+	VBROADCASTSS X7, Z7
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X8
+	VBROADCASTSS X8, Z8
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X9
+	VBROADCASTSS X9, Z9
+	MOVQ         scores_base+8(FP), AX
+	MOVQ         scores_len+16(FP), CX
+
+loop187:
+	VMOVUPS     (AX), Z10
+	VMAXPS      Z2, Z10, Z11
+	VMINPS      Z2, Z10, Z2
+	VMINPS      Z6, Z11, Z6
+	VMOVUPS     64(AX), Z10
+	VMAXPS      Z3, Z10, Z11
+	VMINPS      Z3, Z10, Z3
+	VMINPS      Z7, Z11, Z7
+	VMOVUPS     128(AX), Z10
+	VMAXPS      Z4, Z10, Z11
+	VMINPS      Z4, Z10, Z4
+	VMINPS      Z8, Z11, Z8
+	VMOVUPS     192(AX), Z10
+	VMAXPS      Z5, Z10, Z11
+	VMINPS      Z5, Z10, Z5
+	VMINPS      Z9, Z11, Z9
+	ADDQ        $+256, AX
+	SUBQ        $+1, CX
+	JG          loop187
+	MOVQ        margin+0(FP), AX
+	MOVQ        floor+32(FP), CX
+	MOVQ        radius+40(FP), DX
+	VADDPS      (CX), Z6, Z6
+	VXORPS      Z2, Z2, Z2
+	VMAXPS      Z2, Z6, Z6
+	VSQRTPS     Z6, Z6
+	VFMSUB213PS (DX), Z0, Z6
+	VMULPS      Z1, Z6, Z6
+	VMOVUPS     Z6, (AX)
+	VADDPS      64(CX), Z7, Z7
+	VXORPS      Z2, Z2, Z2
+	VMAXPS      Z2, Z7, Z7
+	VSQRTPS     Z7, Z7
+	VFMSUB213PS 64(DX), Z0, Z7
+	VMULPS      Z1, Z7, Z7
+	VMOVUPS     Z7, 64(AX)
+	VADDPS      128(CX), Z8, Z8
+	VXORPS      Z2, Z2, Z2
+	VMAXPS      Z2, Z8, Z8
+	VSQRTPS     Z8, Z8
+	VFMSUB213PS 128(DX), Z0, Z8
+	VMULPS      Z1, Z8, Z8
+	VMOVUPS     Z8, 128(AX)
+	VADDPS      192(CX), Z9, Z9
+	VXORPS      Z2, Z2, Z2
+	VMAXPS      Z2, Z9, Z9
+	VSQRTPS     Z9, Z9
+	VFMSUB213PS 192(DX), Z0, Z9
+	VMULPS      Z1, Z9, Z9
+	VMOVUPS     Z9, 192(AX)
 	VZEROUPPER
 	RET
 
@@ -4421,7 +4671,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop185:
+loop188:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -4451,7 +4701,7 @@ loop185:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop185
+	JG            loop188
 	VZEROUPPER
 	RET
 
@@ -4467,7 +4717,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop186:
+loop189:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -4488,7 +4738,7 @@ loop186:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop186
+	JG        loop189
 	VZEROUPPER
 	RET
 
@@ -4499,14 +4749,14 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop187:
+loop190:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop187
+	JG      loop190
 	VZEROUPPER
 	RET
 
@@ -4517,9 +4767,9 @@ TEXT ·prefetchLines(SB), NOSPLIT, $0-24
 	MOVQ       x_len+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 
-loop188:
+loop191:
 	PREFETCHT0 (AX)
 	ADDQ       $+64, AX
 	SUBQ       $+64, CX
-	JG         loop188
+	JG         loop191
 	RET

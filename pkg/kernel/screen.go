@@ -89,11 +89,14 @@ func (s *screen) centreOn(rows vec.Matrix, isBytes bool) {
 
 func median[T int64 | float32](a, b, c T) T { return max(min(a, b), min(max(a, b), c)) }
 
+// sumError bounds the relative error of a distance between two rows, with room for the few
+// operations that make a bound of it.
+func sumError(dim int) float32 { return float32(dim/8+48) * epsilon }
+
 // setWords prepares words, once the centre is set.
 func (s *screen) setWords(words vec.Matrix) {
 	s.terms = resized(s.terms, words.Rows())
-	// γ also covers the rounding of slack's own formulas and of the distance that decides.
-	gamma := float32(words.Dim/8+48) * epsilon
+	gamma := sumError(words.Dim)
 	var rounding, share float32
 	if s.isBytes {
 		rounding, share = s.roundWords(words, gamma)

@@ -35,9 +35,9 @@ type search struct {
 
 // lanes has no pointers, so that the allocator aligns it to cache lines.
 type lanes struct {
-	norms, lowest, radius, limit, floor line
-	word                                [PanelRows]int32
-	best                                [PanelRows]uint64
+	norms, lowest, radius, limit, floor, margin line
+	word                                        [PanelRows]int32
+	best                                        [PanelRows]uint64
 }
 
 type (
@@ -168,6 +168,14 @@ func (s *search) measure(word []int32, distance []float32) {
 		s.pairs[i] = pair{int32(i), j}
 	}
 	pairDistances(distance, s.pairs, s.x, s.words)
+}
+
+// measureMargins writes each row's margin, once all k words are scored. The radius allows for the
+// rounding of both words, except for the part ρ·d̂ that grows with the distance beyond it.
+func (s *search) measureMargins(k int, margin []float32) {
+	slack := &s.screen.slack
+	use.measureMargins(&s.margin, s.scores[:k], &s.floor, &s.radius, 1/slack.grow, max(0.5, 1-slack.share))
+	copy(margin, s.margin[:])
 }
 
 func pairDistances(out []float32, pairs []pair, x, words vec.Matrix) {

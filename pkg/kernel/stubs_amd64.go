@@ -103,6 +103,9 @@ func measureGapsAVX2(gaps []uint16, scores [][64]float32, list []int32, terms []
 }, floor *[64]float32, radius *[64]float32, tiny float32, understate float32, perUnit float32)
 
 //go:noescape
+func measureMarginsAVX2(margin *[64]float32, scores [][64]float32, floor *[64]float32, radius *[64]float32, understate float32, keep float32)
+
+//go:noescape
 func gainsAVX2(out []float32, scores [][64]float32, ceiling *[64]float32, weight *[64]float32)
 
 //go:noescape
@@ -204,6 +207,9 @@ func measureGapsAVX512(gaps []uint16, scores [][64]float32, list []int32, terms 
 	bias     float32
 	rounding float32
 }, floor *[64]float32, radius *[64]float32, tiny float32, understate float32, perUnit float32)
+
+//go:noescape
+func measureMarginsAVX512(margin *[64]float32, scores [][64]float32, floor *[64]float32, radius *[64]float32, understate float32, keep float32)
 
 //go:noescape
 func gainsAVX512(out []float32, scores [][64]float32, ceiling *[64]float32, weight *[64]float32)

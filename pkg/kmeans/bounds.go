@@ -25,7 +25,7 @@ func newBounds(rows *rowIndex, words vec.Matrix) *bounds {
 	panels := ceilDiv(2*words.Rows()*ceilDiv(rows.count, kernel.PanelRows), budget)
 	b := &bounds{order: make([]int32, rows.count), groupRows: panels * kernel.PanelRows}
 	b.groups = kernel.NewBounds(rows.count, b.groupRows, words.Rows())
-	b.words = vec.Matrix{Dim: words.Dim, Floats: words.AppendFloats(nil)}
+	b.words = cloneWords(words)
 	return b
 }
 
@@ -56,11 +56,6 @@ func (b *bounds) regroup(word []int32, scale float64) {
 	b.scale = scale
 }
 
-// members is the rows of a group, and none past the last group.
-func (b *bounds) members(group int) []int32 {
-	return b.order[min(group*b.groupRows, len(b.order)):min((group+1)*b.groupRows, len(b.order))]
-}
-
 // scan writes every row's nearest word.
 func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
 	motion := kernel.NewMotion(b.words, words, b.scale)
@@ -71,8 +66,8 @@ func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []in
 		defer gatherers.Put(g)
 		found, pairs := make([]int32, b.groupRows), 0
 		for i := task * perTask; i < min((task+1)*perTask, len(b.groups)); i++ {
-			members := b.members(i)
-			pairs += q.NearestBounded(g.gather(rows, members), found, b.groups[i], motion, g.addresses(rows, b.members(i+1)))
+			members, next := piece(b.order, i, b.groupRows), piece(b.order, i+1, b.groupRows)
+			pairs += q.NearestBounded(g.gather(rows, members), found, b.groups[i], motion, g.addresses(rows, next))
 			for n, row := range members {
 				word[row] = found[n]
 			}

@@ -3,17 +3,20 @@ package kmeans
 import (
 	"math"
 
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/kernel/isa"
 	"gossipdex/pkg/vec"
 )
 
-// pruning decides which passes use bounds. It counts work rather than time, and affects only speed.
+// pruning decides how a pass skips work: by bounds, by margins or not at all. It counts work rather than time, and affects only speed.
 //
 // Bounds pay when the words that they skip outweigh fetching the rows out of order. Where they do
 // not, as on noise or while words leap about, they rest for twice as long after each attempt.
 type pruning struct {
 	k     int     // of the last pass; 0 before the first
 	scale float64 // its root mean squared distance
+
+	margins *margins
 
 	bounds  *bounds
 	grouped bool    // bounds describes the last pass
@@ -26,29 +29,43 @@ type pruning struct {
 const (
 	// minCellRows: with fewer vectors in a cell, a group spans too many cells to skip much.
 	minCellRows = 32
+	// hopedShare is about what bounds leave to score on descriptors.
+	hopedShare = 0.3
 	// maxLosses counts the pass that measures the first gaps, which always loses.
 	maxLosses = 3
 	// maxSpent: groups scatter as vectors change cell, and by now a fresh start costs little in proportion.
 	maxSpent = 12
 )
 
-// prepare returns the bounds for a pass over rows whose last words are in word, or nil for a full scan.
-func (p *pruning) prepare(rows *rowIndex, word []int32, words vec.Matrix) *bounds {
+// scan brings word, which holds every row's word of the last pass, up to date.
+func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
 	k := words.Rows()
-	if k != p.k {
+	switch {
+	case k != p.k:
 		*p = pruning{k: k}
-		return nil
+	case rows.count >= minCellRows*k && boundsPay(rows, k, hopedShare):
+		if p.readyBounds(rows, word, words) {
+			p.bounds.scan(run, q, rows, word, words)
+			return
+		}
+	case mayRemember(rows, words):
+		if p.margins == nil {
+			p.margins = newMargins(rows, words)
+		}
+		p.margins.scan(run, q, rows, word, words)
+		return
 	}
-	const hopedShare = 0.3
-	if rows.count < minCellRows*k || !boundsPay(rows, k, hopedShare) {
-		return nil
-	}
+	rows.scan(run, q, word, nil)
+}
+
+// readyBounds groups the rows if that is due, or reports that bounds are resting.
+func (p *pruning) readyBounds(rows *rowIndex, word []int32, words vec.Matrix) bool {
 	if p.grouped {
 		p.review(rows)
 	}
 	if p.resting > 0 {
 		p.resting--
-		return nil
+		return false
 	}
 	if p.bounds == nil {
 		p.bounds = newBounds(rows, words)
@@ -57,7 +74,7 @@ func (p *pruning) prepare(rows *rowIndex, word []int32, words vec.Matrix) *bound
 		p.bounds.regroup(word, p.scale)
 		p.grouped, p.spent, p.losses = true, 0, 0
 	}
-	return p.bounds
+	return true
 }
 
 // review judges the last pass, which used bounds.

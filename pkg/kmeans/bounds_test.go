@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gossipdex/pkg/vec"
@@ -24,5 +25,25 @@ func TestBoundsRestWhileWordsLeapAndThenReturn(t *testing.T) {
 	}
 	if assignChecked(t, s, x, x.Slice(0, k)); !s.pruning.grouped {
 		t.Error("bounds stay unused though the words stand still")
+	}
+}
+
+func TestMarginsSkipSettledVectorsAndNoOthers(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 1))
+	floats := clumpedRows(rng, 2*taskRows+100, 3, 0)
+	for _, x := range []vec.Matrix{floats, truncatedToBytes(floats)} {
+		for _, k := range []int{1, 12} {
+			s, words, used := NewShard(raggedBlocks(rng, x)), floats.Slice(0, k), 0
+			for pass := range 40 {
+				words.Floats = assignChecked(t, s, x, words).Mean
+				used += bit(pass > 0 && slices.Contains(s.pruning.margins.inUse, true))
+				if pass%10 == 9 {
+					words.Floats[rng.IntN(len(words.Floats))] += float32(2 * pass)
+				}
+			}
+			if used < 20 {
+				t.Errorf("K %d: only %d passes of 40 used margins", k, used)
+			}
+		}
 	}
 }

@@ -49,11 +49,6 @@ const (
 	maxTurnover = 1 << 24
 )
 
-func tallyBytes(words vec.Matrix) int {
-	const perCell = 48
-	return 8*len(words.Floats) + perCell*words.Rows()
-}
-
 // forget empties t, and lets go of the data.
 func (t *tally) forget() {
 	clear(t.cells)

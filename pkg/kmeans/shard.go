@@ -49,17 +49,13 @@ func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
 	defer quantizers.Put(q)
 	q.Reset(words)
 	run := runnerFor(s.rows.count, words)
-	if b := s.pruning.prepare(&s.rows, s.word, words); b != nil {
-		b.scan(run, q, &s.rows, s.word, words)
-	} else {
-		s.rows.scan(run, q, s.word, nil)
-	}
+	s.pruning.scan(run, q, &s.rows, s.word, words)
 	s.describe(run, *cells, words)
 	s.pruning.observe(*cells)
 }
 
 func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
-	if tallyBytes(words) > s.rows.bytes()/4 {
+	if !mayRemember(&s.rows, words) {
 		s.tally = nil
 		t := tallies.Get().(*tally)
 		t.update(run, out, &s.rows, s.word, words)
@@ -71,6 +67,12 @@ func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
 		s.tally = new(tally)
 	}
 	s.tally.update(run, out, &s.rows, s.word, words)
+}
+
+// mayRemember reports whether a copy of the words and the cells' sums are small beside the data.
+func mayRemember(rows *rowIndex, words vec.Matrix) bool {
+	const perCoordinate, perWord = 4 + 8, 48
+	return perCoordinate*len(words.Floats)+perWord*words.Rows() <= rows.bytes()/3
 }
 
 // runner is the number of goroutines that a job is worth.

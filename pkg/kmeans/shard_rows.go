@@ -1,6 +1,7 @@
 package kmeans
 
 import (
+	"iter"
 	"sync"
 
 	"gossipdex/pkg/kernel"
@@ -59,6 +60,7 @@ type gatherer struct {
 	bytes  []uint8
 	floats []float32
 	ahead  kernel.Ahead
+	picked []int32 // room for its user's list of rows
 }
 
 var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
@@ -91,23 +93,39 @@ func (g *gatherer) addresses(r *rowIndex, rows []int32) kernel.Ahead {
 }
 
 // taskRows is how many rows a goroutine takes at a time.
-const taskRows = 32 * kernel.PanelRows
+const taskRows = 64 * kernel.PanelRows
 
 // scan writes every row's nearest word and, unless distance is nil, its squared distance.
 func (r *rowIndex) scan(run runner, q *kernel.Quantizer, word []int32, distance []float32) {
 	run.each(ceilDiv(r.count, taskRows), func(task int) {
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
-		for lo, end := task*taskRows, min((task+1)*taskRows, r.count); lo < end; {
-			x := r.wholePanels(g, lo, end)
+		for at, x := range r.runs(g, task*taskRows, min((task+1)*taskRows, r.count)) {
 			if distance == nil {
-				q.Nearest(x, word[lo:], nil)
+				q.Nearest(x, word[at:], nil)
 			} else {
-				q.Nearest(x, word[lo:], distance[lo:])
+				q.Nearest(x, word[at:], distance[at:])
 			}
-			lo += x.Rows()
 		}
 	})
+}
+
+// runs yields the rows from lo up to hi as matrices, each with the number of its first row.
+func (r *rowIndex) runs(g *gatherer, lo, hi int) iter.Seq2[int, vec.Matrix] {
+	return func(yield func(int, vec.Matrix) bool) {
+		for at := lo; at < hi; {
+			x := r.wholePanels(g, at, hi)
+			if !yield(at, x) {
+				return
+			}
+			at += x.Rows()
+		}
+	}
+}
+
+// piece is the i-th run of size rows of list, and empty past its end.
+func piece(list []int32, i, size int) []int32 {
+	return list[min(i*size, len(list)):min((i+1)*size, len(list))]
 }
 
 // wholePanels returns rows from lo on, up to end or to the end of a panel. It copies only a
