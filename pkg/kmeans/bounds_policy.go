@@ -29,8 +29,6 @@ type pruning struct {
 const (
 	// minCellRows: with fewer vectors in a cell, a group spans too many cells to skip much.
 	minCellRows = 32
-	// hopedShare is about what bounds leave to score on descriptors.
-	hopedShare = 0.3
 	// maxLosses counts the pass that measures the first gaps, which always loses.
 	maxLosses = 3
 	// maxSpent: groups scatter as vectors change cell, and by now a fresh start costs little in proportion.
@@ -43,7 +41,7 @@ func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []i
 	switch {
 	case k != p.k:
 		*p = pruning{k: k}
-	case rows.count >= minCellRows*k && boundsPay(rows, k, hopedShare):
+	case rows.count >= minCellRows*k && boundsPay(rows, k, hopedShare(k)):
 		if p.readyBounds(rows, word, words) {
 			p.bounds.scan(run, q, rows, word, words)
 			return
@@ -94,6 +92,9 @@ func (p *pruning) review(rows *rowIndex) {
 func (p *pruning) observe(cells Cells) {
 	p.scale = math.Sqrt(total(cells.Distortion) / total(cells.Count))
 }
+
+// hopedShare is about the share of k words that bounds leave to score on SIFT descriptors.
+func hopedShare(k int) float64 { return 5 / math.Sqrt(float64(k)) }
 
 // boundsPay reports whether scoring this share of k words, with bounds, beats a full scan.
 func boundsPay(rows *rowIndex, k int, share float64) bool {
