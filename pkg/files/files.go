@@ -4,6 +4,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -42,6 +43,19 @@ func Create(path string) (*Output, error) {
 		_ = o.file.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
 	return o, nil
+}
+
+// Write makes the file at path from what fill writes, or leaves the path alone if that fails.
+func Write(path string, fill func(io.Writer) error) error {
+	out, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	if err := fill(out); err != nil {
+		return err
+	}
+	return out.Commit()
 }
 
 func (o *Output) wrap(err error) error { return Blame(o.path, err) }

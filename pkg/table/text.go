@@ -26,7 +26,11 @@ func (w *textWriter) Prepare(b Batch) (func() error, error) {
 	cells := make([][]string, b.Rows())
 	for row := range cells {
 		for _, c := range b.columns {
-			cells[row] = append(cells[row], display(c.data, row))
+			cell := display(c.data, row)
+			if w.transposed && cell == "1" && arrow.IsFloating(c.data.DataType().ID()) {
+				cell = "1.00000" // a perfect share reads like the other shares
+			}
+			cells[row] = append(cells[row], cell)
 		}
 	}
 	return func() error { return w.write(cells) }, nil

@@ -43,6 +43,16 @@ func (e *Encoder) Uint(v uint64) {
 	e.buf = binary.AppendUvarint(e.buf, v)
 }
 
+// Bool writes one byte, and returns its argument so that an optional part can follow.
+func (e *Encoder) Bool(b bool) bool {
+	if b {
+		e.Uint(1)
+	} else {
+		e.Uint(0)
+	}
+	return b
+}
+
 // Raw writes bytes whose length the receiver knows.
 func (e *Encoder) Raw(b []byte) {
 	if e.measuring {

@@ -1,0 +1,23 @@
+// Dataset makes data to try the toolkit on.
+package main
+
+import (
+	"os"
+
+	"gossipdex/pkg/cli"
+)
+
+func main() {
+	const example = "dataset synth scenes -o photos/"
+	os.Exit(cli.Main(cli.Command{
+		Name:    "dataset",
+		Summary: "make data to try the toolkit on",
+		Example: example,
+		Subcommands: []cli.Command{{
+			Name:        "synth",
+			Summary:     "make up a data set",
+			Example:     example,
+			Subcommands: []cli.Command{scenesCommand()},
+		}},
+	}))
+}

@@ -1,0 +1,80 @@
+package kmeans
+
+import (
+	"cmp"
+	"slices"
+
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/vec"
+)
+
+// Run follows the rules on data that is all in one place, and returns the final plan. If visit is
+// not nil, it is called with each new plan.
+func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
+	follower := NewFollower(data)
+	plan := Plan{Words: start}
+	for !plan.Final {
+		pass := follower.Measure(plan)
+		if slices.Contains(pass.Count, 0) {
+			adoptStrays(pass.Cells, plan.Words, data, follower.shard.Words())
+		}
+		if plan = r.Next(plan, pass); visit != nil {
+			visit(plan)
+		}
+	}
+	return plan
+}
+
+// stray is a vector far from its word.
+type stray struct {
+	vector   []float32
+	word     int
+	distance float32
+}
+
+// adoptStrays gives each empty cell one of the vectors farthest from their words, as scikit-learn
+// does. Only a machine that holds the vectors can; elsewhere, Rules split a cell instead.
+func adoptStrays(c Cells, words vec.Matrix, data vec.Blocks, wordOf []int32) {
+	var empty []int
+	for word, count := range c.Count {
+		if count == 0 {
+			empty = append(empty, word)
+		}
+	}
+	means := c.Means()
+	for i, s := range farthest(len(empty), words, data, wordOf) {
+		if c.Count[s.word] < 2 {
+			continue
+		}
+		c.AddCell(s.word, -1, s.vector, -float64(s.distance))
+		c.Count[empty[i]], c.Distortion[empty[i]] = 1, float64(kernel.SquaredDistance(s.vector, rowOf(words, empty[i])))
+		copy(rowOf(means, empty[i]), s.vector)
+	}
+}
+
+// farthest returns up to n vectors that are not at their words, the farthest first.
+func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray {
+	var strays []stray
+	var vector []float32
+	var floor float32
+	trim := func() {
+		slices.SortStableFunc(strays, func(a, b stray) int { return cmp.Compare(b.distance, a.distance) })
+		if len(strays) >= n {
+			strays, floor = strays[:n], strays[n-1].distance
+		}
+	}
+	for _, block := range data {
+		for row := range block.Rows() {
+			vector = block.Slice(row, row+1).AppendFloats(vector[:0])
+			word := int(wordOf[row])
+			if distance := kernel.SquaredDistance(vector, rowOf(words, word)); distance > floor {
+				if strays = append(strays, stray{slices.Clone(vector), word, distance}); len(strays) > 2*n {
+					trim()
+				}
+			}
+		}
+		wordOf = wordOf[block.Rows():]
+	}
+	trim()
+	return strays
+}

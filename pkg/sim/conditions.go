@@ -1,0 +1,49 @@
+package sim
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Conditions describe a network. The zero value is a complete graph without faults.
+// Shares run from 0 to 1, and times are in ticks.
+type Conditions struct {
+	Graph Graph
+	// Degree is the number of neighbours on a small-world or random regular graph.
+	Degree int
+	// Loss and Duplicate are shares of the messages.
+	Loss, Duplicate float64
+	// Delay is the mean of an exponential delay added to each message.
+	Delay float64
+	// Crash and Late are the shares of the nodes that stop for good, and that start, at a random
+	// time of the run. One node always survives.
+	Crash, Late float64
+	// Slow is the share of the nodes that tick and compute Slowness times more slowly.
+	Slow, Slowness float64
+	// Partition is the share of the nodes that are cut off from the rest, from a random time of the
+	// run and for PartitionTicks.
+	Partition, PartitionTicks float64
+}
+
+// span is a stretch of time.
+type span struct{ start, end float64 }
+
+const never = math.MaxFloat64
+
+func (s span) holds(time float64) bool { return s.start <= time && time < s.end }
+
+func (n *Network) drawFaults(horizon float64, rng *rand.Rand) {
+	c := n.conditions
+	afflict := func(share float64, limit int, fault func(*host)) {
+		for _, i := range rng.Perm(len(n.hosts))[:min(limit, int(math.Round(share*float64(len(n.hosts)))))] {
+			fault(&n.hosts[i])
+		}
+	}
+	all := len(n.hosts)
+	afflict(c.Crash, all-1, func(h *host) { h.life.end = horizon * rng.Float64() })
+	afflict(c.Late, all, func(h *host) { h.life.start = horizon * rng.Float64() })
+	afflict(c.Slow, all, func(h *host) { h.slowness = c.Slowness })
+	afflict(c.Partition, all, func(h *host) { h.isCutOff = true })
+	start := horizon / 2 * rng.Float64()
+	n.split = span{start, start + c.PartitionTicks}
+}

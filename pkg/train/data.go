@@ -1,0 +1,84 @@
+package train
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+// Data is the vectors of a whole network, as bytes if all are whole numbers from 0 to 255.
+type Data struct {
+	// Table gives the name and description; its batches are used up.
+	Table  table.Table
+	Layout *ingest.VectorLayout
+	// Nodes holds the nodes' numbers in order, and Shards the vectors of each.
+	Nodes  []uint32
+	Shards []vec.Blocks
+}
+
+// Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
+// partition left without any.
+func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
+	byNode, hasFloats := map[uint32]vec.Blocks{}, false
+	for share, err := range layout.Shares(t) {
+		if err != nil {
+			return nil, err
+		}
+		byNode[share.Node] = append(byNode[share.Node], share.Vectors...)
+		hasFloats = hasFloats || len(share.Vectors) > 0 && !share.Vectors[0].IsBytes()
+	}
+	if dealt, err := strconv.Atoi(fmt.Sprint(t.Meta.Settings()["nodes"])); err == nil && t.Schema.Has(table.Node) {
+		for node := range uint32(max(0, min(dealt, table.MaxNodes))) {
+			byNode[node] = append(byNode[node], nil...)
+		}
+	}
+	d := &Data{Table: t, Layout: layout, Nodes: slices.Sorted(maps.Keys(byNode))}
+	for _, node := range d.Nodes {
+		shard := byNode[node]
+		if hasFloats {
+			for i, block := range shard {
+				shard[i] = block.Widened()
+			}
+		}
+		d.Shards = append(d.Shards, shard)
+	}
+	if d.all().Rows() == 0 {
+		return nil, t.Errorf("it holds no vectors")
+	}
+	return d, nil
+}
+
+func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
+
+// ReadStart reads the words to start from: a codebook, or any table with one vector a row.
+func ReadStart(t table.Table) (*model.Model, error) {
+	if model.IsCodebook(t) {
+		return model.Read(t)
+	}
+	layout, err := ingest.FindVectors(t, ingest.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var words vec.Matrix
+	for b, err := range t.Batches {
+		if err != nil {
+			return nil, err
+		}
+		v, err := layout.Read(b)
+		if err != nil {
+			return nil, err
+		}
+		words = words.Append(v.Widened())
+	}
+	if words.Rows() == 0 {
+		return nil, t.Errorf("it holds no vectors")
+	}
+	return &model.Model{Name: t.Name, Meta: table.Meta{Space: layout.Space}, Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}, nil
+}
