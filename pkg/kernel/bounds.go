@@ -81,6 +81,7 @@ func (q *Quantizer) NearestBounded(x vec.Matrix, word []int32, b Bounds, m Motio
 	s := q.newSearch(x)
 	defer s.release()
 	s.gaps, s.merged, s.still = resized(s.gaps, padded), resized(s.merged, padded), resized(s.still, padded)
+	s.list = resized(s.list, padded+tileWords) // padding to whole tiles must not reallocate
 	s.closed = resized(s.closed, 2*padded/gapsPerMask)
 	s.expect(append(s.chunks[:0], next...))
 	for lo := 0; lo < rows; lo += PanelRows {

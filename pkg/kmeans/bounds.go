@@ -64,7 +64,8 @@ func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []in
 	run.each(ceilDiv(len(b.groups), perTask), func(task int) {
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
-		found, pairs := make([]int32, b.groupRows), 0
+		g.room = resized(g.room, b.groupRows)
+		found, pairs := g.room, 0
 		for i := task * perTask; i < min((task+1)*perTask, len(b.groups)); i++ {
 			members, next := piece(b.order, i, b.groupRows), piece(b.order, i+1, b.groupRows)
 			pairs += q.NearestBounded(g.gather(rows, members), found, b.groups[i], motion, g.addresses(rows, next))

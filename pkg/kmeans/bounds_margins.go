@@ -58,13 +58,13 @@ func (m *margins) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []i
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
 		lo, hi := task*taskRows, min((task+1)*taskRows, rows.count)
-		g.picked = resized(g.picked, hi-lo)
+		g.room = resized(g.room, hi-lo)
 		wasInUse, measured := m.inUse[task], min(lo+kernel.PanelRows, hi)
 		known, enough := measured, startShare
 		if wasInUse {
 			known, enough = hi, stopShare
 		}
-		unsure := shrink(g.picked, m.margin[lo:known], word[lo:known], losses, int32(lo))
+		unsure := shrink(g.room, m.margin[lo:known], word[lo:known], losses, int32(lo))
 		if m.inUse[task] = float64(len(unsure)) < enough*float64(known-lo); m.inUse[task] {
 			if wasInUse {
 				m.scanPicked(g, q, rows, word, unsure)

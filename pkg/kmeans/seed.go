@@ -3,6 +3,7 @@ package kmeans
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
@@ -48,6 +49,7 @@ type seeder struct {
 	cover  *kernel.Cover
 	costs  []float64                   // of each panel of the cover
 	gains  [][kernel.MaxTrials]float32 // of each panel and trial
+	tried  []float32
 	words  vec.Matrix
 	chosen rowSet
 }
@@ -66,6 +68,7 @@ func newSeeder(rows *rowIndex, from sample, rng *rand.Rand) *seeder {
 
 // grow adds words until there are k, or the sample has no other vector.
 func (s *seeder) grow(k int) {
+	s.words.Floats = slices.Grow(s.words.Floats, k*s.words.Dim)
 	for s.words.Rows() < k && s.addBestOf(trialsFor(k)) {
 	}
 }
@@ -88,13 +91,15 @@ func (s *seeder) addBestOf(trials int) bool {
 	if cost == 0 {
 		return false
 	}
-	rows, tried := make([]int, trials), vec.Matrix{Dim: s.sample.Dim}
-	for t := range rows {
+	var rows [kernel.MaxTrials]int
+	tried := vec.Matrix{Dim: s.sample.Dim, Floats: s.tried[:0]}
+	for t := range trials {
 		panel := drawIndex(s.costs, cost, s.rng)
 		costs := s.cover.Costs(panel)
 		rows[t] = panel*kernel.PanelRows + drawIndex(costs[:], s.costs[panel], s.rng)
 		tried.Floats = s.sample.Slice(rows[t], rows[t]+1).AppendFloats(tried.Floats)
 	}
+	s.tried = tried.Floats
 	s.cover.Try(tried)
 	run := runnerFor(s.sample.Rows(), tried)
 	s.eachSpan(run, func(lo, hi int) { s.cover.Gains(lo, s.gains[lo:hi]) })

@@ -60,25 +60,28 @@ type gatherer struct {
 	bytes  []uint8
 	floats []float32
 	ahead  kernel.Ahead
-	picked []int32 // room for its user's list of rows
+	room   []int32 // scratch for its user
 }
 
 var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
 
 // gather returns the given rows, in memory that its next call reuses.
 func (g *gatherer) gather(r *rowIndex, rows []int32) vec.Matrix {
-	dim, bytes, floats := r.dim(), g.bytes[:0], g.floats[:0]
-	for _, i := range rows {
-		if block, at := r.locate(int(i)); r.isBytes() {
-			bytes = append(bytes, block.Bytes[at*dim:][:dim]...)
-		} else {
-			floats = append(floats, block.Floats[at*dim:][:dim]...)
+	dim := r.dim()
+	if r.isBytes() {
+		g.bytes = resized(g.bytes, len(rows)*dim)
+		for n, i := range rows {
+			block, at := r.locate(int(i))
+			copy(g.bytes[n*dim:], block.Bytes[at*dim:][:dim])
 		}
+		return vec.Matrix{Dim: dim, Bytes: g.bytes}
 	}
-	if g.bytes, g.floats = bytes, floats; r.isBytes() {
-		return vec.Matrix{Dim: dim, Bytes: bytes}
+	g.floats = resized(g.floats, len(rows)*dim)
+	for n, i := range rows {
+		block, at := r.locate(int(i))
+		copy(g.floats[n*dim:], block.Floats[at*dim:][:dim])
 	}
-	return vec.Matrix{Dim: dim, Floats: floats}
+	return vec.Matrix{Dim: dim, Floats: g.floats}
 }
 
 // addresses says where the given rows are, in memory that its next call reuses.
