@@ -8,7 +8,6 @@ import (
 
 // Documents is a whole table of documents.
 type Documents struct {
-	Name     string      // where they came from, for error messages
 	Rows     table.Batch // every column, as it came
 	IDColumn string
 	IDs      []string       // as text
@@ -29,7 +28,7 @@ func ReadDocuments(t table.Table) (Documents, error) {
 }
 
 func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
-	d = Documents{Name: t.Name, Rows: rows, IDColumn: t.Meta.IDColumn}
+	d = Documents{Rows: rows, IDColumn: t.Meta.IDColumn}
 	if d.IDs, err = ingest.UniqueIDs(t, rows); err != nil {
 		return Documents{}, err
 	}

@@ -6,7 +6,7 @@
 package overlay
 
 import (
-	"crypto/sha1" //nolint:gosec // It spreads keys over peers, as in Chord; it guards nothing.
+	"crypto/sha1"
 	"encoding/binary"
 
 	"gossipdex/pkg/wire"
@@ -17,7 +17,7 @@ type Key uint64
 
 // Hash is the key under which a value is stored.
 func Hash(value []byte) Key {
-	digest := sha1.Sum(value) //nolint:gosec // See the import.
+	digest := sha1.Sum(value)
 	return Key(binary.BigEndian.Uint64(digest[:]))
 }
 
