@@ -1,0 +1,37 @@
+package main
+
+import (
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/fcindex"
+	"gossipdex/pkg/metrics"
+	"gossipdex/pkg/table"
+)
+
+func precisionCommand() cli.Command {
+	var truthPaths []string
+	return reporting(cli.Command{
+		Name:    "precision",
+		Summary: "compare the results of a search by keywords with a plain scan",
+		Args:    "[RESULTS…]",
+		Example: "fcquery --index index.arrow --queries queries.jsonl | evaluate precision --truth articles.jsonl",
+		Traits:  cli.ReadsTables,
+		Flags: []cli.Flag{
+			cli.Strings(&truthPaths, "truth", "FILE", "the documents that were indexed, which --id-column and --header describe; may repeat").Required(),
+		},
+	}, func(env *cli.Env) (metrics.Figures, table.Meta, error) {
+		results, err := env.OpenSide(env.Args...)
+		if err != nil {
+			return nil, table.Meta{}, err
+		}
+		documents, err := env.Open(truthPaths...)
+		if err != nil {
+			return nil, table.Meta{}, err
+		}
+		truth, err := fcindex.ReadDocuments(documents)
+		if err != nil {
+			return nil, table.Meta{}, err
+		}
+		figures, err := metrics.Precision(results, truth)
+		return figures, results.Meta, err
+	})
+}
