@@ -69,7 +69,10 @@ func newSeeder(rows *rowIndex, from sample, rng *rand.Rand) *seeder {
 // grow adds words until there are k, or the sample has no other vector.
 func (s *seeder) grow(k int) {
 	s.words.Floats = slices.Grow(s.words.Floats, k*s.words.Dim)
-	for s.words.Rows() < k && s.addBestOf(trialsFor(k)) {
+	for s.words.Rows() < k {
+		if !s.addBestOf(trialsFor(k)) {
+			return
+		}
 	}
 }
 
