@@ -14,10 +14,6 @@ const (
 // lineRegisters is how many registers a line fills.
 func (t target) lineRegisters() int { return lineBytes / t.width }
 
-func (t target) loadLine(m Mem) []vector {
-	return several(t.lineRegisters(), func(i int) vector { return t.load(m.Offset(i * t.width)) })
-}
-
 func (t target) storeLine(line []vector, m Mem) {
 	for i, v := range line {
 		VMOVUPS(v, m.Offset(i*t.width))
