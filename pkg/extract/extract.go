@@ -3,6 +3,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -96,8 +97,8 @@ func (o Options) batches(bags iter.Seq2[bag, error]) iter.Seq2[table.Batch, erro
 	return func(yield func(table.Batch, error) bool) {
 		var pending []bag
 		size := 0
-		for b := range bags {
-			switch {
+		for b, err := range bags {
+			switch b.err = cmp.Or(err, b.err); {
 			case b.err == nil:
 				pending, size = append(pending, b), size+len(b.Descriptors.Bytes)+rowOverhead
 			case o.Skip != nil:

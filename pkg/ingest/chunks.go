@@ -95,7 +95,10 @@ func lastLineEnd(text []byte, quoted bool) int {
 var errBinary = errors.New("it is damaged, or in none of the formats Arrow, CSV and JSON Lines")
 
 func (c chunk) check() error {
-	if strings.IndexByte(c.text, 0) >= 0 {
+	if at := strings.IndexByte(c.text, 0); at >= 0 {
+		if line := c.firstLine + strings.Count(c.text[:at], "\n"); line > 1 && utf8.ValidString(c.text) {
+			return fmt.Errorf("line %d: it holds a NUL byte, which text does not", line)
+		}
 		return errBinary
 	}
 	if utf8.ValidString(c.text) {

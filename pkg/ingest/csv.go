@@ -33,7 +33,7 @@ func (l csvLayout) split(c chunk) (sheet, error) {
 	}
 	err := c.records(l.separator, func(line int, fields []string) error {
 		if len(fields) < width || !isBlank(fields[width:]) {
-			return fmt.Errorf("line %d: it has %d fields, but the table has %d columns", line, len(fields), width)
+			return fmt.Errorf("line %d: it has %d fields, but the table has %d columns (it starts %.30q)", line, len(fields), width, fields[0])
 		}
 		for i, field := range fields[:width] {
 			s.columns[i] = append(s.columns[i], field)

@@ -68,8 +68,10 @@ func (f textFile) sniff(options Options) (dialect, error) {
 		return dialect{}, err
 	}
 	head, _ := decodeText(in).Peek(4096) // an error comes back at the next read
-	switch head = bytes.TrimSpace(head); {
-	case bytes.HasPrefix(head, []byte("{")):
+	head = bytes.TrimSpace(head)
+	_, second, _ := bytes.Cut(head, []byte("\n"))
+	switch {
+	case bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(second, []byte(`{"`)) && head[0] != '[':
 		return dialect{split: splitJSONLines, json: true}, nil
 	case bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte("["))), []byte("{")):
 		return dialect{}, errors.New("it is one JSON array, not JSON Lines with an object a line (jq -c '.[]' converts it)")

@@ -77,7 +77,7 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return arrow.PrimitiveTypes.Float64
 	case spellsAsText(a) && spellsAsText(b):
 		return arrow.BinaryTypes.String
-	case aIsList && bIsList && !(a.ID() == arrow.FIXED_SIZE_LIST && b.ID() == a.ID() && !sameLength(a, b)):
+	case aIsList && bIsList && !lengthsDiffer(a, b):
 		if item := commonType(listA.Elem(), listB.Elem()); item != nil {
 			return arrow.ListOf(item)
 		}
@@ -85,8 +85,10 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 	return nil
 }
 
-func sameLength(a, b arrow.DataType) bool {
-	return a.(*arrow.FixedSizeListType).Len() == b.(*arrow.FixedSizeListType).Len()
+func lengthsDiffer(a, b arrow.DataType) bool {
+	fixedA, isFixedA := a.(*arrow.FixedSizeListType)
+	fixedB, isFixedB := b.(*arrow.FixedSizeListType)
+	return isFixedA && isFixedB && fixedA.Len() != fixedB.Len()
 }
 
 // conform gives the batch the columns and types of schema.

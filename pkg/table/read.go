@@ -88,7 +88,9 @@ func plainType(t arrow.DataType) (arrow.DataType, error) {
 	}
 	switch t := t.(type) {
 	case *arrow.DictionaryType:
-		return plainType(t.ValueType)
+		if _, nested := t.ValueType.(arrow.NestedType); !nested {
+			return plainType(t.ValueType)
+		}
 	case *arrow.StringViewType:
 		return arrow.BinaryTypes.String, nil
 	case *arrow.BinaryViewType:

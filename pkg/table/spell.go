@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -48,6 +50,9 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 }
 
 func appendJSONString(dst []byte, s string) []byte {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }) {
+		return append(append(append(dst, '"'), s...), '"')
+	}
 	quoted, _ := json.Marshal(s) // cannot fail for a string
 	return append(dst, quoted...)
 }

@@ -34,7 +34,7 @@ func (c Column) Bags() (vectors vec.Matrix, offsets []int, err error) {
 
 // matrix is Vectors, with rowOf giving the row to blame for a vector.
 func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
-	if c.missing || c.NumberDepth() != 1 && !(c.IsUntyped() && c.Len() == 0) {
+	if c.missing || c.NumberDepth() != 1 && (!c.IsUntyped() || c.Len() > 0) {
 		return vec.Matrix{}, c.wrongType("lists of numbers")
 	}
 	if i := c.firstNull(); i >= 0 {

@@ -14,7 +14,7 @@ type dictionaries struct {
 
 func (d *dictionaries) add(m message) (err error) {
 	defer catchDamage(&err)
-	if m, err = plainBatch(m); err != nil {
+	if m, err = plainBatch(m, 1); err != nil {
 		return err
 	}
 	header := func(m message) object { return root(m.header).child(messageHeader) }
@@ -29,14 +29,15 @@ func (d *dictionaries) add(m message) (err error) {
 	return nil
 }
 
-func countDictionaries(fields []arrow.Field) int {
+// count is the number of fields of type T, at any depth.
+func count[T arrow.DataType](fields []arrow.Field) int {
 	n := 0
 	for _, field := range fields {
 		switch t := field.Type.(type) {
-		case *arrow.DictionaryType:
-			n += 1 + countDictionaries([]arrow.Field{{Type: t.ValueType}})
+		case T:
+			n++
 		case arrow.NestedType:
-			n += countDictionaries(t.Fields())
+			n += count[T](t.Fields())
 		}
 	}
 	return n

@@ -59,7 +59,7 @@ func (r *Reader) batches() iter.Seq2[job, error] {
 	return func(yield func(job, error) bool) {
 		var known dictionaries
 		var waiting []message // batches that came before their dictionaries, as the file format allows
-		wanted := countDictionaries(r.schema.Fields())
+		wanted := count[*arrow.DictionaryType](r.schema.Fields())
 		for {
 			m, err := r.frames.next()
 			switch {
@@ -88,7 +88,7 @@ func (r *Reader) batches() iter.Seq2[job, error] {
 
 func (r *Reader) load(j job) (record arrow.Record, err error) {
 	defer catchDamage(&err)
-	batch, err := plainBatch(j.batch)
+	batch, err := plainBatch(j.batch, count[arrow.BinaryViewDataType](r.schema.Fields()))
 	if err != nil {
 		return nil, err
 	}
@@ -112,28 +112,22 @@ func (r *Reader) load(j job) (record arrow.Record, err error) {
 	return record, nil
 }
 
-// plainBatch decompresses a batch and bounds the lengths by which the library allocates.
-func plainBatch(m message) (message, error) {
+// plainBatch decompresses a batch that has the given number of view arrays, and bounds the counts
+// by which the library allocates for those.
+func plainBatch(m message, views int) (message, error) {
 	m, err := decompress(m)
 	if err != nil {
 		return message{}, err
 	}
 	batch := m.batch()
-	buffers, nodes := batch.vector(batchBuffers, spanSize), batch.vector(batchNodes, spanSize)
-	claimed := 0
-	for i := range len(buffers) / spanSize {
-		claimed += len(m.buffer(buffers, i))
+	counts := batch.vector(batchViewBuffers, 8)
+	if len(counts) < 8*views && batch.offset(batchViewBuffers) != 0 {
+		batch.remove(batchViewBuffers) // the library would read past the end
 	}
-	plausible := claimed <= 2*len(m.body)
-	for i := range len(nodes) / spanSize {
-		length, nulls := span(nodes, i)
-		plausible = plausible && 0 <= nulls && nulls <= length && length <= 8*len(m.body)+1<<20
-	}
-	for counts := batch.vector(batchViewBuffers, 8); len(counts) > 0; counts = counts[8:] {
-		plausible = plausible && le.Uint64(counts) <= uint64(len(buffers))
-	}
-	if !plausible {
-		return message{}, damaged("a batch claims more than it holds")
+	for count := range slices.Chunk(counts, 8) {
+		if le.Uint64(count) > uint64(len(m.header)) {
+			return message{}, damaged("a batch claims more buffers than it holds")
+		}
 	}
 	return m, nil
 }
@@ -141,11 +135,35 @@ func plainBatch(m message) (message, error) {
 // loader is the library's reader over the schema and the given plain messages.
 func (r *Reader) loader(messages []message) (*ipc.Reader, error) {
 	queue := replay(append([]message{r.schemaMessage}, messages...))
-	loader, err := ipc.NewReaderFromMessageReader(&queue, ipc.WithEnsureNativeEndian(true))
+	limit := &budget{left: trustedBytes}
+	for _, m := range messages {
+		limit.left += 2*len(m.body) + 8*len(m.header)
+	}
+	loader, err := ipc.NewReaderFromMessageReader(&queue, ipc.WithEnsureNativeEndian(true), ipc.WithAllocator(limit))
 	if err != nil {
 		return nil, damaged("%w", err)
 	}
 	return loader, nil
+}
+
+// budget is an allocator that panics, which can be caught, where running out of memory could not be.
+type budget struct {
+	memory.GoAllocator
+	left int
+}
+
+func (b *budget) Allocate(size int) []byte {
+	if size < 0 || size > b.left {
+		panic("a batch claims more than it holds")
+	}
+	b.left -= size
+	return b.GoAllocator.Allocate(size)
+}
+
+func (b *budget) Reallocate(size int, old []byte) []byte {
+	grown := b.Allocate(size)
+	copy(grown, old)
+	return grown
 }
 
 // replay hands messages to the library.

@@ -3,6 +3,7 @@ package arrowio
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -14,6 +15,9 @@ var errShortBuffer = errors.New("its values are fewer than its rows need")
 // validate checks that every row of a freshly loaded array can be read, which the library does not.
 func validate(data arrow.ArrayData) error {
 	n := data.Len()
+	if n < 0 || data.NullN() < 0 || n > maxUnbackedRows && !holdsBytes(data) {
+		return errShortBuffer
+	}
 	if n == 0 || data.DataType().ID() == arrow.NULL {
 		return nil
 	}
@@ -28,6 +32,13 @@ func validate(data arrow.ArrayData) error {
 		}
 	}
 	return validateValues(data)
+}
+
+// maxUnbackedRows bounds arrays that take no space however long they claim to be, such as nulls.
+const maxUnbackedRows = 1 << 24
+
+func holdsBytes(data arrow.ArrayData) bool {
+	return len(data.Buffers()) > 1 || slices.ContainsFunc(data.Children(), holdsBytes)
 }
 
 func validateValues(data arrow.ArrayData) error {

@@ -1,0 +1,35 @@
+"""numpy_vlad.py CODEBOOK BAGS OUT: the work of `encode vlad`, with scikit-learn's predict and NumPy sums."""
+
+import sys
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+
+import tables
+
+
+def unit(x):
+    return x / np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-30)
+
+
+def encode(bags, model, words):
+    k, sizes = len(words), bags.value_lengths().to_numpy()
+    data = tables.matrix(bags.flatten()).astype(np.float32)
+    cell = np.repeat(np.arange(len(bags)) * k, sizes) + model.predict(data)
+    members = sparse.csc_array((np.ones(len(data), np.float32), cell, np.arange(len(data) + 1)), (len(bags) * k, len(data)))
+    counts = np.bincount(cell, minlength=len(bags) * k).astype(np.float32)
+    residuals = (members @ data).reshape(len(bags), k, -1) - counts.reshape(len(bags), k, 1) * words
+    return unit(unit(np.copysign(np.sqrt(np.abs(residuals)), residuals)).reshape(len(bags), -1))
+
+
+def main(codebook, bags, out):
+    words = tables.matrix(tables.read(codebook)["vector"])
+    model = KMeans(len(words), init=words, n_init=1, max_iter=1).fit(words)
+    table = tables.read(bags)
+    signatures = np.concatenate([encode(chunk, model, words) for chunk in table["vectors"].chunks])
+    tables.write_vectors(out, signatures, id=table["id"])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

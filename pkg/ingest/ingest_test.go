@@ -1,0 +1,142 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+func readVectors(text string) (vec.Matrix, error) {
+	t, err := Read("in", strings.NewReader(text), Options{})
+	if err != nil {
+		return vec.Matrix{}, err
+	}
+	layout, err := FindVectors(t, Options{})
+	if err != nil {
+		return vec.Matrix{}, err
+	}
+	var all vec.Matrix
+	for b, err := range t.Batches {
+		if err != nil {
+			return vec.Matrix{}, err
+		}
+		v, err := layout.Read(b)
+		if err != nil {
+			return vec.Matrix{}, err
+		}
+		all = all.Append(v.Matrix)
+	}
+	return all, nil
+}
+
+var sameVectors = map[string]string{
+	"plain":          "id,a,b\nx,1.5,2\ny,-3,4\n",
+	"no line end":    "a,b\n1.5,2\n-3,4",
+	"CR only":        "a,b\r1.5,2\r-3,4\r",
+	"spaces":         " ID , a , b \n\"x\", 1.5 , 2\n y, -3, +4\n",
+	"decimal commas": "a;b\r\n1,5;2\r\n-3;4,0\r\n",
+	"quoted commas":  "a,b\n\"1,5\",2\n-3,4\n",
+	"padded title":   "Export,,\n,,\nid,a,b\nx,1.5,2\n,,\ny,-3,4\n",
+	"separator hint": "sep=;\na;b\n1.5;2\n-3;4\n",
+	"spare columns":  "a,b,,\n1.5,2,,\n-3,4,,\n",
+	"savetxt":        "# a b\n1.5e0 2e0\n-3e0 4e0\n",
+	"pandas":         ",0,1\n0,1.5,2\n1,-3,4\n",
+	"unnamed ids":    "x,1.5,2\ny,-3,4\n",
+	"other ids":      "user_id,lipid,b,node,label,note\n1,1.5,2,0,7,\"two\nlines\"\n2,-3,4,0,8,c\n",
+	"UTF-16":         "\xff\xfe" + strings.Join(strings.Split("a\tb\n1.5\t2\n-3\t4\n", ""), "\x00") + "\x00",
+	"list in CSV":    "id,embedding\nx,\"[1.5, 2]\"\ny,\"[-3, 4]\"\n",
+	"JSON list":      "\xef\xbb\xbf{\"vector\":[1.5,2]}\r\n\r\n{\"id\":3,\"vector\":[-3,4]}",
+	"JSON keys":      "{\"a\":1.5,\"b\":2}\n{\"b\":4,\"a\":-3}\n",
+	"JSON bags":      "{\"vectors\":[]}\n{\"vectors\":[[1.5,2],[-3,4]]}\n",
+}
+
+func TestSameVectors(t *testing.T) {
+	for name, text := range sameVectors {
+		if got, err := readVectors(text); err != nil || got.Dim != 2 || !slices.Equal(got.Floats, []float32{1.5, 2, -3, 4}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestErrorsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                             "in: it is empty",
+		"a,b\n1,2\n3,x\n5,6\n":         `in: line 3: column "b" holds "x"`,
+		"a,b\n1,2\n3,\n":               `in: line 3: column "b" has no value`,
+		"a,b\n1,2\n3,NA\n":             `in: line 3: column "b" has no value`,
+		"a,b\n1,2\n3,1e39\n":           `in: line 3: column "b" holds 1e+39`,
+		"a,b\n1,2\n3,4,5\n6,7\n":       "in: line 3: it has 3 fields",
+		"a;b\n1,234;2\n5,678;3\n":      `in: line 2: column "a" holds "1,234", whose comma`,
+		"a;b\n1,5;2.5\n":               `in: line 2: column "a" holds "1,5", whose comma`,
+		"a;b\n1 234;2\n":               `in: line 2: column "a" holds "1 234"`,
+		"a,a\n1,2\n":                   `in: line 1: two columns are named "a"`,
+		"0,1\n5,6\n":                   "in: line 1: it could be a header or data",
+		"id,a\nx,1\n\"y,2\nz,3\n":      "in: line 3: extraneous or missing \"",
+		"id,a\nx,1\n\xe9,2\n":          "in: line 3: the text is not UTF-8",
+		"\x89PNG\x00":                  "in none of the formats",
+		"{\"a\":1}\n{\"a\":":           "in: line 2: it is not one JSON object",
+		"[{\"a\":1}]":                  "in: it is one JSON array",
+		"{\"v\":[1]}\n{\"v\":[1,2]}":   `in: line 2: column "v" has a vector of dimension 2 among vectors of dimension 1`,
+		"{\"v\":[1,null]}":             `in: line 1: column "v" lacks coordinate 2`,
+		"{\"v\":[1],\"w\":[2]}":        "choose one with --vector-column",
+		"{\"keywords\":[],\"year\":1}": "in: wrong kind of table",
+	} {
+		if _, err := readVectors(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+// A file of many chunks, with line ends inside quotes, and a column whose type only its last row shows.
+func TestLongFile(t *testing.T) {
+	const rows = 100_000
+	var text strings.Builder
+	text.WriteString("a,note\n")
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,\"one\n\"\"two\"\"\n\"\n", i)
+	}
+	got, err := readVectors(text.String() + "0.5,\n")
+	if err != nil || got.Rows() != rows+1 || got.Floats[rows-1] != rows-1 || got.Floats[rows] != 0.5 {
+		t.Fatalf("got %d rows, %v", got.Rows(), err)
+	}
+	if _, err = readVectors(text.String() + "x,\n"); err == nil || !strings.Contains(err.Error(), fmt.Sprint("line ", 3*rows+2)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestKeywordsInOneCell(t *testing.T) {
+	for text, want := range map[string]string{
+		"id,keywords\n007,a b\n8,c\n":                       "[[a b] [c]]",
+		"id,Keywords\n007,\"a x, b\"\n8,c y\n":              "[[a x b] [c y]]",
+		"id,keywords\n007,a;b\n8,\n":                        "[[a b] []]",
+		"id,keywords\n007,\"['a', \"\"b's\"\"]\"\n8,[]":     "[[a b's] []]",
+		"id,keywords\n007,\"[\"\"a\"\", 1]\"\n8,2020":       "[[a 1] [2020]]",
+		`{"id":"007","keywords":"a|b"}` + "\n" + `{"id":8}`: "[[a b] []]",
+	} {
+		documents, err := Read("in", strings.NewReader(text), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		all, _ := documents.ReadAll()
+		keywords, _ := all.Column(table.Keywords).StringLists()
+		if ids, err := UniqueIDs(documents, all); err != nil || fmt.Sprint(keywords) != want || fmt.Sprint(ids) != "[007 8]" {
+			t.Errorf("%q: got %q, %q, %v", text, ids, keywords, err)
+		}
+	}
+}
+
+func FuzzReadText(f *testing.F) {
+	for _, text := range sameVectors {
+		f.Add(text)
+	}
+	f.Add("id,keywords\n1,\"['a', 'b']\"\n2,c;d\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := readVectors(text); err != nil && !strings.HasPrefix(err.Error(), "in: ") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
