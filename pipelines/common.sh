@@ -3,7 +3,10 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-(cd "$root" && go build -o bin/ ./cmd/...)
+# A clone builds its commands. A release archive holds them, and a lone copy uses those installed.
+if [ -f "$root/go.mod" ]; then
+    (cd "$root" && go build -o bin/ ./cmd/...)
+fi
 export PATH="$root/bin:$PATH"
 
 # A folder that goes away with the script.

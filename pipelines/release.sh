@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Builds release archives, each with the commands, the pipelines and the manual.
+#
+#   pipelines/release.sh FOLDER [OS/ARCH…]
+set -euo pipefail
+
+if [ $# -eq 0 ]; then
+    echo "usage: $0 FOLDER [OS/ARCH…]" >&2
+    exit 2
+fi
+mkdir -p "$1"
+out=$(cd "$1" && pwd)
+shift
+[ $# -gt 0 ] || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+cd "$(dirname "$0")/.."
+version=$(git describe --tags --always --dirty)
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+
+for target; do
+    os=${target%/*} arch=${target#*/}
+    name=gossipdex-$version-$os-$arch
+    mkdir -p "$stage/$name/bin"
+    CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags=-s -o "$stage/$name/bin/" ./cmd/...
+    git ls-files README.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' | tar -cf - -T - | tar -xf - -C "$stage/$name"
+    if [ "$os" = windows ]; then
+        archive=$out/$name.zip
+        rm -f "$archive"
+        (cd "$stage" && zip -qr "$archive" "$name")
+    else
+        archive=$out/$name.tar.gz
+        tar -czf "$archive" -C "$stage" "$name"
+    fi
+    echo "$archive"
+done
