@@ -16,6 +16,9 @@ func main() {
 		t.scale()
 		t.signedSqrt()
 		t.finishMoments()
+		t.largestGap()
+		t.narrow()
+		t.restore()
 		for _, e := range []element{bytes, floats} {
 			t.pairDistances(e)
 			t.addResidual(e)

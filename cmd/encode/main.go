@@ -66,10 +66,13 @@ func assignCommand() cli.Command {
 // encoding completes a subcommand that reads a model and a table, and writes a table.
 func encoding(c cli.Command, encode func(*cli.Env, signature.Input) (table.Table, error)) cli.Command {
 	var modelPath string
-	c.Flags = append([]cli.Flag{cli.String(&modelPath, "model", "FILE", "the codebook").Required()}, c.Flags...)
+	var in signature.Input
+	c.Flags = append([]cli.Flag{
+		cli.String(&modelPath, "model", "FILE", "the codebook").Required(),
+		cli.Bool(&in.OwnCodebook, "own-codebook", "use each node's own codebook for its rows, as the paper does; this can inflate mAP"),
+	}, c.Flags...)
 	c.Traits = cli.ReadsVectors
 	c.Run = func(env *cli.Env) (err error) {
-		var in signature.Input
 		if in.Model, err = cli.Load(env, modelPath, model.Read); err != nil {
 			return err
 		}
@@ -80,7 +83,7 @@ func encoding(c cli.Command, encode func(*cli.Env, signature.Input) (table.Table
 		if err != nil {
 			return err
 		}
-		if !in.Model.Agreed() {
+		if !in.Model.Agreed() && !in.OwnCodebook {
 			env.Notef("%s: the nodes' codebooks differ; using that of node %d for all rows", in.Model.Name, in.Model.Codebooks[0].Node)
 		}
 		return env.WriteCounting(out, "rows", 0)

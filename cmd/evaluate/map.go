@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/labels"
 	"gossipdex/pkg/metrics"
 	"gossipdex/pkg/search"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -100,7 +102,15 @@ func (o *mapOptions) ofSignatures(env *cli.Env, t table.Table) (metrics.Figures,
 	if err := retrieval.AddSignatures(collection, metric); err != nil {
 		return nil, err
 	}
-	return summarise(env, t, retrieval)
+	figures, err := summarise(env, t, retrieval)
+	if err != nil || !usedOwnCodebooks(t) {
+		return figures, err
+	}
+	nodes, err := ingest.Nodes(collection.Rows)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Insert(figures, 1, metrics.Figure{Name: "map_std", Value: retrieval.SpreadOverNodes(collection.IDs, nodes)}), nil
 }
 
 func (o *mapOptions) readTruth(env *cli.Env) (*metrics.Truth, error) {
@@ -123,5 +133,12 @@ func summarise(env *cli.Env, t table.Table, retrieval *metrics.Retrieval) (metri
 	if n := retrieval.Unasked(); n > 0 {
 		env.Warnf("%s: %d of the collection's queries are not in it, and are left out of the mean", t.Name, n)
 	}
+	if usedOwnCodebooks(t) {
+		env.Warnf("%s: made with --own-codebook; where nodes' codebooks differ and a group shares a node, that leaks labels into mAP", t.Name)
+	}
 	return figures, nil
+}
+
+func usedOwnCodebooks(t table.Table) bool {
+	return t.Meta.Settings()[signature.OwnCodebookSetting] == true
 }

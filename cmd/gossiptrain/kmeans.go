@@ -1,62 +1,124 @@
 package main
 
 import (
+	"cmp"
+
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/files"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/sim"
+	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
 )
 
+// kmeansOptions are the flags of gossiptrain kmeans.
+type kmeansOptions struct {
+	train.Options
+	startPath, tracePath string
+	targetPMM            float64
+}
+
 func kmeansCommand() cli.Command {
-	o := train.DefaultOptions()
-	var startPath string
+	o := &kmeansOptions{Options: train.DefaultOptions()}
 	return cli.Command{
 		Name:    "kmeans",
 		Summary: "learn a codebook",
 		Args:    "[BAGS… | VECTORS…]",
-		Example: "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow",
+		Example: "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow\ngossiptrain kmeans --loss 0.2 --crash 0.2 --trace trace.csv bags.arrow > codebook.arrow",
 		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			cli.Int(&o.K, "k", 1, train.MaxK, "number of words"),
 			cli.Choice(&o.Protocol, "protocol", train.Protocols, "how nodes learn together"),
 			cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
 			cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
-			cli.String(&startPath, "init", "FILE", "vectors or a codebook to start from"),
+			cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
 			cli.Bool(&o.Shift, "shift", "move words out of local optima"),
-			cli.Int(&o.Messages, "messages", 1, 1000, "for paper: how many a node sends in an iteration"),
-			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9, "for paper: how unevenly the error may lie over the cells without a shift"),
-		},
-		Run: func(env *cli.Env) (err error) {
-			if startPath != "" {
-				if o.Start, err = cli.Load(env, startPath, train.ReadStart); err != nil {
-					return err
-				}
-				if !env.IsSet("k") {
-					o.K = o.Start.Words().Rows()
-				}
-			}
-			return trainCodebook(env, o)
-		},
+			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
+			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1, "for paper: choose --messages so that nodes disagree on at most this share of vectors"),
+			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9, "for paper and its like: how unevenly the error may lie over the cells without a shift"),
+			cli.String(&o.tracePath, "trace", "FILE", "write each iteration's error, agreement and traffic here"),
+		}, networkFlags(&o.Network)...),
+		Run: o.run,
 	}
 }
 
-func trainCodebook(env *cli.Env, o train.Options) error {
+// check refuses flags that the protocol would ignore.
+func (o *kmeansOptions) check(env *cli.Env) error {
+	if env.IsSet("target-pmm") && !env.IsSet("protocol") {
+		o.Protocol = train.Paper
+	}
+	switch {
+	case env.IsSet("target-pmm") && (env.IsSet("messages") || o.Protocol != train.Paper):
+		return cli.Usagef("--target-pmm chooses --messages for --protocol paper")
+	case env.IsSet("messages") && !o.Protocol.UsesMessages():
+		env.Warnf("--messages means nothing to --protocol %s", o.Protocol)
+	}
+	if usual := train.DefaultOptions().Network; o.Protocol == train.Central && o.Network != usual {
+		env.Warnf("--protocol central has no network, so its conditions mean nothing")
+	}
+	return nil
+}
+
+func (o *kmeansOptions) run(env *cli.Env) error {
+	if err := o.check(env); err != nil {
+		return err
+	}
 	t, layout, err := env.OpenVectors()
 	if err != nil {
 		return err
+	}
+	if o.startPath != "" {
+		if o.Start, err = cli.Load(env, o.startPath, train.ReadStart); err != nil {
+			return err
+		}
+		if !env.IsSet("k") {
+			o.K = o.Start.Words().Rows()
+		}
+	}
+	var traceFile *files.Output
+	if o.Trace = o.tracePath != ""; o.Trace {
+		if traceFile, err = env.Create(o.tracePath); err != nil {
+			return err
+		}
+		defer traceFile.Discard()
 	}
 	data, err := train.Load(t, layout)
 	if err != nil {
 		return err
 	}
-	progress := env.Progress("iterations", o.Iterations)
-	o.Seed, o.Progress = env.Seed, progress.Set
-	m, err := train.Codebook(data, o)
-	progress.Close()
+	m, trace, err := o.train(env, data)
 	if err != nil {
 		return err
+	}
+	if o.Trace {
+		if err := table.Write(traceFile, cmp.Or(table.FormatOf(o.tracePath), table.Arrow), trace); err != nil {
+			return err
+		}
+		if err := traceFile.Commit(); err != nil {
+			return err
+		}
 	}
 	out, err := m.Table()
 	if err != nil {
 		return err
 	}
 	return env.Write(out)
+}
+
+func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, table.Table, error) {
+	if o.targetPMM > 0 {
+		o.Messages = train.MessagesFor(o.targetPMM, len(data.Nodes))
+		env.Notef("%d messages an iteration, for %d nodes", o.Messages, len(data.Nodes))
+		if o.Network.Graph != sim.Complete || o.Network.Loss > 0 {
+			env.Warnf("--target-pmm was fitted on complete graphs without loss; this network may need more")
+		}
+	}
+	progress := env.Progress("iterations", o.Iterations)
+	defer progress.Close()
+	o.Seed, o.Progress = env.Seed, progress.Set
+	m, trace, err := train.Codebook(data, o.Options)
+	if err == nil && m.Training.Stalled > 0 {
+		env.Warnf("the run stalled after %d iterations: %d nodes were left waiting for another", m.Training.Iterations, m.Training.Stalled)
+	}
+	return m, trace, err
 }

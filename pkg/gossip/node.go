@@ -18,7 +18,7 @@ type Addr int
 type Node interface {
 	// Tick is a beat of the node's own clock. The first starts the node.
 	Tick()
-	// Receive hands over a message, which the node must neither change nor keep.
+	// Receive hands over a message, which the node must not change, nor keep if it is a Recycler.
 	Receive(from Addr, m wire.Message)
 	// Idle reports that the node needs no ticks until its next other event.
 	Idle() bool

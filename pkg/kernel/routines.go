@@ -16,6 +16,10 @@ type routines struct {
 	finishMoments        func(mean []float32, sum []float64, origin, word []float32, count, share float64) float64
 	prefetchLines        func(x []uint8)
 
+	largestGap func(a, b []float32) float32
+	narrow     func(steps []uint8, x, known []float32, inverse float32)
+	restore    func(dst, known []float32, steps []uint8, unit float32)
+
 	centreWord func(out, word, centre []float32) (squares, largest float32)
 	roundWord  func(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)
 	// wordLimit is the largest magnitude of a rounded coordinate that scoreBytes can take.
@@ -55,6 +59,9 @@ var plain = routines{
 	addMomentsFloats:    addMomentsFloatsPlain,
 	finishMoments:       finishMomentsPlain,
 	prefetchLines:       func([]uint8) {},
+	largestGap:          largestGapPlain,
+	narrow:              narrowPlain,
+	restore:             restorePlain,
 	centreWord:          centreWordPlain,
 	roundWord:           roundWordPlain,
 	wordLimit:           127,

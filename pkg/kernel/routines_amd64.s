@@ -448,6 +448,155 @@ swept34:
 	VZEROUPPER
 	RET
 
+// func largestGapAVX2(a []float32, b []float32) float32
+// Requires: AVX, AVX2
+TEXT ·largestGapAVX2(SB), NOSPLIT, $0-52
+	MOVQ         a_base+0(FP), AX
+	MOVQ         b_base+24(FP), CX
+	MOVL         $0x7fffffff, DX
+	VMOVD        DX, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         a_len+8(FP), DX
+	XORL         BX, BX
+	CMPQ         DX, $+8
+	JL           swept36
+
+sweep35:
+	VMOVUPS (AX)(BX*4), Y2
+	VSUBPS  (CX)(BX*4), Y2, Y2
+	VANDPS  Y0, Y2, Y2
+	VMAXPS  Y2, Y1, Y1
+	ADDQ    $+8, BX
+	SUBQ    $+8, DX
+	CMPQ    DX, $+8
+	JGE     sweep35
+
+swept36:
+	CMPQ DX, $+1
+	JL   swept38
+
+sweep37:
+	VMOVSS (AX)(BX*4), X3
+	VMOVSS (CX)(BX*4), X4
+	VSUBPS Y4, Y3, Y3
+	VANDPS Y0, Y3, Y3
+	VMAXPS Y3, Y1, Y1
+	ADDQ   $+1, BX
+	SUBQ   $+1, DX
+	CMPQ   DX, $+1
+	JGE    sweep37
+
+swept38:
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPS       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSS       X1, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(steps []uint8, x []float32, known []float32, inverse float32)
+// Requires: AVX, AVX2
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-76
+	MOVQ         steps_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         known_base+48(FP), DX
+	VBROADCASTSS inverse+72(FP), Y0
+	MOVL         $0x00000080, BX
+	VMOVD        BX, X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_len+32(FP), BX
+	XORL         SI, SI
+	CMPQ         BX, $+8
+	JL           swept40
+
+sweep39:
+	VMOVUPS      (CX)(SI*4), Y2
+	VSUBPS       (DX)(SI*4), Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VCVTPS2DQ    Y2, Y2
+	VPADDD       Y1, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSDW    X3, X2, X2
+	VPACKUSWB    X2, X2, X2
+	VMOVQ        X2, (AX)(SI*1)
+	ADDQ         $+8, SI
+	SUBQ         $+8, BX
+	CMPQ         BX, $+8
+	JGE          sweep39
+
+swept40:
+	CMPQ BX, $+1
+	JL   swept42
+
+sweep41:
+	VMOVSS    (CX)(SI*4), X3
+	VMOVSS    (DX)(SI*4), X4
+	VSUBPS    Y4, Y3, Y3
+	VMULPS    Y0, Y3, Y3
+	VCVTPS2DQ Y3, Y3
+	VPADDD    Y1, Y3, Y3
+	VPEXTRB   $0x00, X3, (AX)(SI*1)
+	ADDQ      $+1, SI
+	SUBQ      $+1, BX
+	CMPQ      BX, $+1
+	JGE       sweep41
+
+swept42:
+	VZEROUPPER
+	RET
+
+// func restoreAVX2(dst []float32, known []float32, steps []uint8, unit float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·restoreAVX2(SB), NOSPLIT, $0-76
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         known_base+24(FP), CX
+	MOVQ         steps_base+48(FP), DX
+	VBROADCASTSS unit+72(FP), Y0
+	MOVL         $0x43000000, BX
+	VMOVD        BX, X1
+	VBROADCASTSS X1, Y1
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	CMPQ         BX, $+8
+	JL           swept44
+
+sweep43:
+	VPMOVZXBD   (DX)(SI*1), Y2
+	VCVTDQ2PS   Y2, Y2
+	VMOVUPS     (CX)(SI*4), Y3
+	VSUBPS      Y1, Y2, Y2
+	VFMADD231PS Y0, Y2, Y3
+	VMOVUPS     Y3, (AX)(SI*4)
+	ADDQ        $+8, SI
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         sweep43
+
+swept44:
+	CMPQ BX, $+1
+	JL   swept46
+
+sweep45:
+	MOVBLZX     (DX)(SI*1), DI
+	VMOVD       DI, X4
+	VCVTDQ2PS   Y4, Y4
+	VMOVSS      (CX)(SI*4), X5
+	VSUBPS      Y1, Y4, Y4
+	VFMADD231PS Y0, Y4, Y5
+	VMOVSS      X5, (AX)(SI*4)
+	ADDQ        $+1, SI
+	SUBQ        $+1, BX
+	CMPQ        BX, $+1
+	JGE         sweep45
+
+swept46:
+	VZEROUPPER
+	RET
+
 // func pairDistancesBytesAVX2(out []float32, pairs []struct{row int32; word int32}, x []uint8, words []float32, dim int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-104
@@ -458,7 +607,7 @@ TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop35:
+loop47:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*1), R8
@@ -472,9 +621,9 @@ loop35:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      swept37
+	JL      swept49
 
-sweep36:
+sweep48:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -494,13 +643,13 @@ sweep36:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         sweep36
+	JGE         sweep48
 
-swept37:
+swept49:
 	CMPQ R11, $+8
-	JL   swept39
+	JL   swept51
 
-sweep38:
+sweep50:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -508,13 +657,13 @@ sweep38:
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         sweep38
+	JGE         sweep50
 
-swept39:
+swept51:
 	CMPQ R11, $+1
-	JL   swept41
+	JL   swept53
 
-sweep40:
+sweep52:
 	MOVBLZX     (R8)(R10*1), R12
 	VMOVD       R12, X5
 	VCVTDQ2PS   Y5, Y5
@@ -524,9 +673,9 @@ sweep40:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         sweep40
+	JGE         sweep52
 
-swept41:
+swept53:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -540,7 +689,7 @@ swept41:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop35
+	JG           loop47
 	VZEROUPPER
 	RET
 
@@ -553,9 +702,9 @@ TEXT ·addResidualBytesAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   swept43
+	JL   swept55
 
-sweep42:
+sweep54:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -583,13 +732,13 @@ sweep42:
 	ADDQ      $+32, SI
 	SUBQ      $+32, BX
 	CMPQ      BX, $+32
-	JGE       sweep42
+	JGE       sweep54
 
-swept43:
+swept55:
 	CMPQ BX, $+8
-	JL   swept45
+	JL   swept57
 
-sweep44:
+sweep56:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -599,13 +748,13 @@ sweep44:
 	ADDQ      $+8, SI
 	SUBQ      $+8, BX
 	CMPQ      BX, $+8
-	JGE       sweep44
+	JGE       sweep56
 
-swept45:
+swept57:
 	CMPQ BX, $+1
-	JL   swept47
+	JL   swept59
 
-sweep46:
+sweep58:
 	MOVBLZX   (CX)(SI*1), DI
 	VMOVD     DI, X2
 	VCVTDQ2PS Y2, Y2
@@ -617,9 +766,9 @@ sweep46:
 	ADDQ      $+1, SI
 	SUBQ      $+1, BX
 	CMPQ      BX, $+1
-	JGE       sweep46
+	JGE       sweep58
 
-swept47:
+swept59:
 	VZEROUPPER
 	RET
 
@@ -636,9 +785,9 @@ TEXT ·addMomentsBytesAVX2(SB), NOSPLIT, $0-64
 	VXORPS       Y4, Y4, Y4
 	XORL         BX, BX
 	CMPQ         DX, $+16
-	JL           swept49
+	JL           swept61
 
-sweep48:
+sweep60:
 	VPMOVZXBD   (CX)(BX*1), X5
 	VCVTDQ2PD   X5, Y5
 	VMOVUPD     (AX)(BX*8), Y6
@@ -666,13 +815,13 @@ sweep48:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep48
+	JGE         sweep60
 
-swept49:
+swept61:
 	CMPQ DX, $+4
-	JL   swept51
+	JL   swept63
 
-sweep50:
+sweep62:
 	VPMOVZXBD   (CX)(BX*1), X5
 	VCVTDQ2PD   X5, Y5
 	VMOVUPD     (AX)(BX*8), Y6
@@ -682,13 +831,13 @@ sweep50:
 	ADDQ        $+4, BX
 	SUBQ        $+4, DX
 	CMPQ        DX, $+4
-	JGE         sweep50
+	JGE         sweep62
 
-swept51:
+swept63:
 	CMPQ DX, $+1
-	JL   swept53
+	JL   swept65
 
-sweep52:
+sweep64:
 	MOVBLZX     (CX)(BX*1), SI
 	VMOVD       SI, X5
 	VCVTDQ2PD   X5, Y5
@@ -699,9 +848,9 @@ sweep52:
 	ADDQ        $+1, BX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
-	JGE         sweep52
+	JGE         sweep64
 
-swept53:
+swept65:
 	VADDPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y3, Y1, Y1
@@ -728,10 +877,10 @@ TEXT ·scoreBytesAVX2(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop54:
+loop66:
 	XORL BX, BX
 
-column55:
+column67:
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -787,7 +936,7 @@ column55:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth56:
+depth68:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -834,7 +983,7 @@ depth56:
 	VPADDD       Y12, Y11, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth56
+	JNE          depth68
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (AX), DI
@@ -919,9 +1068,9 @@ depth56:
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column55
+	JL           column67
 	SUBQ         $+6, (SP)
-	JL           fetched57
+	JL           fetched69
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -950,11 +1099,11 @@ depth56:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched57:
+fetched69:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop54
+	JG   loop66
 	VZEROUPPER
 	RET
 
@@ -968,7 +1117,7 @@ TEXT ·pairDistancesFloatsAVX2(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop58:
+loop70:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*4), R8
@@ -982,9 +1131,9 @@ loop58:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      swept60
+	JL      swept72
 
-sweep59:
+sweep71:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
@@ -1000,26 +1149,26 @@ sweep59:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         sweep59
+	JGE         sweep71
 
-swept60:
+swept72:
 	CMPQ R11, $+8
-	JL   swept62
+	JL   swept74
 
-sweep61:
+sweep73:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         sweep61
+	JGE         sweep73
 
-swept62:
+swept74:
 	CMPQ R11, $+1
-	JL   swept64
+	JL   swept76
 
-sweep63:
+sweep75:
 	VMOVSS      (R8)(R10*4), X5
 	VMOVSS      (R9)(R10*4), X6
 	VSUBPS      Y6, Y5, Y5
@@ -1027,9 +1176,9 @@ sweep63:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         sweep63
+	JGE         sweep75
 
-swept64:
+swept76:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -1043,7 +1192,7 @@ swept64:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop58
+	JG           loop70
 	VZEROUPPER
 	RET
 
@@ -1056,9 +1205,9 @@ TEXT ·addResidualFloatsAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   swept66
+	JL   swept78
 
-sweep65:
+sweep77:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1082,13 +1231,13 @@ sweep65:
 	ADDQ    $+32, SI
 	SUBQ    $+32, BX
 	CMPQ    BX, $+32
-	JGE     sweep65
+	JGE     sweep77
 
-swept66:
+swept78:
 	CMPQ BX, $+8
-	JL   swept68
+	JL   swept80
 
-sweep67:
+sweep79:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1097,13 +1246,13 @@ sweep67:
 	ADDQ    $+8, SI
 	SUBQ    $+8, BX
 	CMPQ    BX, $+8
-	JGE     sweep67
+	JGE     sweep79
 
-swept68:
+swept80:
 	CMPQ BX, $+1
-	JL   swept70
+	JL   swept82
 
-sweep69:
+sweep81:
 	VMOVSS (CX)(SI*4), X2
 	VMOVSS (DX)(SI*4), X3
 	VSUBPS Y3, Y2, Y2
@@ -1113,9 +1262,9 @@ sweep69:
 	ADDQ   $+1, SI
 	SUBQ   $+1, BX
 	CMPQ   BX, $+1
-	JGE    sweep69
+	JGE    sweep81
 
-swept70:
+swept82:
 	VZEROUPPER
 	RET
 
@@ -1133,9 +1282,9 @@ TEXT ·addMomentsFloatsAVX2(SB), NOSPLIT, $0-88
 	VXORPS       Y4, Y4, Y4
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           swept72
+	JL           swept84
 
-sweep71:
+sweep83:
 	VMOVUPS     (CX)(SI*4), X5
 	VCVTPS2PD   X5, Y5
 	VMOVUPS     (DX)(SI*4), X6
@@ -1175,13 +1324,13 @@ sweep71:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep71
+	JGE         sweep83
 
-swept72:
+swept84:
 	CMPQ BX, $+4
-	JL   swept74
+	JL   swept86
 
-sweep73:
+sweep85:
 	VMOVUPS     (CX)(SI*4), X5
 	VCVTPS2PD   X5, Y5
 	VMOVUPS     (DX)(SI*4), X6
@@ -1194,13 +1343,13 @@ sweep73:
 	ADDQ        $+4, SI
 	SUBQ        $+4, BX
 	CMPQ        BX, $+4
-	JGE         sweep73
+	JGE         sweep85
 
-swept74:
+swept86:
 	CMPQ BX, $+1
-	JL   swept76
+	JL   swept88
 
-sweep75:
+sweep87:
 	VMOVSS      (CX)(SI*4), X5
 	VCVTPS2PD   X5, Y5
 	VMOVSS      (DX)(SI*4), X6
@@ -1213,9 +1362,9 @@ sweep75:
 	ADDQ        $+1, SI
 	SUBQ        $+1, BX
 	CMPQ        BX, $+1
-	JGE         sweep75
+	JGE         sweep87
 
-swept76:
+swept88:
 	VADDPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y3, Y1, Y1
@@ -1236,10 +1385,10 @@ TEXT ·scoreFloatsAVX2(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop77:
+loop89:
 	XORL BX, BX
 
-column78:
+column90:
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -1295,7 +1444,7 @@ column78:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth79:
+depth91:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1318,7 +1467,7 @@ depth79:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth79
+	JNE          depth91
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	VMOVUPS      Y0, (CX)(BX*1)
@@ -1349,9 +1498,9 @@ depth79:
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column78
+	JL           column90
 	SUBQ         $+6, (SP)
-	JL           fetched80
+	JL           fetched92
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -1380,11 +1529,11 @@ depth79:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched80:
+fetched92:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop77
+	JG   loop89
 	VZEROUPPER
 	RET
 
@@ -1408,9 +1557,9 @@ TEXT ·centreWordAVX2(SB), NOSPLIT, $0-80
 	VXORPS       Y6, Y6, Y6
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           swept82
+	JL           swept94
 
-sweep81:
+sweep93:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -1442,13 +1591,13 @@ sweep81:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         sweep81
+	JGE         sweep93
 
-swept82:
+swept94:
 	CMPQ BX, $+8
-	JL   swept84
+	JL   swept96
 
-sweep83:
+sweep95:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -1459,13 +1608,13 @@ sweep83:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep83
+	JGE         sweep95
 
-swept84:
+swept96:
 	CMPQ BX, $+1
-	JL   swept86
+	JL   swept98
 
-sweep85:
+sweep97:
 	VMOVSS      (CX)(SI*4), X9
 	VMOVSS      (DX)(SI*4), X10
 	VSUBPS      Y10, Y9, Y9
@@ -1477,9 +1626,9 @@ sweep85:
 	ADDQ        $+1, SI
 	SUBQ        $+1, BX
 	CMPQ        BX, $+1
-	JGE         sweep85
+	JGE         sweep97
 
-swept86:
+swept98:
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y5, Y3, Y3
@@ -1513,7 +1662,7 @@ TEXT ·roundWordAVX2(SB), NOSPLIT, $0-92
 	VXORPS       Y4, Y4, Y4
 	MOVQ         out_len+8(FP), BX
 
-loop87:
+loop99:
 	VMOVUPS      (CX), Y5
 	VMULPS       Y1, Y5, Y6
 	VCVTPS2DQ    Y6, Y6
@@ -1533,7 +1682,7 @@ loop87:
 	ADDQ         $+32, CX
 	ADDQ         $+32, DX
 	SUBQ         $+8, BX
-	JG           loop87
+	JG           loop99
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -1567,7 +1716,7 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-56
 	LEAQ (DX)(DX*2), BX
 	MOVQ $+8, SI
 
-loop88:
+loop100:
 	LEAQ (AX), DI
 	LEAQ (CX), R8
 	LEAQ (CX)(DX*4), CX
@@ -1575,7 +1724,7 @@ loop88:
 	LEAQ (CX)(DX*4), CX
 	MOVQ panel_len+8(FP), R10
 
-loop89:
+loop101:
 	VMOVUPS     (R8), X0
 	VMOVUPS     (R8)(DX*1), X1
 	VMOVUPS     (R8)(DX*2), X2
@@ -1600,10 +1749,10 @@ loop89:
 	VMOVUPS     Y5, 768(DI)
 	ADDQ        $+1024, DI
 	SUBQ        $+4, R10
-	JG          loop89
+	JG          loop101
 	ADDQ        $+32, AX
 	SUBQ        $+1, SI
-	JG          loop88
+	JG          loop100
 	VZEROUPPER
 	RET
 
@@ -1625,7 +1774,7 @@ TEXT ·centreBytesAVX2(SB), NOSPLIT, $0-56
 	VXORPS       Y8, Y8, Y8
 	MOVQ         panel_len+16(FP), DX
 
-loop90:
+loop102:
 	VBROADCASTSS (CX), Y9
 	VMOVUPS      (AX), Y10
 	VPSUBUSB     Y10, Y9, Y11
@@ -1710,7 +1859,7 @@ loop90:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop90
+	JG           loop102
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
@@ -1746,7 +1895,7 @@ TEXT ·centreFloatsAVX2(SB), NOSPLIT, $0-56
 	VXORPS Y7, Y7, Y7
 	MOVQ   panel_len+16(FP), DX
 
-loop91:
+loop103:
 	VBROADCASTSS (CX), Y8
 	VMOVUPS      (AX), Y9
 	VSUBPS       Y8, Y9, Y9
@@ -1783,7 +1932,7 @@ loop91:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop91
+	JG           loop103
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -1805,10 +1954,10 @@ TEXT ·addDotsAVX2(SB), NOSPLIT, $8-128
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop92:
+loop104:
 	XORL BX, BX
 
-column93:
+column105:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1846,7 +1995,7 @@ column93:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 
-depth94:
+depth106:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1869,7 +2018,7 @@ depth94:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth94
+	JNE          depth106
 	VADDPS       (CX)(BX*1), Y0, Y0
 	VADDPS       32(CX)(BX*1), Y1, Y1
 	VMOVUPS      Y0, (CX)(BX*1)
@@ -1896,9 +2045,9 @@ depth94:
 	VMOVUPS      Y11, 1312(CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column93
+	JL           column105
 	SUBQ         $+6, (SP)
-	JL           fetched95
+	JL           fetched107
 	MOVQ         ahead_base+104(FP), BX
 	MOVQ         ahead_len+112(FP), SI
 	SUBQ         (SP), SI
@@ -1927,11 +2076,11 @@ depth94:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched95:
+fetched107:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop92
+	JG   loop104
 	VZEROUPPER
 	RET
 
@@ -1947,7 +2096,7 @@ TEXT ·reachAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y3, Y3, Y3
 	XORL         CX, CX
 
-lanes96:
+lanes108:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Y4
 	VBROADCASTSS 8(AX), Y5
@@ -1981,7 +2130,7 @@ lanes96:
 	VMOVUPS      Y6, (DX)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JL           lanes96
+	JL           lanes108
 	VZEROUPPER
 	RET
 
@@ -2005,7 +2154,7 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-104
 	MOVQ   scores_base+32(FP), R8
 	MOVQ   list_len+64(FP), R9
 
-loop97:
+loop109:
 	VBROADCASTSS (DI), Y8
 	XORL         R10, R10
 	VMOVUPS      (R8), Y9
@@ -2069,7 +2218,7 @@ loop97:
 	ADDQ         $+4, DI
 	ADDQ         $+256, R8
 	SUBQ         $+1, R9
-	JG           loop97
+	JG           loop109
 	MOVQ         word+24(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -2101,7 +2250,7 @@ TEXT ·measureGapsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), SI
 	MOVQ         list_len+56(FP), DI
 
-loop98:
+loop110:
 	VMOVUPS      (SI), Y4
 	VADDPS       (CX), Y4, Y4
 	VMAXPS       Y0, Y4, Y4
@@ -2176,7 +2325,7 @@ loop98:
 	ADDQ         $+4, BX
 	ADDQ         $+256, SI
 	SUBQ         $+1, DI
-	JG           loop98
+	JG           loop110
 	VZEROUPPER
 	RET
 
@@ -2212,7 +2361,7 @@ TEXT ·measureMarginsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop99:
+loop111:
 	VMOVUPS      (AX), Y10
 	VMAXPS       Y2, Y10, Y11
 	VMINPS       Y2, Y10, Y2
@@ -2231,7 +2380,7 @@ loop99:
 	VMINPS       Y9, Y11, Y9
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
-	JG           loop99
+	JG           loop111
 	MOVQ         margin+0(FP), AX
 	MOVQ         floor+32(FP), CX
 	MOVQ         radius+40(FP), DX
@@ -2290,7 +2439,7 @@ loop99:
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop100:
+loop112:
 	VMOVUPS     128(AX), Y10
 	VMAXPS      Y2, Y10, Y11
 	VMINPS      Y2, Y10, Y2
@@ -2309,7 +2458,7 @@ loop100:
 	VMINPS      Y9, Y11, Y9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop100
+	JG          loop112
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -2354,7 +2503,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop101:
+loop113:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -2398,7 +2547,7 @@ loop101:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop101
+	JG           loop113
 	VZEROUPPER
 	RET
 
@@ -2414,9 +2563,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept103
+	JL     swept115
 
-sweep102:
+sweep114:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -2432,24 +2581,24 @@ sweep102:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep102
+	JGE         sweep114
 
-swept103:
+swept115:
 	CMPQ DX, $+16
-	JL   swept105
+	JL   swept117
 
-sweep104:
+sweep116:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep104
+	JGE         sweep116
 
-swept105:
+swept117:
 	TESTQ       DX, DX
-	JE          swept106
+	JE          swept118
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2457,7 +2606,7 @@ swept105:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept106:
+swept118:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2485,9 +2634,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept108
+	JL     swept120
 
-sweep107:
+sweep119:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -2503,24 +2652,24 @@ sweep107:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep107
+	JGE         sweep119
 
-swept108:
+swept120:
 	CMPQ DX, $+16
-	JL   swept110
+	JL   swept122
 
-sweep109:
+sweep121:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep109
+	JGE         sweep121
 
-swept110:
+swept122:
 	TESTQ       DX, DX
-	JE          swept111
+	JE          swept123
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2529,7 +2678,7 @@ swept110:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept111:
+swept123:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2554,9 +2703,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           swept113
+	JL           swept125
 
-sweep112:
+sweep124:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2580,13 +2729,13 @@ sweep112:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep112
+	JGE         sweep124
 
-swept113:
+swept125:
 	CMPQ DX, $+16
-	JL   swept115
+	JL   swept127
 
-sweep114:
+sweep126:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2595,11 +2744,11 @@ sweep114:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep114
+	JGE         sweep126
 
-swept115:
+swept127:
 	TESTQ       DX, DX
-	JE          swept116
+	JE          swept128
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2609,7 +2758,7 @@ swept115:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept116:
+swept128:
 	VZEROUPPER
 	RET
 
@@ -2621,9 +2770,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           swept118
+	JL           swept130
 
-sweep117:
+sweep129:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -2639,24 +2788,24 @@ sweep117:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     sweep117
+	JGE     sweep129
 
-swept118:
+swept130:
 	CMPQ CX, $+16
-	JL   swept120
+	JL   swept132
 
-sweep119:
+sweep131:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep119
+	JGE     sweep131
 
-swept120:
+swept132:
 	TESTQ     CX, CX
-	JE        swept121
+	JE        swept133
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2664,7 +2813,7 @@ swept120:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept121:
+swept133:
 	VZEROUPPER
 	RET
 
@@ -2678,9 +2827,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           swept123
+	JL           swept135
 
-sweep122:
+sweep134:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -2690,11 +2839,11 @@ sweep122:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep122
+	JGE     sweep134
 
-swept123:
+swept135:
 	TESTQ     CX, CX
-	JE        swept124
+	JE        swept136
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2705,7 +2854,7 @@ swept123:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept124:
+swept136:
 	VZEROUPPER
 	RET
 
@@ -2725,9 +2874,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           swept126
+	JL           swept138
 
-sweep125:
+sweep137:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2779,13 +2928,13 @@ sweep125:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         sweep125
+	JGE         sweep137
 
-swept126:
+swept138:
 	CMPQ SI, $+8
-	JL   swept128
+	JL   swept140
 
-sweep127:
+sweep139:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2801,11 +2950,11 @@ sweep127:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         sweep127
+	JGE         sweep139
 
-swept128:
+swept140:
 	TESTQ       SI, SI
-	JE          swept129
+	JE          swept141
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -2822,7 +2971,7 @@ swept128:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept129:
+swept141:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -2836,6 +2985,144 @@ swept129:
 	VZEROUPPER
 	RET
 
+// func largestGapAVX512(a []float32, b []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·largestGapAVX512(SB), NOSPLIT, $0-52
+	MOVQ         a_base+0(FP), AX
+	MOVQ         b_base+24(FP), CX
+	MOVL         $0x7fffffff, DX
+	VMOVD        DX, X0
+	VBROADCASTSS X0, Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         a_len+8(FP), DX
+	XORL         BX, BX
+	CMPQ         DX, $+16
+	JL           swept143
+
+sweep142:
+	VMOVUPS (AX)(BX*4), Z2
+	VSUBPS  (CX)(BX*4), Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VMAXPS  Z2, Z1, Z1
+	ADDQ    $+16, BX
+	SUBQ    $+16, DX
+	CMPQ    DX, $+16
+	JGE     sweep142
+
+swept143:
+	TESTQ     DX, DX
+	JE        swept144
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (AX)(BX*4), K1, Z2
+	VMOVUPS.Z (CX)(BX*4), K1, Z3
+	VSUBPS    Z3, Z2, Z2
+	VANDPS    Z0, Z2, Z2
+	VMAXPS    Z2, Z1, Z1
+
+swept144:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VMAXPS        X0, X1, X1
+	VPSHUFD       $0x4e, X1, X0
+	VMAXPS        X0, X1, X1
+	VMOVSHDUP     X1, X0
+	VMAXPS        X0, X1, X1
+	VMOVSS        X1, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func narrowAVX512(steps []uint8, x []float32, known []float32, inverse float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·narrowAVX512(SB), NOSPLIT, $0-76
+	MOVQ         steps_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         known_base+48(FP), DX
+	VBROADCASTSS inverse+72(FP), Z0
+	MOVL         $0x00000080, BX
+	VMOVD        BX, X1
+	VBROADCASTSS X1, Z1
+	MOVQ         x_len+32(FP), BX
+	XORL         SI, SI
+	CMPQ         BX, $+16
+	JL           swept146
+
+sweep145:
+	VMOVUPS   (CX)(SI*4), Z2
+	VSUBPS    (DX)(SI*4), Z2, Z2
+	VMULPS    Z0, Z2, Z2
+	VCVTPS2DQ Z2, Z2
+	VPADDD    Z1, Z2, Z2
+	VPMOVDB   Z2, (AX)(SI*1)
+	ADDQ      $+16, SI
+	SUBQ      $+16, BX
+	CMPQ      BX, $+16
+	JGE       sweep145
+
+swept146:
+	TESTQ     BX, BX
+	JE        swept147
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (CX)(SI*4), K1, Z2
+	VMOVUPS.Z (DX)(SI*4), K1, Z3
+	VSUBPS    Z3, Z2, Z2
+	VMULPS    Z0, Z2, Z2
+	VCVTPS2DQ Z2, Z2
+	VPADDD    Z1, Z2, Z2
+	VPMOVDB   Z2, K1, (AX)(SI*1)
+
+swept147:
+	VZEROUPPER
+	RET
+
+// func restoreAVX512(dst []float32, known []float32, steps []uint8, unit float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·restoreAVX512(SB), NOSPLIT, $0-76
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         known_base+24(FP), CX
+	MOVQ         steps_base+48(FP), DX
+	VBROADCASTSS unit+72(FP), Z0
+	MOVL         $0x43000000, BX
+	VMOVD        BX, X1
+	VBROADCASTSS X1, Z1
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	CMPQ         BX, $+16
+	JL           swept149
+
+sweep148:
+	VPMOVZXBD   (DX)(SI*1), Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     (CX)(SI*4), Z3
+	VSUBPS      Z1, Z2, Z2
+	VFMADD231PS Z0, Z2, Z3
+	VMOVUPS     Z3, (AX)(SI*4)
+	ADDQ        $+16, SI
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         sweep148
+
+swept149:
+	TESTQ       BX, BX
+	JE          swept150
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VPMOVZXBD.Z (DX)(SI*1), K1, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS.Z   (CX)(SI*4), K1, Z3
+	VSUBPS      Z1, Z2, Z2
+	VFMADD231PS Z0, Z2, Z3
+	VMOVUPS     Z3, K1, (AX)(SI*4)
+
+swept150:
+	VZEROUPPER
+	RET
+
 // func pairDistancesBytesAVX512(out []float32, pairs []struct{row int32; word int32}, x []uint8, words []float32, dim int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
 TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-104
@@ -2846,7 +3133,7 @@ TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop130:
+loop151:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*1), R8
@@ -2860,9 +3147,9 @@ loop130:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept132
+	JL      swept153
 
-sweep131:
+sweep152:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2882,13 +3169,13 @@ sweep131:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep131
+	JGE         sweep152
 
-swept132:
+swept153:
 	CMPQ R11, $+16
-	JL   swept134
+	JL   swept155
 
-sweep133:
+sweep154:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -2896,11 +3183,11 @@ sweep133:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep133
+	JGE         sweep154
 
-swept134:
+swept155:
 	TESTQ       R11, R11
-	JE          swept135
+	JE          swept156
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -2910,7 +3197,7 @@ swept134:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept135:
+swept156:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2926,7 +3213,7 @@ swept135:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop130
+	JG            loop151
 	VZEROUPPER
 	RET
 
@@ -2939,9 +3226,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept137
+	JL   swept158
 
-sweep136:
+sweep157:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2969,13 +3256,13 @@ sweep136:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       sweep136
+	JGE       sweep157
 
-swept137:
+swept158:
 	CMPQ BX, $+16
-	JL   swept139
+	JL   swept160
 
-sweep138:
+sweep159:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -2985,11 +3272,11 @@ sweep138:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       sweep138
+	JGE       sweep159
 
-swept139:
+swept160:
 	TESTQ       BX, BX
-	JE          swept140
+	JE          swept161
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3001,7 +3288,7 @@ swept139:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept140:
+swept161:
 	VZEROUPPER
 	RET
 
@@ -3018,9 +3305,9 @@ TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-64
 	VXORPS       Z4, Z4, Z4
 	XORL         BX, BX
 	CMPQ         DX, $+32
-	JL           swept142
+	JL           swept163
 
-sweep141:
+sweep162:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -3048,13 +3335,13 @@ sweep141:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep141
+	JGE         sweep162
 
-swept142:
+swept163:
 	CMPQ DX, $+8
-	JL   swept144
+	JL   swept165
 
-sweep143:
+sweep164:
 	VPMOVZXBD   (CX)(BX*1), Y5
 	VCVTDQ2PD   Y5, Z5
 	VMOVUPD     (AX)(BX*8), Z6
@@ -3064,11 +3351,11 @@ sweep143:
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep143
+	JGE         sweep164
 
-swept144:
+swept165:
 	TESTQ       DX, DX
-	JE          swept145
+	JE          swept166
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3079,7 +3366,7 @@ swept144:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(BX*8)
 
-swept145:
+swept166:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -3102,7 +3389,7 @@ TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop146:
+loop167:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -3171,7 +3458,7 @@ loop146:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth148:
+depth169:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3208,7 +3495,7 @@ depth148:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth148
+	JNE          depth169
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (AX), DI
@@ -3342,7 +3629,7 @@ depth148:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched149
+	JL           fetched170
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3371,11 +3658,11 @@ depth148:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched149:
+fetched170:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop146
+	JG   loop167
 	VZEROUPPER
 	RET
 
@@ -3389,7 +3676,7 @@ TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-104
 	MOVQ dim+96(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop150:
+loop171:
 	MOVLQZX (CX), R8
 	IMULQ   SI, R8
 	LEAQ    (DX)(R8*4), R8
@@ -3403,9 +3690,9 @@ loop150:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept152
+	JL      swept173
 
-sweep151:
+sweep172:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3421,24 +3708,24 @@ sweep151:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep151
+	JGE         sweep172
 
-swept152:
+swept173:
 	CMPQ R11, $+16
-	JL   swept154
+	JL   swept175
 
-sweep153:
+sweep174:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep153
+	JGE         sweep174
 
-swept154:
+swept175:
 	TESTQ       R11, R11
-	JE          swept155
+	JE          swept176
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -3447,7 +3734,7 @@ swept154:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept155:
+swept176:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3463,7 +3750,7 @@ swept155:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop150
+	JG            loop171
 	VZEROUPPER
 	RET
 
@@ -3476,9 +3763,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept157
+	JL   swept178
 
-sweep156:
+sweep177:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3502,13 +3789,13 @@ sweep156:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     sweep156
+	JGE     sweep177
 
-swept157:
+swept178:
 	CMPQ BX, $+16
-	JL   swept159
+	JL   swept180
 
-sweep158:
+sweep179:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3517,11 +3804,11 @@ sweep158:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     sweep158
+	JGE     sweep179
 
-swept159:
+swept180:
 	TESTQ     BX, BX
-	JE        swept160
+	JE        swept181
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -3532,7 +3819,7 @@ swept159:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept160:
+swept181:
 	VZEROUPPER
 	RET
 
@@ -3550,9 +3837,9 @@ TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-88
 	VXORPS       Z4, Z4, Z4
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           swept162
+	JL           swept183
 
-sweep161:
+sweep182:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3592,13 +3879,13 @@ sweep161:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         sweep161
+	JGE         sweep182
 
-swept162:
+swept183:
 	CMPQ BX, $+8
-	JL   swept164
+	JL   swept185
 
-sweep163:
+sweep184:
 	VMOVUPS     (CX)(SI*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (DX)(SI*4), Y6
@@ -3611,11 +3898,11 @@ sweep163:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep163
+	JGE         sweep184
 
-swept164:
+swept185:
 	TESTQ       BX, BX
-	JE          swept165
+	JE          swept186
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3629,7 +3916,7 @@ swept164:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (AX)(SI*8)
 
-swept165:
+swept186:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -3652,7 +3939,7 @@ TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop166:
+loop187:
 	XORL         BX, BX
 	MOVLQZX      (AX), SI
 	SHLQ         $0x04, SI
@@ -3721,7 +4008,7 @@ loop166:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 
-depth168:
+depth189:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3758,7 +4045,7 @@ depth168:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth168
+	JNE          depth189
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	VMOVUPS      Z0, (CX)(BX*1)
@@ -3814,7 +4101,7 @@ depth168:
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
 	SUBQ         $+6, (SP)
-	JL           fetched169
+	JL           fetched190
 	MOVQ         ahead_base+136(FP), BX
 	MOVQ         ahead_len+144(FP), SI
 	SUBQ         (SP), SI
@@ -3843,11 +4130,11 @@ depth168:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched169:
+fetched190:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop166
+	JG   loop187
 	VZEROUPPER
 	RET
 
@@ -3871,9 +4158,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           swept171
+	JL           swept192
 
-sweep170:
+sweep191:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3905,13 +4192,13 @@ sweep170:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         sweep170
+	JGE         sweep191
 
-swept171:
+swept192:
 	CMPQ BX, $+16
-	JL   swept173
+	JL   swept194
 
-sweep172:
+sweep193:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -3922,11 +4209,11 @@ sweep172:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep172
+	JGE         sweep193
 
-swept173:
+swept194:
 	TESTQ       BX, BX
-	JE          swept174
+	JE          swept195
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3939,7 +4226,7 @@ swept173:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept174:
+swept195:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -3977,7 +4264,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop175:
+loop196:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -3994,7 +4281,7 @@ loop175:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop175
+	JG            loop196
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -4034,7 +4321,7 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-56
 	LEAQ (DX)(DX*2), BX
 	MOVQ $+4, SI
 
-loop176:
+loop197:
 	LEAQ (AX), DI
 	LEAQ (CX), R8
 	LEAQ (CX)(DX*4), CX
@@ -4046,7 +4333,7 @@ loop176:
 	LEAQ (CX)(DX*4), CX
 	MOVQ panel_len+8(FP), R12
 
-loop177:
+loop198:
 	VMOVUPS      (R8), X0
 	VMOVUPS      (R8)(DX*1), X1
 	VMOVUPS      (R8)(DX*2), X2
@@ -4081,10 +4368,10 @@ loop177:
 	VMOVUPS      Z5, 768(DI)
 	ADDQ         $+1024, DI
 	SUBQ         $+4, R12
-	JG           loop177
+	JG           loop198
 	ADDQ         $+64, AX
 	SUBQ         $+1, SI
-	JG           loop176
+	JG           loop197
 	VZEROUPPER
 	RET
 
@@ -4102,7 +4389,7 @@ TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
 	VXORPS       Z4, Z4, Z4
 	MOVQ         panel_len+16(FP), DX
 
-loop178:
+loop199:
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (AX), Z6
 	VPSUBUSB     Z6, Z5, Z7
@@ -4147,7 +4434,7 @@ loop178:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop178
+	JG           loop199
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
@@ -4171,7 +4458,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop179:
+loop200:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -4192,7 +4479,7 @@ loop179:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop179
+	JG           loop200
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -4210,7 +4497,7 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
 	MOVQ scores_base+0(FP), CX
 	MOVQ list_len+32(FP), DX
 
-loop180:
+loop201:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -4261,7 +4548,7 @@ loop180:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 
-depth182:
+depth203:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4298,7 +4585,7 @@ depth182:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth182
+	JNE          depth203
 	VADDPS       (CX)(BX*1), Z0, Z0
 	VADDPS       64(CX)(BX*1), Z1, Z1
 	VADDPS       128(CX)(BX*1), Z2, Z2
@@ -4348,7 +4635,7 @@ depth182:
 	VMOVUPS      Z22, 1408(CX)(BX*1)
 	VMOVUPS      Z23, 1472(CX)(BX*1)
 	SUBQ         $+6, (SP)
-	JL           fetched183
+	JL           fetched204
 	MOVQ         ahead_base+104(FP), BX
 	MOVQ         ahead_len+112(FP), SI
 	SUBQ         (SP), SI
@@ -4377,11 +4664,11 @@ depth182:
 	PREFETCHT1   64(BX)
 	PREFETCHT1   127(BX)
 
-fetched183:
+fetched204:
 	ADDQ $+24, AX
 	ADDQ $+1536, CX
 	SUBQ $+6, DX
-	JG   loop180
+	JG   loop201
 	VZEROUPPER
 	RET
 
@@ -4397,7 +4684,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes184:
+lanes205:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -4431,7 +4718,7 @@ lanes184:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes184
+	JL           lanes205
 	VZEROUPPER
 	RET
 
@@ -4455,7 +4742,7 @@ TEXT ·siftAVX512(SB), NOSPLIT, $0-104
 	MOVQ    scores_base+32(FP), DI
 	MOVQ    list_len+64(FP), R8
 
-loop185:
+loop206:
 	VBROADCASTSS (SI), Z8
 	VMOVUPS      (DI), Z9
 	VCMPPS       $0x02, Z0, Z9, K1
@@ -4486,7 +4773,7 @@ loop185:
 	ADDQ         $+4, SI
 	ADDQ         $+256, DI
 	SUBQ         $+1, R8
-	JG           loop185
+	JG           loop206
 	MOVQ         word+24(FP), AX
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
@@ -4522,7 +4809,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop186:
+loop207:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -4571,7 +4858,7 @@ loop186:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop186
+	JG            loop207
 	VZEROUPPER
 	RET
 
@@ -4607,7 +4894,7 @@ TEXT ·measureMarginsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop187:
+loop208:
 	VMOVUPS     (AX), Z10
 	VMAXPS      Z2, Z10, Z11
 	VMINPS      Z2, Z10, Z2
@@ -4626,7 +4913,7 @@ loop187:
 	VMINPS      Z9, Z11, Z9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop187
+	JG          loop208
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -4671,7 +4958,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop188:
+loop209:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -4701,7 +4988,7 @@ loop188:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop188
+	JG            loop209
 	VZEROUPPER
 	RET
 
@@ -4717,7 +5004,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop189:
+loop210:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -4738,7 +5025,7 @@ loop189:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop189
+	JG        loop210
 	VZEROUPPER
 	RET
 
@@ -4749,14 +5036,14 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop190:
+loop211:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop190
+	JG      loop211
 	VZEROUPPER
 	RET
 
@@ -4767,9 +5054,9 @@ TEXT ·prefetchLines(SB), NOSPLIT, $0-24
 	MOVQ       x_len+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 
-loop191:
+loop212:
 	PREFETCHT0 (AX)
 	ADDQ       $+64, AX
 	SUBQ       $+64, CX
-	JG         loop191
+	JG         loop212
 	RET

@@ -21,6 +21,15 @@ func signedSqrtAVX2(x []float32)
 func finishMomentsAVX2(mean []float32, sum []float64, origin []float32, word []float32, count float64, share float64) float64
 
 //go:noescape
+func largestGapAVX2(a []float32, b []float32) float32
+
+//go:noescape
+func narrowAVX2(steps []uint8, x []float32, known []float32, inverse float32)
+
+//go:noescape
+func restoreAVX2(dst []float32, known []float32, steps []uint8, unit float32)
+
+//go:noescape
 func pairDistancesBytesAVX2(out []float32, pairs []struct {
 	row  int32
 	word int32
@@ -125,6 +134,15 @@ func signedSqrtAVX512(x []float32)
 
 //go:noescape
 func finishMomentsAVX512(mean []float32, sum []float64, origin []float32, word []float32, count float64, share float64) float64
+
+//go:noescape
+func largestGapAVX512(a []float32, b []float32) float32
+
+//go:noescape
+func narrowAVX512(steps []uint8, x []float32, known []float32, inverse float32)
+
+//go:noescape
+func restoreAVX512(dst []float32, known []float32, steps []uint8, unit float32)
 
 //go:noescape
 func pairDistancesBytesAVX512(out []float32, pairs []struct {

@@ -14,8 +14,8 @@ type Cells struct {
 	Distortion []float64 // the sum of squared distances from the cell's vectors to the word given
 }
 
-// empty gives c an empty cell for each word.
-func (c *Cells) empty(words vec.Matrix) {
+// Reset gives c an empty cell for each word.
+func (c *Cells) Reset(words vec.Matrix) {
 	c.Count, c.Distortion = resized(c.Count, words.Rows()), resized(c.Distortion, words.Rows())
 	clear(c.Count)
 	clear(c.Distortion)

@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 
 	"gossipdex/pkg/kernel"
@@ -14,7 +15,7 @@ func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
 	follower := NewFollower(data)
 	plan := Plan{Words: start}
 	for !plan.Final {
-		pass := follower.Measure(plan)
+		pass := follower.Measure(plan, Cells{})
 		if slices.Contains(pass.Count, 0) {
 			adoptStrays(pass.Cells, plan.Words, data, follower.shard.Words())
 		}
@@ -23,6 +24,16 @@ func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
 		}
 	}
 	return plan
+}
+
+// Fit seeds and runs on data that may have fewer than K distinct vectors, or none. It then gives
+// fewer words.
+func (r Rules) Fit(data vec.Blocks, rng *rand.Rand) Plan {
+	if r.K = CountDistinct(data, r.K); r.K == 0 {
+		return Plan{Final: true}
+	}
+	start, _ := Seed(data, r.K, rng) // there are enough
+	return r.Run(data, start, nil)
 }
 
 // stray is a vector far from its word.

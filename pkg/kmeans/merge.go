@@ -8,8 +8,9 @@ import (
 )
 
 // EmptyCells returns the cells of words that no vector is near.
-func EmptyCells(words vec.Matrix) Cells {
-	return Cells{Count: make([]float64, words.Rows()), Mean: slices.Clone(words.Floats), Distortion: make([]float64, words.Rows())}
+func EmptyCells(words vec.Matrix) (c Cells) {
+	c.Reset(words)
+	return c
 }
 
 // Means returns the means as a matrix that shares their memory.
@@ -72,3 +73,42 @@ func (c Cells) Recentre(words vec.Matrix) (gain float64) {
 }
 
 func rowOf(m vec.Matrix, i int) []float32 { return m.Floats[i*m.Dim : (i+1)*m.Dim] }
+
+// Padded returns c with k cells. The new ones are empty and repeat a word, so they never win a vector.
+func (c Cells) Padded(k, dim int) Cells {
+	padded := EmptyCells(vec.Matrix{Dim: dim, Floats: make([]float32, k*dim)})
+	copy(padded.Count, c.Count)
+	copy(padded.Distortion, c.Distortion)
+	for filled := 0; filled < k*dim && len(c.Mean) > 0; {
+		filled += copy(padded.Mean[filled:], c.Mean)
+	}
+	return padded
+}
+
+// Reduce clusters the words of whole codebooks, weighted by their counts, into at most k. Words keep
+// no index. The distortions must be about the means.
+func Reduce(codebooks []Cells, k int) Cells {
+	const passes = 5
+	var all, reduced Cells
+	for _, c := range codebooks {
+		all, reduced = all.followedBy(c), MergeDown(reduced.followedBy(c), k)
+	}
+	if len(all.Count) <= k {
+		return reduced
+	}
+	points, nearest, distances := all.Means(), make([]int32, len(all.Count)), make([]float32, len(all.Count))
+	for range passes {
+		words := reduced.Means()
+		kernel.NewQuantizer(words).Nearest(points, nearest, distances)
+		reduced = EmptyCells(words)
+		for i, count := range all.Count {
+			reduced.AddCell(int(nearest[i]), count, rowOf(points, i), all.Distortion[i]+count*float64(distances[i]))
+		}
+		reduced.Recentre(words)
+	}
+	return reduced
+}
+
+func (c Cells) followedBy(more Cells) Cells {
+	return Cells{append(c.Count, more.Count...), append(c.Mean, more.Mean...), append(c.Distortion, more.Distortion...)}
+}

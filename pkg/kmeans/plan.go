@@ -59,12 +59,6 @@ type Pass struct {
 	Now, Then float64
 }
 
-// Add joins the pass of other vectors to p.
-func (p *Pass) Add(other Pass) {
-	p.Cells.Add(other.Cells)
-	p.Now, p.Then = p.Now+other.Now, p.Then+other.Then
-}
-
 // Follower makes the passes of a run over one node's vectors.
 type Follower struct {
 	shard      *Shard
@@ -79,12 +73,13 @@ type passError struct {
 // NewFollower keeps data, without copying it.
 func NewFollower(data vec.Blocks) *Follower { return &Follower{shard: NewShard(data)} }
 
-// Measure makes the pass that a plan asks for.
-func (f *Follower) Measure(p Plan) Pass {
+// Measure makes the pass that a plan asks for, reusing the memory of spare.
+func (f *Follower) Measure(p Plan, spare Cells) Pass {
 	if f.last.pass == p.BestPass {
 		f.best = f.last
 	}
-	pass := Pass{Cells: f.shard.Assign(p.Words)}
+	pass := Pass{Cells: spare}
+	f.shard.AssignInto(&pass.Cells, p.Words)
 	_, distortion := pass.Totals()
 	f.last = passError{p.Iteration + 1, distortion}
 	if p.BestPass > 0 && f.best.pass == p.BestPass {

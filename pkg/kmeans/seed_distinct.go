@@ -18,6 +18,12 @@ func CheckDistinct(data vec.Blocks, k int) error {
 	return err
 }
 
+// CountDistinct returns the number of distinct vectors, or limit if there are more.
+func CountDistinct(data vec.Blocks, limit int) int {
+	found, _ := firstDistinct(data, limit) // too few is an answer here
+	return len(found)
+}
+
 // firstDistinct returns the first k vectors that differ from each other, and reads no further.
 func firstDistinct(data vec.Blocks, k int) ([]vec.Matrix, error) {
 	var seen rowSet
@@ -30,7 +36,7 @@ func firstDistinct(data vec.Blocks, k int) ([]vec.Matrix, error) {
 		}
 	}
 	if len(found) < k {
-		return nil, fmt.Errorf("%w: %d among %d, for %d words", ErrTooFewDistinct, len(found), data.Rows(), k)
+		return found, fmt.Errorf("%w: %d among %d, for %d words", ErrTooFewDistinct, len(found), data.Rows(), k)
 	}
 	return found, nil
 }

@@ -42,7 +42,7 @@ func (s *Shard) Assign(words vec.Matrix) (cells Cells) {
 // AssignInto is Assign, but reuses the memory of cells, which words must not share.
 func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
 	words = words.Widened()
-	if cells.empty(words); s.rows.count == 0 {
+	if cells.Reset(words); s.rows.count == 0 {
 		return
 	}
 	q := quantizers.Get().(*kernel.Quantizer)

@@ -43,7 +43,7 @@ func NewCodebookScore(m *model.Model, sampleSize int) *CodebookScore {
 	return s
 }
 
-// consensusOf falls back on the mean of the nodes' words for a model that lost its metadata.
+// consensusOf is the mean of the nodes' words where training recorded no consensus.
 func consensusOf(m *model.Model) vec.Matrix {
 	switch words := m.Words(); {
 	case m.Agreed():
@@ -124,30 +124,33 @@ func quantize(q *kernel.Quantizer, x vec.Matrix) (words []int32, distortion floa
 	return words, distortion
 }
 
-// Agreement gives mqe, mqe_local, rec and pmm. At least one vector must have been added.
-func (s *CodebookScore) Agreement() Figures {
-	scored := float64(s.vectors * s.sampled())
-	figures := Figures{{"mqe", s.distortion / scored}}
+// MQE is the figure mqe. At least one vector must have been added.
+func (s *CodebookScore) MQE() float64 { return s.distortion / float64(s.vectors*s.sampled()) }
+
+// PMM is the figure pmm. At least one vector must have been added.
+func (s *CodebookScore) PMM() float64 { return float64(s.mismatches) / float64(s.vectors*s.sampled()) }
+
+// Figures gives those four, the number of words that no vector chose, and the costs of training.
+func (s *CodebookScore) Figures() Figures {
+	figures := Figures{{"mqe", s.MQE()}}
 	if s.localVectors > 0 {
 		figures = append(figures, Figure{"mqe_local", s.localDistortion / float64(s.localVectors)})
 	}
-	return append(figures, Figure{"rec", s.relativeError()}, Figure{"pmm", float64(s.mismatches) / scored})
-}
-
-// Figures adds to Agreement the number of words that no vector chose, and the costs of training.
-func (s *CodebookScore) Figures() Figures {
 	empty := len(slices.DeleteFunc(slices.Clone(s.used), func(used bool) bool { return used }))
 	training := s.model.Training
-	return append(s.Agreement(), Figures{
-		{"empty", empty}, {"iterations", training.Iterations},
+	return append(figures, Figures{
+		{"rec", s.REC()}, {"pmm", s.PMM()}, {"empty", empty}, {"iterations", training.Iterations},
 		{"messages_per_node", training.MessagesPerNode}, {"bytes_per_node", training.BytesPerNode},
+		{"busiest_node_bytes", training.BusiestNodeBytes}, {"ticks", training.Ticks},
+		{"crashed", len(training.Crashed)}, {"stalled", training.Stalled},
 		{"vectors", s.vectors}, {"codebooks", len(s.model.Codebooks)}, {"codebooks_sampled", s.sampled()},
 	}...)
 }
 
 func (s *CodebookScore) sampled() int { return max(1, len(s.sample)-1) }
 
-func (s *CodebookScore) relativeError() float64 {
+// REC is the figure rec.
+func (s *CodebookScore) REC() float64 {
 	var size, gap float64
 	for i, centre := range s.consensus.Floats {
 		size += float64(centre) * float64(centre)

@@ -129,7 +129,11 @@ func (r *Retrieval) Figures() (Figures, error) {
 }
 
 // SpreadOverNodes is the standard deviation, across nodes, of the mAP of each node's queries.
-func (r *Retrieval) SpreadOverNodes(nodeOf map[string]uint32) float64 {
+func (r *Retrieval) SpreadOverNodes(ids []string, nodes []uint32) float64 {
+	nodeOf := make(map[string]uint32, len(ids))
+	for i, id := range ids {
+		nodeOf[id] = nodes[i]
+	}
 	byNode := map[uint32][]float64{}
 	for i, query := range r.queries {
 		byNode[nodeOf[query]] = append(byNode[nodeOf[query]], r.ap[i])

@@ -35,6 +35,12 @@ type Training struct {
 	Iterations      int     `json:"iterations"`
 	MessagesPerNode float64 `json:"messages_per_node"`
 	BytesPerNode    float64 `json:"bytes_per_node"`
+	// BusiestNodeBytes is the most that any one node sent.
+	BusiestNodeBytes int `json:"busiest_node_bytes"`
+	// Ticks is the simulated time at which the last node had its codebook.
+	Ticks float64 `json:"ticks"`
+	// Stalled counts the live nodes that were left waiting for another.
+	Stalled int `json:"stalled,omitempty"`
 	// Crashed lists the nodes that did not live to the end.
 	Crashed []uint32 `json:"crashed,omitempty"`
 	// Consensus is the paper's equation 10 at the last iteration, where nodes ended differently.
@@ -49,6 +55,11 @@ type Model struct {
 	// Codebooks holds one for each live node, in order, or only one if all were equal.
 	Codebooks []Codebook
 	Training  Training
+}
+
+// OfWords makes a model of words that were not trained here.
+func OfWords(words vec.Matrix) *Model {
+	return &Model{Codebooks: []Codebook{{Cells: kmeans.EmptyCells(words)}}}
 }
 
 // Agreed reports whether all live nodes hold the same codebook.

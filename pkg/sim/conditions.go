@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 )
@@ -46,4 +47,23 @@ func (n *Network) drawFaults(horizon float64, rng *rand.Rand) {
 	afflict(c.Partition, all, func(h *host) { h.isCutOff = true })
 	start := horizon / 2 * rng.Float64()
 	n.split = span{start, start + c.PartitionTicks}
+}
+
+// Settings gives the graph, loss and crash, and whichever other conditions apply.
+func (c Conditions) Settings() map[string]any {
+	settings := map[string]any{"graph": cmp.Or(c.Graph, Complete), "loss": c.Loss, "crash": c.Crash}
+	note := func(applies bool, name string, value any) {
+		if applies {
+			settings[name] = value
+		}
+	}
+	note(c.Graph == SmallWorld || c.Graph == Regular, "degree", c.Degree)
+	note(c.Duplicate > 0, "duplicate", c.Duplicate)
+	note(c.Delay > 0, "delay", c.Delay)
+	note(c.Late > 0, "late", c.Late)
+	note(c.Slow > 0, "slow", c.Slow)
+	note(c.Slow > 0, "slowness", c.Slowness)
+	note(c.Partition > 0, "partition", c.Partition)
+	note(c.Partition > 0, "partition_ticks", c.PartitionTicks)
+	return settings
 }

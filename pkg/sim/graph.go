@@ -3,6 +3,8 @@ package sim
 import (
 	"math/rand/v2"
 	"slices"
+
+	"gossipdex/pkg/gossip"
 )
 
 // Graph is a way to choose each node's neighbours. All give connected graphs with two-way links.
@@ -95,4 +97,37 @@ func (g graph) shuffle(swaps int, rng *rand.Rand) {
 			redirect(b, a, c)
 		}
 	}
+}
+
+// SpanningTree gives each node its place in a tree of the graph's links, rooted at node 0. It is as
+// shallow as can be, except on a complete graph, where it is binary rather than a star.
+func (n *Network) SpanningTree() []gossip.Place {
+	places := make([]gossip.Place, len(n.hosts))
+	places[0].IsRoot = true
+	reached := make([]bool, len(places))
+	reached[0] = true
+	for queue := []int{0}; len(queue) > 0; queue = queue[1:] {
+		parent := queue[0]
+		candidates := []int{2*parent + 1, 2*parent + 2}
+		if n.graph.links != nil {
+			candidates = n.graph.links[parent]
+		}
+		for _, child := range candidates {
+			if child < len(places) && !reached[child] {
+				reached[child], places[child].Parent, queue = true, gossip.Addr(parent), append(queue, child)
+				places[parent].Children = append(places[parent].Children, gossip.Addr(child))
+			}
+		}
+	}
+	return places
+}
+
+// Star makes node 0 the parent of all others, whatever the graph: anyone can reach a server.
+func (n *Network) Star() []gossip.Place {
+	places := make([]gossip.Place, len(n.hosts))
+	places[0].IsRoot = true
+	for child := 1; child < len(places); child++ {
+		places[0].Children = append(places[0].Children, gossip.Addr(child))
+	}
+	return places
 }

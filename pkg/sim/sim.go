@@ -24,8 +24,8 @@ type Outcome struct {
 	Traffic
 	// Crashed says of each node whether it crashed.
 	Crashed []bool
-	// Ticks is the time of the last message sent.
-	Ticks float64
+	// Busiest is the most bytes that any one node sent.
+	Busiest int64
 }
 
 // Traffic counts the messages sent, lost ones included, and their size on the wire.
@@ -59,6 +59,9 @@ func (n *Network) Port(i int) gossip.Port { return &n.hosts[i] }
 
 // Traffic is the count so far.
 func (n *Network) Traffic() Traffic { return n.outcome.Traffic }
+
+// Now is the simulated time.
+func (n *Network) Now() float64 { return n.now }
 
 // Run drives the nodes until all are idle and no message is on its way.
 func (n *Network) Run(nodes []gossip.Node) Outcome {
@@ -94,6 +97,7 @@ type host struct {
 	isStarted bool
 	isTicking bool
 	jobs      sync.WaitGroup
+	sent      int64
 }
 
 func (h *host) handle(e event) {
@@ -143,9 +147,11 @@ func (h *host) Compute(job, then func()) {
 
 func (h *host) Send(to gossip.Addr, m wire.Message) {
 	n, target := h.network, &h.network.hosts[to]
+	size := int64(wire.Size(m))
+	h.sent += size
 	n.outcome.Messages++
-	n.outcome.Bytes += int64(wire.Size(m))
-	n.outcome.Ticks = n.now
+	n.outcome.Bytes += size
+	n.outcome.Busiest = max(n.outcome.Busiest, h.sent)
 	if n.happens(n.conditions.Loss) || h.isCutOff != target.isCutOff && n.split.holds(n.now) {
 		return
 	}

@@ -25,6 +25,7 @@ const (
 	KindQueries     Kind = "queries"
 	KindIndex       Kind = "index"
 	KindResults     Kind = "results"
+	KindTrace       Kind = "trace"
 	KindFigures     Kind = "figures"
 )
 

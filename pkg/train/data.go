@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -80,5 +79,7 @@ func ReadStart(t table.Table) (*model.Model, error) {
 	if words.Rows() == 0 {
 		return nil, t.Errorf("it holds no vectors")
 	}
-	return &model.Model{Name: t.Name, Meta: table.Meta{Space: layout.Space}, Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}, nil
+	m := model.OfWords(words)
+	m.Name, m.Meta.Space = t.Name, layout.Space
+	return m, nil
 }

@@ -50,9 +50,13 @@ func (e *estimate) clone() *estimate {
 
 // halve keeps half of the share, and returns the other half.
 func (e *estimate) halve() *estimate {
-	e.Scale(0.5)
-	e.nodes /= 2
+	e.scale(0.5)
 	return e.clone()
+}
+
+func (e *estimate) scale(share float64) {
+	e.Scale(share)
+	e.nodes *= share
 }
 
 func (e *estimate) Encode(out *wire.Encoder) {

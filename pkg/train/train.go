@@ -6,6 +6,7 @@ package train
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"gossipdex/pkg/kmeans"
@@ -13,7 +14,6 @@ import (
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 )
 
 // Limits on the size of a run.
@@ -34,6 +34,8 @@ type Options struct {
 	// Start, if not nil, holds the words that every node starts from.
 	Start   *model.Model
 	Network sim.Conditions
+	// Trace asks for the figures of every iteration.
+	Trace bool
 	// Progress, if not nil, is told each time that the first node ends an iteration.
 	Progress func(iteration int)
 }
@@ -42,25 +44,28 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Rules:    kmeans.Rules{K: 64, Iterations: 100, Tolerance: 1e-4, Shift: true, Seed: 1},
-		Protocol: Paper, Messages: 23, ShiftRSD: 0.5,
+		Protocol: Lean, Messages: 23, ShiftRSD: 0.5,
+		Network: sim.Conditions{Graph: sim.Complete, Degree: 6, Slowness: 10, PartitionTicks: 300},
 	}
 }
 
-// Codebook trains a model. The same data and options give the same model on any number of cores.
-func Codebook(data *Data, o Options) (*model.Model, error) {
+// Codebook trains a model, and gives its trace if that was asked for. The same data and options give
+// the same outcome on any number of cores.
+func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err error) {
 	if err := o.check(data); err != nil {
-		return nil, err
+		return nil, table.Table{}, err
 	}
-	run := simulate
+	watch := newObserver(data, o)
 	if o.Protocol == Central {
-		run = central
-	}
-	m, err := run(data, o)
-	if err != nil {
-		return nil, data.Table.Errorf("%w", err)
+		m = central(data, o, watch)
+	} else {
+		m = simulate(data, o, watch)
 	}
 	m.Meta = table.Meta{Stages: data.Table.Meta.Stages, Space: data.Layout.Space}.After(table.Stage{Command: "gossiptrain", Settings: o.settings(data)})
-	return m, nil
+	if o.Trace {
+		trace = watch.trace(m)
+	}
+	return m, trace, nil
 }
 
 func (o Options) check(data *Data) error {
@@ -69,7 +74,7 @@ func (o Options) check(data *Data) error {
 		holders = 1
 	}
 	switch {
-	case o.Protocol != Central && protocols[o.Protocol].newNode == nil:
+	case !slices.Contains(Protocols, o.Protocol):
 		return fmt.Errorf("unknown protocol %q", o.Protocol)
 	case o.K < 1 || o.K > MaxK || o.Iterations < 1 || o.Messages < 1:
 		return fmt.Errorf("k must be from 1 to %d, and iterations and messages at least 1", MaxK)
@@ -93,37 +98,25 @@ func (o Options) settings(data *Data) map[string]any {
 		"k": o.K, "protocol": o.Protocol, "nodes": len(data.Nodes), "seed": o.Seed,
 		"max_iterations": o.Iterations, "tolerance": o.Tolerance, "shift": o.Shift, "init": o.Start != nil,
 	}
-	if protocols[o.Protocol].averages {
-		settings["messages"], settings["shift_rsd"] = o.Messages, o.ShiftRSD
+	if o.Protocol.UsesMessages() {
+		settings["messages"] = o.Messages
+	}
+	if o.Protocol.averages() {
+		settings["shift_rsd"] = o.ShiftRSD
+	}
+	if o.Protocol != Central {
+		maps.Copy(settings, o.Network.Settings())
 	}
 	return settings
 }
 
-// start returns a copy of the words in Start, or those that draw gives.
-func (o Options) start(draw func() vec.Matrix) vec.Matrix {
-	if o.Start == nil {
-		return draw()
-	}
-	words := o.Start.Words()
-	words.Floats = slices.Clone(words.Floats)
-	return words
-}
-
 // central is the reference that gathers all the vectors on one machine.
-func central(data *Data, o Options) (*model.Model, error) {
+func central(data *Data, o Options, watch *observer) *model.Model {
 	all := data.all()
-	var err error
-	start := o.start(func() (words vec.Matrix) {
-		words, err = kmeans.Seed(all, o.K, random.New(o.Seed, "seeding", 0))
-		return words
-	})
-	if err != nil {
-		return nil, err
+	if o.Start == nil {
+		words, _ := kmeans.Seed(all, o.K, random.New(o.Seed, "seeding", 0)) // check found enough
+		o.Start = model.OfWords(words)
 	}
-	plan := o.Run(all, start, func(p kmeans.Plan) {
-		if o.Progress != nil {
-			o.Progress(p.Iteration)
-		}
-	})
-	return &model.Model{Codebooks: []model.Codebook{{Cells: plan.Best}}, Training: model.Training{Iterations: plan.Iteration}}, nil
+	plan := o.Run(all, o.Start.Words(), func(p kmeans.Plan) { watch.see(0, p.Iteration, p.Words, kmeans.Cells{}) })
+	return &model.Model{Codebooks: []model.Codebook{{Cells: plan.Best}}, Training: model.Training{Iterations: plan.Iteration}}
 }

@@ -20,9 +20,10 @@ import (
 // averages with its own, and the earliest last iteration that any node has called for.
 type averagingNode struct {
 	setup
+	rule  aggregation
 	shard *kmeans.Shard
 	words vec.Matrix
-	// own is the cells of the node's vectors, and known those of the network, at the last iteration.
+	// own is the cells of the node's vectors, and known those of the network at the last iteration.
 	own, known kmeans.Cells
 	// share is being gossiped; early gathers what comes from nodes that are an iteration ahead.
 	share, early    *estimate
@@ -34,30 +35,24 @@ type averagingNode struct {
 // settlingIterations is how many iterations before the last one shifts cease, so that none is left half done.
 const settlingIterations = 5
 
-func newPaperNode(s setup) learner {
-	words := s.start(func() vec.Matrix { return randomWords(s) })
-	return &averagingNode{setup: s, shard: kmeans.NewShard(s.data), words: words, last: s.Iterations, known: kmeans.EmptyCells(words)}
+func newAveragingNode(s setup, rule aggregation) learner {
+	words := s.randomWords()
+	return &averagingNode{setup: s, rule: rule, shard: kmeans.NewShard(s.data), words: words, last: s.Iterations, known: kmeans.EmptyCells(words)}
 }
 
-// randomWords draws K of a node's own vectors. A node with fewer puts those at random indices, so that
-// all cells get some, and fills the rest with a copy that is too far to win.
-func randomWords(s setup) vec.Matrix {
-	words := vec.Matrix{Dim: s.dim, Floats: make([]float32, s.K*s.dim)}
-	rows := s.data.Rows()
-	if rows == 0 {
-		return words
+// randomWords returns a copy of Start, or draws K of the node's own vectors. A node with fewer puts
+// those at random indices, so that all cells get some, and fills the rest with words too far to win.
+func (s setup) randomWords() vec.Matrix {
+	if s.Start != nil {
+		return kmeans.EmptyCells(s.Start.Words()).Means()
 	}
-	picks := map[int]bool{}
-	for _, word := range s.rng.Perm(s.K) {
-		row := s.rng.IntN(rows)
-		for len(picks) < rows && picks[row] {
-			row = (row + 1) % rows
-		}
-		vector := s.data.Row(row).AppendFloats(words.Slice(word, word).Floats)
-		if picks[row] {
+	words := vec.Matrix{Dim: s.dim, Floats: make([]float32, s.K*s.dim)}
+	picked := sampleRows(s.data, s.K, s.rng)
+	for i, word := range s.rng.Perm(s.K * min(1, picked.Rows())) {
+		vector := words.Slice(word, word+1).Floats
+		if copy(vector, picked.Floats[i%picked.Rows()*s.dim:]); i >= picked.Rows() {
 			vector[0] += max(1, float32(math.Abs(float64(vector[0]))))
 		}
-		picks[row] = true
 	}
 	return words
 }
@@ -66,6 +61,7 @@ func randomWords(s setup) vec.Matrix {
 type shareMessage struct {
 	iteration, last int
 	clock           float32
+	isAnswer        bool
 	share           *estimate
 }
 
@@ -73,6 +69,7 @@ func (m *shareMessage) Encode(e *wire.Encoder) {
 	e.Uint(uint64(m.iteration))
 	e.Uint(uint64(m.last))
 	e.Float32s(m.clock)
+	e.Bool(m.isAnswer)
 	if e.Bool(m.share != nil) {
 		m.share.Encode(e)
 	}
@@ -93,22 +90,22 @@ func (n *averagingNode) Tick() {
 		n.assign()
 	case !n.isBusy:
 		if to, found := gossip.RandomNeighbour(n.port, n.rng); found {
-			n.send(to, n.share.halve())
+			n.send(to, n.rule.offer(n), false)
 		}
 		n.clock++
 		n.advance()
 	}
 }
 
-func (n *averagingNode) send(to gossip.Addr, share *estimate) {
-	n.port.Send(to, &shareMessage{iteration: n.iteration, last: n.last, clock: n.clock, share: share})
+func (n *averagingNode) send(to gossip.Addr, share *estimate, isAnswer bool) {
+	n.port.Send(to, &shareMessage{isAnswer: isAnswer, iteration: n.iteration, last: n.last, clock: n.clock, share: share})
 }
 
 func (n *averagingNode) Receive(from gossip.Addr, message wire.Message) {
 	m := message.(*shareMessage)
 	if n.isDone {
 		if m.share != nil {
-			n.send(from, nil)
+			n.send(from, nil, true)
 		}
 		return
 	}
@@ -117,7 +114,10 @@ func (n *averagingNode) Receive(from gossip.Addr, message wire.Message) {
 	case m.share == nil:
 		n.clock = m.clock
 	case m.iteration == n.iteration:
-		n.share.add(m.share)
+		if n.rule.answers && !m.isAnswer && !n.isBusy {
+			n.send(from, n.rule.offer(n), true)
+		}
+		n.absorb(m.share)
 	case m.iteration > n.iteration:
 		if n.early == nil {
 			n.early = newEstimate(n.K, n.dim)
@@ -127,12 +127,17 @@ func (n *averagingNode) Receive(from gossip.Addr, message wire.Message) {
 	n.advance()
 }
 
+func (n *averagingNode) absorb(share *estimate) {
+	if n.share.add(share); n.rule.averages && !n.isBusy {
+		n.share.scale(1 / n.share.nodes)
+	}
+}
+
 func (n *averagingNode) assign() {
-	var own kmeans.Cells
 	n.isBusy = true
-	n.port.Compute(func() { own = n.shard.Assign(n.words) }, func() {
-		n.own, n.isBusy = own, false
-		n.share.add(&estimate{own, 1})
+	n.port.Compute(func() { n.shard.AssignInto(&n.own, n.words) }, func() {
+		n.isBusy = false
+		n.absorb(&estimate{n.own, 1})
 		n.advance()
 	})
 }
@@ -151,7 +156,7 @@ func (n *averagingNode) advance() {
 	}
 	n.update()
 	n.iteration++
-	n.observe(n.iteration)
+	n.observe(n.iteration, n.known.Means(), n.own)
 	if n.isDone = n.iteration >= n.last; n.isDone {
 		return
 	}
@@ -199,5 +204,4 @@ func relativeDeviation(values []float64) float64 {
 	return math.Sqrt(max(0, squares*float64(len(values))/(sum*sum)-1))
 }
 
-func (n *averagingNode) outcome() kmeans.Cells { return n.known }
-func (n *averagingNode) local() kmeans.Cells   { return n.own }
+func (n *averagingNode) outcome() (cells kmeans.Cells, finished bool) { return n.known, true }

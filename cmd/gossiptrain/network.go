@@ -1,0 +1,23 @@
+package main
+
+import (
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/sim"
+)
+
+// networkFlags describe the simulated network. A tick is the mean interval of a node's clock.
+func networkFlags(c *sim.Conditions) []cli.Flag {
+	return []cli.Flag{
+		cli.Choice(&c.Graph, "graph", sim.Graphs, "who can gossip with whom"),
+		cli.Int(&c.Degree, "degree", 2, 256, "neighbours on a small-world or regular graph, rounded down to even"),
+		cli.Float(&c.Loss, "loss", 0, 1, "share of messages that are lost"),
+		cli.Float(&c.Duplicate, "duplicate", 0, 1, "share of messages that arrive twice"),
+		cli.Float(&c.Delay, "delay", 0, 100, "mean random delay of a message, in ticks of a node's clock"),
+		cli.Float(&c.Crash, "crash", 0, 1, "share of nodes that crash during the run"),
+		cli.Float(&c.Late, "late", 0, 1, "share of nodes that join during the run"),
+		cli.Float(&c.Slow, "slow", 0, 1, "share of nodes that are slow"),
+		cli.Float(&c.Slowness, "slowness", 1, 1000, "how many times slower those are"),
+		cli.Float(&c.Partition, "partition", 0, 1, "share of nodes that are cut off for a while"),
+		cli.Float(&c.PartitionTicks, "partition-ticks", 0, 1e5, "how long that lasts"),
+	}
+}

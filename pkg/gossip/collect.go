@@ -1,0 +1,71 @@
+package gossip
+
+// This file is steps 3 and 4 of a Lottery's round: reports go up the tree, and its root decides.
+
+// holdOwn adds the node's own report to those held, once it has one.
+func (n *Lottery) holdOwn() {
+	if n.report == nil || n.isOwnHeld {
+		return
+	}
+	if n.isOwnHeld = true; n.isDue || n.Port.Now() > n.end-n.lead(n.depth) {
+		n.late++
+	}
+	n.held = append(n.held, n.report)
+	n.add(tally{nodes: 1, deepest: n.depth})
+	n.pass()
+}
+
+func (n *Lottery) collect(from Addr, h *haul) {
+	if h.draw != n.draw || n.isDeciding {
+		n.add(tally{late: h.late + h.nodes, deepest: h.deepest})
+		n.Port.Send(from, n.status())
+		return
+	}
+	n.held = append(n.held, h.report)
+	n.add(h.tally)
+	n.pass()
+}
+
+// pass hands on the reports held, if their time has come.
+func (n *Lottery) pass() {
+	if !n.isDue || len(n.held) == 0 || n.isDeciding {
+		return
+	}
+	state, reports, count := n.state, n.held, n.tally
+	n.held, n.tally = nil, tally{}
+	switch {
+	case n.depth == 0:
+		n.isDeciding = true
+		n.decide(reports, count)
+	case len(reports) == 1:
+		n.courier.send(n.parent, &haul{n.draw, count, reports[0]})
+	default:
+		var merged Report
+		n.compute(func() { merged = n.Task.Merge(state, reports) }, func() {
+			n.courier.send(n.parent, &haul{n.draw, count, merged})
+		})
+	}
+}
+
+// maxAttempts is how many rounds a minority spends hoping for the others before it finishes alone.
+const maxAttempts = 30
+
+func (n *Lottery) decide(reports []Report, count tally) {
+	next := n.after(count, n.size)
+	if !n.suffices(count.nodes, n.attempt) {
+		next.expected = n.expected
+		n.openRound(n.version, n.attempt+1, next)
+		return
+	}
+	state, decided := n.state, State(nil)
+	n.compute(func() { decided = n.Task.Decide(state, reports) }, func() {
+		isMajority := 2*count.nodes > n.size
+		if decided.Final() && !isMajority && n.attempt < maxAttempts {
+			n.openRound(n.version, n.attempt+1, next)
+			return
+		}
+		n.base = n.version
+		n.adopt(decided)
+		n.openRound(version{decided.Final() && isMajority, n.weight + uint64(count.nodes), n.newTicket()}, 0, next)
+	})
+}

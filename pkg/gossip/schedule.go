@@ -1,0 +1,43 @@
+package gossip
+
+import "math"
+
+// RoundTicks is the length of a Lottery's round on a quick, well-linked network of the given size:
+// the time for the state and then the best ticket to reach every node, and for the reports to return.
+func RoundTicks(size int) float64 { return 16 + 6*math.Log(float64(size)) }
+
+func firstSchedule(size int) schedule {
+	return schedule{length: float32(RoundTicks(size)), levels: 2 + 2*int(math.Log2(float64(size))), expected: size}
+}
+
+// lead is how long before the round's end a node at the given depth reports.
+func (s schedule) lead(depth int) float64 {
+	const shareForReports = 0.4
+	return shareForReports * float64(s.length) * float64(depth) / float64(s.levels)
+}
+
+// suffices reports whether enough nodes took part. Missing data can mislead a task, so a first
+// attempt must be whole; each further one settles for fewer, as the missing may be gone for good.
+func (s schedule) suffices(nodes, attempt int) bool {
+	spared := 0.05 * (math.Exp2(float64(attempt)) - 1)
+	return float64(nodes) >= (1-spared)*float64(s.expected)
+}
+
+// after returns the next round's schedule. Rounds grow until they fit the network's diameter, delays
+// and processors, and shrink slowly while they have time to spare.
+func (s schedule) after(t tally, size int) schedule {
+	first := firstSchedule(size)
+	if t.late > 0 {
+		s = s.stretched(size)
+	} else {
+		s.length = max(first.length, 0.97*s.length)
+	}
+	s.levels, s.expected = max(first.levels, t.deepest+2, s.levels*7/8), t.nodes
+	return s
+}
+
+// stretched is bounded, with room for a ring, whose diameter grows with its size.
+func (s schedule) stretched(size int) schedule {
+	s.length = min(1.5*s.length, float32(100*RoundTicks(size))+10*float32(size))
+	return s
+}

@@ -1,0 +1,117 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/random"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// Seeding takes one round. Each node proposes a few candidates, each the mean of a random vector of
+// its own and that vector's nearest neighbours. Merging keeps a random sample, in which each node
+// weighs as much as its data. The collector runs k-means on the sample.
+
+const (
+	// candidateGroup is how many vectors make a candidate.
+	candidateGroup = 4
+	// neighbourhood is how many of its vectors a node searches for the neighbours.
+	neighbourhood = 512
+	seedingPasses = 60
+)
+
+// candidate is a proposed word. The sample is those of lowest key.
+type candidate struct {
+	key    float32
+	vector []float32
+}
+
+// candidates is the report of the seeding round.
+type candidates struct{ list []candidate }
+
+func (c *candidates) Encode(e *wire.Encoder) {
+	e.Uint(uint64(len(c.list)))
+	for _, one := range c.list {
+		e.Float32s(one.key)
+		e.Float32s(one.vector...)
+	}
+}
+
+// sampleSize gives k-means++ a choice for each word, without large messages at large K.
+func (t *lloydTask) sampleSize() int { return max(3*t.K, min(16*t.K, 4096), 256) }
+
+func (t *lloydTask) propose() *candidates {
+	rows := t.data.Rows()
+	wanted := min(rows, t.sampleSize()/t.size+1)
+	proposed := &candidates{}
+	for len(proposed.list) < wanted {
+		pool := sampleRows(t.data, neighbourhood, t.rng)
+		for i := range min(pool.Rows(), neighbourhood/candidateGroup, wanted-len(proposed.list)) {
+			// An exponential key over a weight makes a weighted sample that can be merged.
+			key := t.rng.ExpFloat64() * float64(wanted) / float64(rows)
+			proposed.list = append(proposed.list, candidate{float32(key), meanOfNearest(pool, i)})
+		}
+	}
+	return proposed
+}
+
+// meanOfNearest averages the candidateGroup rows nearest to row centre, itself included.
+func meanOfNearest(pool vec.Matrix, centre int) []float32 {
+	row := func(i int) []float32 { return pool.Floats[i*pool.Dim:][:pool.Dim] }
+	distances := make([]float32, pool.Rows())
+	for i := range distances {
+		distances[i] = kernel.SquaredDistance(row(i), row(centre))
+	}
+	mean := slices.Clone(row(centre))
+	for n := range min(candidateGroup, len(distances)) {
+		nearest := slices.Index(distances, slices.Min(distances))
+		kernel.Blend(mean, row(nearest), 1/float32(n+1))
+		distances[nearest] = float32(math.Inf(1))
+	}
+	return mean
+}
+
+// sampleRows returns up to n different rows in random order, as floats.
+func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
+	rows := data.Rows()
+	var sample vec.Matrix
+	moved := map[int]int{} // a Fisher-Yates shuffle that stores only what it changed
+	at := func(i int) int {
+		if row, changed := moved[i]; changed {
+			return row
+		}
+		return i
+	}
+	for i := range min(n, rows) {
+		j := i + rng.IntN(rows-i)
+		picked := data.Row(at(j))
+		moved[j] = at(i)
+		sample = vec.Matrix{Dim: picked.Dim, Floats: picked.AppendFloats(slices.Grow(sample.Floats, (min(n, rows)-i)*picked.Dim))}
+	}
+	return sample
+}
+
+func (t *lloydTask) shortlist(reports []gossip.Report) *candidates {
+	var all []candidate
+	for _, report := range reports {
+		all = append(all, report.(*candidates).list...)
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.key, b.key) })
+	return &candidates{all[:min(len(all), t.sampleSize())]}
+}
+
+// seed may repeat words if candidates are few. The passes that follow split cells to replace those.
+func (t *lloydTask) seed(sample *candidates) vec.Matrix {
+	points := vec.Matrix{Dim: t.dim, Floats: []float32{}}
+	for _, one := range sample.list {
+		points.Floats = append(points.Floats, one.vector...)
+	}
+	rules := t.Rules
+	rules.Iterations, rules.Tolerance = seedingPasses, 1e-3
+	return rules.Fit(vec.Blocks{points}, random.New(t.Seed, "seeding", 0)).Best.Padded(t.K, t.dim).Means()
+}
