@@ -52,7 +52,7 @@ func run(env *cli.Env, options partition.Options, folder string) error {
 		return err
 	}
 	if folder == "" {
-		return env.Write(t)
+		return env.WriteCounting(t, "rows", 0)
 	}
 	return partition.Split(t, partition.Folder{Path: folder, Nodes: options.Nodes, Format: env.Format(table.Arrow), Create: env.Create})
 }

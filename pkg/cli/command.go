@@ -47,7 +47,7 @@ type Traits int
 const (
 	// Seeded commands draw random numbers.
 	Seeded Traits = 1 << iota
-	// ReadsTables commands take --header and --id-column.
+	// ReadsTables commands take --header, --id-column and --ids.
 	ReadsTables
 	// ReadsVectors commands take those, --columns and --vector-column.
 	ReadsVectors
@@ -77,7 +77,12 @@ func Main(c Command) int {
 
 // Run runs a command and returns its exit status, having reported any error on one line.
 func Run(root Command, args []string, streams Streams) int {
-	name, err := dispatch(root, args, streams)
+	name, err := root.Name, error(nil)
+	if len(args) > 0 && strings.HasPrefix(args[0], completionFlag) {
+		err = completion(root, args, streams.Out)
+	} else {
+		name, err = dispatch(root, args, streams)
+	}
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return Done
 	}

@@ -39,10 +39,14 @@ type Env struct {
 	output    *files.Output
 	// inputs are the files read so far, which no output may replace.
 	inputs []string
+	// mainInputs are the files that Open has opened, whose bytes measure progress.
+	mainInputs []*files.Input
 }
 
 func newEnv(name string, streams Streams) *Env {
-	return &Env{name: name, streams: streams, Seed: 1}
+	e := &Env{name: name, streams: streams, Seed: 1}
+	e.Input.Opened = func(in *files.Input) { e.mainInputs = append(e.mainInputs, in) }
+	return e
 }
 
 func (e *Env) flags(traits Traits) []Flag {
@@ -50,10 +54,11 @@ func (e *Env) flags(traits Traits) []Flag {
 	if traits&(ReadsTables|ReadsVectors) != 0 {
 		flags = append(flags,
 			String(&e.Input.IDColumn, "id-column", "NAME", "the column that names the rows"),
+			String(&e.Input.IDs, "ids", "FILE", "names for the rows, one a line"),
 			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo}, "whether a CSV file has a header"))
 	}
 	if traits&ReadsVectors != 0 {
-		columns := newFlag(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates", func(text string) ([]string, error) {
+		columns := newFlag(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them", func(text string) ([]string, error) {
 			return strings.Split(text, ","), nil
 		})
 		columns.initial = ""
@@ -78,13 +83,19 @@ func (e *Env) run(c Command) (err error) {
 	if e.traits = c.Traits; e.jobs > 0 {
 		runtime.GOMAXPROCS(e.jobs)
 	}
+	if e.Input.IDs != "" && e.Input.IDColumn != "" {
+		return Usagef("give --ids or --id-column, not both")
+	}
+	if e.Input.Columns != nil && e.Input.VectorColumn != "" {
+		return Usagef("give --columns or --vector-column, not both")
+	}
 	if e.OutputPath == "-" {
 		e.OutputPath = ""
 	}
 	if e.OutputPath == "" || c.Traits&OwnsOutput != 0 {
 		return c.Run(e)
 	}
-	if extension := strings.ToLower(filepath.Ext(e.OutputPath)); e.format == "" && slices.Contains([]string{".parquet", ".tsv", ".npy", ".gz", ".zst", ".xlsx"}, extension) {
+	if extension := strings.ToLower(filepath.Ext(e.OutputPath)); e.format == "" && slices.Contains([]string{".tsv", ".npy", ".fvecs", ".bvecs", ".ivecs", ".gz", ".zst", ".xlsx"}, extension) {
 		return Usagef("%s: cannot write %s files; the formats are %v", e.OutputPath, extension, table.Formats)
 	}
 	// Created first, so that a path that cannot be written fails before the work.

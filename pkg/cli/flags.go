@@ -15,8 +15,10 @@ import (
 type Flag struct {
 	name, alias, usage string
 	// placeholder stands for the value in help; a switch has none.
-	placeholder      string
-	initial          string
+	placeholder string
+	initial     string
+	// choices are the values to complete, if they are few.
+	choices          []string
 	set              func(string) error
 	required, hidden bool
 }
@@ -95,12 +97,14 @@ func Choice[T ~string](to *T, name string, choices []T, usage string) Flag {
 		words[i] = string(choice)
 	}
 	list := strings.Join(words, ", ")
-	return newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
+	flag := newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
 		if !slices.Contains(words, text) {
 			return "", fmt.Errorf("want one of %s", list)
 		}
 		return T(text), nil
 	})
+	flag.choices = words
+	return flag
 }
 
 // flagValue adapts a Flag to the library.

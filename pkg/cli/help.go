@@ -25,6 +25,10 @@ func help(c Command, name string, flags []Flag) string {
 			fmt.Fprintf(rows, "  %s\t%s\n", flag.synopsis(), flag.description())
 		}
 	}
+	fmt.Fprint(rows, "  --version\tprint the version\n")
+	if !strings.Contains(name, " ") {
+		fmt.Fprintf(rows, "  %s SHELL\tprint the script that completes this command in bash, zsh or fish\n", completionFlag)
+	}
 	_ = rows.Flush() // a strings.Builder cannot fail
 	return text.String()
 }

@@ -5,14 +5,18 @@ import (
 	"io"
 	"os"
 
+	"gossipdex/pkg/files"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
 
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+func isSameFile(input, output string) bool {
+	existing, err := os.Stat(output)
+	if err != nil || !existing.Mode().IsRegular() {
+		return false
+	}
+	info, err := os.Stat(input)
+	return err == nil && os.SameFile(info, existing)
 }
 
 // Claim records paths as inputs, and refuses one that -o would replace.
@@ -34,16 +38,19 @@ func (e *Env) Claim(paths ...string) error {
 }
 
 // Open reads the command's main input, by the flags in Input. No paths means standard input.
-func (e *Env) Open(paths ...string) (table.Table, error) { return e.open(paths, e.Input) }
+func (e *Env) Open(paths ...string) (table.Table, error) { return e.OpenWith(e.Input, paths...) }
 
 // OpenSide reads a file that a flag names, such as a model, without the flags in Input.
-func (e *Env) OpenSide(paths ...string) (table.Table, error) { return e.open(paths, ingest.Options{}) }
+func (e *Env) OpenSide(paths ...string) (table.Table, error) {
+	return e.OpenWith(ingest.Options{}, paths...)
+}
 
-func (e *Env) open(paths []string, options ingest.Options) (table.Table, error) {
+// OpenWith is Open with other options.
+func (e *Env) OpenWith(options ingest.Options, paths ...string) (table.Table, error) {
 	if len(paths) == 0 {
 		paths = []string{ingest.Stdin}
 	}
-	if err := e.Claim(paths...); err != nil {
+	if err := e.Claim(append([]string{options.IDs}, paths...)...); err != nil {
 		return table.Table{}, err
 	}
 	return ingest.Open(paths, e.streams.In, options)
@@ -53,14 +60,14 @@ func (e *Env) open(paths []string, options ingest.Options) (table.Table, error) 
 // beside a table that has only its name.
 func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.Table, text io.Reader, err error) {
 	if len(paths) > 1 {
-		t, err = e.open(paths, options)
+		t, err = e.OpenWith(options, paths...)
 		return t, nil, err
 	}
 	path := cmp.Or(append(paths, ingest.Stdin)...)
-	if err := e.Claim(path); err != nil {
+	if err := e.Claim(options.IDs, path); err != nil {
 		return table.Table{}, nil, err
 	}
-	name, in, err := ingest.OpenFile(path, e.streams.In)
+	name, in, err := files.Open(path, e.streams.In)
 	if err != nil {
 		return table.Table{}, nil, err
 	}
@@ -68,7 +75,9 @@ func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.
 	if isPlain {
 		return table.Table{Name: name}, in, nil
 	}
-	t, err = ingest.Read(name, in, options)
+	if t, err = ingest.Read(name, in, options); err == nil {
+		t, err = ingest.NameRows(t, e.streams.In, options)
+	}
 	return t, nil, err
 }
 
@@ -76,7 +85,11 @@ func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.
 func (e *Env) FindVectors(t table.Table) (*ingest.VectorLayout, error) {
 	layout, err := ingest.FindVectors(t, e.Input)
 	if err == nil && layout.IsWide && e.Input.Columns == nil {
-		e.Notef("%s: the coordinates are %s", t.Name, table.Abridge(layout.Columns))
+		note := "the coordinates are " + table.Abridge(layout.Columns)
+		if others := t.Schema.Without(layout.Columns...).Without(t.Meta.IDColumn, table.Node).Names(); len(others) > 0 {
+			note = "leaving aside " + table.Abridge(others) + ", " + note
+		}
+		e.Notef("%s: %s", t.Name, note)
 	}
 	return layout, err
 }
@@ -89,6 +102,28 @@ func (e *Env) OpenVectors() (table.Table, *ingest.VectorLayout, error) {
 	}
 	layout, err := e.FindVectors(t)
 	return t, layout, err
+}
+
+// OpenBags is OpenVectors for commands that need bags, which rows that share an id also make.
+func (e *Env) OpenBags() (table.Table, *ingest.VectorLayout, error) {
+	t, layout, err := e.OpenVectors()
+	if err != nil {
+		return table.Table{}, nil, err
+	}
+	return ingest.AsBags(t, layout)
+}
+
+// Stdin is the command's standard input, for one that reads no table from it. Claim it first.
+func (e *Env) Stdin() io.Reader { return e.streams.In }
+
+// IsPiped reports whether standard input is a pipe or a file, rather than a terminal or nothing.
+func (e *Env) IsPiped() bool {
+	file, ok := e.streams.In.(*os.File)
+	if !ok {
+		return true
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }
 
 // Load opens a file that a flag names, and hands it to read.

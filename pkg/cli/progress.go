@@ -67,12 +67,33 @@ func (p *Progress) Close() {
 	}
 }
 
-// WriteCounting is Write, with progress in rows that stand for the given unit.
+// megabytesRead measures the main input. The total is 0 if any of it comes through a pipe.
+func (e *Env) megabytesRead() (done, total int) {
+	var read, size int64
+	for _, in := range e.mainInputs {
+		more, of := in.Progress()
+		if of == 0 {
+			return 0, 0
+		}
+		read, size = read+more, size+of
+	}
+	return int(read / 1e6), int(size / 1e6)
+}
+
+// WriteCounting is Write, with progress in rows that stand for the given unit. If their total is 0,
+// it counts the bytes of the input files where it can, so as to tell the time left.
 func (e *Env) WriteCounting(t table.Table, unit string, total int) error {
+	_, megabytes := e.megabytesRead()
+	byBytes := total == 0 && megabytes > 0
+	if byBytes {
+		unit, total = "MB", megabytes
+	}
 	progress, done := e.Progress(unit, total), 0
 	defer progress.Close()
 	counted, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		done += b.Rows()
+		if done += b.Rows(); byBytes {
+			done, _ = e.megabytesRead()
+		}
 		progress.Set(done)
 		return b, nil
 	})

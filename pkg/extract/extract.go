@@ -2,23 +2,17 @@
 package extract
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
-	"io"
 	"iter"
-	"os"
 
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/picture"
 	"gossipdex/pkg/sift"
 	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 )
 
-// maxFileBytes bounds an image file, which is read whole.
-const maxFileBytes = 1 << 30
+// maxFileBytes bounds an image file, which is read whole. It admits the largest picture at 48 bits a pixel.
+const maxFileBytes = 2 << 30
 
 // Options says how to describe images.
 type Options struct {
@@ -31,15 +25,17 @@ type Options struct {
 	Skip func(error)
 }
 
-// bag is one image's features, or why it has none.
-type bag struct {
-	id string
-	sift.Features
-	err error
+// job is an image on its way from its file's bytes to its bag.
+type job struct {
+	Image
+	data []byte
+	bag  table.ImageBag
+	// fault is why the image has no bag.
+	fault error
 }
 
 // Bags describes the images on all cores, as the table is read.
-func Bags(images []Image, o Options) (table.Table, error) {
+func Bags(images iter.Seq2[Image, error], o Options) (table.Table, error) {
 	extractors := make(chan *sift.Extractor, parallel.Workers())
 	for range cap(extractors) {
 		extractor, err := sift.NewExtractor(o.SIFT)
@@ -48,92 +44,67 @@ func Bags(images []Image, o Options) (table.Table, error) {
 		}
 		extractors <- extractor
 	}
-	describe := func(image Image) (bag, error) {
-		gray, err := load(image.Path, o.MaxSide)
-		if err != nil {
-			return bag{err: files.Blame(image.Path, err)}, nil
+	describe := func(j job) (job, error) {
+		var gray picture.Gray
+		if j.fault == nil {
+			gray, j.fault = picture.Decode(j.data, o.MaxSide)
 		}
-		extractor := <-extractors
-		defer func() { extractors <- extractor }()
-		return bag{id: image.ID, Features: extractor.Extract(gray)}, nil
+		if j.data = nil; j.fault == nil {
+			extractor := <-extractors
+			j.bag = bagOf(j.ID, extractor.Extract(gray))
+			extractors <- extractor
+		}
+		return j, nil
 	}
-	// Reading well ahead keeps all cores busy behind one large image.
-	bags := parallel.Map(parallel.Items(images), 8*parallel.Workers(), describe)
-	return table.Table{Meta: o.meta(), Schema: o.batch(nil), Batches: o.batches(bags)}, nil
+	// Running well ahead keeps all cores busy behind one large image.
+	done := parallel.Map(load(images), 8*parallel.Workers(), describe)
+	return table.OfBags(o.meta(), o.survivors(done), sift.Dim, o.Keypoints), nil
+}
+
+// load reads the files one after another, as a tar archive demands.
+func load(images iter.Seq2[Image, error]) iter.Seq2[job, error] {
+	return func(yield func(job, error) bool) {
+		for image, err := range images {
+			j := job{Image: image}
+			if err == nil {
+				j.data, j.fault = image.Read(maxFileBytes)
+			}
+			if !yield(j, err) {
+				return
+			}
+		}
+	}
+}
+
+func bagOf(id string, features sift.Features) table.ImageBag {
+	points := make([][4]float32, len(features.Keypoints))
+	for i, k := range features.Keypoints {
+		points[i] = [4]float32{k.X, k.Y, k.Scale, k.Angle}
+	}
+	return table.ImageBag{ID: id, Descriptors: features.Descriptors.Bytes, Keypoints: points}
+}
+
+func (o Options) survivors(done iter.Seq2[job, error]) iter.Seq2[table.ImageBag, error] {
+	return func(yield func(table.ImageBag, error) bool) {
+		for j, err := range done {
+			if j.fault != nil {
+				if err = files.Blame(j.Path, j.fault); o.Skip != nil {
+					o.Skip(err)
+					continue
+				}
+			}
+			if !yield(j.bag, err) {
+				return
+			}
+		}
+	}
 }
 
 func (o Options) meta() table.Meta {
 	return table.Meta{
-		Kind: table.KindBags, IDColumn: table.ID, Space: table.Space{Descriptor: string(o.SIFT.Descriptor)},
+		Space: table.Space{Descriptor: string(o.SIFT.Descriptor)},
 		Stages: []table.Stage{{Command: "extract", Settings: map[string]any{
 			"descriptor": o.SIFT.Descriptor, "max_side": o.MaxSide, "contrast": o.SIFT.ContrastThreshold, "max_features": o.SIFT.MaxFeatures,
 		}}},
 	}
-}
-
-func load(path string, maxSide int) (picture.Gray, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return picture.Gray{}, err
-	}
-	defer file.Close()
-	var data bytes.Buffer
-	info, err := file.Stat()
-	if err == nil && info.Size() <= maxFileBytes {
-		data.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = data.ReadFrom(io.LimitReader(file, maxFileBytes+1))
-	}
-	if err != nil {
-		return picture.Gray{}, err
-	}
-	if info.Size() > maxFileBytes || data.Len() > maxFileBytes {
-		return picture.Gray{}, fmt.Errorf("it passes the limit of %d MiB for an image file", maxFileBytes>>20)
-	}
-	return picture.Decode(data.Bytes(), maxSide)
-}
-
-func (o Options) batches(bags iter.Seq2[bag, error]) iter.Seq2[table.Batch, error] {
-	const rowOverhead = 256
-	return func(yield func(table.Batch, error) bool) {
-		var pending []bag
-		size := 0
-		for b, err := range bags {
-			switch b.err = cmp.Or(err, b.err); {
-			case b.err == nil:
-				pending, size = append(pending, b), size+len(b.Descriptors.Bytes)+rowOverhead
-			case o.Skip != nil:
-				o.Skip(b.err)
-			default:
-				yield(table.Batch{}, b.err)
-				return
-			}
-			if size >= table.BatchBytes {
-				if !yield(o.batch(pending), nil) {
-					return
-				}
-				pending, size = nil, 0
-			}
-		}
-		yield(o.batch(pending), nil)
-	}
-}
-
-func (o Options) batch(bags []bag) table.Batch {
-	ids, offsets, descriptors := make([]string, len(bags)), make([]int, len(bags)+1), vec.Blocks{{Dim: sift.Dim}}
-	for i, b := range bags {
-		ids[i], offsets[i+1] = b.id, offsets[i]+len(b.Keypoints)
-		descriptors = append(descriptors, vec.Matrix{Dim: sift.Dim, Bytes: b.Descriptors.Bytes})
-	}
-	batch := table.NewBatch(table.NewStrings(table.ID, ids), table.NewLists(table.Bag, table.NewVectors("", descriptors.Joined()), offsets))
-	if !o.Keypoints {
-		return batch
-	}
-	var x, y, scale, angle []float32
-	for _, b := range bags {
-		for _, k := range b.Keypoints {
-			x, y, scale, angle = append(x, k.X), append(y, k.Y), append(scale, k.Scale), append(angle, k.Angle)
-		}
-	}
-	points := table.NewStructs("", table.NewNumbers("x", x), table.NewNumbers("y", y), table.NewNumbers("scale", scale), table.NewNumbers("angle", angle))
-	return batch.With(table.NewLists("keypoints", points, offsets))
 }

@@ -1,106 +1,90 @@
 package extract
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"io"
+	"iter"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"gossipdex/pkg/files"
 )
 
+var (
+	readable   = strings.Fields(".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .pnm .pbm .pgm .ppm")
+	unreadable = strings.Fields(".heic .heif .hif .avif .jxl .jp2 .gif .psd .raw .dng .cr2 .cr3 .crw .nef .nrw .arw .orf .raf .rw2 .pef .srw .x3f .3fr .iiq")
+)
+
 // Image is a file to describe.
 type Image struct {
-	Path string
-	// ID is its path below the folder given, with forward slashes, or its name if it was given itself.
+	files.Member
+	// ID is its path below the folder given or in its archive, or its name if it was given itself.
 	ID string
 }
 
-// Listing is what some paths hold.
-type Listing struct {
-	Images []Image
+// Finder finds the images in folders, in archives, and among files. A file that is named itself
+// counts as an image whatever its extension.
+type Finder struct {
+	Paths    []string
+	Stdin    io.Reader
+	IDPrefix string
+
+	// Found counts the images that Images has yielded, and PassedOver the files that are none.
+	Found, PassedOver int
 	// Unreadable lists photos in formats that cannot be read, such as HEIC.
 	Unreadable []string
-	// PassedOver counts the other files.
-	PassedOver int
 }
 
-var (
-	readable   = strings.Fields(".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .pnm .pbm .pgm .ppm")
-	unreadable = strings.Fields(".heic .heif .avif .jxl .jp2 .gif .psd .dng .cr2 .cr3 .nef .arw .orf .raf .rw2 .pef .srw")
-)
+// Images yields the images in order. Two with one id are an error.
+func (f *Finder) Images() iter.Seq2[Image, error] {
+	return func(yield func(Image, error) bool) {
+		pathOf := map[string]string{}
+		for _, path := range f.Paths {
+			for m, err := range files.Members(path, f.Stdin) {
+				if err == nil && !f.admit(m) {
+					continue
+				}
+				id := f.IDPrefix + m.Name
+				if other, taken := pathOf[id]; taken && err == nil {
+					err = fmt.Errorf("%s: it would have the id %q, as %s has; name a folder that holds both", m.Path, id, other)
+				}
+				if pathOf[id] = m.Path; !yield(Image{m, id}, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
 
-// Find lists the images among files and in folders, at any depth and in order of name. A file that
-// is named itself counts as an image whatever its extension. Two images with one id are an error.
-func Find(paths []string, idPrefix string) (*Listing, error) {
-	l := &Listing{}
-	for _, path := range paths {
+func (f *Finder) admit(m files.Member) bool {
+	switch extension := files.Extension(m.Name); {
+	case m.IsHidden():
+		f.PassedOver++
+	case slices.Contains(unreadable, extension) && (!m.IsAlone || len(f.Paths) > 1): // as photos/* names them
+		f.Unreadable = append(f.Unreadable, m.Path)
+	case m.IsAlone || slices.Contains(readable, extension):
+		f.Found++
+		return true
+	default:
+		f.PassedOver++
+	}
+	return false
+}
+
+// Survey lists the paths of the images ahead of the work, which brings errors forward. It leaves
+// out archives and pipes, which are read only once, and then reports that the list is not complete.
+func (f *Finder) Survey() (paths []string, complete bool, err error) {
+	ahead := Finder{IDPrefix: f.IDPrefix, Paths: slices.DeleteFunc(slices.Clone(f.Paths), func(path string) bool {
 		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return nil, files.Blame(path, err)
-		case !info.IsDir():
-			l.Images = append(l.Images, Image{path, idPrefix + filepath.Base(path)})
-		default:
-			if err := l.walk(path, idPrefix, []fs.FileInfo{info}); err != nil {
-				return nil, err
-			}
+		isPlain := err != nil || info.IsDir() || info.Mode().IsRegular() && slices.Contains(readable, files.Extension(path))
+		return path == files.Stdin || !isPlain
+	})}
+	for image, err := range ahead.Images() {
+		if err != nil {
+			return nil, false, err
 		}
+		paths = append(paths, image.Path)
 	}
-	pathOf := make(map[string]string, len(l.Images))
-	for i, image := range l.Images {
-		id := validID(image.ID)
-		if other, taken := pathOf[id]; taken {
-			return nil, fmt.Errorf("%s: it would have the id %q, as %s has; name a folder that holds both", image.Path, id, other)
-		}
-		l.Images[i].ID, pathOf[id] = id, image.Path
-	}
-	return l, nil
-}
-
-// validID spells the bytes of a name that is not UTF-8 as escapes, since Arrow's text must be.
-func validID(name string) string {
-	if utf8.ValidString(name) {
-		return name
-	}
-	quoted := strconv.Quote(name)
-	return quoted[1 : len(quoted)-1]
-}
-
-// walk follows links, except those that lead back to one of the folders above.
-func (l *Listing) walk(folder, idPrefix string, above []fs.FileInfo) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return files.Blame(folder, err)
-	}
-	for _, entry := range entries {
-		name := entry.Name()
-		path, extension := filepath.Join(folder, name), strings.ToLower(filepath.Ext(name))
-		info, err := os.Stat(path)
-		switch {
-		case strings.HasPrefix(name, ".") || name == "@eaDir" || name == "__MACOSX": // sidecars and thumbnails
-			l.PassedOver++
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return files.Blame(path, err)
-		case err == nil && info.IsDir():
-			if slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
-				continue
-			}
-			if err := l.walk(path, idPrefix+name+"/", append(above, info)); err != nil {
-				return err
-			}
-		case slices.Contains(readable, extension) && (err != nil || info.Mode().IsRegular()): // a broken link fails when read
-			l.Images = append(l.Images, Image{path, idPrefix + name})
-		case slices.Contains(unreadable, extension):
-			l.Unreadable = append(l.Unreadable, path)
-		default:
-			l.PassedOver++
-		}
-	}
-	return nil
+	return paths, len(ahead.Paths) == len(f.Paths), nil
 }

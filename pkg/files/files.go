@@ -1,4 +1,5 @@
-// Package files makes output files that appear whole or not at all, and scratch files.
+// Package files reads compressed files, folders and archives, and makes scratch files and output
+// files that appear whole or not at all.
 package files
 
 import (
@@ -9,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -27,8 +29,9 @@ type Output struct {
 func Create(path string) (*Output, error) {
 	o := &Output{path: path, target: path}
 	existing, err := os.Stat(path)
-	if err == nil && !existing.Mode().IsRegular() {
-		o.file, err = os.OpenFile(path, os.O_WRONLY, 0)
+	// The name of a descriptor leads to a file that the shell has opened, perhaps to append to it.
+	if err == nil && (!existing.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/")) {
+		o.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		return o, o.wrap(err)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -96,7 +99,7 @@ func Scratch() (*os.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch file (set TMPDIR to choose where): %w", err)
 	}
-	return file, os.Remove(file.Name())
+	return unname(file)
 }
 
 // Blame returns err as "path: cause", without the system call's name. It keeps nil.

@@ -16,6 +16,8 @@ func (p *profile) build(cells []string) table.Column {
 		return table.NewNulls(p.name, len(cells))
 	case typeInteger:
 		c = table.NewNumbers(p.name, parseAll(cells, present, parseInteger))
+	case typeByte:
+		c = table.NewNumbers(p.name, parseAll(cells, present, parseByte))
 	case typeFloat:
 		c = table.NewNumbers(p.name, parseAll(cells, present, parseFloat))
 	case typeBool:
@@ -52,6 +54,11 @@ func parseInteger(cell string) (int64, bool) {
 	}
 	value, err := strconv.ParseInt(strings.TrimSpace(cell), 10, 64)
 	return value, err == nil
+}
+
+func parseByte(cell string) (uint8, bool) {
+	value, ok := parseInteger(cell)
+	return uint8(value), ok
 }
 
 func parseFloat(cell string) (float64, bool) { return parseDecimal(strings.TrimSpace(cell)) }

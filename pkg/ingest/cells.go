@@ -45,6 +45,19 @@ func smallInteger(cell string) (value int64, ok bool) {
 	return value, true
 }
 
+// isPlainDecimal recognises the commonest other cell, such as -0.25, without parsing it.
+func isPlainDecimal(cell string) bool {
+	digits, points := strings.TrimPrefix(cell, "-"), 0
+	for i := range len(digits) {
+		if digits[i] == '.' {
+			points++
+		} else if digits[i]-'0' > 9 {
+			return false
+		}
+	}
+	return points == 1 && len(digits) > 1 && len(digits) < 300
+}
+
 var grouped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`) })
 
 // classify judges a cell of bare text.

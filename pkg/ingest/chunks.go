@@ -13,10 +13,14 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"gossipdex/pkg/files"
+	"gossipdex/pkg/table"
 )
 
 const (
-	chunkBytes = 512 << 10
+	// Chunks start small, so that a small file takes little memory, and double up to maxChunkBytes.
+	firstChunkBytes, maxChunkBytes = 256 << 10, 2 << 20
 	// MaxLineBytes is the longest line of a text file.
 	MaxLineBytes = 256 << 20
 )
@@ -39,10 +43,10 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 		head, _ := in.Peek(in.Size()) // an error comes back at the next read
 		endsLinesWithCR := bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+1
 		var pending []byte
-		for line, atEnd := 1, false; !atEnd; {
+		for line, size, atEnd := 1, firstChunkBytes, false; !atEnd; size = min(2*size, maxChunkBytes) {
 			kept := len(pending)
-			pending = slices.Grow(pending, max(kept, chunkBytes))
-			n, err := fill(in, pending[kept:kept+max(kept, chunkBytes)])
+			pending = slices.Grow(pending, max(kept, size))
+			n, err := files.Fill(in, pending[kept:kept+max(kept, size)])
 			pending, atEnd = pending[:kept+n], errors.Is(err, io.EOF)
 			if endsLinesWithCR {
 				pending = bytes.ReplaceAll(pending, []byte("\r"), []byte("\n"))
@@ -51,10 +55,14 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			if !atEnd {
 				end = lastLineEnd(pending, quoted)
 			}
+			if line == 1 && !atEnd && len(pending) < MaxLineBytes/2 && bytes.Count(pending[:end], []byte("\n")) < 4 && bytes.IndexByte(pending, 0) < 0 {
+				continue // the first chunk must show a header and some rows
+			}
 			c := chunk{string(pending[:end]), line}
 			switch {
 			case err != nil && !atEnd:
-				err = cutShort(err)
+			case atEnd && strings.HasSuffix(c.text, table.BrokenLine+"\n"):
+				err = errors.New("it is cut short, as the command that wrote it failed")
 			case end == 0 && len(pending) >= MaxLineBytes:
 				err = fmt.Errorf("line %d: it passes the limit of %d MiB, or a quote is never closed", line, MaxLineBytes>>20)
 			case end == 0 && bytes.IndexByte(pending, 0) >= 0:
@@ -71,16 +79,6 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 	}
 }
 
-// fill is io.ReadFull, except that it does not confuse the end of the text with a cut in its compression.
-func fill(in io.Reader, buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = in.Read(buffer[n:])
-		n += more
-	}
-	return n, err
-}
-
 func lastLineEnd(text []byte, quoted bool) int {
 	quote := []byte(`"`)
 	end := bytes.LastIndexByte(text, '\n') + 1
@@ -91,8 +89,6 @@ func lastLineEnd(text []byte, quoted bool) int {
 	}
 	return end
 }
-
-var errBinary = errors.New("it is damaged, or in none of the formats Arrow, CSV and JSON Lines")
 
 func (c chunk) check() error {
 	if at := strings.IndexByte(c.text, 0); at >= 0 {

@@ -24,6 +24,11 @@ func (l csvLayout) split(c chunk) (sheet, error) {
 	for ; c.firstLine < l.firstLine && c.text != ""; c.firstLine++ {
 		_, c.text, _ = strings.Cut(c.text, "\n")
 	}
+	if l.separator != blanks {
+		if s, ok := l.splitWhole(c); ok {
+			return s, nil
+		}
+	}
 	width := len(l.names)
 	rows := min(strings.Count(c.text, "\n"), len(c.text)/width) + 1
 	s := sheet{names: l.names, columns: make([][]string, width)}

@@ -27,9 +27,10 @@ func isIDName(name string) bool {
 	return isCamelCase || strings.ContainsAny(stem[len(stem)-1:], "_- .")
 }
 
-// isRowIndex accepts the names under which pandas saves its index.
+// isRowIndex accepts the names under which pandas, polars and R save row numbers.
 func isRowIndex(name string) bool {
-	return name == table.UnnamedPrefix+"0" || name == "__index_level_0__" || name == "index"
+	return name == table.UnnamedPrefix+"0" ||
+		slices.Contains([]string{"__index_level_0__", "index", "idx", "row", "row_nr", "rowname", "row.names", "...1"}, strings.ToLower(name))
 }
 
 // findID returns the column that names a table's rows, or "".

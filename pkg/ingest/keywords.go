@@ -84,3 +84,14 @@ func (s *keywordStyle) split(cells []string, json bool) [][]string {
 	}
 	return lists
 }
+
+// KeywordLists reads a column of lists of keywords, or of text that holds several in a cell.
+func KeywordLists(c table.Column) ([][]string, error) {
+	if !c.IsText() {
+		return c.StringLists()
+	}
+	cells, err := c.Strings()
+	var style keywordStyle
+	style.observe(cells, false)
+	return style.split(cells, false), err
+}

@@ -3,17 +3,14 @@
 package ingest
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"math"
 	"os"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"gossipdex/pkg/files"
+	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -34,138 +31,115 @@ type Options struct {
 	VectorColumn string
 	// Columns are the coordinates of a table that has one column for each.
 	Columns []string
+	// IDs is the path of a file that names the rows, one a line.
+	IDs string
+	// Opened, if not nil, is told of each file, so that its progress can be watched.
+	Opened func(*files.Input)
 }
 
 // Stdin is the path that stands for standard input.
-const Stdin = "-"
+const Stdin = files.Stdin
 
-// Open reads the files as one table. No paths means standard input. Files stay open until the
-// table is garbage-collected.
-func Open(paths []string, stdin io.Reader, options Options) (table.Table, error) {
+// Open reads the files as one table. No paths means standard input, and a folder means the
+// .siftgeo files in it. Files stay open until the table is garbage-collected.
+func Open(paths []string, stdin io.Reader, options Options) (_ table.Table, err error) {
 	if len(paths) == 0 {
 		paths = []string{Stdin}
 	}
 	tables := make([]table.Table, len(paths))
 	for i, path := range paths {
-		name, in, err := OpenFile(path, stdin)
-		if err != nil {
-			return table.Table{}, err
-		}
-		if tables[i], err = Read(name, in, options); err != nil {
+		if tables[i], err = open(path, stdin, options); err != nil {
 			return table.Table{}, err
 		}
 	}
-	return table.Join(tables)
-}
-
-// OpenFile opens a path, and returns the name by which errors should call it.
-func OpenFile(path string, stdin io.Reader) (name string, in io.Reader, err error) {
-	if path == Stdin {
-		return "standard input", stdin, nil
+	all, err := table.Join(tables)
+	if err != nil {
+		return table.Table{}, err
 	}
-	file, err := os.Open(path)
-	return path, file, files.Blame(path, err)
+	return NameRows(all, stdin, options)
 }
 
-// Read reads one Arrow, CSV or JSON Lines file, which may be compressed with gzip or zstd.
-func Read(name string, in io.Reader, options Options) (table.Table, error) {
+func open(path string, stdin io.Reader, options Options) (table.Table, error) {
+	if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
+		return readSiftgeo(path, files.Members(path, nil))
+	}
+	name, in, err := files.Open(path, stdin)
+	if err != nil {
+		return table.Table{}, err
+	}
+	return Read(name, in, options)
+}
+
+// Read reads one file in any format, which may be compressed with gzip or zstd. It leaves
+// options.IDs to NameRows.
+func Read(name string, stored io.Reader, options Options) (table.Table, error) {
+	in, err := files.NewInput(stored)
+	if err != nil {
+		return table.Table{}, files.Blame(name, err)
+	}
 	t, err := read(name, in, options)
 	if err != nil {
 		return table.Table{}, err
+	}
+	if in.ResetProgress(); options.Opened != nil {
+		options.Opened(in)
 	}
 	t.Meta.IDColumn, err = findID(t, options)
 	return t, err
 }
 
-func read(name string, in io.Reader, options Options) (table.Table, error) {
-	source := newSource(in)
-	head, err := source.head()
-	if err != nil {
+func read(name string, in *files.Input, options Options) (table.Table, error) {
+	head, err := in.Head(8)
+	switch extension := files.Extension(name); {
+	case err != nil:
 		return table.Table{}, files.Blame(name, err)
+	case len(head) == 0 && extension != siftgeoExtension:
+		return table.Table{}, files.Blame(name, errNoRows)
+	case table.IsArrow(head):
+		return table.ReadArrow(name, in.Reader)
+	case table.IsParquet(head):
+		file, err := in.Random()
+		if err != nil {
+			return table.Table{}, files.Blame(name, err)
+		}
+		return table.ReadParquet(name, file)
+	case bytes.HasPrefix(head, []byte(npyMagic)):
+		return readNPY(name, in)
 	}
-	if table.IsArrow(head) {
-		return table.ReadArrow(name, source.plain)
+	if unread := otherFormat(head); unread != "" {
+		return table.Table{}, fmt.Errorf("%s: it is %s", name, unread)
 	}
-	if err := source.keep(); err != nil {
-		return table.Table{}, files.Blame(name, err)
+	if in.IsArchive() {
+		return readSiftgeo(name, in.Members(name))
 	}
-	return readText(name, source.again, options)
+	switch extension := recordExtension(name, in); extension {
+	case "":
+		return readText(name, in.Again, options)
+	case siftgeoExtension:
+		return readSiftgeo(name, parallel.Items([]files.Member{in.Member(name)}))
+	default:
+		return readVecs(name, in, extension)
+	}
 }
 
-// source is a file's content, decompressed if need be.
-type source struct {
-	plain *bufio.Reader
-	// stored is the file from its start, if it can be read more than once.
-	stored io.ReaderAt
-}
-
-func newSource(in io.Reader) *source {
-	s := &source{plain: bufio.NewReader(in)}
-	if file, ok := in.(*os.File); ok {
-		info, statErr := file.Stat()
-		if start, err := file.Seek(0, io.SeekCurrent); err == nil && statErr == nil && info.Mode().IsRegular() {
-			s.stored = io.NewSectionReader(file, start, math.MaxInt64-start)
+// otherFormat names what users may bring that is no table that we read, and says what to do.
+func otherFormat(head []byte) string {
+	for _, known := range [][2]string{
+		{"\xff\xd8\xff", "an image; extract turns images into bags"},
+		{"\x89PNG", "an image; extract turns images into bags"},
+		{"\x89HDF", "an HDF5 file; save the array with numpy.save"},
+		{"MATLAB 5", "a MATLAB file; save the array as CSV"},
+		{"FEA1", "a Feather file of version 1; save it as version 2"},
+		{"PARE\x15", "an encrypted Parquet file"},
+		{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+		{"\xfd7zXZ", "compressed with xz; pipe it through xz -dc"},
+		{"BZh91AY&", "compressed with bzip2; pipe it through bzip2 -dc"},
+	} {
+		if bytes.HasPrefix(head, []byte(known[0])) {
+			return known[1]
 		}
 	}
-	return s
+	return ""
 }
 
-// head starts decompression and returns the first bytes of the content.
-func (s *source) head() (head []byte, err error) {
-	if s.plain, err = decompressed(s.plain); err != nil {
-		return nil, err
-	}
-	head, err = s.plain.Peek(8)
-	if !errors.Is(err, io.EOF) {
-		return head, err
-	}
-	if len(head) == 0 {
-		return nil, errors.New("it is empty")
-	}
-	return head, nil
-}
-
-// keep copies what comes from a pipe to a scratch file, so that again can work.
-func (s *source) keep() error {
-	if s.stored != nil {
-		return nil
-	}
-	file, err := files.Scratch()
-	if err == nil {
-		s.stored = file
-		_, err = io.Copy(file, s.plain)
-	}
-	return cutShort(err)
-}
-
-// again returns the content from its start.
-func (s *source) again() (io.Reader, error) {
-	return decompressed(bufio.NewReader(io.NewSectionReader(s.stored, 0, math.MaxInt64)))
-}
-
-var gzipMagic, zstdMagic = []byte("\x1f\x8b"), []byte("\x28\xb5\x2f\xfd")
-
-func isCompressed(head []byte) bool {
-	return bytes.HasPrefix(head, gzipMagic) || bytes.HasPrefix(head, zstdMagic)
-}
-
-func decompressed(in *bufio.Reader) (*bufio.Reader, error) {
-	magic, _ := in.Peek(4) // an error comes back at the next read
-	switch {
-	case bytes.HasPrefix(magic, gzipMagic):
-		plain, err := gzip.NewReader(in)
-		return bufio.NewReader(plain), cutShort(err)
-	case bytes.Equal(magic, zstdMagic):
-		plain, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-		return bufio.NewReader(plain), err
-	default:
-		return in, nil
-	}
-}
-
-func cutShort(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the file is cut short")
-	}
-	return err
-}
+var errBinary = errors.New("it is damaged, or in none of the formats Arrow, Parquet, CSV, JSON Lines, .npy, .fvecs, .bvecs, .ivecs and .siftgeo")

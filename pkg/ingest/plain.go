@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gossipdex/pkg/files"
 	"gossipdex/pkg/table"
 )
 
@@ -15,10 +16,13 @@ import (
 func IsPlainText(in io.Reader) (isPlain bool, whole io.Reader) {
 	buffered := bufio.NewReader(in)
 	head, _ := buffered.Peek(1024) // an error comes back at the next read
-	if len(head) == 0 || table.IsArrow(head) || isCompressed(head) {
+	if len(head) == 0 || table.IsArrow(head) || table.IsParquet(head) || files.IsCompressed(head) {
 		return false, buffered
 	}
 	text, _ := decodeText(strings.NewReader(string(head))).Peek(len(head))
+	if slices.Contains(text, 0) {
+		return false, buffered
+	}
 	line, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
 	fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(",;\t\"", r) })
 	isHeader := slices.ContainsFunc(fields, isReserved) || len(fields) > 1 && !looksLikeFileName(line) && !looksLikeFileName(fields[0])

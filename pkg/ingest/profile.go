@@ -12,6 +12,7 @@ type valueType int
 
 const (
 	typeNone valueType = iota
+	typeByte
 	typeInteger
 	typeFloat
 	typeBool
@@ -36,6 +37,8 @@ type profile struct {
 	first  [cellKinds]sighting
 	// points counts the numbers that have a decimal point.
 	points int
+	// bits are those that any whole number sets.
+	bits int64
 	// items profiles the items of the cells that are lists.
 	items    *profile
 	depth    int
@@ -58,13 +61,25 @@ func newProfile(name string, json bool, options Options) *profile {
 }
 
 func (p *profile) classify(cell string) cellKind {
-	if _, ok := smallInteger(cell); ok {
+	if value, ok := smallInteger(cell); ok {
+		p.bits |= value
 		return cellInteger
 	}
-	if p.json {
+	p.bits = -1
+	switch {
+	case isPlainDecimal(cell):
+		return cellDecimal
+	case p.json:
 		return classifyJSON(cell)
+	default:
+		return classify(cell)
 	}
-	return classify(cell)
+}
+
+// observeWhole is observe for whole numbers, of which it needs only the first.
+func (p *profile) observeWhole(first, bits uint32, lines []int) {
+	p.counts[cellInteger], p.bits = len(lines), int64(bits)
+	p.first[cellInteger] = sighting{lines[0], fmt.Sprint(first)}
 }
 
 func (p *profile) observe(cells []string, lines []int) {
@@ -112,7 +127,7 @@ func (p *profile) merge(later *profile) {
 		}
 		p.counts[kind] += n
 	}
-	p.points += later.points
+	p.points, p.bits = p.points+later.points, p.bits|later.bits
 	if later.items != nil {
 		p.itemProfile().merge(later.items)
 	}
@@ -134,6 +149,10 @@ func (p *profile) isPadding() bool {
 	return p.valueType == typeNone && (strings.HasPrefix(p.name, table.UnnamedPrefix) || strings.HasPrefix(p.name, inventedPrefix))
 }
 
+// manyColumns of whole numbers from 0 to 255 are taken for coordinates, and kept as bytes. Fewer
+// stay int64, on which users' arithmetic does not wrap round.
+const manyColumns = 16
+
 // settle gives each column its type. The decimal mark is one for the whole file.
 func settle(profiles []*profile, file string) {
 	points, commas := 0, 0
@@ -142,8 +161,17 @@ func settle(profiles []*profile, file string) {
 			points, commas = points+p.points, commas+p.counts[cellComma]
 		}
 	}
+	var narrow []*profile
 	for _, p := range profiles {
 		p.settle(file, commas > 0 && points == 0)
+		if p.valueType == typeInteger && p.bits>>8 == 0 && !p.isName && !isReserved(p.name) && !isRowIndex(p.name) {
+			narrow = append(narrow, p)
+		}
+	}
+	if len(narrow) >= manyColumns {
+		for _, p := range narrow {
+			p.valueType = typeByte
+		}
 	}
 }
 

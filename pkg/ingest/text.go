@@ -13,13 +13,16 @@ import (
 )
 
 // maxColumns bounds the width of a text table.
-const maxColumns = 1 << 16
+const maxColumns = 1 << 18
 
 // sheet is the cells of a chunk, not yet typed. An empty cell has no value.
 type sheet struct {
 	names   []string
 	columns [][]string
 	lines   []int
+	// whole holds, row after row, the cells of the columns marked in isWhole, in place of their text.
+	whole   []uint32
+	isWhole []bool
 }
 
 // dialect is how one text format is cut into cells.
@@ -95,9 +98,14 @@ func (f textFile) survey(options Options) ([]*profile, error) {
 	observe := func(c chunk) ([]*profile, error) {
 		s, err := f.split(c)
 		profiles := make([]*profile, len(s.names))
+		defer s.release()
+		bits := s.wholeBits()
 		for i, name := range s.names {
-			profiles[i] = newProfile(name, f.json, options)
-			profiles[i].observe(s.columns[i], s.lines)
+			if profiles[i] = newProfile(name, f.json, options); s.holdsWhole(i) {
+				profiles[i].observeWhole(s.whole[i], bits[i], s.lines)
+			} else {
+				profiles[i].observe(s.columns[i], s.lines)
+			}
 		}
 		return profiles, err
 	}
@@ -124,6 +132,7 @@ func (f textFile) batches(profiles []*profile) iter.Seq2[table.Batch, error] {
 	return func(yield func(table.Batch, error) bool) {
 		build := func(c chunk) (table.Batch, error) {
 			s, err := f.split(c)
+			defer s.release()
 			return f.batch(s, profiles), err
 		}
 		for batch, err := range parallel.Map(f.chunks(), parallel.Workers(), build) {
@@ -135,16 +144,29 @@ func (f textFile) batches(profiles []*profile) iter.Seq2[table.Batch, error] {
 }
 
 func (f textFile) batch(s sheet, profiles []*profile) table.Batch {
-	cells := make(map[string][]string, len(s.names))
+	places := make(map[string]int, len(s.names))
 	for i, name := range s.names {
-		cells[name] = s.columns[i]
+		places[name] = i
 	}
 	columns := make([]table.Column, len(profiles))
+	var narrow, wide, narrowPlaces, widePlaces []int
 	for i, p := range profiles {
-		if cells[p.name] == nil {
-			cells[p.name] = make([]string, len(s.lines))
+		switch place, present := places[p.name]; {
+		case !present:
+			columns[i] = p.build(make([]string, len(s.lines)))
+		case s.holdsWhole(place) && p.valueType == typeByte:
+			narrow, narrowPlaces = append(narrow, i), append(narrowPlaces, place)
+		case s.holdsWhole(place) && p.valueType == typeInteger:
+			wide, widePlaces = append(wide, i), append(widePlaces, place)
+		default:
+			columns[i] = p.build(s.cells(place))
 		}
-		columns[i] = p.build(cells[p.name])
+	}
+	for j, values := range wholeColumns[uint8](s, narrowPlaces) {
+		columns[narrow[j]] = table.NewNumbers(profiles[narrow[j]].name, values)
+	}
+	for j, values := range wholeColumns[int64](s, widePlaces) {
+		columns[wide[j]] = table.NewNumbers(profiles[wide[j]].name, values)
 	}
 	return table.NewBatch(columns...).From(table.Origin{File: f.name, Lines: s.lines})
 }

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"fmt"
 	"strings"
 
 	"gossipdex/pkg/table"
@@ -39,16 +38,9 @@ func (v Vectors) Part(lo, hi int) Vectors {
 	return Vectors{v.Slice(v.Offsets[lo], v.Offsets[hi]), offsets}
 }
 
-const wantedVectors = "bags or vectors"
-
 // FindVectors works out which columns hold t's bags or vectors.
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 	layout := &VectorLayout{Space: t.Meta.Space}
-	for _, name := range append([]string{options.VectorColumn}, options.Columns...) {
-		if name != "" && !t.Schema.Has(name) {
-			return nil, t.Errorf("it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
-		}
-	}
 	var err error
 	if layout.Columns, layout.IsWide, err = chooseColumns(t, options); err != nil {
 		return nil, err
@@ -64,50 +56,6 @@ func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 	}
 	_, err = layout.Read(t.Schema)
 	return layout, err
-}
-
-func chooseColumns(t table.Table, options Options) (names []string, wide bool, err error) {
-	switch kind := t.Meta.Kind; {
-	case options.Columns != nil:
-		for _, name := range options.Columns {
-			names = append(names, t.Schema.Column(name).Name())
-		}
-		return names, true, nil
-	case options.VectorColumn != "":
-		return []string{options.VectorColumn}, false, nil
-	case kind != "" && kind != table.KindBags && kind != table.KindVectors && kind != table.KindDocuments:
-		return nil, false, t.WrongKind(wantedVectors, "")
-	case t.Schema.Has(table.Bag):
-		return []string{table.Bag}, false, nil
-	case t.Schema.Has(table.Vector):
-		return []string{table.Vector}, false, nil
-	}
-	var lists []string
-	var doubt error
-	for _, c := range t.Schema.Columns() {
-		switch name := c.Name(); {
-		case name == t.Meta.IDColumn || isReserved(name) || isIDName(name) || isRowIndex(name):
-		case c.NumberDepth() > 0:
-			lists = append(lists, name)
-		case c.IsNumber():
-			names = append(names, name)
-		case doubt == nil:
-			doubt = c.Doubt()
-		}
-	}
-	switch {
-	case len(lists) == 1:
-		return lists, false, nil
-	case len(lists) > 1:
-		return nil, false, t.Errorf("the columns %s all hold vectors; choose one with --vector-column", table.Abridge(lists))
-	case t.Schema.Has(table.Keywords):
-		return nil, false, t.WrongKind(wantedVectors, "it holds documents")
-	case doubt != nil:
-		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", doubt)
-	case len(names) == 0:
-		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
-	}
-	return names, true, nil
 }
 
 // Dim is the dimension of the vectors, or 0 if neither the schema nor a row read so far tells it.

@@ -2,6 +2,7 @@
 package partition
 
 import (
+	"math"
 	"math/rand/v2"
 	"strings"
 
@@ -15,7 +16,8 @@ import (
 type Method string
 
 const (
-	// Random gives all nodes the same number of rows, to within one.
+	// Random gives all nodes the same number of rows, to within one. Successive rows with one id are
+	// the vectors of one item, and count as one.
 	Random Method = "random"
 	// Label keeps each group on one node, and gives all nodes the same number of groups.
 	Label Method = "label"
@@ -53,7 +55,7 @@ func Deal(t table.Table, o Options) (table.Table, error) {
 	var place placer
 	switch o.By {
 	case Random:
-		place = byLabel(nil, keepGroups(newDeck(o.Nodes, rng)))
+		place = byRuns(t.Meta.IDColumn, newDeck(o.Nodes, rng))
 	case Label:
 		place = byLabel(groupsOf(t, o.Labels), keepGroups(newDeck(o.Nodes, rng)))
 	case Dirichlet:
@@ -103,16 +105,48 @@ func byLabel(groups grouper, nodeOf func(label string) uint32) placer {
 	}
 }
 
+// byRuns draws a node for each row whose id is not that of the row before.
+func byRuns(idColumn string, draw func() uint32) placer {
+	var node uint32
+	var lastText string
+	lastNumber := int64(math.MinInt64)
+	return func(b table.Batch) ([]uint32, error) {
+		ids, repeats := b.Column(idColumn), make([]bool, b.Rows())
+		if numbers, err := table.Numbers[int64](ids); err == nil { // several times quicker than spelling them
+			markRepeats(repeats, numbers, &lastNumber, math.MinInt64)
+		} else if texts, err := ids.Strings(); err == nil {
+			markRepeats(repeats, texts, &lastText, "")
+		}
+		nodes := make([]uint32, b.Rows())
+		for row, isRepeat := range repeats {
+			if !isRepeat {
+				node = draw()
+			}
+			nodes[row] = node
+		}
+		return nodes, nil
+	}
+}
+
+func markRepeats[T comparable](repeats []bool, ids []T, last *T, none T) {
+	for row, id := range ids {
+		repeats[row], *last = id == *last && id != none, id
+	}
+}
+
 // newDeck draws every node once, in random order, and then starts again.
 func newDeck(nodes int, rng *rand.Rand) (draw func() uint32) {
-	var deck []int
+	deck, drawn := make([]uint32, nodes), nodes
 	return func() uint32 {
-		if len(deck) == 0 {
-			deck = rng.Perm(nodes)
+		if drawn == nodes {
+			for i := range deck {
+				deck[i] = uint32(i)
+			}
+			rng.Shuffle(nodes, func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+			drawn = 0
 		}
-		node := deck[0]
-		deck = deck[1:]
-		return uint32(node)
+		drawn++
+		return deck[drawn-1]
 	}
 }
 

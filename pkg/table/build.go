@@ -149,7 +149,27 @@ func NewVectors(name string, m vec.Matrix) Column {
 	if m.IsBytes() {
 		elements = NewNumbers("", m.Bytes)
 	}
-	return newColumn(name, arrow.FixedSizeListOf(int32(m.Dim), elements.data.DataType()), m.Rows(), nil, elements)
+	return NewFixedLists(name, elements, m.Dim)
+}
+
+// NewFixedLists makes a column whose rows each list the next length items.
+func NewFixedLists(name string, items Column, length int) Column {
+	return newColumn(name, arrow.FixedSizeListOf(int32(length), items.data.DataType()), items.Len()/length, nil, items)
+}
+
+// NewRawNumbers makes a column that shares the memory of little-endian numbers, whose type is
+// named as in NumPy, such as f4. It reports whether it knows that type.
+func NewRawNumbers(name, numpyType string, raw []byte) (c Column, ok bool) {
+	types := arrow.PrimitiveTypes
+	t, ok := map[string]arrow.DataType{
+		"b1": types.Uint8, "u1": types.Uint8, "u2": types.Uint16, "u4": types.Uint32, "u8": types.Uint64,
+		"i1": types.Int8, "i2": types.Int16, "i4": types.Int32, "i8": types.Int64,
+		"f2": arrow.FixedWidthTypes.Float16, "f4": types.Float32, "f8": types.Float64,
+	}[numpyType]
+	if !ok {
+		return Column{}, false
+	}
+	return newColumn(name, t, len(raw)/t.(arrow.FixedWidthDataType).Bytes(), []*memory.Buffer{bufferOf(raw)}), true
 }
 
 // WithNulls returns a newly built column with a null wherever present is false.

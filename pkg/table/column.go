@@ -56,10 +56,12 @@ func (c Column) IsNull(row int) bool { return c.IsUntyped() || c.data.IsNull(row
 // IsUntyped reports whether the column has the type that holds only nulls.
 func (c Column) IsUntyped() bool { return c.data.DataType().ID() == arrow.NULL }
 
-// IsNumber reports whether the values are integers or floats.
+// IsNumber reports whether the values are integers, floats or decimals.
 func (c Column) IsNumber() bool { return isNumber(c.data.DataType()) }
 
-func isNumber(t arrow.DataType) bool { return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) }
+func isNumber(t arrow.DataType) bool {
+	return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || t.ID() == arrow.DECIMAL128
+}
 
 // IsText reports whether the values are text.
 func (c Column) IsText() bool {

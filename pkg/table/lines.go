@@ -12,6 +12,7 @@ import (
 type lineWriter struct {
 	out       io.Writer
 	header    []byte
+	started   bool
 	appendRow func(dst []byte, b Batch, row int) []byte
 }
 
@@ -24,14 +25,23 @@ func (w *lineWriter) Prepare(b Batch) (func() error, error) {
 }
 
 func (w *lineWriter) write(lines []byte) error {
-	if w.header != nil {
-		lines, w.header = append(w.header, lines...), nil
+	if !w.started {
+		lines, w.started = append(w.header, lines...), true
 	}
 	_, err := w.out.Write(lines)
 	return err
 }
 
 func (w *lineWriter) Close() error { return w.write(nil) }
+
+// BrokenLine ends the CSV or JSON Lines of a stage that failed. Its open quote is wrong in both.
+const BrokenLine = `"cut short: the command that wrote this table failed`
+
+func (w *lineWriter) breakOff() {
+	if w.started {
+		_ = w.write([]byte(BrokenLine + "\n")) // the first error is the one to report
+	}
+}
 
 func appendJSONRow(dst []byte, b Batch, row int) []byte {
 	dst = append(dst, '{')

@@ -48,6 +48,12 @@ func convertArray[T Number](data arrow.Array) (values []T, misfit int) {
 			wide[i] = halfToFloat(half.Uint16())
 		}
 		return convert[T](wide)
+	case *array.Decimal128:
+		floats := make([]float64, data.Len())
+		for i := range floats {
+			floats[i] = data.Value(i).ToFloat64(data.DataType().(*arrow.Decimal128Type).Scale)
+		}
+		return convert[T](floats)
 	case *array.Float32:
 		return convert[T](data.Float32Values())
 	case *array.Float64:

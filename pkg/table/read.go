@@ -1,55 +1,116 @@
 package table
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"gossipdex/pkg/files"
 	"gossipdex/pkg/table/internal/arrowio"
+	"gossipdex/pkg/table/internal/parquetio"
 )
 
 // IsArrow reports whether data that starts with head is an Arrow file or stream.
 func IsArrow(head []byte) bool { return arrowio.Sniff(head) }
 
+// IsParquet reports whether data that starts with head is a Parquet file. Its first page or its
+// footer opens with a control character, which a CSV header such as PAR1,PAR2 does not.
+func IsParquet(head []byte) bool {
+	rest, found := bytes.CutPrefix(head, []byte(parquetio.Magic))
+	return found && (len(rest) == 0 || rest[0] < ' ' && rest[0] > '\r')
+}
+
 // ReadArrow opens an Arrow file or stream. Damage that shows only at the end, such as a missing
 // footer or a wrong checksum, comes as the last item of Batches.
 func ReadArrow(name string, in io.Reader) (Table, error) {
-	t := Table{Name: name}
 	reader, err := arrowio.NewReader(in)
-	if err == nil {
-		t.Meta, err = metaFromArrow(reader.Schema().Metadata())
+	if err != nil {
+		return Table{}, files.Blame(name, err)
 	}
-	if err == nil {
-		t.Schema, err = emptyBatch(reader.Schema())
+	return ofRecords(name, reader.Schema(), reader.Records())
+}
+
+// ReadParquet opens a Parquet file.
+func ReadParquet(name string, file *io.SectionReader) (Table, error) {
+	reader, err := parquetio.NewReader(file)
+	if err != nil {
+		return Table{}, files.Blame(name, err)
+	}
+	return ofRecords(name, reader.Schema(), reader.Records(BatchBytes))
+}
+
+func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record, error]) (t Table, err error) {
+	if t.Meta, err = metaFromArrow(schema.Metadata()); err == nil {
+		t.Schema, err = emptyBatch(schema)
 	}
 	if err != nil {
-		return Table{}, t.Errorf("%w", err)
+		return Table{}, files.Blame(name, err)
 	}
-	t.Schema = t.Schema.From(Origin{File: name})
+	t.Name, t.Schema = name, t.Schema.From(Origin{File: name})
 	t.Batches = func(yield func(Batch, error) bool) {
 		origin := Origin{File: name}
-		for record, err := range reader.Records() {
+		for record, err := range records {
 			if err != nil {
 				yield(Batch{}, t.Errorf("%w", err))
 				return
 			}
-			if record.NumRows() == 0 || record.NumCols() == 0 {
-				continue
+			for batch := range t.Schema.batchesOf(record) {
+				if !yield(batch.From(origin), nil) {
+					return
+				}
+				origin.FirstRow += batch.Rows()
 			}
-			columns := t.Schema.Columns()
-			for i := range columns {
-				columns[i].data = plain(record.Column(i), columns[i].data.DataType())
-			}
-			if !yield(NewBatch(columns...).From(origin), nil) {
-				return
-			}
-			origin.FirstRow += int(record.NumRows())
 		}
 	}
 	return t, nil
+}
+
+// batchesOf gives a record the types of the schema b. It cuts one that is far above BatchBytes,
+// as polars writes them, so that later stages work on all cores and in little memory.
+func (b Batch) batchesOf(record arrow.Record) iter.Seq[Batch] {
+	return func(yield func(Batch) bool) {
+		whole, size := make([]arrow.Array, record.NumCols()), 0
+		for i, data := range record.Columns() {
+			// Views may hold more text than one plain array can, so they are converted piece by piece.
+			if _, isView := data.DataType().(arrow.BinaryViewDataType); !isView {
+				data = plain(data, b.columns[i].data.DataType())
+			}
+			whole[i], size = data, size+sizeOf(data.Data())
+		}
+		rows := int(record.NumRows())
+		step := rows
+		if pieces := size / max(BatchBytes, len(whole)<<12); pieces > 4 { // columns of a few bytes are slow too
+			step = max(1, rows/pieces)
+		}
+		for lo := 0; lo < rows && len(whole) > 0; lo += step {
+			columns := b.Columns()
+			for i, data := range whole {
+				if _, isView := data.DataType().(arrow.BinaryViewDataType); isView || step < rows {
+					data = take(data, sequence(lo, min(lo+step, rows)))
+				}
+				columns[i].data = data
+			}
+			if !yield(NewBatch(columns...)) {
+				return
+			}
+		}
+	}
+}
+
+func sizeOf(data arrow.ArrayData) (size int) {
+	for _, buffer := range data.Buffers() {
+		if buffer != nil {
+			size += buffer.Len()
+		}
+	}
+	for _, child := range data.Children() {
+		size += sizeOf(child)
+	}
+	return size
 }
 
 func emptyBatch(schema *arrow.Schema) (Batch, error) {
@@ -71,76 +132,4 @@ func emptyBatch(schema *arrow.Schema) (Batch, error) {
 		return b, nil
 	}
 	return Batch{}, errors.New("two columns have one name")
-}
-
-// plainType is t without dictionaries and views, and with the usual names for list items, so that
-// the rest of the package meets each kind of value in one form.
-func plainType(t arrow.DataType) (arrow.DataType, error) {
-	var fields []arrow.Field
-	if nested, ok := t.(arrow.NestedType); ok {
-		for _, field := range nested.Fields() {
-			inner, err := plainType(field.Type)
-			if err != nil {
-				return nil, err
-			}
-			fields = append(fields, arrow.Field{Name: field.Name, Type: inner, Nullable: true})
-		}
-	}
-	switch t := t.(type) {
-	case *arrow.DictionaryType:
-		if _, nested := t.ValueType.(arrow.NestedType); !nested {
-			return plainType(t.ValueType)
-		}
-	case *arrow.StringViewType:
-		return arrow.BinaryTypes.String, nil
-	case *arrow.BinaryViewType:
-		return arrow.BinaryTypes.Binary, nil
-	case *arrow.ListType, *arrow.MapType:
-		return arrow.ListOf(fields[0].Type), nil
-	case *arrow.LargeListType:
-		return arrow.LargeListOf(fields[0].Type), nil
-	case *arrow.FixedSizeListType:
-		if t.Len() > 0 && t.Len() <= MaxDim {
-			return arrow.FixedSizeListOf(t.Len(), fields[0].Type), nil
-		}
-	case *arrow.StructType:
-		return arrow.StructOf(fields...), nil
-	case *arrow.FixedSizeBinaryType:
-		if t.ByteWidth > 0 && t.ByteWidth <= MaxDim {
-			return t, nil
-		}
-	case *arrow.NullType, arrow.FixedWidthDataType, arrow.BinaryDataType:
-		return t, nil
-	}
-	return nil, fmt.Errorf("type %s is not supported", t)
-}
-
-// plain converts an array that starts at offset 0 to its plainType t.
-func plain(a arrow.Array, t arrow.DataType) arrow.Array {
-	if a.Len() == 0 {
-		return nulls(t, 0)
-	}
-	switch a := a.(type) {
-	case *array.Dictionary:
-		rows := make([]int, a.Len())
-		for i := range rows {
-			if rows[i] = a.GetValueIndex(i); a.IsNull(i) {
-				rows[i] = -1
-			}
-		}
-		return take(plain(a.Dictionary(), t), rows)
-	case *array.StringView:
-		return takeValues(a, sequence(0, a.Len()), array.NewStringBuilder(allocator))
-	case *array.BinaryView:
-		return takeValues(a, sequence(0, a.Len()), array.NewBinaryBuilder(allocator, arrow.BinaryTypes.Binary))
-	}
-	nested, ok := t.(arrow.NestedType)
-	if !ok {
-		return a
-	}
-	children := make([]arrow.ArrayData, nested.NumFields())
-	for i, child := range a.Data().Children() {
-		children[i] = plain(array.MakeFromData(child), nested.Fields()[i].Type).Data()
-	}
-	return array.MakeFromData(array.NewData(t, a.Len(), a.Data().Buffers(), children, a.NullN(), 0))
 }

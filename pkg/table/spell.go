@@ -32,6 +32,8 @@ func appendNumber(dst []byte, data arrow.Array, row int) []byte {
 		return appendFloat(dst, float64(data.Value(row)), 32)
 	case *array.Float64:
 		return appendFloat(dst, data.Value(row), 64)
+	case *array.Decimal128:
+		return append(dst, data.Value(row).ToString(data.DataType().(*arrow.Decimal128Type).Scale)...)
 	default:
 		return append(dst, data.ValueStr(row)...)
 	}

@@ -75,6 +75,22 @@ func (t Table) Map(f func(Batch) (Batch, error)) (Table, error) {
 	return t, nil
 }
 
+// Finally returns t with a check that runs after its last batch, and may still make it fail.
+func (t Table) Finally(check func() error) Table {
+	batches := t.Batches
+	t.Batches = func(yield func(Batch, error) bool) {
+		for batch, err := range batches {
+			if !yield(batch, err) || err != nil {
+				return
+			}
+		}
+		if err := check(); err != nil {
+			yield(Batch{}, err)
+		}
+	}
+	return t
+}
+
 // ReadAll gathers the whole table into one batch.
 func (t Table) ReadAll() (Batch, error) {
 	batches := []Batch{t.Schema}

@@ -19,6 +19,10 @@ func take(data arrow.Array, rows []int) arrow.Array {
 	switch data := data.(type) {
 	case *array.String:
 		return takeValues(data, rows, array.NewStringBuilder(allocator))
+	case *array.StringView:
+		return takeValues(data, rows, array.NewStringBuilder(allocator))
+	case *array.BinaryView:
+		return takeValues(data, rows, array.NewBinaryBuilder(allocator, arrow.BinaryTypes.Binary))
 	case *array.Int64:
 		return takeValues(data, rows, array.NewInt64Builder(allocator))
 	case *array.Uint32:

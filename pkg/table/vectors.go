@@ -92,9 +92,19 @@ func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error
 	return floats, nil
 }
 
-// Gather reads numeric columns as the coordinates of one float32 vector a row.
+// Gather reads numeric columns as the coordinates of one vector a row: bytes if all columns hold
+// bytes, and otherwise float32.
 func Gather(columns []Column) (vec.Matrix, error) {
-	dim, rows := len(columns), columns[0].Len()
+	dim := len(columns)
+	var bytes [][]uint8
+	for _, c := range columns {
+		if data, ok := c.data.(*array.Uint8); ok && data.NullN() == 0 {
+			bytes = append(bytes, data.Uint8Values())
+		}
+	}
+	if len(bytes) == dim {
+		return vec.Matrix{Dim: dim, Bytes: interleave(bytes)}, nil
+	}
 	sources := make([][]float32, dim)
 	for j, c := range columns {
 		if c.missing || !c.IsNumber() && !c.IsUntyped() {
@@ -108,14 +118,19 @@ func Gather(columns []Column) (vec.Matrix, error) {
 			return vec.Matrix{}, err
 		}
 	}
+	return vec.Matrix{Dim: dim, Floats: interleave(sources)}, nil
+}
+
+func interleave[T any](columns [][]T) []T {
 	const tile = 64 // rows whose output stays in the first-level cache
-	floats := make([]float32, rows*dim)
+	dim, rows := len(columns), len(columns[0])
+	all := make([]T, rows*dim)
 	for lo := 0; lo < rows; lo += tile {
-		for j, source := range sources {
-			for i, f := range source[lo:min(lo+tile, rows)] {
-				floats[(lo+i)*dim+j] = f
+		for j, column := range columns {
+			for i, value := range column[lo:min(lo+tile, rows)] {
+				all[(lo+i)*dim+j] = value
 			}
 		}
 	}
-	return vec.Matrix{Dim: dim, Floats: floats}, nil
+	return all
 }

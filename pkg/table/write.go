@@ -5,8 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table/internal/arrowio"
+	"gossipdex/pkg/table/internal/parquetio"
 )
 
 // Format is a way to write a table.
@@ -18,16 +21,17 @@ const (
 	ArrowStream Format = "arrows"
 	CSV         Format = "csv"
 	JSONLines   Format = "jsonl"
+	Parquet     Format = "parquet"
 	Text        Format = "text"
 )
 
 // Formats lists them all.
-var Formats = []Format{Arrow, ArrowStream, CSV, JSONLines, Text}
+var Formats = []Format{Arrow, ArrowStream, CSV, JSONLines, Parquet, Text}
 
 // FormatOf returns the format that a file's extension names, or "".
 func FormatOf(path string) Format {
 	return map[string]Format{
-		".arrow": Arrow, ".feather": Arrow, ".ipc": Arrow, ".arrows": ArrowStream,
+		".arrow": Arrow, ".feather": Arrow, ".ipc": Arrow, ".arrows": ArrowStream, ".parquet": Parquet, ".pq": Parquet,
 		".csv": CSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".json": JSONLines, ".txt": Text,
 	}[strings.ToLower(filepath.Ext(path))]
 }
@@ -40,8 +44,8 @@ func (f Format) Extension() string {
 	return "." + string(f)
 }
 
-// Write writes a whole table, encoding its batches on all cores. After an error, Arrow output
-// lacks its end, so that the next stage of a pipeline fails too.
+// Write writes a whole table, encoding its batches on all cores. After an error, Arrow and Parquet
+// lack their end and CSV and JSON Lines end in a broken line, so that the next stage fails too.
 func Write(out io.Writer, format Format, t Table) error {
 	w, err := NewWriter(out, format, t.Meta, t.Schema)
 	if err != nil {
@@ -52,6 +56,9 @@ func Write(out io.Writer, format Format, t Table) error {
 			err = commit()
 		}
 		if err != nil {
+			if lines, ok := w.(*lineWriter); ok {
+				lines.breakOff()
+			}
 			return err
 		}
 	}
@@ -81,16 +88,25 @@ func NewWriter(out io.Writer, format Format, meta Meta, schema Batch) (Writer, e
 	if err != nil {
 		return nil, err
 	}
+	if format == Parquet {
+		w, err := parquetio.NewWriter(out, schema.record(&metadata).Schema())
+		return recordWriter{w}, err
+	}
 	w, err := arrowio.NewWriter(out, schema.record(&metadata), format == Arrow)
-	return arrowWriter{w}, err
+	return recordWriter{w}, err
 }
 
-type arrowWriter struct{ *arrowio.Writer }
+// recordFormat is a Writer of Arrow's records.
+type recordFormat interface {
+	Prepare(arrow.Record) (commit func() error, err error)
+	Close() error
+}
 
-func (w arrowWriter) Prepare(b Batch) (func() error, error) {
+type recordWriter struct{ recordFormat }
+
+func (w recordWriter) Prepare(b Batch) (func() error, error) {
 	if b.Rows() == 0 {
 		return func() error { return nil }, nil
 	}
-	packed, err := arrowio.Pack(b.record(nil))
-	return func() error { return w.Write(packed) }, err
+	return w.recordFormat.Prepare(b.record(nil))
 }

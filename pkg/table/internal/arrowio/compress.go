@@ -9,18 +9,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
-)
 
-// The options are constants that the constructors accept, so they cannot fail.
-var (
-	zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true))
-		return e
-	})
-	zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
-		return d
-	})
+	"gossipdex/pkg/table/internal/zstdio"
 )
 
 // scratch recycles bodies, whose fresh pages would cost as much as decompressing into them.
@@ -33,7 +23,11 @@ func borrow(capacity int) []byte {
 	return make([]byte, 0, capacity+min(capacity, trustedBytes)/4)
 }
 
-func giveBack(b []byte) { scratch.Put(&b) }
+func giveBack(b []byte) {
+	if cap(b) <= 2*trustedBytes { // a huge one would only be held, never used again
+		scratch.Put(&b)
+	}
+}
 
 // buffer returns buffer i of a message's body.
 func (m message) buffer(spans []byte, i int) []byte {
@@ -48,7 +42,7 @@ func compress(m message) message {
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if plain := m.buffer(spans, i); len(plain) > 0 {
-			body = zstdEncoder().EncodeAll(plain, le.AppendUint64(body, uint64(len(plain))))
+			body = zstdio.Encoder().EncodeAll(plain, le.AppendUint64(body, uint64(len(plain))))
 		}
 		putSpan(spans, i, start, len(body)-start)
 		body = pad(body)
@@ -71,8 +65,7 @@ func decompress(m message) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	// zstd's fast decoder needs a few spare bytes after its output.
-	body := borrow(total + 64)
+	body := borrow(total + zstdio.Slack)
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if stored := m.buffer(spans, i); len(stored) > 0 {
@@ -119,7 +112,7 @@ func expand(dst, stored []byte, codec int8) ([]byte, error) {
 	case claim == storedRaw:
 		return append(dst, frame...), nil
 	case codec == codecZstd:
-		out, err := zstdDecoder().DecodeAll(frame, slices.Grow(dst, claim))
+		out, err := zstdio.Decoder().DecodeAll(frame, slices.Grow(dst, claim))
 		if err == nil && len(out)-len(dst) != claim {
 			err = wrongLength(len(out)-len(dst), claim)
 		}

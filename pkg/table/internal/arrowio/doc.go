@@ -23,7 +23,7 @@ const (
 	sealLength   = len(sealTag) + 8
 
 	maxHeaderBytes = 64 << 20
-	maxBatchBytes  = 8 << 30
+	maxBatchBytes  = 256 << 30
 	// trustedBytes is how much memory a length may claim before the data proves it.
 	trustedBytes = 32 << 20
 )

@@ -102,7 +102,7 @@ func (r *Reader) load(j job) (record arrow.Record, err error) {
 	}
 	record = loader.Record()
 	for i, column := range record.Columns() {
-		if err := validate(column.Data()); err != nil {
+		if err := validate(column.Data(), 1<<24+8*len(batch.body)); err != nil {
 			return nil, damaged("column %q: %w", record.ColumnName(i), err)
 		}
 		if column.Len() != int(record.NumRows()) {

@@ -13,9 +13,10 @@ import (
 var errShortBuffer = errors.New("its values are fewer than its rows need")
 
 // validate checks that every row of a freshly loaded array can be read, which the library does not.
-func validate(data arrow.ArrayData) error {
+// An array that takes no space, such as one of nulls, may have up to maxUnbacked rows.
+func validate(data arrow.ArrayData, maxUnbacked int) error {
 	n := data.Len()
-	if n < 0 || data.NullN() < 0 || n > maxUnbackedRows && !holdsBytes(data) {
+	if n < 0 || data.NullN() < 0 || n > maxUnbacked && !holdsBytes(data) {
 		return errShortBuffer
 	}
 	if n == 0 || data.DataType().ID() == arrow.NULL {
@@ -27,15 +28,12 @@ func validate(data arrow.ArrayData) error {
 		}
 	}
 	for _, child := range data.Children() {
-		if err := validate(child); err != nil {
+		if err := validate(child, maxUnbacked); err != nil {
 			return err
 		}
 	}
 	return validateValues(data)
 }
-
-// maxUnbackedRows bounds arrays that take no space however long they claim to be, such as nulls.
-const maxUnbackedRows = 1 << 24
 
 func holdsBytes(data arrow.ArrayData) bool {
 	return len(data.Buffers()) > 1 || slices.ContainsFunc(data.Children(), holdsBytes)
@@ -95,7 +93,7 @@ func validateOffsets[T int32 | int64](offsets []T, rows, limit int) error {
 }
 
 func validateDictionary(d *array.Dictionary) error {
-	if err := errors.Join(validate(d.Indices().Data()), validate(d.Dictionary().Data())); err != nil {
+	if err := errors.Join(validate(d.Indices().Data(), 0), validate(d.Dictionary().Data(), d.Len())); err != nil {
 		return errors.New("its dictionary is damaged")
 	}
 	for i := range d.Len() {

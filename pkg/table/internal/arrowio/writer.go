@@ -33,20 +33,6 @@ func serialize(record arrow.Record) (schema, batch message, err error) {
 	return c.messages[0], c.messages[1], nil
 }
 
-// Packed is a compressed record batch, ready to be written once.
-type Packed struct{ message }
-
-// Pack compresses a record that has no dictionary or view columns. Calls may overlap.
-func Pack(record arrow.Record) (Packed, error) {
-	schema, batch, err := serialize(record)
-	if err != nil {
-		return Packed{}, err
-	}
-	defer giveBack(schema.body)
-	defer giveBack(batch.body)
-	return Packed{compress(batch)}, nil
-}
-
 // Writer writes a file or a stream without seeking.
 type Writer struct {
 	out     io.Writer
@@ -86,10 +72,22 @@ func (w *Writer) putMessage(m message) {
 	w.put(m.body)
 }
 
-// Write adds a batch.
-func (w *Writer) Write(p Packed) error {
+// Prepare compresses a record that has no dictionary or view columns, and returns the function
+// that writes it. Calls to Prepare may overlap.
+func (w *Writer) Prepare(record arrow.Record) (commit func() error, err error) {
+	schema, batch, err := serialize(record)
+	if err != nil {
+		return nil, err
+	}
+	defer giveBack(schema.body)
+	defer giveBack(batch.body)
+	packed := compress(batch)
+	return func() error { return w.putBatch(packed) }, nil
+}
+
+func (w *Writer) putBatch(p message) error {
 	start := w.written
-	w.putMessage(p.message)
+	w.putMessage(p)
 	for _, n := range []int{start, w.written - start - len(p.body), len(p.body)} {
 		w.blocks = le.AppendUint64(w.blocks, uint64(n))
 	}

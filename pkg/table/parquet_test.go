@@ -1,0 +1,102 @@
+package table
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"gossipdex/pkg/vec"
+)
+
+func rereadParquet(data []byte) (Meta, string, error) {
+	table, err := ReadParquet("in.parquet", io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	if err != nil {
+		return Meta{}, "", err
+	}
+	var out strings.Builder
+	err = Write(&out, JSONLines, table)
+	return table.Meta, out.String(), err
+}
+
+// theirParquet is rows.jsonl as pyarrow and polars save it, in every encoding and compression.
+func theirParquet(t testing.TB) map[string][]byte {
+	paths, _ := filepath.Glob("testdata/*.parquet")
+	all := map[string][]byte{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all[path] = data
+	}
+	if len(all) == 0 {
+		t.Fatal("no Parquet files in testdata")
+	}
+	return all
+}
+
+func TestTheirParquet(t *testing.T) {
+	want, err := os.ReadFile("testdata/rows.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, data := range theirParquet(t) {
+		if _, got, err := rereadParquet(data); err != nil || got != string(want) {
+			t.Errorf("%s: got %s, %v", path, got, err)
+		}
+	}
+}
+
+func TestOurParquet(t *testing.T) {
+	meta, batch := sample()
+	data := written(t, Parquet, Of(meta, batch, batch.Slice(1, 3)))
+	gotMeta, got, err := rereadParquet(data)
+	if want := strings.Join(sampleRows, "") + strings.Join(sampleRows[1:], ""); err != nil || got != want || !reflect.DeepEqual(gotMeta, meta) {
+		t.Errorf("got %v, %s, %v", gotMeta, got, err)
+	}
+	for n := range data {
+		if _, _, err := rereadParquet(data[:n]); err == nil {
+			t.Errorf("no error after %d of %d bytes", n, len(data))
+		}
+	}
+}
+
+func TestAHugeBatchComesInPieces(t *testing.T) {
+	const rows, dim = 6000, 1000
+	m := vec.Matrix{Dim: dim, Floats: make([]float32, rows*dim)}
+	for row := range rows {
+		m.Floats[row*dim] = float32(row)
+	}
+	table, err := ReadArrow("in.arrow", bytes.NewReader(written(t, Arrow, Of(Meta{}, NewBatch(NewVectors(Vector, m))))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := 0
+	for b, err := range table.Batches {
+		piece, vectorErr := b.Column(Vector).Vectors()
+		if err != nil || vectorErr != nil || 4*len(piece.Floats) > 2*BatchBytes || piece.Floats[0] != float32(seen) {
+			t.Fatalf("after %d rows: %d more, %v, %v", seen, b.Rows(), err, vectorErr)
+		}
+		seen += b.Rows()
+	}
+	if seen != rows {
+		t.Errorf("got %d rows", seen)
+	}
+}
+
+func FuzzReadParquet(f *testing.F) {
+	meta, batch := sample()
+	f.Add(written(f, Parquet, Of(meta, batch)))
+	for _, data := range theirParquet(f) {
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if _, _, err := rereadParquet(data); err != nil && !strings.HasPrefix(err.Error(), "in.parquet: ") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
