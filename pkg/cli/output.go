@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"io"
 	"slices"
+	"strings"
 
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/table"
@@ -34,4 +36,10 @@ func (e *Env) Create(path string) (*files.Output, error) {
 		return nil, Usagef("%s: the output would replace an input", path)
 	}
 	return files.Create(path)
+}
+
+// Print writes lines to standard output, for a command whose result is no table.
+func (e *Env) Print(lines ...string) error {
+	_, err := io.WriteString(e.streams.Out, strings.Join(lines, "\n")+"\n")
+	return err
 }

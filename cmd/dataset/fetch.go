@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gossipdex/datasets/fetch"
+	"gossipdex/pkg/cli"
+)
+
+func fetchCommand() cli.Command {
+	return cli.Command{
+		Name:    "fetch",
+		Summary: "download, unpack and check a public data set, and print its paths",
+		Example: "gossiptrain kmeans -k 64 \"$(dataset fetch census90)\" > codebook.arrow",
+		Subcommands: []cli.Command{
+			fetching(fetch.Holidays(), "1,491 photos, and their published SIFT descriptors", `extract "$(dataset fetch holidays --only jpg)" > bags.arrow`),
+			fetching(fetch.Census90(), "a table of 2,458,285 rows and 68 attributes", "dataset fetch census90 --from us+census+data+1990.zip -o census90/"),
+		},
+	}
+}
+
+func fetching(set fetch.Set, summary, example string) cli.Command {
+	var o fetch.Options
+	var only string
+	c := cli.Command{
+		Name: set.Name, Summary: summary, Example: example, Args: "[-o FOLDER]", Traits: cli.OwnsOutput,
+		Flags: []cli.Flag{cli.Strings(&o.From, "from", "PLACE", "a mirror or folder that holds the archives, or each archive itself")},
+	}
+	if len(set.Parts) > 1 {
+		var folders []string
+		for _, part := range set.Parts {
+			folders = append(folders, part.Folder)
+		}
+		c.Flags = append(c.Flags, cli.Choice(&only, "only", folders, "fetch just one part"))
+	}
+	c.Run = func(env *cli.Env) error {
+		if len(env.Args) > 0 {
+			return cli.Usagef("name a folder with -o, and a source with --from")
+		}
+		if o.Folder = env.OutputPath; o.Folder == "" {
+			cache, err := os.UserCacheDir()
+			if err != nil {
+				return fmt.Errorf("%w; name a folder with -o", err)
+			}
+			o.Folder = filepath.Join(cache, "gossipdex", set.Name)
+		}
+		o.Progress = func(archive string, total int64) (func(int64), func()) {
+			progress := env.Progress("MB of "+archive, int(total/1e6))
+			return func(done int64) { progress.Set(int(done / 1e6)) }, progress.Close
+		}
+		set.Parts = slices.DeleteFunc(set.Parts, func(part fetch.Part) bool { return only != "" && part.Folder != only })
+		paths, err := fetch.Fetch(set, o)
+		if err != nil {
+			return err
+		}
+		env.Notef("if you publish results, cite: %s", set.Credit)
+		return env.Print(paths...)
+	}
+	return c
+}

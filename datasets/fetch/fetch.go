@@ -1,0 +1,202 @@
+package fetch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"gossipdex/pkg/files"
+	"gossipdex/pkg/table"
+)
+
+// maxPartBytes bounds what an archive may unpack to, where the true size is not published.
+const maxPartBytes = 8 << 30
+
+// Options says where a set comes from and goes.
+type Options struct {
+	// Folder receives a folder for each part.
+	Folder string
+	// From replaces the set's address: one mirror or local folder that holds the archives under
+	// their usual names, or else the archives themselves.
+	From []string
+	// Progress starts a report on one download of total bytes, which is 0 if the server does not say.
+	Progress func(archive string, total int64) (set func(done int64), finish func())
+}
+
+var errAbsent = errors.New("it holds none of the set's files")
+
+// Fetch returns the path of each part, and fetches those that the folder lacks. A part appears only
+// once it has passed its checks. Archives named one by one need not hold every part.
+func Fetch(set Set, o Options) (paths []string, err error) {
+	if err := os.MkdirAll(o.Folder, 0o777); err != nil {
+		return nil, files.Blame(o.Folder, err)
+	}
+	unlock, err := lockedfile.MutexAt(filepath.Join(o.Folder, ".lock")).Lock()
+	if err != nil {
+		return nil, files.Blame(o.Folder, err)
+	}
+	defer unlock()
+	if len(o.From) == 0 {
+		o.From = []string{set.Address}
+	}
+	for _, part := range set.Parts {
+		path, err := o.fetch(part)
+		if err == nil {
+			paths = append(paths, path)
+		} else if !errors.Is(err, errAbsent) || o.isMirror() {
+			return nil, err
+		}
+	}
+	o.dropDownloads(o.From)
+	if len(paths) == 0 {
+		return nil, files.Blame(redact(o.From...), errAbsent)
+	}
+	return paths, nil
+}
+
+func isRemote(source string) bool { return strings.Contains(source, "://") }
+
+// redact lists sources for a message, without passwords or tokens.
+func redact(sources ...string) string {
+	shown := slices.Clone(sources)
+	for i, source := range sources {
+		if address, err := url.Parse(source); err == nil && isRemote(source) {
+			address.User, address.RawQuery = nil, ""
+			shown[i] = address.String()
+		}
+	}
+	return table.Abridge(shown)
+}
+
+// isMirror reports whether From is a place that holds archives, rather than archives.
+func (o Options) isMirror() bool {
+	if len(o.From) > 1 {
+		return false
+	}
+	if !isRemote(o.From[0]) {
+		info, err := os.Stat(o.From[0])
+		return err == nil && info.IsDir()
+	}
+	return !slices.Contains([]string{".zip", ".tar", ".tgz", ".txt"}, files.Extension(redact(o.From[0])))
+}
+
+func (o Options) sources(part Part) (sources []string, err error) {
+	if !o.isMirror() {
+		return o.From, nil
+	}
+	for _, archive := range part.Archives {
+		source := filepath.Join(o.From[0], archive)
+		if isRemote(o.From[0]) {
+			if source, err = url.JoinPath(o.From[0], archive); err != nil {
+				return nil, errAddress
+			}
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+func (o Options) fetch(part Part) (string, error) {
+	folder := filepath.Join(o.Folder, part.Folder)
+	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+		path, err := part.check(folder)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w; remove it to fetch it again", folder, err)
+		}
+		return path, nil
+	}
+	sources, err := o.sources(part)
+	if err != nil {
+		return "", err
+	}
+	archives := make([]string, len(sources))
+	for i, source := range sources {
+		if archives[i], err = o.download(source); err != nil {
+			return "", files.Blame(redact(source), err)
+		}
+	}
+	staging := filepath.Join(o.Folder, ".unpacking")
+	defer os.RemoveAll(staging)
+	path, err := part.unpack(archives, staging)
+	if _, isDiskFault := errors.AsType[diskError](err); !isDiskFault && (o.isMirror() || err != nil && !errors.Is(err, errAbsent)) {
+		o.dropDownloads(sources) // they are used up, or wrong and must not be resumed
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", redact(sources...), err)
+	}
+	return folder + strings.TrimPrefix(path, staging), os.Rename(staging, folder)
+}
+
+// diskError is a failure to write, which says nothing against the archive.
+type diskError struct{ error }
+
+// unpack puts the part's files into folder under their base names, which Keep has vetted, and checks them.
+func (p Part) unpack(archives []string, folder string) (string, error) {
+	if err := cmp.Or(os.RemoveAll(folder), os.Mkdir(folder, 0o777)); err != nil {
+		return "", diskError{err}
+	}
+	keep, room, found := p.keeper(), cmp.Or(p.Bytes, maxPartBytes), false
+	for _, archive := range archives {
+		for m, err := range files.Members(archive, nil) {
+			switch name := path.Base(m.Name); {
+			case err != nil:
+				return "", err
+			case !filepath.IsLocal(m.Name):
+				return "", fmt.Errorf("the path %q would leave the target folder", m.Name)
+			case !m.IsHidden() && keep.MatchString(name):
+				n, err := save(m, filepath.Join(folder, name), room)
+				if room, found = room-n, true; err != nil {
+					return "", err
+				}
+			}
+		}
+	}
+	if !found {
+		return "", errAbsent
+	}
+	return p.check(folder)
+}
+
+func save(m files.Member, path string, room int64) (n int64, err error) {
+	in, err := m.Open()
+	if err != nil {
+		return 0, files.Blame(m.Name, err)
+	}
+	defer in.Close()
+	var readErr error
+	err = files.Write(path, func(out io.Writer) (err error) {
+		n, err = io.Copy(out, io.LimitReader(watchedReader{in, func(_ int, err error) { readErr = err }}, room+1))
+		return err
+	})
+	switch {
+	case readErr != nil && !errors.Is(readErr, io.EOF):
+		return n, files.Blame(m.Name, files.CutShort(readErr))
+	case err != nil:
+		return n, diskError{err}
+	case n > room:
+		return n, fmt.Errorf("%s: it is larger than the published set", m.Name)
+	}
+	return n, nil
+}
+
+// watchedReader tells of the outcome of each read.
+type watchedReader struct {
+	io.Reader
+	tell func(n int, err error)
+}
+
+func (r watchedReader) Read(b []byte) (int, error) {
+	n, err := r.Reader.Read(b)
+	r.tell(n, err)
+	return n, err
+}
