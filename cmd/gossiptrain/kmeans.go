@@ -33,6 +33,7 @@ func kmeansCommand() cli.Command {
 			cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
 			cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
 			cli.Bool(&o.Shift, "shift", "move words out of local optima"),
+			cli.Int(&o.MinCell, "min-cell", 1, 1000, "for lean: send no statistic of fewer than this many of a node's vectors"),
 			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
 			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1, "for paper: choose --messages so that nodes disagree on at most this share of vectors"),
 			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9, "for paper and its like: how unevenly the error may lie over the cells without a shift"),

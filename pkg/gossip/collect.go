@@ -21,6 +21,9 @@ func (n *Lottery) collect(from Addr, h *haul) {
 		n.Port.Send(from, n.status())
 		return
 	}
+	if n.state.Final() || !h.report.Fits(n.state) {
+		return
+	}
 	n.held = append(n.held, h.report)
 	n.add(h.tally)
 	n.pass()

@@ -16,6 +16,8 @@ type courier struct {
 const (
 	maxTries = 20
 	backOff  = 1.4
+	// minRoundTrip keeps a quick network from being flooded with second tries.
+	minRoundTrip = 0.04
 )
 
 type parcelName struct {
@@ -76,7 +78,7 @@ func (c *courier) open(from Addr, message wire.Message) wire.Message {
 	switch m := message.(type) {
 	case *receipt:
 		delete(c.waiting, m.serial)
-		trip := c.port.Now() - m.sent
+		trip := max(minRoundTrip, c.port.Now()-m.sent)
 		c.roundTrip = max(trip, (3*c.roundTrip+trip)/4)
 		return nil
 	case *parcel:

@@ -131,7 +131,7 @@ func (n *Lottery) deliver(to Addr, held version) {
 }
 
 func (n *Lottery) accept(from Addr, d *delivery) {
-	if d.version.compare(n.version) <= 0 || d.step != nil && d.base != n.version {
+	if d.version.compare(n.version) <= 0 || d.step != nil && (d.base != n.version || !d.step.Follows(n.state)) {
 		return
 	}
 	state := d.state

@@ -29,11 +29,17 @@ type State interface {
 // Step turns a state into the next, to the same bits on every node.
 type Step interface {
 	wire.Message
+	// Follows reports whether Apply can take the state. Only a faulty sender makes it false.
+	Follows(State) bool
 	Apply(State) State
 }
 
 // Report is what a state gives on some nodes' data.
-type Report interface{ wire.Message }
+type Report interface {
+	wire.Message
+	// Fits reports whether it can be a report on the state. Only a faulty sender makes it false.
+	Fits(State) bool
+}
 
 // Member is what a node needs to take part in a Task.
 type Member struct {

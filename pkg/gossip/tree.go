@@ -56,7 +56,7 @@ func (n *Tree) Receive(from Addr, message wire.Message) {
 	case m.tag == tagWave && m.number > n.wave:
 		n.spread(m.content.(State))
 	case m.tag == tagEcho && m.number == n.wave:
-		n.collect(m.content)
+		n.collect(m.content.(Report))
 	}
 }
 

@@ -1,6 +1,10 @@
 package kmeans
 
 import (
+	"math"
+	"math/rand/v2"
+
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/vec"
 )
@@ -11,7 +15,7 @@ import (
 // Lloyd's iteration runs until it gains less than Tolerance. Then, with Shift, the codebook
 // "breathes" (after Fritzke, 2020): it splits the cells of greatest error, iterates a little,
 // merges as many of the pairs that are cheapest to merge, and settles again. A breath that raises
-// the error is undone, and the next moves fewer words.
+// the error is undone, and the next moves fewer words. Shift also lengthens the steps of a slow descent.
 type Rules struct {
 	K int
 	// Iterations caps the passes over the data.
@@ -34,21 +38,33 @@ const (
 	wordsPerBreath = 8
 	// maxMisses is how many breaths may gain nothing.
 	maxMisses = 5
+	// The closing passes stop at polishTolerance times the tolerance.
+	polishPasses, polishTolerance = 10, 1e-3
+	// While each gain is over slowDecay times the last, words move overstep times as far as to their
+	// means. Where that overshoots, gains fall by (overstep − 1)², which is less, and so it stops.
+	overstep, slowDecay = 1.7, 0.55
 )
 
 // Plan is the state of a run between two passes. It is never changed in place.
 type Plan struct {
 	// Words is what the next pass measures. During a breath there are more than K.
 	Words vec.Matrix
-	// Iteration counts the passes so far.
-	Iteration int
 	// Best is the best settled codebook, in its Mean; it is the outcome once Final.
-	Best  Cells
-	Final bool
-	// BestPass is the Iteration of the plan whose pass gave Best, plus one; 0 if there is none.
+	Best Cells
+	// BestPass is the number, from 1, of the pass that gave Best; 0 if there is none.
 	BestPass int
-	// Swollen counts down the passes left with extra words, and Misses counts breaths that failed.
-	Swollen, Misses int
+	Final    bool
+	Progress
+}
+
+// Progress is the part of a Plan that every pass changes, beside the words.
+type Progress struct {
+	// Iteration counts the passes so far, and Misses the breaths that gained nothing.
+	Iteration, Misses int
+	// Swollen counts down the passes left with extra words, and Polish the closing ones.
+	Swollen, Polish int
+	// Gain is what the last pass gained, as a share of the error.
+	Gain float64
 }
 
 // Pass is what a plan's words give on some of the data.
@@ -57,11 +73,14 @@ type Pass struct {
 	// Now and Then are the errors, in this pass and in the one that gave Best, of the vectors that
 	// took part in both. So a breath is judged fairly even if nodes come and go.
 	Now, Then float64
+	// Withheld counts the vectors that were left out, as their cells were too small.
+	Withheld int
 }
 
 // Follower makes the passes of a run over one node's vectors.
 type Follower struct {
 	shard      *Shard
+	minCell    float64
 	last, best passError
 }
 
@@ -70,8 +89,11 @@ type passError struct {
 	error float64
 }
 
-// NewFollower keeps data, without copying it.
-func NewFollower(data vec.Blocks) *Follower { return &Follower{shard: NewShard(data)} }
+// NewFollower keeps data, without copying it. Its passes tell nothing of a cell with fewer than
+// minCell vectors.
+func NewFollower(data vec.Blocks, minCell int) *Follower {
+	return &Follower{shard: NewShard(data), minCell: float64(minCell)}
+}
 
 // Measure makes the pass that a plan asks for, reusing the memory of spare.
 func (f *Follower) Measure(p Plan, spare Cells) Pass {
@@ -80,7 +102,15 @@ func (f *Follower) Measure(p Plan, spare Cells) Pass {
 	}
 	pass := Pass{Cells: spare}
 	f.shard.AssignInto(&pass.Cells, p.Words)
-	_, distortion := pass.Totals()
+	for word, count := range pass.Count {
+		if count > 0 && count < f.minCell {
+			pass.Withheld += int(count)
+			pass.Count[word], pass.Distortion[word] = 0, 0
+			copy(rowOf(pass.Means(), word), rowOf(p.Words, word))
+		}
+	}
+	count, distortion := pass.Totals()
+	distortion *= 1 + float64(pass.Withheld)/max(1, count) // as if those were like the rest
 	f.last = passError{p.Iteration + 1, distortion}
 	if p.BestPass > 0 && f.best.pass == p.BestPass {
 		pass.Now, pass.Then = distortion, f.best.error
@@ -91,37 +121,54 @@ func (f *Follower) Measure(p Plan, spare Cells) Pass {
 // Next returns the plan that follows p, given its pass over all the data. It uses up the pass.
 func (r Rules) Next(p Plan, pass Pass) Plan {
 	_, distortion := pass.Totals()
-	gain := pass.Recentre(p.Words)
-	settled := r.Tolerance > 0 && gain <= r.Tolerance*distortion
+	measured, gainBefore := p.Words, p.Gain
+	p.Gain = pass.Recentre(measured) / max(distortion, math.SmallestNonzeroFloat64)
+	p.Words = pass.Means()
 	rng := random.New(r.Seed, "shift", p.Iteration)
 	p.Iteration++
-	p.Words = pass.Means()
-	isLast := p.Iteration >= r.Iterations
+	isLast, isSettled := p.Iteration >= r.Iterations, r.Tolerance > 0 && p.Gain <= r.Tolerance
 
-	if p.Swollen > 0 {
-		if p.Swollen--; isLast {
-			return p.finish()
-		}
-		if p.Swollen == 0 || settled {
+	switch {
+	case p.Swollen > 0 && isLast:
+		return p.finish()
+	case p.Swollen > 0:
+		if p.Swollen--; p.Swollen == 0 || isSettled {
 			p.Swollen, p.Words = 0, MergeDown(pass.Cells, r.K).Means()
 		}
 		return p
-	}
-	if !isLast {
-		if refilled, changed := refill(pass.Cells, rng); changed {
+	case p.Polish > 0:
+		if p.Polish--; p.Polish == 0 || isLast || p.Gain <= r.Tolerance*polishTolerance {
+			return r.judge(p, pass).finish()
+		}
+	case isLast:
+		return r.judge(p, pass).finish()
+	default:
+		if refilled, changed := Refill(pass.Cells, rng); changed {
 			p.Words = refilled
 			return p
 		}
-		isHopeless := pass.Now*(1-hopeless*gain/distortion) > pass.Then
-		if !settled && !isHopeless {
-			return p
+		if isHopeless := pass.Now*(1-hopeless*p.Gain) > pass.Then; isSettled || isHopeless {
+			return r.breathe(r.judge(p, pass), rng)
 		}
 	}
-	p = r.judge(p, pass)
-	if !r.Shift || r.K == 1 || distortion == 0 || p.Misses >= maxMisses || p.Iteration+breathPasses > r.Iterations {
-		return p.finish()
+	if r.Shift && p.Gain > slowDecay*gainBefore && p.Gain < gainBefore {
+		p.Words = pass.Clone().Means()
+		kernel.Blend(p.Words.Floats, measured.Floats, 1-overstep)
 	}
-	p.Words, p.Swollen = swell(p.Best, max(1, r.K/wordsPerBreath>>p.Misses), rng), swollenPasses
+	return p
+}
+
+// breathe starts the next breath from the best codebook, or else the closing passes.
+func (r Rules) breathe(p Plan, rng *rand.Rand) Plan {
+	_, distortion := p.Best.Totals()
+	switch {
+	case !r.Shift || r.K == 1 || distortion == 0:
+		return p.finish()
+	case p.Misses >= maxMisses || p.Iteration+breathPasses > r.Iterations:
+		p.Words, p.Polish = p.Best.Means(), polishPasses
+	default:
+		p.Words, p.Swollen = swell(p.Best, max(1, r.K/wordsPerBreath>>p.Misses), rng), swollenPasses
+	}
 	return p
 }
 

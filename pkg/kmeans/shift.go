@@ -38,8 +38,8 @@ func splittable(c Cells, score []float64) []int {
 	return cells
 }
 
-// refill returns the means, with the words of empty cells moved into the cells of greatest error.
-func refill(c Cells, rng *rand.Rand) (words vec.Matrix, changed bool) {
+// Refill returns the means, with the words of empty cells moved into the cells of greatest error.
+func Refill(c Cells, rng *rand.Rand) (words vec.Matrix, changed bool) {
 	if !slices.Contains(c.Count, 0) {
 		return c.Means(), false
 	}

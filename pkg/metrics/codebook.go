@@ -2,179 +2,34 @@ package metrics
 
 import (
 	"cmp"
-	"math"
-	"slices"
 
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 )
-
-// CodebookScore measures nodes' codebooks on vectors that stream past.
-//
-//	mqe        mean squared distance of a vector to its nearest word, over a sample of the codebooks
-//	mqe_local  the same, with each vector scored by its own node's codebook
-//	rec        mean of |codebook − consensus|² / |consensus|², over all codebooks (the paper's equation 14)
-//	pmm        share of vectors that a sampled codebook and the consensus assign differently (equation 15)
-type CodebookScore struct {
-	model     *model.Model
-	consensus vec.Matrix
-	// sample holds the sampled codebooks. Unless the nodes agreed, the consensus comes first.
-	sample []*kernel.Quantizer
-
-	vectors, localVectors, mismatches int
-	distortion, localDistortion       float64
-	used                              []bool
-}
-
-// NewCodebookScore starts a measurement on at most sampleSize codebooks, evenly spaced.
-func NewCodebookScore(m *model.Model, sampleSize int) *CodebookScore {
-	s := &CodebookScore{model: m, consensus: consensusOf(m), used: make([]bool, m.Words().Rows())}
-	s.sample = append(s.sample, kernel.NewQuantizer(s.consensus))
-	if sampleSize = min(sampleSize, len(m.Codebooks)); !m.Agreed() {
-		for i := range sampleSize {
-			s.sample = append(s.sample, kernel.NewQuantizer(m.Codebooks[i*len(m.Codebooks)/sampleSize].Words()))
-		}
-	}
-	return s
-}
-
-// consensusOf is the mean of the nodes' words where training recorded no consensus.
-func consensusOf(m *model.Model) vec.Matrix {
-	switch words := m.Words(); {
-	case m.Agreed():
-		return words
-	case m.Training.Consensus != nil:
-		return vec.Matrix{Dim: words.Dim, Floats: m.Training.Consensus}
-	default:
-		all := kmeans.EmptyCells(words)
-		for _, c := range m.Codebooks {
-			all.Add(kmeans.Cells{Count: slices.Repeat([]float64{1}, words.Rows()), Mean: c.Mean, Distortion: c.Distortion})
-		}
-		return all.Means()
-	}
-}
-
-// piece is the figures of a few vectors.
-type piece struct {
-	words      []int32
-	distortion float64
-	mismatches int
-}
-
-// Add scores vectors that are all on one node.
-func (s *CodebookScore) Add(node uint32, vectors vec.Blocks) {
-	const pieceRows = 4096
-	var parts vec.Blocks
-	for _, block := range vectors {
-		for lo := 0; lo < block.Rows(); lo += pieceRows {
-			parts = append(parts, block.Slice(lo, min(lo+pieceRows, block.Rows())))
-		}
-	}
-	own, isLive := s.model.Of(node)
-	var local *kernel.Quantizer
-	if isLive && !s.model.Agreed() {
-		local = kernel.NewQuantizer(s.model.Codebooks[own].Words())
-	}
-	pieces, localDistortions := make([]piece, len(parts)), make([]float64, len(parts))
-	parallel.For(len(parts), func(_, i int) {
-		pieces[i] = s.score(parts[i])
-		if localDistortions[i] = pieces[i].distortion; local != nil {
-			_, localDistortions[i] = quantize(local, parts[i])
-		}
-	})
-	for i, p := range pieces {
-		s.vectors, s.distortion, s.mismatches = s.vectors+len(p.words), s.distortion+p.distortion, s.mismatches+p.mismatches
-		for _, word := range p.words {
-			s.used[word] = true
-		}
-		if isLive {
-			s.localVectors, s.localDistortion = s.localVectors+len(p.words), s.localDistortion+localDistortions[i]
-		}
-	}
-}
-
-func (s *CodebookScore) score(x vec.Matrix) (p piece) {
-	if p.words, p.distortion = quantize(s.sample[0], x); s.model.Agreed() {
-		return p
-	}
-	p.distortion = 0
-	for _, q := range s.sample[1:] {
-		words, distortion := quantize(q, x)
-		p.distortion += distortion
-		for i, word := range words {
-			if word != p.words[i] {
-				p.mismatches++
-			}
-		}
-	}
-	return p
-}
-
-func quantize(q *kernel.Quantizer, x vec.Matrix) (words []int32, distortion float64) {
-	words, distances := make([]int32, x.Rows()), make([]float32, x.Rows())
-	q.Nearest(x, words, distances)
-	for _, d := range distances {
-		distortion += float64(d)
-	}
-	return words, distortion
-}
-
-// MQE is the figure mqe. At least one vector must have been added.
-func (s *CodebookScore) MQE() float64 { return s.distortion / float64(s.vectors*s.sampled()) }
-
-// PMM is the figure pmm. At least one vector must have been added.
-func (s *CodebookScore) PMM() float64 { return float64(s.mismatches) / float64(s.vectors*s.sampled()) }
-
-// Figures gives those four, the number of words that no vector chose, and the costs of training.
-func (s *CodebookScore) Figures() Figures {
-	figures := Figures{{"mqe", s.MQE()}}
-	if s.localVectors > 0 {
-		figures = append(figures, Figure{"mqe_local", s.localDistortion / float64(s.localVectors)})
-	}
-	empty := len(slices.DeleteFunc(slices.Clone(s.used), func(used bool) bool { return used }))
-	training := s.model.Training
-	return append(figures, Figures{
-		{"rec", s.REC()}, {"pmm", s.PMM()}, {"empty", empty}, {"iterations", training.Iterations},
-		{"messages_per_node", training.MessagesPerNode}, {"bytes_per_node", training.BytesPerNode},
-		{"busiest_node_bytes", training.BusiestNodeBytes}, {"ticks", training.Ticks},
-		{"crashed", len(training.Crashed)}, {"stalled", training.Stalled},
-		{"vectors", s.vectors}, {"codebooks", len(s.model.Codebooks)}, {"codebooks_sampled", s.sampled()},
-	}...)
-}
-
-func (s *CodebookScore) sampled() int { return max(1, len(s.sample)-1) }
-
-// REC is the figure rec.
-func (s *CodebookScore) REC() float64 {
-	var size, gap float64
-	for i, centre := range s.consensus.Floats {
-		size += float64(centre) * float64(centre)
-		for _, c := range s.model.Codebooks {
-			gap += float64(c.Mean[i]-centre) * float64(c.Mean[i]-centre)
-		}
-	}
-	if gap == 0 {
-		return 0
-	}
-	return gap / max(size, math.SmallestNonzeroFloat32) / float64(len(s.model.Codebooks))
-}
 
 // OfCodebook scores a model on a table, which it holds a few batches at a time.
 func OfCodebook(m *model.Model, t table.Table, layout *ingest.VectorLayout, sampleSize int) (Figures, error) {
-	score := NewCodebookScore(m, sampleSize)
+	score := model.NewScore(m, sampleSize)
 	for share, err := range layout.Shares(t) {
 		if err = cmp.Or(err, m.Accept(t, layout)); err != nil {
 			return nil, err
 		}
 		score.Add(share.Node, share.Vectors)
 	}
-	if score.vectors == 0 {
+	if score.Vectors() == 0 {
 		return nil, t.Errorf("it holds no vectors")
 	}
-	return score.Figures(), nil
+	figures := Figures{{"mqe", score.MQE()}}
+	if local, known := score.LocalMQE(); known {
+		figures = append(figures, Figure{"mqe_local", local})
+	}
+	training := m.Training
+	return append(figures, Figures{
+		{"rec", score.REC()}, {"pmm", score.PMM()}, {"empty", score.Empty()}, {"iterations", training.Iterations},
+		{"messages_per_node", training.MessagesPerNode}, {"bytes_per_node", training.BytesPerNode},
+		{"busiest_node_bytes", training.BusiestNodeBytes}, {"ticks", training.Ticks},
+		{"crashed", len(training.Crashed)}, {"stalled", training.Stalled},
+		{"vectors", score.Vectors()}, {"codebooks", len(m.Codebooks)}, {"codebooks_sampled", score.Sampled()},
+	}...), nil
 }

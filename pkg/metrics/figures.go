@@ -30,20 +30,12 @@ func (f Figures) With(settings map[string]any) Figures {
 }
 
 // Table is the figures as one row.
-func (f Figures) Table() table.Table { return Rows(table.Meta{Kind: table.KindFigures}, []Figures{f}) }
-
-// Rows is a table of one or more rows that have the same names and types.
-func Rows(meta table.Meta, rows []Figures) table.Table {
-	batches := make([]table.Batch, len(rows))
-	for row, f := range rows {
-		columns := make([]table.Column, len(f))
-		for i, figure := range f {
-			columns[i] = column(figure.Name, figure.Value)
-		}
-		batches[row] = table.NewBatch(columns...)
+func (f Figures) Table() table.Table {
+	columns := make([]table.Column, len(f))
+	for i, figure := range f {
+		columns[i] = column(figure.Name, figure.Value)
 	}
-	all, _ := table.Concat(batches) // cannot fail for rows that are alike
-	return table.Of(meta, all)
+	return table.Of(table.Meta{Kind: table.KindFigures}, table.NewBatch(columns...))
 }
 
 func column(name string, value any) table.Column {

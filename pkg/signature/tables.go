@@ -120,8 +120,9 @@ func (in Input) meta(kind table.Kind, settings map[string]any) table.Meta {
 
 // Encode gives each bag its signature. Other columns pass through.
 func Encode(in Input, e Encoder) (table.Table, error) {
-	if !in.Layout.IsBags {
-		return table.Table{}, in.Table.Errorf("%w: it holds one vector a row, not bags (extract makes those)", table.ErrWrongKind)
+	var err error
+	if in.Table, in.Layout, err = ingest.AsBags(in.Table, in.Layout); err != nil {
+		return table.Table{}, err
 	}
 	words := in.Model.Words()
 	dim := e.Dim(words)

@@ -104,15 +104,17 @@ func (h *host) handle(e event) {
 	if !h.life.holds(h.network.now) {
 		return
 	}
+	isTick := e.call == nil && e.message == nil
+	if !h.isStarted || isTick && !h.node.Idle() { // a message wakes a node that has not ticked yet
+		h.isStarted = true
+		h.node.Tick()
+	}
 	switch {
+	case isTick:
+		h.isTicking = false
 	case e.call != nil:
 		e.call()
-	case e.message == nil:
-		if h.isTicking = false; !h.isStarted || !h.node.Idle() {
-			h.isStarted = true
-			h.node.Tick()
-		}
-	case h.isStarted:
+	default:
 		h.node.Receive(e.from, e.message)
 	}
 	if !h.isTicking && !h.node.Idle() {

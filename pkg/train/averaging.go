@@ -109,10 +109,13 @@ func (n *averagingNode) Receive(from gossip.Addr, message wire.Message) {
 		}
 		return
 	}
-	n.last, n.clock = min(n.last, m.last), (n.clock+m.clock)/2
+	if n.last = min(n.last, m.last); !m.isAnswer {
+		n.clock = (n.clock + m.clock) / 2
+	}
 	switch {
 	case m.share == nil:
 		n.clock = m.clock
+	case n.rule.averages && (n.isBusy || m.iteration != n.iteration): // it takes two to average
 	case m.iteration == n.iteration:
 		if n.rule.answers && !m.isAnswer && !n.isBusy {
 			n.send(from, n.rule.offer(n), true)
@@ -128,7 +131,7 @@ func (n *averagingNode) Receive(from gossip.Addr, message wire.Message) {
 }
 
 func (n *averagingNode) absorb(share *estimate) {
-	if n.share.add(share); n.rule.averages && !n.isBusy {
+	if n.share.add(share); n.rule.averages {
 		n.share.scale(1 / n.share.nodes)
 	}
 }
@@ -183,16 +186,17 @@ func (n *averagingNode) update() {
 	}
 	errors := n.known.Distortion
 	full, spare := slices.Index(errors, slices.Max(errors)), slices.Index(errors, slices.Min(errors))
-	empty := slices.Index(n.known.Count, 0)
-	isUneven := errors[full] > 0 && (empty >= 0 || relativeDeviation(errors) >= n.ShiftRSD)
-	if !n.Shift || !isUneven || full == spare || n.iteration+settlingIterations >= n.last {
+	rng := random.New(n.Seed, "shift", n.iteration)
+	refilled, hasEmptyCells := kmeans.Refill(n.known, rng)
+	isUneven := hasEmptyCells || errors[full] > errors[spare] && relativeDeviation(errors) >= n.ShiftRSD
+	switch {
+	case !n.Shift || !isUneven || n.iteration+settlingIterations >= n.last:
 		n.last = min(n.last, n.iteration+2) // one more, for the news to spread
-		return
+	case hasEmptyCells:
+		n.words = refilled // all at once, where the paper would spend a descent on each
+	default:
+		kmeans.Split(n.words, full, spare, errors[full]/n.known.Count[full], rng)
 	}
-	if empty >= 0 {
-		spare = empty
-	}
-	kmeans.Split(n.words, full, spare, errors[full]/n.known.Count[full], random.New(n.Seed, "shift", n.iteration))
 }
 
 // relativeDeviation is the paper's RSD: the standard deviation over the mean.

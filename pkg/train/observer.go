@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/metrics"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
@@ -84,7 +83,7 @@ func (w *observer) perNode(t sim.Traffic) (messages, bytes float64) {
 
 // trace scores the sampled codebooks of each iteration on all the data. Its last row is the model.
 func (w *observer) trace(final *model.Model) table.Table {
-	var rows []metrics.Figures
+	var rows []table.Batch
 	for _, iteration := range slices.Sorted(maps.Keys(w.moments)) {
 		if m := w.moments[iteration]; iteration < final.Training.Iterations && len(m.sample) > 0 && w.Protocol.iteratesTogether() {
 			rows = append(rows, w.traceRow(w.modelAt(iteration, m)))
@@ -92,7 +91,8 @@ func (w *observer) trace(final *model.Model) table.Table {
 	}
 	meta := final.Meta
 	meta.Kind, meta.Space = table.KindTrace, table.Space{}
-	return metrics.Rows(meta, append(rows, w.traceRow(final)))
+	all, _ := table.Concat(append(rows, w.traceRow(final))) // cannot fail for a few numbers
+	return table.Of(meta, all)
 }
 
 func (w *observer) modelAt(iteration int, at *moment) *model.Model {
@@ -107,14 +107,14 @@ func (w *observer) modelAt(iteration int, at *moment) *model.Model {
 	return settle(m, at.consensus.Mean)
 }
 
-func (w *observer) traceRow(m *model.Model) metrics.Figures {
-	score := metrics.NewCodebookScore(m, traceSample)
+func (w *observer) traceRow(m *model.Model) table.Batch {
+	score := model.NewScore(m, traceSample)
 	for i, shard := range w.data.Shards {
 		score.Add(w.data.Nodes[i], shard)
 	}
-	return metrics.Figures{
-		{Name: "iteration", Value: m.Training.Iterations}, {Name: "words", Value: m.Words().Rows()},
-		{Name: "mqe", Value: score.MQE()}, {Name: "rec", Value: score.REC()}, {Name: "pmm", Value: score.PMM()},
-		{Name: "messages_per_node", Value: m.Training.MessagesPerNode}, {Name: "bytes_per_node", Value: m.Training.BytesPerNode},
-	}
+	count := func(name string, n int) table.Column { return table.NewNumbers(name, []int64{int64(n)}) }
+	figure := func(name string, x float64) table.Column { return table.NewNumbers(name, []float64{x}) }
+	return table.NewBatch(count("iteration", m.Training.Iterations), count("words", m.Words().Rows()),
+		figure("mqe", score.MQE()), figure("rec", score.REC()), figure("pmm", score.PMM()),
+		figure("messages_per_node", m.Training.MessagesPerNode), figure("bytes_per_node", m.Training.BytesPerNode))
 }

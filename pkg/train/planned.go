@@ -1,6 +1,8 @@
 package train
 
 import (
+	"fmt"
+
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/random"
@@ -20,7 +22,7 @@ type taskNode interface {
 
 func (s setup) member(task gossip.Task) gossip.Member {
 	return gossip.Member{Port: s.port, Task: task, Adopted: func(state gossip.State) {
-		if p := state.(*planState); p.Iteration > 0 {
+		if p := state.(*planState); p.Iteration > 0 && p.withheld == 0 {
 			s.observe(p.Iteration, p.Words, kmeans.Cells{})
 		}
 	}}
@@ -52,6 +54,14 @@ func (n plannedNode) outcome() (cells kmeans.Cells, finished bool) {
 	}
 }
 
+// refusal says why the run was called off, if it was.
+func (n plannedNode) refusal() error {
+	if share := n.State().(*planState).withheld; share > 0 {
+		return fmt.Errorf("%.1f%% of the vectors lie in cells of fewer than %d on their node, and would be withheld; choose a smaller k", 100*share, n.MinCell)
+	}
+	return nil
+}
+
 // mergeTask is Januzaj et al. (2004): each node learns a codebook alone, and a master clusters their words.
 type mergeTask struct{ setup }
 
@@ -65,6 +75,8 @@ func (c *localCodebook) Encode(e *wire.Encoder) {
 	e.Uint(uint64(c.iterations))
 	encodeCells(e, c.Cells)
 }
+
+func (*localCodebook) Fits(gossip.State) bool { return true }
 
 // learnAlone gives fewer than K words to a node with fewer distinct vectors.
 func (s setup) learnAlone() *localCodebook {
@@ -94,5 +106,5 @@ func (t mergeTask) Merge(_ gossip.State, reports []gossip.Report) gossip.Report 
 func (t mergeTask) Decide(state gossip.State, reports []gossip.Report) gossip.State {
 	merged := t.Merge(state, reports).(*localCodebook)
 	best := merged.Padded(t.K, t.dim)
-	return &planState{Plan: kmeans.Plan{Words: best.Means(), Best: best, Iteration: merged.iterations, Final: true}}
+	return &planState{Plan: kmeans.Plan{Words: best.Means(), Best: best, Final: true, Progress: kmeans.Progress{Iteration: merged.iterations}}}
 }

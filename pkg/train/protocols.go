@@ -41,6 +41,9 @@ var Protocols = []Protocol{Lean, Paper, Central, Isolated, Master, Tree, Neighbo
 // UsesMessages reports whether Options.Messages applies.
 func (p Protocol) UsesMessages() bool { return p.averages() || p == Nikseresht }
 
+// CanWithhold reports whether Options.MinCell applies.
+func (p Protocol) CanWithhold() bool { return p == Lean || p == Master || p == Tree }
+
 // averages reports whether nodes follow the paper's Algorithms 1 and 4.
 func (p Protocol) averages() bool { return aggregations[p].offer != nil }
 

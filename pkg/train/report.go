@@ -40,6 +40,7 @@ type passReport struct {
 	exact     []float32
 	narrow    narrowRows
 	now, then float64
+	withheld  int
 }
 
 type reportedCell struct {
@@ -52,7 +53,7 @@ func newPassReport(pass kmeans.Pass, words vec.Matrix, narrow bool) *passReport 
 	for _, count := range pass.Count {
 		filled += int(min(1, count))
 	}
-	r := &passReport{cells: make([]reportedCell, 0, filled), now: pass.Now, then: pass.Then}
+	r := &passReport{cells: make([]reportedCell, 0, filled), now: pass.Now, then: pass.Then, withheld: pass.Withheld}
 	if narrow {
 		r.narrow = newNarrowRows(filled, words.Dim)
 	} else {
@@ -73,6 +74,7 @@ func newPassReport(pass kmeans.Pass, words vec.Matrix, narrow bool) *passReport 
 }
 
 func (r *passReport) Encode(e *wire.Encoder) {
+	e.Bool(true) // a pass, not candidates
 	e.Uint(uint64(len(r.cells)))
 	for _, cell := range r.cells {
 		e.Uint(uint64(cell.word))
@@ -80,8 +82,12 @@ func (r *passReport) Encode(e *wire.Encoder) {
 		e.Float64s(cell.distortion)
 	}
 	e.Float64s(r.now, r.then)
-	e.Float32s(r.exact...)
-	r.narrow.Encode(e)
+	e.Uint(uint64(r.withheld))
+	if e.Bool(r.exact == nil) {
+		r.narrow.Encode(e)
+	} else {
+		e.Float32s(r.exact...)
+	}
 }
 
 // addUp adds reports on words into empty cells.
@@ -89,7 +95,7 @@ func addUp(empty kmeans.Cells, reports []gossip.Report, words vec.Matrix) kmeans
 	pass, restored := kmeans.Pass{Cells: empty}, make([]float32, words.Dim)
 	for _, report := range reports {
 		r := report.(*passReport)
-		pass.Now, pass.Then = pass.Now+r.now, pass.Then+r.then
+		pass.Now, pass.Then, pass.Withheld = pass.Now+r.now, pass.Then+r.then, pass.Withheld+r.withheld
 		for i, cell := range r.cells {
 			mean := restored
 			if r.exact != nil {

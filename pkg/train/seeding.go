@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -18,7 +17,7 @@ import (
 // weighs as much as its data. The collector runs k-means on the sample.
 
 const (
-	// candidateGroup is how many vectors make a candidate.
+	// candidateGroup is how many vectors make a candidate, if the node has enough and MinCell asks no more.
 	candidateGroup = 4
 	// neighbourhood is how many of its vectors a node searches for the neighbours.
 	neighbourhood = 512
@@ -35,6 +34,7 @@ type candidate struct {
 type candidates struct{ list []candidate }
 
 func (c *candidates) Encode(e *wire.Encoder) {
+	e.Bool(false) // candidates, not a pass
 	e.Uint(uint64(len(c.list)))
 	for _, one := range c.list {
 		e.Float32s(one.key)
@@ -46,34 +46,41 @@ func (c *candidates) Encode(e *wire.Encoder) {
 func (t *lloydTask) sampleSize() int { return max(3*t.K, min(16*t.K, 4096), 256) }
 
 func (t *lloydTask) propose() *candidates {
-	rows := t.data.Rows()
-	wanted := min(rows, t.sampleSize()/t.size+1)
-	proposed := &candidates{}
-	for len(proposed.list) < wanted {
-		pool := sampleRows(t.data, neighbourhood, t.rng)
-		for i := range min(pool.Rows(), neighbourhood/candidateGroup, wanted-len(proposed.list)) {
+	rows, proposed := t.data.Rows(), &candidates{}
+	wanted := t.sampleSize()/t.size + 1
+	group := max(t.MinCell, 1, min(candidateGroup, rows/wanted))
+	wanted = min(wanted, rows/group)
+	sample := sampleRows(t.data, max(neighbourhood, 2*wanted*group), t.rng)
+	pools := max(1, sample.Rows()/max(neighbourhood, group))
+	for p := range pools {
+		pool := sample.Slice(p*sample.Rows()/pools, (p+1)*sample.Rows()/pools)
+		for _, mean := range groupMeans(pool, group, (wanted+p)/pools) {
 			// An exponential key over a weight makes a weighted sample that can be merged.
 			key := t.rng.ExpFloat64() * float64(wanted) / float64(rows)
-			proposed.list = append(proposed.list, candidate{float32(key), meanOfNearest(pool, i)})
+			proposed.list = append(proposed.list, candidate{float32(key), mean})
 		}
 	}
-	return proposed
+	return t.shortlist([]gossip.Report{proposed})
 }
 
-// meanOfNearest averages the candidateGroup rows nearest to row centre, itself included.
-func meanOfNearest(pool vec.Matrix, centre int) []float32 {
-	row := func(i int) []float32 { return pool.Floats[i*pool.Dim:][:pool.Dim] }
-	distances := make([]float32, pool.Rows())
-	for i := range distances {
-		distances[i] = kernel.SquaredDistance(row(i), row(centre))
+// groupMeans returns the means of up to n groups of near rows. No row is in two, or the means could
+// be solved for the rows.
+func groupMeans(pool vec.Matrix, group, n int) (means [][]float32) {
+	free := slices.Collect(slices.Chunk(pool.Floats, max(1, pool.Dim)))
+	for len(means) < n && len(free) >= group {
+		mean, distances := slices.Clone(free[0]), make([]float32, len(free))
+		for i, row := range free {
+			distances[i] = kernel.SquaredDistance(row, mean)
+		}
+		for taken := range group {
+			nearest, last := slices.Index(distances, slices.Min(distances)), len(free)-1
+			kernel.Blend(mean, free[nearest], 1/float32(taken+1))
+			free[nearest], distances[nearest] = free[last], distances[last]
+			free, distances = free[:last], distances[:last]
+		}
+		means = append(means, mean)
 	}
-	mean := slices.Clone(row(centre))
-	for n := range min(candidateGroup, len(distances)) {
-		nearest := slices.Index(distances, slices.Min(distances))
-		kernel.Blend(mean, row(nearest), 1/float32(n+1))
-		distances[nearest] = float32(math.Inf(1))
-	}
-	return mean
+	return means
 }
 
 // sampleRows returns up to n different rows in random order, as floats.

@@ -37,7 +37,7 @@ type learner interface {
 	outcome() (cells kmeans.Cells, finished bool)
 }
 
-func simulate(data *Data, o Options, watch *observer) *model.Model {
+func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 	size, dim := len(data.Nodes), data.Layout.Dim()
 	network := sim.New(size, o.Network, o.horizon(size), o.Seed)
 	watch.network = network
@@ -64,6 +64,9 @@ func simulate(data *Data, o Options, watch *observer) *model.Model {
 			m.Training.Crashed = append(m.Training.Crashed, node)
 			continue
 		}
+		if planned, ok := learners[i].(plannedNode); ok && planned.refusal() != nil {
+			return nil, data.Table.Errorf("%w", planned.refusal())
+		}
 		cells, finished := learners[i].outcome()
 		m.Codebooks = append(m.Codebooks, model.Codebook{Node: node, Cells: cells})
 		m.Training.Iterations = max(m.Training.Iterations, watch.reached[i])
@@ -72,7 +75,7 @@ func simulate(data *Data, o Options, watch *observer) *model.Model {
 		}
 	}
 	m.Training.Ticks = watch.lastSeen
-	return settle(m, watch.consensus(m.Training.Iterations))
+	return settle(m, watch.consensus(m.Training.Iterations)), nil
 }
 
 // settle keeps one codebook if all are equal to the bit, and otherwise notes their consensus.

@@ -31,6 +31,9 @@ type Options struct {
 	Messages int
 	// ShiftRSD is the paper's σ: how unevenly the error may lie over the cells without a shift.
 	ShiftRSD float64
+	// MinCell is the fewest of a node's vectors that any statistic in a message may rest on.
+	// Lean, Master and Tree honour it.
+	MinCell int
 	// Start, if not nil, holds the words that every node starts from.
 	Start   *model.Model
 	Network sim.Conditions
@@ -43,8 +46,8 @@ type Options struct {
 // DefaultOptions suit most data.
 func DefaultOptions() Options {
 	return Options{
-		Rules:    kmeans.Rules{K: 64, Iterations: 100, Tolerance: 1e-4, Shift: true, Seed: 1},
-		Protocol: Lean, Messages: 23, ShiftRSD: 0.5,
+		Rules:    kmeans.Rules{K: 64, Iterations: 200, Tolerance: 1e-4, Shift: true, Seed: 1},
+		Protocol: Lean, MinCell: 1, Messages: 23, ShiftRSD: 0.5,
 		Network: sim.Conditions{Graph: sim.Complete, Degree: 6, Slowness: 10, PartitionTicks: 300},
 	}
 }
@@ -58,8 +61,8 @@ func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err err
 	watch := newObserver(data, o)
 	if o.Protocol == Central {
 		m = central(data, o, watch)
-	} else {
-		m = simulate(data, o, watch)
+	} else if m, err = simulate(data, o, watch); err != nil {
+		return nil, table.Table{}, err
 	}
 	m.Meta = table.Meta{Stages: data.Table.Meta.Stages, Space: data.Layout.Space}.After(table.Stage{Command: "gossiptrain", Settings: o.settings(data)})
 	if o.Trace {
@@ -80,6 +83,8 @@ func (o Options) check(data *Data) error {
 		return fmt.Errorf("k must be from 1 to %d, and iterations and messages at least 1", MaxK)
 	case holders*o.K*data.Layout.Dim() > maxCoordinates:
 		return data.Table.Errorf("nodes × k × dimension is %d × %d × %d, past the limit of %d", holders, o.K, data.Layout.Dim(), maxCoordinates)
+	case o.MinCell > 1 && !o.Protocol.CanWithhold():
+		return fmt.Errorf("protocol %s cannot withhold small cells", o.Protocol)
 	case o.Start != nil && o.Start.Words().Rows() != o.K:
 		return fmt.Errorf("%s: it holds %d words, but k is %d", o.Start.Name, o.Start.Words().Rows(), o.K)
 	case o.Start != nil:
@@ -100,6 +105,9 @@ func (o Options) settings(data *Data) map[string]any {
 	}
 	if o.Protocol.UsesMessages() {
 		settings["messages"] = o.Messages
+	}
+	if o.Protocol.CanWithhold() {
+		settings["min_cell"] = o.MinCell
 	}
 	if o.Protocol.averages() {
 		settings["shift_rsd"] = o.ShiftRSD

@@ -1,0 +1,156 @@
+package gossip_test
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"testing"
+
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/random"
+	"gossipdex/pkg/sim"
+	"gossipdex/pkg/wire"
+)
+
+// roll is a task that calls the roll a few times. Its states list who answered each call.
+type roll struct{ node int }
+
+const calls = 6
+
+// present has a bit for each node; twice says that one was counted twice.
+type present struct {
+	nodes uint64
+	twice bool
+}
+
+func (p *present) Encode(e *wire.Encoder) { e.Uint(p.nodes) }
+
+func (*present) Fits(gossip.State) bool    { return true }
+func (*present) Follows(gossip.State) bool { return true }
+
+type history struct{ calls []present }
+
+func (h *history) Encode(e *wire.Encoder) { e.Raw(make([]byte, 8*len(h.calls))) }
+func (h *history) Final() bool            { return len(h.calls) == calls }
+
+func (h *history) Step() gossip.Step {
+	if len(h.calls)%2 == 0 { // so that both forms travel
+		return nil
+	}
+	return &h.calls[len(h.calls)-1]
+}
+
+func (p *present) Apply(before gossip.State) gossip.State {
+	return &history{append(slices.Clone(before.(*history).calls), *p)}
+}
+
+func (roll) Start() gossip.State                  { return &history{} }
+func (r roll) Measure(gossip.State) gossip.Report { return &present{nodes: 1 << r.node} }
+
+func (roll) Merge(_ gossip.State, reports []gossip.Report) gossip.Report {
+	all := &present{}
+	for _, report := range reports {
+		p := report.(*present)
+		all.twice = all.twice || p.twice || all.nodes&p.nodes != 0
+		all.nodes |= p.nodes
+	}
+	return all
+}
+
+func (r roll) Decide(s gossip.State, reports []gossip.Report) gossip.State {
+	return r.Merge(s, reports).(*present).Apply(s)
+}
+
+type participant interface {
+	gossip.Node
+	State() gossip.State
+}
+
+// run returns the histories of the nodes that survive.
+func run(size int, c sim.Conditions, seed uint64, onTree bool) (histories []*history) {
+	network := sim.New(size, c, calls*gossip.RoundTicks(size), seed)
+	nodes, places := make([]gossip.Node, size), network.SpanningTree()
+	for i := range nodes {
+		member := gossip.Member{Port: network.Port(i), Task: roll{i}, Adopted: func(gossip.State) {}}
+		if nodes[i] = gossip.NewLottery(member, size, random.New(seed, "node", i)); onTree {
+			nodes[i] = gossip.NewTree(member, places[i])
+		}
+	}
+	for i, crashed := range network.Run(nodes).Crashed {
+		if !crashed {
+			histories = append(histories, nodes[i].(participant).State().(*history))
+		}
+	}
+	return histories
+}
+
+func agreed(t *testing.T, name string, histories []*history) *history {
+	t.Helper()
+	for _, h := range histories {
+		if !h.Final() || !slices.Equal(h.calls, histories[0].calls) {
+			t.Fatalf("%s: one node ended with %v and another with %v", name, histories[0].calls, h.calls)
+		}
+	}
+	if slices.ContainsFunc(histories[0].calls, func(p present) bool { return p.twice }) {
+		t.Fatalf("%s: a node was counted twice", name)
+	}
+	return histories[0]
+}
+
+func TestEveryNodeCountsOnceWhileAllLive(t *testing.T) {
+	for _, c := range []sim.Conditions{{}, {Loss: 0.2, Duplicate: 0.3}, {Graph: sim.Regular, Degree: 4}} {
+		for _, size := range []int{1, 2, 3, 60} {
+			for _, onTree := range []bool{false, true} {
+				name := fmt.Sprintf("%d nodes, tree %t, %+v", size, onTree, c)
+				for _, call := range agreed(t, name, run(size, c, 1, onTree)).calls {
+					if n := bits.OnesCount64(call.nodes); n != size {
+						t.Errorf("%s: %d answered", name, n)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestLotteryAgreesThroughFaults(t *testing.T) {
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 2
+	}
+	for _, c := range []sim.Conditions{
+		{Loss: 0.2, Crash: 0.2},
+		{Loss: 0.5},
+		{Crash: 0.8},
+		{Late: 0.7},
+		{Delay: 5, Duplicate: 0.5},
+		{Slow: 0.3, Slowness: 30},
+		{Partition: 0.5, PartitionTicks: 200},
+		{Partition: 0.3, PartitionTicks: 50_000},
+		{Graph: sim.Ring, Loss: 0.2},
+		{Graph: sim.SmallWorld, Degree: 8, Loss: 0.1, Crash: 0.1, Late: 0.1, Slow: 0.1, Slowness: 5, Delay: 0.3, Partition: 0.2, PartitionTicks: 100},
+	} {
+		for seed := range seeds {
+			name := fmt.Sprintf("seed %d, %+v", seed, c)
+			histories := run(60, c, seed, false)
+			last := agreed(t, name, histories).calls[calls-1]
+			if n := bits.OnesCount64(last.nodes); 2*n < len(histories) {
+				t.Errorf("%s: only %d of %d had a part in the end", name, n, len(histories))
+			}
+		}
+	}
+}
+
+func TestLotteryEndsWithoutAnyMessage(t *testing.T) {
+	for i, h := range run(5, sim.Conditions{Loss: 1}, 1, false) {
+		if !h.Final() || h.calls[0].nodes != 1<<i {
+			t.Errorf("node %d ended with %v", i, h.calls)
+		}
+	}
+}
+
+func TestOneCrashStallsATree(t *testing.T) {
+	histories := run(60, sim.Conditions{Crash: 0.5}, 1, true)
+	if !slices.ContainsFunc(histories, func(h *history) bool { return !h.Final() }) {
+		t.Error("all nodes finished")
+	}
+}

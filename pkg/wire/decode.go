@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Decoder reads what an Encoder wrote, from bytes that cannot be trusted. After its first error it
+// gives zero values, so a caller checks only Finish. It never allocates more than the bytes can fill.
+type Decoder struct {
+	rest []byte
+	err  error
+}
+
+var errCutShort = errors.New("the message is cut short")
+
+// NewDecoder reads data. What it returns may share data's memory.
+func NewDecoder(data []byte) *Decoder { return &Decoder{rest: data} }
+
+// Finish returns the first error, counting bytes left over as one.
+func (d *Decoder) Finish() error {
+	d.Require(len(d.rest) == 0, "bytes follow the end of the message")
+	return d.err
+}
+
+// Require makes a failed check the decoder's error, and reports whether all is still well.
+func (d *Decoder) Require(holds bool, otherwise string) bool {
+	if !holds {
+		d.fail(errors.New(otherwise))
+	}
+	return d.err == nil
+}
+
+func (d *Decoder) fail(err error) {
+	if d.err == nil {
+		d.rest, d.err = nil, err
+	}
+}
+
+// Uint reads a varint.
+func (d *Decoder) Uint() uint64 {
+	v, n := binary.Uvarint(d.rest)
+	if n <= 0 {
+		d.fail(errCutShort)
+		return 0
+	}
+	d.rest = d.rest[n:]
+	return v
+}
+
+// Int reads a varint that may not pass limit.
+func (d *Decoder) Int(limit int) int {
+	v := d.Uint()
+	if v > uint64(max(0, limit)) {
+		d.fail(fmt.Errorf("the message holds %d where %d is the limit", v, limit))
+		return 0
+	}
+	return int(v)
+}
+
+// Count reads the length of a list whose items take at least itemBytes each.
+func (d *Decoder) Count(limit, itemBytes int) int { return d.Int(min(limit, len(d.rest)/itemBytes)) }
+
+// Bool reads one byte.
+func (d *Decoder) Bool() bool { return d.Int(1) == 1 }
+
+// Raw reads n bytes, or gives nil.
+func (d *Decoder) Raw(n int) []byte {
+	if n < 0 || n > len(d.rest) {
+		d.fail(errCutShort)
+		return nil
+	}
+	b := d.rest[:n:n]
+	d.rest = d.rest[n:]
+	return b
+}
+
+// Bytes reads a length and that many bytes.
+func (d *Decoder) Bytes() []byte { return d.Raw(d.Int(len(d.rest))) }
+
+// Float32s reads n values from low to high, which no NaN is, or gives nil.
+func (d *Decoder) Float32s(n int, low, high float64) []float32 {
+	return floats(d, n, 4, low, high, func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) })
+}
+
+// Float64s is like Float32s.
+func (d *Decoder) Float64s(n int, low, high float64) []float64 {
+	return floats(d, n, 8, low, high, func(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) })
+}
+
+// Float32 reads one value from low to high.
+func (d *Decoder) Float32(low, high float64) float32 { return append(d.Float32s(1, low, high), 0)[0] }
+
+// Float64 reads one value from low to high.
+func (d *Decoder) Float64(low, high float64) float64 { return append(d.Float64s(1, low, high), 0)[0] }
+
+func floats[T float32 | float64](d *Decoder, n, size int, low, high float64, read func([]byte) T) []T {
+	raw := d.Raw(n * size)
+	if len(raw) == 0 {
+		return nil
+	}
+	values := make([]T, n)
+	for i := range values {
+		if values[i] = read(raw[i*size:]); !(float64(values[i]) >= low && float64(values[i]) <= high) {
+			d.fail(fmt.Errorf("the message holds %g where %g to %g belongs", values[i], low, high))
+			return nil
+		}
+	}
+	return values
+}
