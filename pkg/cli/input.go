@@ -104,15 +104,6 @@ func (e *Env) OpenVectors() (table.Table, *ingest.VectorLayout, error) {
 	return t, layout, err
 }
 
-// OpenBags is OpenVectors for commands that need bags, which rows that share an id also make.
-func (e *Env) OpenBags() (table.Table, *ingest.VectorLayout, error) {
-	t, layout, err := e.OpenVectors()
-	if err != nil {
-		return table.Table{}, nil, err
-	}
-	return ingest.AsBags(t, layout)
-}
-
 // Stdin is the command's standard input, for one that reads no table from it. Claim it first.
 func (e *Env) Stdin() io.Reader { return e.streams.In }
 

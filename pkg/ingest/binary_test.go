@@ -198,6 +198,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(file.content)
 	}
 	f.Add("id,keywords\n1,\"['a', 'b']\"\n2,c;d\n")
+	f.Add("1,2,3,4,5,6,7\n8,9,10,0,1,2,x\n")
 	f.Add(gzipped("a,b\n1,2\n"))
 	f.Add(zstdOf("a,b\n1,2\n"))
 	f.Fuzz(func(t *testing.T, content string) {
@@ -205,4 +206,26 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
+}
+
+func BenchmarkWholeNumbersToArrow(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	text := []byte("id" + strings.Repeat(",", 68) + "\n")
+	for row := range 200_000 {
+		text = fmt.Append(text, row)
+		for column := range 68 {
+			text = fmt.Append(text, ",", rng.IntN(2+column%5*column%16))
+		}
+		text = append(text, '\n')
+	}
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		in, err := Read("in", bytes.NewReader(text), Options{})
+		if err == nil {
+			err = table.Write(io.Discard, table.Arrow, in)
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
 }

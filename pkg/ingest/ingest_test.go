@@ -45,6 +45,7 @@ var sameVectors = map[string]string{
 	"spare columns":  "a,b,,\n1.5,2,,\n-3,4,,\n",
 	"savetxt":        "# a b\n1.5e0 2e0\n-3e0 4e0\n",
 	"pandas":         ",0,1\n0,1.5,2\n1,-3,4\n",
+	"the word total": "id,a,b\nx,1.5,2\ntotal,-3,4\n",
 	"unnamed ids":    "x,1.5,2\ny,-3,4\n",
 	"other ids":      "user_id,lipid,b,node,label,note\n1,1.5,2,0,7,\"two\nlines\"\n2,-3,4,0,8,c\n",
 	"UTF-16":         "\xff\xfe" + strings.Join(strings.Split("a\tb\n1.5\t2\n-3\t4\n", ""), "\x00") + "\x00",
@@ -66,6 +67,8 @@ func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                             "in: it is empty",
 		"a,b\n1,2\n3,x\n5,6\n":         `in: line 3: column "b" holds "x"`,
+		"id,a\nx,1\ny,2\nTotal,3\n":    `in: line 4: the row "Total" adds up`,
+		"a,class\n1,2\n":               "as in --columns a",
 		"a,b\n1,2\n3,\n":               `in: line 3: column "b" has no value`,
 		"a,b\n1,2\n3,NA\n":             `in: line 3: column "b" has no value`,
 		"a,b\n1,2\n3,1e39\n":           `in: line 3: column "b" holds 1e+39`,

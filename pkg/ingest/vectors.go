@@ -17,7 +17,8 @@ type VectorLayout struct {
 	IsWide bool
 	Space  table.Space
 	// dim is 0 until the schema or a row tells it.
-	dim int
+	dim    int
+	totals totalWatch
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -68,7 +69,9 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	case l.IsBags:
 		v.Matrix, v.Offsets, err = first.Bags()
 	case l.IsWide:
-		v.Matrix, err = table.Gather(b.Select(l.Columns...))
+		if v.Matrix, err = table.Gather(b.Select(l.Columns...)); err == nil {
+			err = l.totals.check(b, v.Matrix)
+		}
 	default:
 		v.Matrix, err = first.Vectors()
 	}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,11 +22,12 @@ func (l csvLayout) splitWhole(c chunk) (s sheet, ok bool) {
 		return sheet{}, false
 	}
 	s = sheet{names: l.names, columns: make([][]string, width), lines: make([]int, rows), isWhole: make([]bool, width)}
+	allWhole := 0
 	for i, cell := range first {
 		if _, s.isWhole[i] = smallInteger(cell); s.isWhole[i] && len(cell) <= 9 {
 			ok = true
 		} else {
-			s.isWhole[i], s.columns[i] = false, make([]string, rows)
+			s.isWhole[i], s.columns[i], allWhole = false, make([]string, rows), i+1
 		}
 	}
 	if !ok {
@@ -37,7 +39,7 @@ func (l csvLayout) splitWhole(c chunk) (s sheet, ok bool) {
 	s.whole = s.whole[:rows*width]
 	for row := range rows {
 		end := strings.IndexByte(text, '\n')
-		if !s.splitLine(row, strings.TrimSuffix(text[:end], "\r"), l.separator) {
+		if !s.splitLine(row, strings.TrimSuffix(text[:end], "\r"), l.separator, allWhole) {
 			s.release()
 			return sheet{}, false
 		}
@@ -46,12 +48,22 @@ func (l csvLayout) splitWhole(c chunk) (s sheet, ok bool) {
 	return s, true
 }
 
-func (s *sheet) splitLine(row int, line string, separator byte) bool {
-	at, numbers := 0, s.whole[row*len(s.isWhole):][:len(s.isWhole)]
-	for i, isWhole := range s.isWhole {
-		if at+1 < len(line) && isWhole && line[at+1] == separator && line[at]-'0' <= 9 {
-			numbers[i], at = uint32(line[at]-'0'), at+2
-			continue
+// splitLine takes up to four cells of one digit at a time in the columns from allWhole on.
+func (s *sheet) splitLine(row int, line string, separator byte, allWhole int) bool {
+	const pairs = 0x0001_0001_0001_0001
+	at, numbers, pattern := 0, s.whole[row*len(s.isWhole):][:len(s.isWhole)], pairs*('0'|uint64(separator)<<8)
+	for i := 0; i < len(numbers); i++ {
+		for i >= allWhole && i+4 < len(numbers) && at+8 <= len(line) {
+			// Each pair of a digit and a separator becomes a number below 10.
+			four := le.Uint64([]byte(line[at:at+8])) ^ pattern
+			out := numbers[i : i+4]
+			out[0], out[1], out[2], out[3] = uint32(uint16(four)), uint32(uint16(four>>16)), uint32(uint16(four>>32)), uint32(four>>48)
+			if wrong := (four | (four + 6*pairs)) & (0xfff0 * pairs); wrong != 0 {
+				taken := bits.TrailingZeros64(wrong) / 16
+				i, at = i+taken, at+2*taken
+				break
+			}
+			i, at = i+4, at+8
 		}
 		if at > len(line) {
 			return false
@@ -61,7 +73,7 @@ func (s *sheet) splitLine(row int, line string, separator byte) bool {
 			at++
 		}
 		cell := line[start:at]
-		if at++; !isWhole {
+		if at++; !s.isWhole[i] {
 			s.columns[i][row] = cell
 		} else if value, ok := smallInteger(cell); ok && len(cell) <= 9 {
 			numbers[i] = uint32(value)
@@ -83,13 +95,18 @@ func (s sheet) holdsWhole(column int) bool { return s.whole != nil && s.isWhole[
 
 // wholeBits returns, for each column of whole numbers, the bits that any of them sets.
 func (s sheet) wholeBits() []uint32 {
-	bits := make([]uint32, len(s.isWhole))
-	for rest := s.whole; len(rest) > 0; rest = rest[len(bits):] {
-		for i, value := range rest[:len(bits)] {
-			bits[i] |= value
+	set := make([]uint32, len(s.isWhole))
+	rest, width := s.whole, len(set)
+	for ; len(rest) > 4*width; rest = rest[4*width:] {
+		a, b, c, d := rest[:width], rest[width:][:width], rest[2*width:][:width], rest[3*width:][:width]
+		for i := range set {
+			set[i] |= a[i] | b[i] | c[i] | d[i]
 		}
 	}
-	return bits
+	for i, value := range rest {
+		set[i%width] |= value
+	}
+	return set
 }
 
 // wholeColumns returns some columns of whole numbers, going through the rows only once.
