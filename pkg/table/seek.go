@@ -1,0 +1,91 @@
+package table
+
+import (
+	"io"
+
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/table/internal/arrowio"
+)
+
+// Seekable is a table of large rows that can be read one at a time, in any order and by any goroutine.
+type Seekable struct {
+	// Table describes it, and has no Batches.
+	Table
+	Rows int
+	// Row reads a row below Rows, as a batch. Damage to that row or to the description is an error.
+	Row func(int) (Batch, error)
+}
+
+// WriteSeekable writes an Arrow file with a batch for each row, which OpenSeekable reads as needed.
+func WriteSeekable(out io.Writer, t Table) error {
+	metadata, err := t.Meta.toArrow()
+	if err != nil {
+		return err
+	}
+	w, err := arrowio.NewWriter(out, t.Schema.record(&metadata), true)
+	if err != nil {
+		return err
+	}
+	prepare := func(row Batch) (func() error, error) { return arrowio.SigningWriter{Writer: w}.Prepare(row.record(nil)) }
+	for commit, err := range parallel.Map(t.eachRow, 8*parallel.Workers(), prepare) {
+		if err == nil {
+			err = commit()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+func (t Table) eachRow(yield func(Batch, error) bool) {
+	for batch, err := range t.Batches {
+		if err != nil {
+			yield(Batch{}, err)
+			return
+		}
+		for row := range batch.Rows() {
+			if !yield(batch.Slice(row, row+1), nil) {
+				return
+			}
+		}
+	}
+}
+
+// OpenSeekable opens a file that WriteSeekable wrote, and reports false for any other.
+func OpenSeekable(name string, file *io.SectionReader) (Seekable, bool) {
+	reader, ok := arrowio.OpenSeekable(file)
+	if !ok {
+		return Seekable{}, false
+	}
+	if _, err := reader.At(0); err != nil { // which vouches for the schema
+		return Seekable{}, false
+	}
+	t, err := ofRecords(name, reader.Schema(), nil)
+	t.Batches = nil
+	return Seekable{Table: t, Rows: reader.Len(), Row: func(row int) (Batch, error) {
+		record, err := reader.At(row)
+		if err != nil {
+			return Batch{}, t.Errorf("%w", err)
+		}
+		for batch := range t.Schema.batchesOf(record) {
+			if batch.Rows() == 1 {
+				return batch.From(Origin{File: name, FirstRow: row}), nil
+			}
+		}
+		return Batch{}, t.Errorf("damaged Arrow data: batch %d is not one row", row)
+	}}, err == nil
+}
+
+// ReadSeekable reads a whole table into memory, as is the only way with a pipe.
+func (t Table) ReadSeekable() (Seekable, error) {
+	var rows []Batch
+	for row, err := range t.eachRow {
+		if err != nil {
+			return Seekable{}, err
+		}
+		rows = append(rows, row)
+	}
+	t.Batches = nil
+	return Seekable{Table: t, Rows: len(rows), Row: func(row int) (Batch, error) { return rows[row], nil }}, nil
+}
