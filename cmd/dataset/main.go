@@ -1,4 +1,4 @@
-// Dataset makes data to try the toolkit on.
+// Dataset fetches or makes data to try the toolkit on.
 package main
 
 import (
@@ -11,13 +11,13 @@ func main() {
 	const example = "dataset synth scenes -o photos/"
 	os.Exit(cli.Main(cli.Command{
 		Name:    "dataset",
-		Summary: "make data to try the toolkit on",
+		Summary: "fetch or make data to try the toolkit on",
 		Example: example,
-		Subcommands: []cli.Command{{
+		Subcommands: []cli.Command{fetchCommand(), {
 			Name:        "synth",
 			Summary:     "make up a data set",
 			Example:     example,
-			Subcommands: []cli.Command{scenesCommand(), gaussiansCommand(), censusCommand()},
+			Subcommands: []cli.Command{scenesCommand(), descriptionsCommand(), queriesCommand(), gaussiansCommand(), censusCommand()},
 		}},
 	}))
 }

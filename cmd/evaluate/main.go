@@ -15,7 +15,7 @@ func main() {
 		Name:        "evaluate",
 		Summary:     "turn signatures, codebooks and results into figures",
 		Example:     "evaluate map --labels holidays signatures.arrow",
-		Subcommands: []cli.Command{mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), describeCommand()},
+		Subcommands: []cli.Command{mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand()},
 	}))
 }
 

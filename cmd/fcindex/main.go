@@ -1,8 +1,9 @@
-// Fcindex publishes documents on a simulated FreeCore network, and writes what each node then holds.
+// Fcindex publishes documents on a simulated FreeCore network, and writes what its nodes then hold.
 package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"gossipdex/pkg/chord"
 	"gossipdex/pkg/cli"
@@ -11,44 +12,72 @@ import (
 	"gossipdex/pkg/table"
 )
 
-func main() { os.Exit(cli.Main(command())) }
+func main() {
+	debug.SetGCPercent(60) // the index only grows, and by default the heap would reach twice its size
+	os.Exit(cli.Main(command()))
+}
+
+type flags struct {
+	fcindex.Settings
+	update    string
+	deletions []string
+}
 
 func command() cli.Command {
-	settings := fcindex.DefaultSettings
+	f := &flags{Settings: fcindex.DefaultSettings}
 	return cli.Command{
 		Name:    "fcindex",
 		Summary: "publish documents by their keywords on a simulated FreeCore network",
 		Args:    "[DOCUMENTS…]",
-		Example: "fcindex --nodes 1000 articles.jsonl > index.arrow\nfcquery --index index.arrow bloom filter",
-		Traits:  cli.Seeded | cli.ReadsTables,
+		Example: `fcindex --nodes 1000 articles.jsonl > index.arrow
+fcindex --update index.arrow changes.jsonl -o index.arrow
+fcquery --index index.arrow bloom filter`,
+		Traits: cli.Seeded | cli.ReadsTables,
 		Flags: []cli.Flag{
-			cli.Int(&settings.Nodes, "nodes", 1, chord.MaxNodes, "number of nodes on the ring"),
-			cli.Choice(&settings.Scheme, "scheme", fcindex.Schemes, "way to index and search"),
-			cli.Int(&settings.BloomBits, "bloom-bits", 1, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64"),
-			cli.Int(&settings.ChunkBits, "chunk-bits", 1, freecore.MaxBloomBits, "size of a filter's chunks: 4, 8, 16, 32 or 64"),
-			cli.Int(&settings.Hashes, "hashes", 1, freecore.MaxHashes, "bits that each keyword sets"),
+			cli.Int(&f.Nodes, "nodes", 1, chord.MaxNodes, "number of nodes on the ring"),
+			cli.Choice(&f.Scheme, "scheme", fcindex.Schemes, "way to index and search"),
+			cli.Int(&f.Replicas, "replicas", 1, chord.MaxReplicas, "nodes that keep each list of the index; 2N-1 keep each publication"),
+			cli.Int(&f.BloomBits, "bloom-bits", 0, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; 0 fits it to the documents"),
+			cli.Int(&f.ChunkBits, "chunk-bits", 1, freecore.MaxBloomBits, "size of a filter's chunks in the scheme paper: 4, 8, 16, 32 or 64"),
+			cli.Int(&f.Hashes, "hashes", 0, freecore.MaxHashes, "bits that each keyword sets; 0 fits them to the documents"),
+			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
+			cli.Strings(&f.deletions, "delete", "ID", "with --update, delete this document; may repeat"),
 		},
-		Run: func(env *cli.Env) error { return run(env, settings) },
+		Run: f.run,
 	}
 }
 
-func run(env *cli.Env, settings fcindex.Settings) error {
-	if err := settings.Shape().Validate(); err != nil {
+func (f *flags) run(env *cli.Env) error {
+	f.Seed = env.Seed
+	if f.update != "" {
+		return env.Revise(f.update, fcindex.Accept, func(old table.Seekable) (table.Table, error) { return f.revise(env, old) })
+	}
+	if len(f.deletions) > 0 {
+		return cli.Usagef("--delete needs --update")
+	}
+	if err := f.CheckShape(); err != nil {
 		return cli.Usagef("%w", err)
 	}
 	documents, err := env.Open(env.Args...)
 	if err != nil {
 		return err
 	}
-	settings.Seed = env.Seed
 	progress := env.Progress("documents", 0)
-	index, err := fcindex.Build(documents, settings, progress.Set)
+	draft, err := fcindex.Build(documents, f.Settings, progress.Set)
 	progress.Close()
 	if err != nil {
 		return err
 	}
-	if ids := index.Documents.WithoutKeywords(); len(ids) > 0 {
-		env.Warnf("%d of %d documents have no keywords, so no query will find them: %s", len(ids), len(index.Documents.IDs), table.Abridge(ids))
+	warnOfBlanks(env, draft.Documents)
+	index, err := draft.Table()
+	if err != nil {
+		return err
 	}
-	return env.Write(index.Table())
+	return env.WriteSeekable(index)
+}
+
+func warnOfBlanks(env *cli.Env, documents fcindex.Documents) {
+	if ids := documents.WithoutKeywords(); len(ids) > 0 {
+		env.Warnf("%d of %d documents have no keywords, so no query will find them: %s", len(ids), len(documents.IDs), table.Abridge(ids))
+	}
 }

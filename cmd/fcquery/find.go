@@ -2,7 +2,9 @@ package main
 
 import (
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/fcquery"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
@@ -14,35 +16,39 @@ func (f *flags) byKeywords(env *cli.Env) (_ fcquery.Results, err error) {
 			return fcquery.Results{}, err
 		}
 	}
-	tables := make([]table.Table, len(f.indexes))
+	indexes := make(fcquery.Indexes, len(f.indexes))
 	for i, path := range f.indexes {
-		if tables[i], err = env.OpenSide(path); err != nil {
+		file, err := env.OpenSeekable(path, fcindex.Accept)
+		if err != nil {
+			return fcquery.Results{}, err
+		}
+		if indexes[i], err = fcindex.Open(file); err != nil {
 			return fcquery.Results{}, err
 		}
 	}
-	indexes, err := fcquery.ReadIndexes(tables)
-	if err != nil {
-		return fcquery.Results{}, err
-	}
 	progress := env.Progress("queries", 0)
 	defer progress.Close()
-	return indexes.Search(queries, fcquery.KeywordOptions{Options: f.Options, Exact: f.exact, Seed: env.Seed}, progress.Set)
+	return indexes.Search(queries, fcquery.KeywordOptions{Options: f.Options, Exact: f.exact, Crash: f.crash, Seed: env.Seed}, progress.Set)
 }
 
 func (f *flags) byLikeness(env *cli.Env) (fcquery.Results, error) {
-	queries, err := loadSignatures(env, f.like)
+	likeInput := env.Input
+	if f.likeIDs != "" || len(f.indexes) > 1 || f.like != f.indexes[0] {
+		likeInput.IDs = f.likeIDs // --ids names the rows of the collection
+	}
+	queries, err := loadSignatures(env, likeInput, f.like)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	collection, err := loadSignatures(env, f.indexes...)
+	collection, err := loadSignatures(env, env.Input, f.indexes...)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
 	return fcquery.Like(collection, queries, f.metric, f.Options)
 }
 
-func loadSignatures(env *cli.Env, paths ...string) (*search.Collection, error) {
-	t, err := env.Open(paths...)
+func loadSignatures(env *cli.Env, options ingest.Options, paths ...string) (*search.Collection, error) {
+	t, err := env.OpenWith(options, paths...)
 	if err != nil {
 		return nil, err
 	}

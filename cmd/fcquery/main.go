@@ -17,11 +17,12 @@ func main() { os.Exit(cli.Main(command())) }
 
 type flags struct {
 	fcquery.Options
-	indexes       []string
-	queries, like string
-	exact, pairs  bool
-	minScore      float64
-	metric        search.Metric
+	indexes         []string
+	queries, like   string
+	likeIDs         string
+	exact, pairs    bool
+	minScore, crash float64
+	metric          search.Metric
 }
 
 func command() cli.Command {
@@ -38,11 +39,13 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat").Required(),
 			cli.String(&f.queries, "queries", "FILE", "a table with the keywords of a query in each row"),
 			cli.String(&f.like, "like", "FILE", "a table with the signature of a query in each row"),
+			cli.String(&f.likeIDs, "like-ids", "FILE", "names for the rows of --like, one a line; --ids names those of --index"),
 			cli.Bool(&f.exact, "exact", "find only documents that have no other keywords"),
 			cli.Int(&f.Top, "top", 0, math.MaxInt32, "matches to keep for each query; 0 keeps all"),
 			cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep"),
 			cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
 			cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
+			cli.Float(&f.crash, "crash", 0, 1, "share of the nodes that are down"),
 			cli.Choice(&f.metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
 		},
 		Run: f.run,
@@ -61,9 +64,13 @@ func (f *flags) run(env *cli.Env) error {
 		find = f.byLikeness
 	}
 	results, err := find(env)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if count, of := results.Incomplete(); count > 0 {
+		env.Warnf("%d of %d answers are incomplete and may lack matches: every replica of something that they needed is down", count, of)
+	}
+	switch {
 	case f.pairs:
 		return env.Write(results.Pairs())
 	case env.OutputFormat() != table.Text:
@@ -89,6 +96,8 @@ func (f *flags) checkUsage(words []string) error {
 		return cli.Usagef("--exclude-self needs queries with ids, from --queries or --like")
 	case like && f.exact:
 		return cli.Usagef("--exact is for keywords, not for --like")
+	case like && f.crash > 0:
+		return cli.Usagef("--crash is for a network, and --like scans without one")
 	case !like && f.metric != "":
 		return cli.Usagef("--metric is for --like, not for keywords")
 	case !like && (f.minScore < 0 || f.minScore > 1):

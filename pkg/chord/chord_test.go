@@ -3,6 +3,7 @@ package chord
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gossipdex/pkg/freecore/overlay"
@@ -11,7 +12,7 @@ import (
 
 func newRing(t *testing.T, nodes int) *Ring {
 	t.Helper()
-	r, err := New(nodes, 7)
+	r, err := New(nodes, 3, 7)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,7 @@ func TestRoutesEndAtTheSuccessor(t *testing.T) {
 		}
 		for _, key := range keys {
 			want := naiveSuccessor(r, key)
-			routed, _ := r.route(rng.IntN(nodes), key)
+			routed, _ := r.route(rng.IntN(nodes), key, r.Owner(key))
 			if routed != want || r.Owner(key) != want || !r.View(want).Owned(key).Contains(key) {
 				t.Fatalf("%d nodes, key %x: routed to %d, owner %d, want %d", nodes, key, routed, r.Owner(key), want)
 			}
@@ -65,8 +66,9 @@ func TestLookupsTakeAboutHalfOfLog2Hops(t *testing.T) {
 		r := newRing(t, nodes)
 		var total int64
 		for range lookups {
-			_, hops := r.route(rng.IntN(nodes), overlay.Key(rng.Uint64()))
-			total += hops
+			key := overlay.Key(rng.Uint64())
+			_, hops := r.route(rng.IntN(nodes), key, r.Owner(key))
+			total += int64(hops)
 		}
 		mean, expected := float64(total)/lookups, math.Log2(float64(nodes))/2
 		t.Logf("%d nodes: %.2f hops", nodes, mean)
@@ -83,28 +85,88 @@ func (m text) Encode(e *wire.Encoder) { e.String(string(m)) }
 func TestCostsCountEveryHopAndTheLongestChain(t *testing.T) {
 	const asker = 3
 	r := newRing(t, 200)
-	reply := overlay.Envelope{To: r.View(asker).Address(), Reply: true, Message: text("yes")}
+	reply := overlay.Envelope{To: r.View(asker).Address(), Route: overlay.Reply, Message: text("yes")}
 	// The request to the asker itself, and its reply, are free.
 	requests := []overlay.Envelope{{To: reply.To, Message: text("there?")}}
 	var want overlay.Cost
 	for _, node := range []int{4, 60, 130, 199} {
 		request := overlay.Envelope{To: r.ids[node], Message: text("there?")}
 		requests = append(requests, request)
-		_, hops := r.route(asker, request.To)
-		bytes := hops*int64(len(wire.Marshal(request))) + int64(len(wire.Marshal(reply)))
+		_, routed := r.route(asker, request.To, node)
+		hops := int64(routed)
+		bytes := hops*int64(len(wire.Marshal(&request))) + int64(len(wire.Marshal(&reply)))
 		want = want.Beside(overlay.Cost{Hops: hops + 1, Messages: hops + 1, Bytes: bytes})
 	}
 	replies := 0
-	got := r.Deliver(asker, requests, func(node int, delivered overlay.Envelope) []overlay.Envelope {
-		if !delivered.Reply {
-			return []overlay.Envelope{reply}
+	got, err := r.Deliver(asker, requests, func(node int, delivered overlay.Envelope) ([]overlay.Envelope, error) {
+		if delivered.Route != overlay.Reply {
+			return []overlay.Envelope{reply}, nil
 		}
 		if node == asker {
 			replies++
 		}
-		return nil
+		return nil, nil
 	})
-	if got != want || replies != len(requests) {
+	if err != nil || got != want || replies != len(requests) {
 		t.Errorf("cost %+v with %d replies, want %+v with %d", got, replies, want, len(requests))
+	}
+}
+
+func TestNoArcIsFarAboveTheMean(t *testing.T) {
+	for _, nodes := range []int{3, 100, 1000, 10_000} {
+		r := newRing(t, nodes)
+		for node := range nodes {
+			if arc := r.arc(node); float64(arc.Last-arc.First)/math.MaxUint64*float64(nodes) > 4 {
+				t.Fatalf("of %d nodes, one owns %x", nodes, arc)
+			}
+		}
+	}
+}
+
+func receivers(t *testing.T, r *Ring, from int, envelope overlay.Envelope) (nodes []int, cost overlay.Cost) {
+	t.Helper()
+	envelope.Message = text("")
+	cost, err := r.Deliver(from, []overlay.Envelope{envelope}, func(node int, _ overlay.Envelope) ([]overlay.Envelope, error) {
+		nodes = append(nodes, node)
+		return nil, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return nodes, cost
+}
+
+func TestAnEnvelopeReachesTheFirstLiveOwnerOrNobody(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 300 {
+		nodes := 1 + rng.IntN(60)
+		order := rng.Perm(nodes)
+		from, down := order[0], order[1:][:rng.IntN(nodes)]
+		r := newRing(t, nodes).Without(down)
+		envelope := overlay.Envelope{To: overlay.Key(rng.Uint64()), Precious: rng.IntN(2) == 0}
+		var want []int
+		for i := range map[bool]int{false: 3, true: 5}[envelope.Precious] {
+			if node := (naiveSuccessor(r, envelope.To) + i) % nodes; want == nil && !slices.Contains(down, node) {
+				want = []int{node}
+			}
+		}
+		if got, _ := receivers(t, r, from, envelope); !slices.Equal(got, want) {
+			t.Fatalf("%d nodes without %v: reached %v, want %v", nodes, down, got, want)
+		}
+	}
+}
+
+func TestHintsAndCopies(t *testing.T) {
+	r := newRing(t, 200)
+	key := r.ids[199]
+	_, lookup := receivers(t, r, 20, overlay.Envelope{To: key})
+	for hint, hops := range map[int]int64{199: 1, 50: 1 + lookup.Hops} {
+		got, cost := receivers(t, r, 20, overlay.Envelope{To: key, Route: overlay.Hinted, Hint: r.ids[hint]})
+		if !slices.Equal(got, []int{199}) || cost.Hops != hops {
+			t.Errorf("hint %d: reached %v in %d hops, want %d", hint, got, cost.Hops, hops)
+		}
+	}
+	if got, cost := receivers(t, r, 199, overlay.Envelope{To: key, Route: overlay.Copy}); !slices.Equal(got, []int{0, 1}) || cost.Messages != 2 {
+		t.Errorf("copies reached %v at %+v", got, cost)
 	}
 }

@@ -1,79 +1,82 @@
 package chord
 
 import (
-	"container/heap"
+	"sync"
 
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
 
 // Handler gives a node an envelope that reached it, and returns what the node sends in turn.
-type Handler func(node int, delivered overlay.Envelope) []overlay.Envelope
+type Handler func(node int, delivered overlay.Envelope) ([]overlay.Envelope, error)
 
 // Deliver carries the envelopes that a node sends, and all that they cause, until none is left.
 // Every hop takes one unit of time, and envelopes that arrive together keep their order of sending.
-func (r *Ring) Deliver(from int, envelopes []overlay.Envelope, handle Handler) overlay.Cost {
-	t := traffic{ring: r, inFlight: make(arrivals, 0, len(envelopes))}
-	t.send(from, envelopes)
-	for len(t.inFlight) > 0 {
-		next := heap.Pop(&t.inFlight).(*arrival)
-		t.cost.Hops = next.time
-		t.send(next.node, handle(next.node, next.envelope))
+func (r *Ring) Deliver(from int, envelopes []overlay.Envelope, handle Handler) (overlay.Cost, error) {
+	t := spareTraffic.Get().(*traffic)
+	t.ring, t.cost = r, overlay.Cost{}
+	t.send(from, 0, envelopes)
+	for now := 0; now <= int(t.cost.Hops) && now < len(t.arrivals); now++ {
+		for i := 0; i < len(t.arrivals[now]); i++ { // what a node sends to itself joins the queue
+			next := t.arrivals[now][i]
+			out, err := handle(next.node, next.envelope)
+			if err != nil {
+				return overlay.Cost{}, err
+			}
+			t.send(next.node, now, out)
+		}
+		clear(t.arrivals[now])
+		t.arrivals[now] = t.arrivals[now][:0]
 	}
-	return t.cost
+	defer spareTraffic.Put(t)
+	return t.cost, nil
 }
 
-// traffic is the messages of one operation. Its cost.Hops is also the present time.
+// traffic is the messages of one operation.
 type traffic struct {
 	ring     *Ring
-	inFlight arrivals
-	sent     int
+	arrivals [][]arrival // by time
 	cost     overlay.Cost
 }
 
-func (t *traffic) send(from int, envelopes []overlay.Envelope) {
-	for _, envelope := range envelopes {
-		node, hops := t.path(from, envelope)
-		t.cost.Messages += hops
-		t.cost.Bytes += hops * int64(wire.Size(envelope))
-		heap.Push(&t.inFlight, &arrival{time: t.cost.Hops + hops, order: t.sent, node: node, envelope: envelope})
-		t.sent++
-	}
-}
-
-func (t *traffic) path(from int, envelope overlay.Envelope) (node int, hops int64) {
-	if !envelope.Reply {
-		return t.ring.route(from, envelope.To)
-	}
-	if node = t.ring.Owner(envelope.To); node == from {
-		return node, 0
-	}
-	return node, 1
-}
+var spareTraffic = sync.Pool{New: func() any { return new(traffic) }}
 
 type arrival struct {
-	time     int64
-	order    int
 	node     int
 	envelope overlay.Envelope
 }
 
-// arrivals is a heap, earliest first.
-type arrivals []*arrival
-
-func (a arrivals) Len() int      { return len(a) }
-func (a arrivals) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
-func (a *arrivals) Push(x any)   { *a = append(*a, x.(*arrival)) }
-
-func (a arrivals) Less(i, j int) bool {
-	if a[i].time != a[j].time {
-		return a[i].time < a[j].time
+func (t *traffic) send(from, now int, envelopes []overlay.Envelope) {
+	for i := range envelopes {
+		cost := t.ring.Send(from, &envelopes[i], func(node, hops int) {
+			for len(t.arrivals) <= now+hops {
+				t.arrivals = append(t.arrivals, nil)
+			}
+			t.arrivals[now+hops] = append(t.arrivals[now+hops], arrival{node, envelopes[i]})
+		})
+		cost.Hops += int64(now)
+		t.cost = t.cost.Beside(cost)
 	}
-	return a[i].order < a[j].order
 }
 
-func (a *arrivals) Pop() any {
-	last := (*a)[len(*a)-1]
-	*a = (*a)[:len(*a)-1]
-	return last
+// Send carries one envelope, and calls arrive for each node that it reaches.
+func (r *Ring) Send(from int, envelope *overlay.Envelope, arrive func(node, hops int)) (cost overlay.Cost) {
+	size := wire.Size(envelope)
+	carry := func(node, hops int, arrives bool) {
+		if cost = cost.Beside(overlay.Cost{Hops: int64(hops), Messages: int64(hops), Bytes: int64(hops * size)}); arrives {
+			arrive(node, hops)
+		}
+	}
+	if envelope.Route != overlay.Copy {
+		carry(r.path(from, envelope))
+		return cost
+	}
+	node := r.Owner(envelope.To)
+	for range r.Owners(envelope.Precious) {
+		if node != from {
+			carry(node, 1, !r.down[node])
+		}
+		node = r.after(node)
+	}
+	return cost
 }

@@ -1,14 +1,13 @@
 // Package chord simulates a Chord ring (Stoica et al., 2001) and counts what is sent over it.
 //
-// The ring is stable: every finger is right, and no node joins or leaves. Lookups are recursive,
+// The ring is stable: no node joins or leaves, and fingers are not mended after a crash. Lookups are recursive,
 // so the message itself travels from finger to finger. A node that finds a key between a finger's
 // start and that finger's node knows the owner, and sends straight to it; plain Chord draws that
-// conclusion from its first finger alone.
+// conclusion from its first finger alone. A key's owners are its successor and the nodes after that.
 package chord
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"gossipdex/pkg/freecore/overlay"
@@ -17,28 +16,29 @@ import (
 // MaxNodes bounds a ring, whose finger tables take 256 bytes a node.
 const MaxNodes = 1_000_000
 
+// MaxReplicas bounds the copies of an ordinary key.
+const MaxReplicas = 16
+
 const keyBits = 64
 
 // Ring is a set of nodes, numbered from 0 in the order of their ids. It never changes, so
 // goroutines may share it.
 type Ring struct {
-	ids     []overlay.Key
-	fingers [][keyBits]int32 // fingers[n][i] owns ids[n] + 2^i
+	ids      []overlay.Key
+	fingers  [][keyBits]int32 // fingers[n][i] owns ids[n] + 2^i
+	replicas int
+	down     []bool
 }
 
-// New builds a ring whose ids are hashed from the seed and a counter.
-func New(nodes int, seed uint64) (*Ring, error) {
+// New builds a ring whose ids follow from the seed.
+func New(nodes, replicas int, seed uint64) (*Ring, error) {
 	if nodes < 1 || nodes > MaxNodes {
 		return nil, fmt.Errorf("a ring has 1 to %d nodes, not %d", MaxNodes, nodes)
 	}
-	r := &Ring{fingers: make([][keyBits]int32, nodes)}
-	for n := range nodes {
-		r.ids = append(r.ids, overlay.Hash(fmt.Appendf(nil, "%d/%d", seed, n)))
+	if replicas < 1 || replicas > MaxReplicas {
+		return nil, fmt.Errorf("a ring keeps 1 to %d replicas, not %d", MaxReplicas, replicas)
 	}
-	slices.Sort(r.ids)
-	if len(slices.Compact(r.ids)) < nodes {
-		return nil, fmt.Errorf("seed %d gives two nodes the same id: choose another", seed)
-	}
+	r := &Ring{ids: join(nodes, seed), fingers: make([][keyBits]int32, nodes), replicas: replicas, down: make([]bool, nodes)}
 	for n, id := range r.ids {
 		finger := (n + 1) % nodes
 		for i := range keyBits {
@@ -60,14 +60,33 @@ func (r *Ring) Owner(key overlay.Key) int {
 	return n % len(r.ids)
 }
 
+// Owners is how many nodes, from a key's Owner on, hold what is stored under it.
+func (r *Ring) Owners(precious bool) int {
+	return min(overlay.Owners(r.replicas, precious), len(r.ids))
+}
+
+// Without is the same ring after these nodes have crashed. At least one must be left.
+func (r *Ring) Without(nodes []int) *Ring {
+	crashed := *r
+	crashed.down = slices.Clone(r.down)
+	for _, node := range nodes {
+		crashed.down[node] = true
+	}
+	return &crashed
+}
+
 // View is what a node knows of the ring.
-func (r *Ring) View(node int) overlay.View { return view(r.arc(node)) }
+func (r *Ring) View(node int) overlay.View { return view{r, node} }
 
-// view is the arc from just after a node's predecessor to the node itself.
-type view overlay.Arc
+type view struct {
+	ring *Ring
+	node int
+}
 
-func (v view) Address() overlay.Key          { return v.Last }
-func (v view) Owned(overlay.Key) overlay.Arc { return overlay.Arc(v) }
+func (v view) Address() overlay.Key { return v.ring.ids[v.node] }
+
+// Owned is the node's own arc, or that of a crashed predecessor whose replica it holds.
+func (v view) Owned(key overlay.Key) overlay.Arc { return v.ring.arc(v.ring.Owner(key)) }
 
 func (r *Ring) arc(node int) overlay.Arc {
 	predecessor := node - 1
@@ -75,15 +94,4 @@ func (r *Ring) arc(node int) overlay.Arc {
 		predecessor = len(r.ids) - 1
 	}
 	return overlay.Arc{First: r.ids[predecessor] + 1, Last: r.ids[node]}
-}
-
-// route follows fingers from a node to the owner of key.
-func (r *Ring) route(node int, key overlay.Key) (owner int, hops int64) {
-	for !r.arc(node).Contains(key) {
-		// This is the last finger that starts at or before the key: its node either owns the key or precedes it.
-		finger := bits.Len64(uint64(key-r.ids[node])) - 1
-		node = int(r.fingers[node][finger])
-		hops++
-	}
-	return node, hops
 }

@@ -1,38 +1,61 @@
 package fcindex
 
 import (
-	"encoding/json"
-
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/simnet"
 	"gossipdex/pkg/table"
 )
 
+// Draft is an index in memory, before it is written.
+type Draft struct {
+	Documents Documents
+	stamps    []uint64 // of Documents, rising
+	network   *simnet.Network
+	store     simnet.Holdings
+	details   details
+	meta      table.Meta
+}
+
 // Build publishes each row of t in turn, so that a document's stamp is its row number. It tells
 // progress how many are published.
-func Build(t table.Table, settings Settings, progress func(done int)) (*Index, error) {
-	network, err := simnet.New(settings.network())
-	if err != nil {
-		return nil, err
-	}
+func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, error) {
 	documents, err := ReadDocuments(t)
 	if err != nil {
 		return nil, err
 	}
-	d := details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn}
-	for row, id := range documents.IDs {
-		cost, err := network.Publish(id, documents.Keywords[row])
-		if err != nil {
-			return nil, t.Errorf("%w", err)
-		}
-		d.PublishMessages += cost.Messages
-		d.PublishBytes += cost.Bytes
-		progress(row + 1)
+	shape := settings.shape().FittedTo(documents.Keywords)
+	settings.BloomBits, settings.Hashes = shape.BloomBits, shape.Hashes
+	d := &Draft{Documents: documents, details: details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn}}
+	if d.network, err = settings.network(); err != nil {
+		return nil, err
 	}
-	meta := t.Meta.After(table.Stage{Command: "fcindex", Settings: map[string]any{
-		"scheme": settings.Scheme, "nodes": settings.Nodes, "index_seed": settings.Seed,
+	publications := make([]freecore.Publication, len(documents.IDs))
+	for row := range publications {
+		publications[row] = documents.publication(row, d.newStamp())
+	}
+	if err := d.publish(publications, freecore.Add, progress); err != nil {
+		return nil, err
+	}
+	d.meta = t.Meta.After(table.Stage{Command: "fcindex", Settings: map[string]any{
+		"scheme": settings.Scheme, "nodes": settings.Nodes, "replicas": settings.Replicas, "index_seed": settings.Seed,
 		"bloom_bits": settings.BloomBits, "chunk_bits": settings.ChunkBits, "hashes": settings.Hashes,
 	}})
-	meta.Kind, meta.IDColumn = table.KindIndex, ""
-	meta.Details, err = json.Marshal(d)
-	return &Index{Network: network, Documents: documents, details: d, meta: meta}, err
+	d.meta.Kind, d.meta.IDColumn = table.KindIndex, ""
+	return d, nil
+}
+
+// newStamp gives the stamp of a document that goes after all others.
+func (d *Draft) newStamp() uint64 {
+	stamp := uint64(d.details.NextStamp)
+	d.details.NextStamp++
+	d.stamps = append(d.stamps, stamp)
+	return stamp
+}
+
+func (d *Draft) publish(publications []freecore.Publication, op freecore.Op, progress func(done int)) error {
+	cost, err := d.network.Publish(&d.store, publications, op, progress)
+	d.details.Publications += int64(len(publications))
+	d.details.PublishMessages += cost.Messages
+	d.details.PublishBytes += cost.Bytes
+	return err
 }

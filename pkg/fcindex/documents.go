@@ -1,6 +1,7 @@
 package fcindex
 
 import (
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
@@ -34,6 +35,10 @@ func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
 	}
 	d.Keywords, err = ReadKeywords(rows)
 	return d, err
+}
+
+func (d Documents) publication(row int, stamp uint64) freecore.Publication {
+	return freecore.Publication{Stamp: freecore.Stamp(stamp), ID: d.IDs[row], Keywords: d.Keywords[row]}
 }
 
 // WithoutKeywords lists the ids of the documents that no query can find.

@@ -1,121 +1,210 @@
 package fcindex
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
+	"sort"
+	"sync"
 
 	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/freecore/simnet"
+	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
 )
 
-// Read gives each node of an index table back what it held, and checks that all of it agrees.
-func Read(t table.Table) (*Index, error) {
-	d, err := readDetails(t)
+// Index is an index table that is read block by block, as searches need it. It is the
+// freecore.Reader of its network, and goroutines may share it.
+type Index struct {
+	Network   *simnet.Network
+	file      table.Seekable
+	details   details
+	directory block
+	lists     []func() (freecore.Sorted, error) // each reads a block once
+}
+
+// Accept refuses a table that is not an index.
+func Accept(t table.Table) error {
+	if t.Meta.Kind != table.KindIndex {
+		return t.WrongKind("an index", "fcindex did not write it as Arrow")
+	}
+	return nil
+}
+
+// Open reads the settings and the directory of a table that Accept has passed.
+func Open(file table.Seekable) (*Index, error) {
+	x := &Index{file: file}
+	err := json.Unmarshal(file.Meta.Details, &x.details)
+	if err == nil && x.details.Version != layoutVersion {
+		return nil, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", x.details.Version, layoutVersion)
+	}
+	if err == nil {
+		x.Network, err = x.details.network()
+	}
 	if err != nil {
+		return nil, file.Errorf("damaged index: its settings: %w", err)
+	}
+	if x.directory, err = x.block(0); err != nil {
 		return nil, err
 	}
-	nodes, err := t.ReadAll()
-	if err != nil {
-		return nil, err
+	if blocks := 1 + len(x.directory.lists) + len(x.directory.stamps); blocks != file.Rows {
+		return nil, file.Errorf("damaged index: it has %d rows, of %d", file.Rows, blocks)
 	}
-	if err := checkNodeOrder(nodes); err != nil {
-		return nil, err
-	}
-	x := &Index{details: d, meta: t.Meta}
-	holdings := make([]freecore.Holdings, nodes.Rows())
-	t.Meta.IDColumn = d.IDColumn
-	if x.Documents, err = readPublications(t, nodes, holdings); err != nil {
-		return nil, err
-	}
-	if err := readFragments(nodes, holdings); err != nil {
-		return nil, err
-	}
-	if x.Network, err = simnet.Restore(d.network(), holdings); err != nil {
-		return nil, t.Errorf("damaged index: %w", err)
+	for i := range x.directory.lists {
+		x.lists = append(x.lists, sync.OnceValues(func() (freecore.Sorted, error) { return x.readLists(i) }))
 	}
 	return x, nil
 }
 
-func readDetails(t table.Table) (details, error) {
-	var d details
-	if t.Meta.Kind != table.KindIndex {
-		return d, t.WrongKind("an index", "fcindex did not write it as Arrow")
+// Name says where the index came from, for error messages.
+func (x *Index) Name() string { return x.file.Name }
+
+// Meta describes the index table.
+func (x *Index) Meta() table.Meta { return x.file.Meta }
+
+// Settings are those with which the index was built, with none left open.
+func (x *Index) Settings() Settings { return x.details.Settings }
+
+// Totals are the index's counts.
+func (x *Index) Totals() Totals { return x.details.Totals }
+
+// IDColumn is the column that names the documents.
+func (x *Index) IDColumn() string { return x.details.IDColumn }
+
+func (x *Index) block(row int) (block, error) {
+	if row >= x.file.Rows {
+		return block{}, x.file.Errorf("damaged index: it has no rows")
 	}
-	switch err := json.Unmarshal(t.Meta.Details, &d); {
-	case err != nil:
-		return d, t.Errorf("damaged index: its settings: %w", err)
-	case d.Version != layoutVersion:
-		return d, t.Errorf("its index version is %d, and this build reads %d: run fcindex again", d.Version, layoutVersion)
-	case !slices.Contains(Schemes, d.Scheme):
-		return d, t.Errorf("its scheme is %q, which this build does not know", d.Scheme)
+	batch, err := x.file.Row(row)
+	if err != nil {
+		return block{}, err
 	}
-	return d, nil
+	return readBlock(batch)
 }
 
-func checkNodeOrder(nodes table.Batch) error {
-	numbers, err := table.Numbers[uint32](nodes.Column(table.Node))
-	for row, node := range numbers {
-		if int(node) != row {
-			return nodes.Errorf(row, "damaged index: node %d stands where node %d should", node, row)
-		}
-	}
-	return err
+func (x *Index) misplaced(row int) error {
+	return x.file.Errorf("row %d: damaged index: it is not what the directory says", row+1)
 }
 
-// openStructs opens a column of lists of structs: row i is the fields from offsets[i] up to offsets[i+1].
-func openStructs(c table.Column) (fields table.Batch, offsets []int, err error) {
-	items, offsets, err := c.Items()
-	if err != nil {
-		return table.Batch{}, nil, err
+func (x *Index) readLists(i int) (freecore.Sorted, error) {
+	b, err := x.block(1 + i)
+	if err == nil && (len(b.lists) == 0 || b.lists[0].Slot != x.directory.lists[i].Slot) {
+		err = x.misplaced(1 + i)
 	}
-	fields, err = items.Fields()
-	return fields, offsets, err
+	return b.lists, err
 }
 
-func readPublications(t table.Table, nodes table.Batch, into []freecore.Holdings) (Documents, error) {
-	rows, offsets, err := openStructs(nodes.Column(documentsColumn))
-	if err != nil {
-		return Documents{}, err
-	}
-	documents, err := newDocuments(t, rows)
-	if err != nil {
-		return Documents{}, err
-	}
-	stamps, err := table.NumberLists[uint64](nodes.Column(stampsColumn))
-	if err != nil {
-		return Documents{}, err
-	}
-	for node, held := range stamps {
-		if count := offsets[node+1] - offsets[node]; count != len(held) {
-			return Documents{}, nodes.Errorf(node, "damaged index: %d stamps for %d documents", len(held), count)
-		}
-		for i, stamp := range held {
-			row := offsets[node] + i
-			publication := freecore.Publication{Stamp: freecore.Stamp(stamp), ID: documents.IDs[row], Keywords: documents.Keywords[row]}
-			into[node].Publications = append(into[node].Publications, publication)
-		}
-	}
-	return documents, nil
+// blockOf is the block of lists in which a slot would be, or -1 if it precedes them all.
+func (x *Index) blockOf(slot freecore.Slot) int {
+	return sort.Search(len(x.lists), func(i int) bool { return x.directory.lists[i].Compare(slot) > 0 }) - 1
 }
 
-func readFragments(nodes table.Batch, into []freecore.Holdings) error {
-	fields, offsets, err := openStructs(nodes.Column(fragmentsColumn))
+// Read implements freecore.Reader.
+func (x *Index) Read(slot freecore.Slot) (freecore.Records, error) {
+	i := x.blockOf(slot)
+	if i < 0 {
+		return nil, nil
+	}
+	lists, err := x.lists[i]()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	chunks, chunksErr := table.Numbers[uint64](fields.Column(chunkField))
-	ranks, ranksErr := table.Numbers[uint32](fields.Column(rankField))
-	stamps, stampsErr := fields.Column(stampsField).Blobs()
-	if err := cmp.Or(chunksErr, ranksErr, stampsErr); err != nil {
-		return err
-	}
-	for node := range into {
-		for i := offsets[node]; i < offsets[node+1]; i++ {
-			list := freecore.FragmentList{Chunk: freecore.Chunk(chunks[i]), Rank: int(ranks[i]), Stamps: stamps[i]}
-			into[node].Fragments = append(into[node].Fragments, list)
+	return lists.Read(slot)
+}
+
+// Scan implements freecore.Reader.
+func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.List) error) error {
+	for _, run := range arc.Unwrapped() {
+		first := x.blockOf(freecore.Slot{Kind: kind, Key: run.First})
+		last := x.blockOf(freecore.Slot{Kind: kind, Key: run.Last, Rank: ^uint32(0)})
+		for _, read := range x.lists[max(first, 0) : last+1] {
+			lists, err := read()
+			if err == nil {
+				err = lists.Scan(kind, run, visit)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// eachList reads all the lists, on all cores, and keeps none.
+func (x *Index) eachList(visit func(freecore.List)) error {
+	for lists, err := range parallel.Map(parallel.Items(upTo(len(x.lists))), 8*parallel.Workers(), x.readLists) {
+		if err != nil {
+			return err
+		}
+		for _, list := range lists {
+			visit(list)
+		}
+	}
+	return nil
+}
+
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// Loads is the bytes that each node stores, replicas included.
+func (x *Index) Loads() ([]int64, error) {
+	loads := make([]int64, x.details.Nodes)
+	return loads, x.eachList(func(list freecore.List) {
+		first, count := x.Network.Holders(list.Slot)
+		for i := range count {
+			loads[(first+i)%len(loads)] += int64(list.Size())
+		}
+	})
+}
+
+func (x *Index) readDocuments(i int) (block, error) {
+	row := 1 + len(x.lists) + i
+	b, err := x.block(row)
+	if err == nil && (len(b.stamps) == 0 || len(b.stamps) != b.documents.Rows() || b.stamps[0] != x.directory.stamps[i]) {
+		err = x.misplaced(row)
+	}
+	return b, err
+}
+
+// Documents reads the documents with these stamps, which rise, with all their columns.
+func (x *Index) Documents(stamps []freecore.Stamp) (table.Batch, error) {
+	blockOf := func(stamp freecore.Stamp) int {
+		return sort.Search(len(x.directory.stamps), func(i int) bool { return x.directory.stamps[i] > uint64(stamp) }) - 1
+	}
+	var runs [][]freecore.Stamp // each in one block
+	for len(stamps) > 0 {
+		end := sort.Search(len(stamps), func(i int) bool { return blockOf(stamps[i]) > blockOf(stamps[0]) })
+		runs, stamps = append(runs, stamps[:end]), stamps[end:]
+	}
+	batches := []table.Batch{x.directory.documents}
+	take := func(run []freecore.Stamp) (table.Batch, error) { return x.takeDocuments(blockOf(run[0]), run) }
+	for batch, err := range parallel.Map(parallel.Items(runs), 8*parallel.Workers(), take) {
+		if err != nil {
+			return table.Batch{}, err
+		}
+		batches = append(batches, batch)
+	}
+	return table.Concat(batches)
+}
+
+func (x *Index) takeDocuments(i int, stamps []freecore.Stamp) (_ table.Batch, err error) {
+	var b block
+	if i >= 0 {
+		if b, err = x.readDocuments(i); err != nil {
+			return table.Batch{}, err
+		}
+	}
+	rows := make([]int, len(stamps))
+	for j, stamp := range stamps {
+		var found bool
+		if rows[j], found = slices.BinarySearch(b.stamps, uint64(stamp)); !found {
+			return table.Batch{}, x.file.Errorf("damaged index: no document has the stamp %d", stamp)
+		}
+	}
+	return b.documents.Take(rows), nil
 }

@@ -3,89 +3,164 @@ package fcindex
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"testing"
 
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/table"
 )
 
-func build(t *testing.T, documents, nodes int) *Index {
-	t.Helper()
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func build(scheme Scheme, documents int) *Draft {
 	ids, words := make([]int64, documents), make([][]string, documents)
 	for i := range ids {
 		ids[i], words[i] = int64(i), []string{fmt.Sprint("Word", i%7), fmt.Sprint("other", i%1000)}
 	}
 	settings := DefaultSettings
-	settings.Nodes = nodes
+	settings.Scheme, settings.Nodes = scheme, 10
 	rows := table.NewBatch(table.NewNumbers(table.ID, ids), table.NewStringLists(table.Keywords, words))
-	index, err := Build(table.Of(table.Meta{IDColumn: table.ID}, rows), settings, func(int) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return index
+	return must(Build(table.Of(table.Meta{IDColumn: table.ID}, rows), settings, func(int) {}))
 }
 
-func throughAFile(t *testing.T, written table.Table) (*Index, error) {
-	t.Helper()
+func written(t table.Table) []byte {
 	var file bytes.Buffer
-	if err := table.Write(&file, table.Arrow, written); err != nil {
-		t.Fatal(err)
-	}
-	read, err := table.ReadArrow("index.arrow", &file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Read(read)
+	return must(&file, table.WriteSeekable(&file, t)).Bytes()
 }
 
-func TestEveryNodeGetsItsHoldingsBack(t *testing.T) {
-	const nodes = 40
-	built := build(t, 2*batchDocuments+1, nodes)
-	read, err := throughAFile(t, built.Table())
-	if err != nil {
-		t.Fatal(err)
+// meteredFile counts the bytes that are read from it, by one goroutine at a time.
+type meteredFile struct {
+	data []byte
+	read int
+}
+
+func (f *meteredFile) ReadAt(b []byte, offset int64) (int, error) {
+	f.read += len(b)
+	return bytes.NewReader(f.data).ReadAt(b, offset)
+}
+
+// open does as the commands do.
+func open(file io.ReaderAt, size int) (*Index, error) {
+	whole := io.NewSectionReader(file, 0, int64(size))
+	if seekable, ok := table.OpenSeekable("index.arrow", whole); ok {
+		return Open(seekable)
 	}
-	for node := range nodes {
-		if !reflect.DeepEqual(read.Network.Holdings(node), built.Network.Holdings(node)) {
-			t.Errorf("node %d differs", node)
+	t, err := table.ReadArrow("index.arrow", whole)
+	if err != nil {
+		return nil, err
+	}
+	seekable, err := t.ReadSeekable()
+	if err != nil {
+		return nil, err
+	}
+	return Open(seekable)
+}
+
+// find gives the documents that have a word, as JSON Lines.
+func find(file io.ReaderAt, size int, word string) (string, error) {
+	x, err := open(file, size)
+	if err != nil {
+		return "", err
+	}
+	answer, _, err := x.Network.Search(x, freecore.Query{Criteria: freecore.Criteria{Keywords: keywords.Set{word}}}, 1, 0)
+	if err != nil {
+		return "", err
+	}
+	var lines strings.Builder
+	for _, match := range answer.Matches {
+		rows, err := x.Documents([]freecore.Stamp{match.Stamp})
+		if err == nil {
+			err = table.Write(&lines, table.JSONLines, table.Of(table.Meta{}, rows))
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return lines.String(), nil
+}
+
+func TestEveryListComesBackFromItsBlock(t *testing.T) {
+	for _, scheme := range []Scheme{Fast, Paper} {
+		draft := build(scheme, 8000)
+		file := written(must(draft.Table()))
+		x := must(open(bytes.NewReader(file), len(file)))
+		if len(x.lists) < 3 {
+			t.Fatalf("only %d blocks", len(x.lists))
+		}
+		for _, want := range draft.store.Sorted() {
+			if got, err := x.Read(want.Slot); err != nil || !reflect.DeepEqual(got, want.Records) {
+				t.Fatalf("%s: list %+v differs: %v", scheme, want.Slot, err)
+			}
 		}
 	}
 }
 
-func TestAnAlteredIndexIsRefused(t *testing.T) {
-	built := build(t, 100, 3)
-	rows, err := built.Table().ReadAll()
-	if err != nil {
-		t.Fatal(err)
+func TestAQueryReadsLittleOfTheFile(t *testing.T) {
+	file := &meteredFile{data: written(must(build(Fast, 10_000).Table()))}
+	if found, err := find(file, len(file.data), "absent"); found != "" || err != nil || file.read > len(file.data)/5 {
+		t.Errorf("found %q and %v in %d bytes of %d", found, err, file.read, len(file.data))
 	}
+}
+
+func TestDamageGivesAnErrorOrTheRightAnswer(t *testing.T) {
+	sound := written(must(build(Fast, 5).Table()))
+	const want = `{"id":3,"keywords":["Word3","other3"]}` + "\n"
+	step, refused := 1, 0
+	if testing.Short() {
+		step = 23
+	}
+	for i := 0; i < len(sound); i += step {
+		flipped := bytes.Clone(sound)
+		flipped[i] ^= 1 << (i % 7)
+		for _, file := range [][]byte{flipped, sound[:i]} {
+			switch found, err := find(bytes.NewReader(file), len(file), "word3"); {
+			case err != nil && strings.HasPrefix(err.Error(), "index.arrow: "):
+				refused++
+			case err != nil || found != want:
+				t.Fatalf("byte %d: found %q, %v", i, found, err)
+			}
+		}
+	}
+	if refused*step <= len(sound) {
+		t.Errorf("only %d were refused", refused)
+	}
+}
+
+func TestAnAlteredIndexIsRefused(t *testing.T) {
+	built := must(build(Fast, 100).Table())
+	rows := must(built.ReadAll())
 	check := func(meta table.Meta, rows table.Batch, want string) {
 		t.Helper()
-		_, err := throughAFile(t, table.Of(meta, rows))
+		file := written(table.Of(meta, rows))
+		_, err := find(bytes.NewReader(file), len(file), "word3")
 		if err == nil || !strings.HasPrefix(err.Error(), "index.arrow: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	for want, altered := range map[string]table.Batch{
-		"2 nodes are stored, of 3":      rows.Slice(0, 2),
-		"node 1 stands where node 0":    rows.Take([]int{1, 0, 2}),
-		`"fragments" is missing`:        rows.Without(fragmentsColumn),
-		"not structs":                   rows.With(rows.Column(stampsColumn).Named(documentsColumn)),
-		"0 stamps for":                  rows.With(table.NewNumberLists(stampsColumn, make([][]uint64, 3))),
-		"belongs on node":               rows.With(rows.Column(fragmentsColumn).Take([]int{1, 2, 0})),
-		"not those of the publications": rows.With(rows.Column(fragmentsColumn).Take([]int{-1, -1, -1})),
+		"it has no rows":              rows.Take(nil),
+		"it has 2 rows, of 3":         rows.Slice(0, 2),
+		"not what the directory says": rows.Take([]int{0, 2, 1}),
+		`"lists" is missing`:          rows.Without(listsColumn),
+		"not structs":                 rows.With(rows.Column(stampsColumn).Named(documentsColumn)),
 	} {
-		check(built.Meta(), altered, want)
+		check(built.Meta, altered, want)
 	}
 	for want, change := range map[string][2]string{
-		"index version is 2":  {`"version":1`, `"version":2`},
-		`its scheme is "new"`: {`"paper"`, `"new"`},
-		"a chunk has":         {`"chunk_bits":8`, `"chunk_bits":0`},
-		"damaged index":       {`"hashes":4`, `"hashes":5`},
-		"its settings":        {`"nodes":3`, `"nodes":"3"`},
-		`"name" is missing`:   {`"id_column":"id"`, `"id_column":"name"`},
+		"index version is 3": {`"version":2`, `"version":3`},
+		`no scheme "new"`:    {`"fast"`, `"new"`},
+		"a chunk has":        {`"chunk_bits":8`, `"chunk_bits":0`},
+		"its settings":       {`"nodes":10`, `"nodes":"3"`},
 	} {
-		meta := built.Meta()
+		meta := built.Meta
 		meta.Details = bytes.Replace(meta.Details, []byte(change[0]), []byte(change[1]), 1)
 		check(meta, rows, want)
 	}

@@ -1,71 +1,55 @@
 package fcindex
 
 import (
+	"encoding/json"
+
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/table"
 )
 
-// batchDocuments is about how many documents a batch of nodes holds. A batch can be decompressed
-// without the others.
-const batchDocuments = 8192
+// A query decompresses whole blocks, so they are as small as is worth a batch's overhead.
+const (
+	blockBytes     = 64 << 10
+	blockDocuments = 256
+)
 
-// Table has a row for each node, with all that the node holds.
-func (x *Index) Table() table.Table {
-	rowOf := make(map[string]int, len(x.Documents.IDs))
-	for row, id := range x.Documents.IDs {
-		rowOf[id] = row
+// Table is the index table. The draft must not change until it is written.
+func (d *Draft) Table() (table.Table, error) {
+	d.details.Documents = len(d.stamps)
+	meta := d.meta
+	var err error
+	if meta.Details, err = json.Marshal(d.details); err != nil {
+		return table.Table{}, err
 	}
-	batches := func(yield func(table.Batch, error) bool) {
-		var rows nodeRows
-		for node := range x.details.Nodes {
-			rows.add(node, x.Network.Holdings(node), rowOf)
-			if len(rows.documentRows) < batchDocuments && node < x.details.Nodes-1 {
-				continue
-			}
-			if !yield(rows.batch(x.Documents.Rows), nil) {
-				return
-			}
-			rows = nodeRows{}
+	none := d.Documents.Rows.Take(nil)
+	directory := block{documents: none}
+	runs := cutLists(d.store.Sorted())
+	for _, run := range runs {
+		directory.lists = append(directory.lists, freecore.List{Slot: run[0].Slot})
+	}
+	for first := 0; first < len(d.stamps); first += blockDocuments {
+		directory.stamps = append(directory.stamps, d.stamps[first])
+	}
+	t := table.Of(meta, directory.row())
+	t.Batches = func(yield func(table.Batch, error) bool) {
+		more := yield(directory.row(), nil)
+		for i := 0; more && i < len(runs); i++ {
+			more = yield(block{lists: runs[i], documents: none}.row(), nil)
+		}
+		for first := 0; more && first < len(d.stamps); first += blockDocuments {
+			end := min(first+blockDocuments, len(d.stamps))
+			more = yield(block{stamps: d.stamps[first:end], documents: d.Documents.Rows.Slice(first, end)}.row(), nil)
 		}
 	}
-	return table.Table{Meta: x.meta, Schema: new(nodeRows).batch(x.Documents.Rows), Batches: batches}
+	return t, nil
 }
 
-// nodeRows gathers the columns of some nodes.
-type nodeRows struct {
-	nodes        []uint32
-	stamps       [][]uint64
-	documentRows []int
-	fragments    [][]freecore.FragmentList
-}
-
-func (r *nodeRows) add(node int, held freecore.Holdings, rowOf map[string]int) {
-	stamps := make([]uint64, len(held.Publications))
-	for i, publication := range held.Publications {
-		stamps[i] = uint64(publication.Stamp)
-		r.documentRows = append(r.documentRows, rowOf[publication.ID])
-	}
-	r.nodes = append(r.nodes, uint32(node))
-	r.stamps = append(r.stamps, stamps)
-	r.fragments = append(r.fragments, held.Fragments)
-}
-
-func (r *nodeRows) batch(documents table.Batch) table.Batch {
-	stamps, offsets := table.Flatten(r.stamps)
-	return table.NewBatch(
-		table.NewNumbers(table.Node, r.nodes),
-		table.NewLists(stampsColumn, table.NewNumbers("", stamps), offsets),
-		table.NewLists(documentsColumn, table.NewStructs("", documents.Take(r.documentRows).Columns()...), offsets),
-		newFragmentsColumn(r.fragments),
-	)
-}
-
-func newFragmentsColumn(byNode [][]freecore.FragmentList) table.Column {
-	lists, offsets := table.Flatten(byNode)
-	chunks, ranks, stamps := make([]uint64, len(lists)), make([]uint32, len(lists)), make([][]byte, len(lists))
+func cutLists(lists freecore.Sorted) (runs []freecore.Sorted) {
+	first, size := 0, 0
 	for i, list := range lists {
-		chunks[i], ranks[i], stamps[i] = uint64(list.Chunk), uint32(list.Rank), list.Stamps
+		if size += list.Size(); size >= blockBytes || i == len(lists)-1 {
+			runs, first, size = append(runs, lists[first:i+1]), i+1, 0
+		}
 	}
-	fields := table.NewStructs("", table.NewNumbers(chunkField, chunks), table.NewNumbers(rankField, ranks), table.NewBlobs(stampsField, stamps))
-	return table.NewLists(fragmentsColumn, fields, offsets)
+	return runs
 }

@@ -2,64 +2,104 @@ package fcquery
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/freecore/simnet"
 	"gossipdex/pkg/table"
 )
 
 // Indexes is one or more networks, which a query asks at the same time.
-type Indexes struct {
-	indexes    []*fcindex.Index
-	collection table.Batch
-	rowOf      map[string]int // by id
+type Indexes []*fcindex.Index
+
+// merged is what all the networks answered to one query.
+type merged struct {
+	hits         []hit // best first
+	bloomMatches int64
+	cost         overlay.Cost
+	complete     bool
 }
 
-// ReadIndexes reads index tables, no two of which may hold the same id.
-func ReadIndexes(tables []table.Table) (*Indexes, error) {
-	all := &Indexes{rowOf: map[string]int{}}
-	var collections []table.Table
-	for _, t := range tables {
-		index, err := fcindex.Read(t)
-		if err != nil {
-			return nil, err
-		}
-		for _, id := range index.Documents.IDs {
-			if _, taken := all.rowOf[id]; taken {
-				return nil, t.Errorf("the id %q is in an earlier index too", id)
-			}
-			all.rowOf[id] = len(all.rowOf)
-		}
-		collection := table.Of(table.Meta{}, withIDsFirst(index.Documents.Rows, index.Documents.IDColumn, table.ID, documentPrefix))
-		collection.Name = t.Name
-		all.indexes, collections = append(all.indexes, index), append(collections, collection)
+type hit struct {
+	freecore.Match
+	index int
+}
+
+func (x Indexes) networks(options KeywordOptions) []*simnet.Network {
+	networks := make([]*simnet.Network, len(x))
+	for i, index := range x {
+		networks[i] = index.Network.Crashed(options.Crash, options.Seed)
 	}
-	joined, err := table.Join(collections)
-	if err != nil {
-		return nil, fmt.Errorf("the documents of the indexes do not fit together: %w", err)
-	}
-	all.collection, err = joined.ReadAll()
-	return all, err
+	return networks
 }
 
 // ask merges the networks' answers. Among equal scores, an earlier index ranks first.
-func (x *Indexes) ask(query freecore.Query, seed uint64, number int) (merged answer, bloomMatches int64, err error) {
-	merged.complete = true
-	var matches []freecore.Match
-	for _, index := range x.indexes {
-		found, cost, err := index.Network.Search(query, seed, number)
-		if err != nil {
-			return answer{}, 0, err
+func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint64, number int) (merged, error) {
+	all := merged{complete: true}
+	for i, network := range networks {
+		found, cost, err := network.Search(x[i], query, seed, number)
+		if errors.Is(err, freecore.ErrMalformed) {
+			err = fmt.Errorf("%s: damaged index: %w", x[i].Name(), err)
 		}
-		matches = append(matches, found.Matches...)
-		merged.cost, merged.complete = merged.cost.Beside(cost), merged.complete && found.Complete
-		bloomMatches += int64(found.BloomMatches)
+		if err != nil {
+			return merged{}, err
+		}
+		for _, match := range found.Matches {
+			all.hits = append(all.hits, hit{match, i})
+		}
+		all.cost, all.complete = all.cost.Beside(cost), all.complete && found.Complete
+		all.bloomMatches += int64(found.BloomMatches)
 	}
-	slices.SortStableFunc(matches, func(a, b freecore.Match) int { return cmp.Compare(b.Score, a.Score) })
-	for _, match := range query.Best(matches) {
-		merged.rows, merged.scores = append(merged.rows, x.rowOf[match.ID]), append(merged.scores, match.Score)
+	if len(x) == 1 {
+		return all, nil
 	}
-	return merged, bloomMatches, nil
+	indexOf := make(map[string]int, len(all.hits))
+	for _, h := range all.hits {
+		if earlier, taken := indexOf[h.ID]; taken && earlier != h.index {
+			return merged{}, fmt.Errorf("%s: the id %q is in an earlier index too", x[h.index].Name(), h.ID)
+		}
+		indexOf[h.ID] = h.index
+	}
+	slices.SortStableFunc(all.hits, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) })
+	all.hits = freecore.Best(all.hits, query.Top)
+	return all, nil
+}
+
+// collect reads the documents that some query found, and no others.
+func (x Indexes) collect(found []merged) (collection table.Batch, answers []answer, err error) {
+	stamps := make([][]freecore.Stamp, len(x))
+	for _, f := range found {
+		for _, h := range f.hits {
+			stamps[h.index] = append(stamps[h.index], h.Stamp)
+		}
+	}
+	parts, firstRows := make([]table.Table, len(x)), make([]int, len(x)+1)
+	for i, index := range x {
+		slices.Sort(stamps[i])
+		stamps[i] = slices.Compact(stamps[i])
+		documents, err := index.Documents(stamps[i])
+		if err != nil {
+			return table.Batch{}, nil, err
+		}
+		parts[i] = table.Of(table.Meta{}, withIDsFirst(documents, index.IDColumn(), table.ID, documentPrefix))
+		parts[i].Name, firstRows[i+1] = index.Name(), firstRows[i]+documents.Rows()
+	}
+	joined, err := table.Join(parts)
+	if err != nil {
+		return table.Batch{}, nil, fmt.Errorf("the documents of the indexes do not fit together: %w", err)
+	}
+	for _, f := range found {
+		a := answer{cost: f.cost, complete: f.complete}
+		for _, h := range f.hits {
+			row, _ := slices.BinarySearch(stamps[h.index], h.Stamp)
+			a.rows, a.scores = append(a.rows, firstRows[h.index]+row), append(a.scores, h.Score)
+		}
+		answers = append(answers, a)
+	}
+	collection, err = joined.ReadAll()
+	return collection, answers, err
 }

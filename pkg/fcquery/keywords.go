@@ -25,7 +25,8 @@ const (
 type KeywordOptions struct {
 	Options
 	Exact bool
-	Seed  uint64 // of the node at which each query starts
+	Crash float64 // the share of each network's nodes that are down
+	Seed  uint64  // of those nodes, and of the node at which each query starts
 }
 
 // threshold is MinScore, or else 0, which every match by keywords passes.
@@ -45,7 +46,7 @@ func OneQuery(words []string) table.Table {
 }
 
 // Search answers each row of a table that has keywords, on all cores. It tells progress how many are answered.
-func (x *Indexes) Search(t table.Table, options KeywordOptions, progress func(done int)) (Results, error) {
+func (x Indexes) Search(t table.Table, options KeywordOptions, progress func(done int)) (Results, error) {
 	t, err := fcindex.RequireKeywords(t, table.KindQueries)
 	if err != nil {
 		return Results{}, err
@@ -58,18 +59,23 @@ func (x *Indexes) Search(t table.Table, options KeywordOptions, progress func(do
 	if err != nil {
 		return Results{}, err
 	}
-	bloomMatches := make([]int64, len(queries))
-	answers, err := answerAll(len(queries), progress, func(i int) (a answer, err error) {
-		a, bloomMatches[i], err = x.ask(queries[i], options.Seed, i)
-		return a, err
-	})
+	networks := x.networks(options)
+	found, err := answerAll(len(queries), progress, func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) })
 	if err != nil {
 		return Results{}, err
+	}
+	collection, answers, err := x.collect(found)
+	if err != nil {
+		return Results{}, err
+	}
+	bloomMatches := make([]int64, len(found))
+	for i, f := range found {
+		bloomMatches[i] = f.bloomMatches
 	}
 	rows = withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)
 	ours := table.NewBatch(rows.Column(Query), rows.Column(table.Keywords), table.NewNumbers(BloomMatches, bloomMatches))
 	described := beside(ours.With(options.columns(len(queries))...), rows.Without(Query, table.Keywords).Columns(), queryPrefix)
-	return Results{meta: x.resultsMeta(options), queries: described, collection: x.collection, answers: answers}, nil
+	return Results{meta: x.resultsMeta(options), queries: described, collection: collection, answers: answers}, nil
 }
 
 func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]freecore.Query, error) {
@@ -81,12 +87,13 @@ func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]fre
 	if err != nil {
 		return nil, err
 	}
+	terms := freecore.Terms{Exact: options.Exact, MinScore: options.threshold()}
 	queries := make([]freecore.Query, len(sets))
 	for row, words := range sets {
 		if len(words) == 0 {
 			return nil, rows.Errorf(row, "%w", freecore.ErrEmptyQuery)
 		}
-		queries[row] = freecore.Query{Criteria: freecore.Criteria{Keywords: words, Exact: options.Exact, MinScore: options.threshold()}, Top: options.Top}
+		queries[row] = freecore.Query{Criteria: freecore.Criteria{Keywords: words, Terms: terms}, Top: options.Top}
 		if options.ExcludeSelf {
 			queries[row].Exclude = ids[row : row+1]
 		}
@@ -95,7 +102,7 @@ func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]fre
 }
 
 // answerAll calls ask on each number below count, on all cores.
-func answerAll(count int, progress func(done int), ask func(int) (answer, error)) ([]answer, error) {
+func answerAll(count int, progress func(done int), ask func(int) (merged, error)) ([]merged, error) {
 	numbers := func(yield func(int, error) bool) {
 		for i := range count {
 			if !yield(i, nil) {
@@ -103,7 +110,7 @@ func answerAll(count int, progress func(done int), ask func(int) (answer, error)
 			}
 		}
 	}
-	answers := make([]answer, 0, count)
+	answers := make([]merged, 0, count)
 	for a, err := range parallel.Map(numbers, 16*parallel.Workers(), ask) {
 		if err != nil {
 			return nil, err
@@ -123,10 +130,10 @@ func (o KeywordOptions) columns(rows int) []table.Column {
 	}
 }
 
-func (x *Indexes) resultsMeta(o KeywordOptions) table.Meta {
+func (x Indexes) resultsMeta(o KeywordOptions) table.Meta {
 	var sources []table.Meta
-	for _, index := range x.indexes {
+	for _, index := range x {
 		sources = append(sources, index.Meta())
 	}
-	return o.resultsMeta(map[string]any{Exact: o.Exact, "query_seed": o.Seed}, sources...)
+	return o.resultsMeta(map[string]any{Exact: o.Exact, "crash": o.Crash, "query_seed": o.Seed}, sources...)
 }

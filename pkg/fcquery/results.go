@@ -1,5 +1,5 @@
 // Package fcquery answers tables of queries, by keywords through indexes or by likeness to
-// signatures, and lays the answers out as tables. docs/freecore.md describes those.
+// signatures, and lays the answers out as tables. docs/freecore-tables.md describes those.
 package fcquery
 
 import (
@@ -39,6 +39,16 @@ type answer struct {
 	scores   []float64
 	cost     overlay.Cost
 	complete bool
+}
+
+// Incomplete counts the queries that may lack matches, and all queries.
+func (r Results) Incomplete() (count, of int) {
+	for _, a := range r.answers {
+		if !a.complete {
+			count++
+		}
+	}
+	return count, len(r.answers)
 }
 
 // Table has a row for each query.

@@ -6,6 +6,13 @@ import (
 	"slices"
 )
 
+// fragmentList is the fragments that have one chunk at one rank.
+type fragmentList struct {
+	Chunk  Chunk
+	Rank   int
+	Stamps Stamps
+}
+
 // container is the fragments that a walk has collected. It can reach a fifth of the whole index
 // and passes through hundreds of peers, so it stays in its wire form, which a peer only appends to.
 type container struct {
@@ -17,7 +24,7 @@ type container struct {
 }
 
 // add collects those of a list's fragments that can still be completed.
-func (c *container) add(list FragmentList) {
+func (c *container) add(list fragmentList) {
 	stamps := list.Stamps
 	if c.candidates != nil {
 		c.scratch = c.candidates.keep(c.scratch[:0], stamps)
@@ -32,19 +39,19 @@ func (c *container) add(list FragmentList) {
 	c.encoded = append(c.encoded, stamps...)
 }
 
-func (c *container) lists() iter.Seq[FragmentList] {
+func (c *container) lists() iter.Seq[fragmentList] {
 	rest := c.encoded
 	field := func() uint64 {
 		value, n := binary.Uvarint(rest)
 		rest = rest[n:]
 		return value
 	}
-	return func(yield func(FragmentList) bool) {
+	return func(yield func(fragmentList) bool) {
 		for len(rest) > 0 {
 			rank, chunk, length := field(), field(), field()
 			stamps := rest[:length]
 			rest = rest[length:]
-			if !yield(FragmentList{Chunk: Chunk(chunk), Rank: int(rank), Stamps: stamps}) {
+			if !yield(fragmentList{Chunk: Chunk(chunk), Rank: int(rank), Stamps: stamps}) {
 				return
 			}
 		}

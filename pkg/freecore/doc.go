@@ -1,15 +1,15 @@
 // Package freecore is keyword search over a distributed hash table, by fragmented Bloom filters
 // (Makpangou, Ngom and Ndiaye, ComPAS 2014).
 //
-// A publication is stored under the Bloom filter of its description. The filter is also cut into
-// chunks, and each goes, as a fragment (chunk, rank, stamp), to the peer that owns the chunk's
-// value (Algorithm 1). An exact search asks the holder of its own filter. A superset search first
-// walks the peers that may hold matching fragments and reassembles filters by stamp (Algorithm 2).
-// The holders of those filters then check keywords and score (Algorithm 3).
+// A publication is stored under the Bloom filter of its description, and an index of fragments
+// leads from a query to the filters that may fit it. The holders of those then check keywords and
+// score. Paper and Fast are two such indexes; package rivals has the schemes that they are measured against.
 //
-// Peer and Search are state machines: a message in, envelopes out. Package simnet drives them.
+// Nothing here has a clock, a socket or a disk. A driver sends what a Scheme or a Search gives it,
+// and hands each envelope that arrives to Apply (a Change), Serve (a Request) or Search.Handle (a
+// reply), with the peer's Store. Package simnet is such a driver.
 //
-// Departures from the paper:
+// Paper departs from the paper as follows:
 //   - A chunk with z zero bits is matched by 2^z values, too many to list for long chunks. Such a
 //     step visits every peer instead.
 //   - A visited peer is noted as the arc of keys that it owns, so that the next peer can tell

@@ -3,6 +3,7 @@ package freecore
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -42,6 +43,26 @@ func (s Shape) Validate() error {
 	return nil
 }
 
+// FittedTo fills in BloomBits and Hashes where they are 0, from the lengths of some descriptions.
+// It gives ten bits to a keyword of a description that is longer than nine in ten, and the hashes
+// that would half fill the filter of one half as long again, since long ones make the false positives.
+func (s Shape) FittedTo(descriptions []keywords.Set) Shape {
+	const bitsPerKeyword, shortest, mostHashes = 10, 8, 8
+	lengths := []int{0}
+	for _, description := range descriptions {
+		lengths = append(lengths, len(description))
+	}
+	slices.Sort(lengths)
+	long := max(lengths[len(lengths)*9/10], shortest)
+	if s.BloomBits == 0 {
+		s.BloomBits = min((bitsPerKeyword*long+wordBits-1)/wordBits*wordBits, MaxBloomBits)
+	}
+	if s.Hashes == 0 {
+		s.Hashes = min(max(int(math.Round(math.Ln2*float64(s.BloomBits)/(1.5*float64(long)))), 1), mostHashes)
+	}
+	return s
+}
+
 // Ranks is the number of chunks in a filter, the paper's m. Ranks count from 0, at the high bits.
 func (s Shape) Ranks() int { return s.BloomBits / s.ChunkBits }
 
@@ -62,6 +83,16 @@ func (s Shape) Filter(words keywords.Set) Filter {
 
 // Key is where the publications with this filter are stored.
 func (f Filter) Key() overlay.Key { return overlay.Hash([]byte(f)) }
+
+// Within reports whether a filter of the same size has every bit of f.
+func (f Filter) Within(other []byte) bool {
+	for i := 0; i < len(f); i += 8 {
+		if binary.LittleEndian.Uint64([]byte(f[i:i+8]))&^binary.LittleEndian.Uint64(other[i:]) != 0 {
+			return false
+		}
+	}
+	return true
+}
 
 // Chunk is a piece of a filter, in the low bits.
 type Chunk uint64

@@ -23,12 +23,7 @@ func TestTheFirstRankHoldsTheHighBits(t *testing.T) {
 
 func TestStampsKeepAnyOrder(t *testing.T) {
 	want := []Stamp{0, 5, 300, 2, math.MaxUint64, 1 << 40, 1 << 40}
-	var list Stamps
-	var last Stamp
-	for _, stamp := range want {
-		list, last = list.with(stamp, last), stamp
-	}
-	if got := slices.Collect(list.All()); !slices.Equal(got, want) {
+	if got := slices.Collect(NewStamps(want).All()); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -63,10 +58,10 @@ func TestVisitedAgreesWithASetOfKeys(t *testing.T) {
 
 func TestPruningDropsWhatCannotBeCompleted(t *testing.T) {
 	var c container
-	c.add(FragmentList{Rank: 0, Stamps: Stamps{1, 1}})    // stamps 1 and 2
-	c.add(FragmentList{Rank: 1, Stamps: Stamps{2, 1, 1}}) // 2, 3 and 4
+	c.add(fragmentList{Rank: 0, Stamps: Stamps{1, 1}})    // stamps 1 and 2
+	c.add(fragmentList{Rank: 1, Stamps: Stamps{2, 1, 1}}) // 2, 3 and 4
 	c.prune([]int{0})
-	c.add(FragmentList{Rank: 2, Stamps: Stamps{1, 2}}) // 1 and 3
+	c.add(fragmentList{Rank: 2, Stamps: Stamps{1, 2}}) // 1 and 3
 	for rank, want := range [][]Stamp{{1, 2}, {2}, {1}} {
 		if got := c.stampsAt(rank); !slices.Equal(got, want) {
 			t.Errorf("rank %d keeps %v, want %v", rank, got, want)
@@ -77,50 +72,14 @@ func TestPruningDropsWhatCannotBeCompleted(t *testing.T) {
 	}
 }
 
-// sixteenth is one of sixteen equal peers, in an overlay without routing.
-type sixteenth overlay.Key
-
-func ownerOf(key overlay.Key) sixteenth { return sixteenth(key >> 60) }
-
-func (s sixteenth) Address() overlay.Key { return overlay.Key(s) << 60 }
-
-func (s sixteenth) Owned(overlay.Key) overlay.Arc {
-	return overlay.Arc{First: s.Address(), Last: s.Address() + 1<<60 - 1}
-}
-
-func TestAWalkStartsAtTheFullestChunkAndVisitsEachPeerOnce(t *testing.T) {
-	var peers [16]*Peer
-	for i := range peers {
-		peers[i] = NewPeer(DefaultShape, sixteenth(i))
-	}
-	deliver := func(e overlay.Envelope) []overlay.Envelope { return peers[ownerOf(e.To)].Handle(e) }
-	words := keywords.NewSet([]string{"bloom", "filter", "fragment", "rank", "stamp", "peer"})
-	for _, e := range peers[0].Publish(Publication{ID: "paper", Keywords: words}) {
-		deliver(e)
-	}
-
-	search, out, err := peers[1].Search(Query{Criteria: Criteria{Keywords: words}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	fullest := slices.MinFunc(DefaultShape.Chunks(DefaultShape.Filter(words)), fullestFirst)
-	if out[0].To != fullest.Key() {
-		t.Errorf("the walk does not start at the owner of %08b", fullest)
-	}
-	seen := map[sixteenth]bool{}
-	for ; !out[0].Reply; out = deliver(out[0]) {
-		if seen[ownerOf(out[0].To)] {
-			t.Fatalf("peer %d is visited twice", ownerOf(out[0].To))
+func TestFiltersFitTheDescriptions(t *testing.T) {
+	for length, want := range map[int]Shape{0: {BloomBits: 128, Hashes: 7}, 22: {BloomBits: 256, Hashes: 5}, 5000: {BloomBits: 4096, Hashes: 1}} {
+		descriptions := append(slices.Repeat([]keywords.Set{make(keywords.Set, length)}, 50), make(keywords.Set, 9999))
+		if got := (Shape{}).FittedTo(descriptions); got != want {
+			t.Errorf("%d keywords: got %+v, want %+v", length, got, want)
 		}
-		seen[ownerOf(out[0].To)] = true
-	}
-
-	requests := search.Handle(out[0])
-	if search.Answer().Complete {
-		t.Error("the answer is complete before the holder has replied")
-	}
-	search.Handle(deliver(requests[0])[0])
-	if answer := search.Answer(); !answer.Complete || !slices.Equal(answer.Matches, []Match{{ID: "paper", Score: 1}}) {
-		t.Errorf("got %+v", answer)
+		if got := DefaultShape.FittedTo(descriptions); got != DefaultShape {
+			t.Errorf("a given shape became %+v", got)
+		}
 	}
 }

@@ -1,85 +1,87 @@
 package freecore
 
-import "gossipdex/pkg/freecore/overlay"
+import (
+	"fmt"
 
-// Peer stores its share of the publications and fragments, and serves searches from it. Serving
-// changes nothing in the peer, so searches may run at the same time while nothing is published.
-type Peer struct {
-	shape Shape
-	view  overlay.View
-	store store
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Scheme is a way to index and search. All the peers of a network share one.
+type Scheme interface {
+	// Publish gives the envelopes that Add a publication or Remove one. To replace a publication,
+	// remove the old one and then add the new.
+	Publish(Publication, Op) []overlay.Envelope
+	// Search plans a query that has keywords, for the peer with this address.
+	Search(criteria Criteria, coordinator overlay.Key) Course
 }
 
-// NewPeer makes a peer that holds nothing.
-func NewPeer(shape Shape, view overlay.View) *Peer {
-	return &Peer{shape: shape, view: view, store: newStore()}
+// A message opens with its tag. Filters go without a length, which the shape gives.
+const (
+	tagEdit = iota
+	tagCheck
+	tagScores
+	tagPlan
+	tagLocated
+	tagLodge
+	tagFragment
+	tagSpill
+	tagPageRequest
+	tagPage
+	// FirstFreeTag is where the messages of other packages' schemes start.
+	FirstFreeTag
+)
+
+// Site is where a request has arrived.
+type Site struct {
+	Key   overlay.Key // to which it was sent
+	View  overlay.View
+	Lists Reader
 }
 
-// Holdings is what the peer stores. The caller must not change it.
-func (p *Peer) Holdings() Holdings { return p.store.Holdings }
+// List reads the list of a kind that is kept under the site's key.
+func (s Site) List(kind Kind) (List, error) {
+	slot := Slot{Kind: kind, Key: s.Key}
+	records, err := s.Lists.Read(slot)
+	return List{slot, records}, err
+}
 
-// Restore gives the peer what it held before, and refuses malformed fragments.
-func (p *Peer) Restore(held Holdings) error {
-	for _, publication := range held.Publications {
-		p.keep(publication)
+// Request is a message of a search. Serving it changes nothing in the peer.
+type Request interface {
+	wire.Message
+	Serve(Site) ([]overlay.Envelope, error)
+}
+
+// Change is a message of publishing. The first live owner of its key decides what it means for
+// the lists, and copies the resulting edits to the other owners.
+type Change interface {
+	wire.Message
+	apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error)
+}
+
+// Serve takes a request that reached a peer, and gives the envelopes that the peer sends in turn.
+func Serve(delivered overlay.Envelope, view overlay.View, lists Reader) ([]overlay.Envelope, error) {
+	request, ok := delivered.Message.(Request)
+	if !ok {
+		return nil, fmt.Errorf("%T is not a request", delivered.Message)
 	}
-	for _, list := range held.Fragments {
-		if err := p.store.restoreList(p.shape, list); err != nil {
-			return err
-		}
-	}
-	return nil
+	return request.Serve(Site{Key: delivered.To, View: view, Lists: lists})
 }
 
-func (p *Peer) keep(publication Publication) {
-	p.store.addPublication(p.shape.Filter(publication.Keywords), publication)
+// Apply takes a change that reached a peer, and gives the envelopes that the peer sends in turn.
+// Calls on one store must not overlap.
+func Apply(delivered overlay.Envelope, view overlay.View, store Store) ([]overlay.Envelope, error) {
+	if edit, ok := delivered.Message.(*Edit); ok && delivered.Route == overlay.Copy {
+		return nil, store.Write(edit)
+	}
+	change, ok := delivered.Message.(Change)
+	if !ok {
+		return nil, fmt.Errorf("%T is not a change", delivered.Message)
+	}
+	return change.apply(delivered.To, view, store)
 }
 
-// Publish is Algorithm 1: it gives the envelopes that store a publication and index its fragments.
-func (p *Peer) Publish(publication Publication) []overlay.Envelope {
-	filter := p.shape.Filter(publication.Keywords)
-	out := make([]overlay.Envelope, 0, 1+p.shape.Ranks())
-	out = append(out, overlay.Envelope{To: filter.Key(), Message: putPublication(publication)})
-	for rank, chunk := range p.shape.Chunks(filter) {
-		out = append(out, overlay.Envelope{To: chunk.Key(), Message: putFragment{place{chunk, rank}, publication.Stamp}})
-	}
-	return out
-}
-
-// Handle takes an envelope that was routed to the peer, and gives those that it sends in turn.
-// Replies are not for the peer but for the Search that asked.
-func (p *Peer) Handle(delivered overlay.Envelope) []overlay.Envelope {
-	switch m := delivered.Message.(type) {
-	case putPublication:
-		p.keep(Publication(m))
-	case putFragment:
-		p.store.addFragment(m)
-	case *plan:
-		return []overlay.Envelope{p.walk(m, p.view.Owned(delivered.To))}
-	case scoreRequest:
-		return []overlay.Envelope{{To: m.coordinator, Reply: true, Message: p.score(m)}}
-	}
-	return nil
-}
-
-// walk is one peer's turn in Algorithm 2.
-func (p *Peer) walk(plan *plan, owned overlay.Arc) overlay.Envelope {
-	plan.collect(&p.store, owned)
-	if next, more := plan.advance(owned.Last); more {
-		return overlay.Envelope{To: next, Message: plan}
-	}
-	return overlay.Envelope{To: plan.coordinator, Reply: true, Message: located(plan.container.reassemble(p.shape))}
-}
-
-// score is the holder's part of Algorithm 3.
-func (p *Peer) score(request scoreRequest) scores {
-	var reply scores
-	for _, i := range p.store.byFilter[request.filter] {
-		publication := p.store.Publications[i]
-		reply.held++
-		if score, fits := request.criteria.score(publication.Keywords); fits && score >= request.criteria.MinScore {
-			reply.matches = append(reply.matches, Match{Stamp: publication.Stamp, ID: publication.ID, Score: score})
-		}
-	}
-	return reply
+// ReplyTo addresses a reply.
+func ReplyTo(coordinator overlay.Key, reply wire.Message) []overlay.Envelope {
+	return []overlay.Envelope{{To: coordinator, Route: overlay.Reply, Message: reply}}
 }

@@ -45,14 +45,28 @@ func fullestFirst(a, b Chunk) int {
 
 func (p *plan) current() Chunk { return p.chunks[p.steps[p.finished]] }
 
-// collect takes the matching fragments that a store holds on an arc.
-func (p *plan) collect(s *store, owned overlay.Arc) {
-	for i, list := range s.Fragments {
-		if list.Chunk.matches(p.chunks[list.Rank]) && owned.Contains(s.keys[i]) {
-			p.container.add(list)
-		}
+// Serve is one peer's turn in Algorithm 2.
+func (p *plan) Serve(at Site) ([]overlay.Envelope, error) {
+	owned := at.View.Owned(at.Key)
+	if err := at.Lists.Scan(Chunks, owned, p.collect); err != nil {
+		return nil, err
 	}
 	p.visited = p.visited.with(owned)
+	if next, more := p.advance(owned.Last); more {
+		return []overlay.Envelope{{To: next, Message: p}}, nil
+	}
+	return ReplyTo(p.coordinator, located(p.container.reassemble(p.shape))), nil
+}
+
+// collect takes a list's fragments if they match.
+func (p *plan) collect(list List) error {
+	if int(list.Rank) >= len(p.chunks) {
+		return ErrMalformed
+	}
+	if list.Chunk.matches(p.chunks[list.Rank]) {
+		p.container.add(fragmentList{Chunk: list.Chunk, Rank: int(list.Rank), Stamps: Stamps(list.Records)})
+	}
+	return nil
 }
 
 // advance gives a key of the next peer to visit, or false at the end of the walk.

@@ -7,6 +7,7 @@ import (
 
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
 )
 
 // ErrEmptyQuery refuses a query that every publication would match, with a score of 0.
@@ -15,16 +16,26 @@ var ErrEmptyQuery = errors.New("the query has no keywords")
 // Criteria is what a holder needs to judge a publication.
 type Criteria struct {
 	Keywords keywords.Set
-	Exact    bool    // the description must have these keywords and no others
+	Terms
+}
+
+// Terms say which of the descriptions that have all of a query's keywords are wanted.
+type Terms struct {
+	Exact    bool    // the description must have no other keywords
 	MinScore float64 // the paper's threshold; a score that equals it passes
 }
 
-// score is the share of the description's keywords that the query names, if the description fits the query.
-func (c Criteria) score(description keywords.Set) (score float64, fits bool) {
-	if c.Exact && len(description) != len(c.Keywords) || !description.Includes(c.Keywords) {
-		return 0, false
+// Score is the share of a description's keywords that a query names, given that it has them all.
+func (t Terms) Score(asked, described int) (score float64, wanted bool) {
+	score = float64(asked) / float64(described)
+	return score, score >= t.MinScore && (!t.Exact || asked == described)
+}
+
+// Encode leaves out a threshold of 0.
+func (t Terms) Encode(e *wire.Encoder) {
+	if e.Bool(t.Exact); e.Bool(t.MinScore != 0) {
+		e.Float64s(t.MinScore)
 	}
-	return float64(len(c.Keywords)) / float64(len(description)), true
 }
 
 // Query is a search as its user puts it.
@@ -34,12 +45,12 @@ type Query struct {
 	Exclude []string // ids to leave out
 }
 
-// Best cuts ranked matches down to Top.
-func (q Query) Best(ranked []Match) []Match {
-	if q.Top == 0 {
+// Best cuts ranked matches down to a query's Top.
+func Best[M any](ranked []M, top int) []M {
+	if top == 0 {
 		return ranked
 	}
-	return ranked[:min(q.Top, len(ranked))]
+	return ranked[:min(top, len(ranked))]
 }
 
 // Match is a publication that answers a query.
@@ -56,64 +67,58 @@ type Answer struct {
 	Complete     bool    // every peer that was asked has replied
 }
 
+// Course is how a scheme runs one search.
+type Course struct {
+	First []overlay.Envelope
+	// Extra is how many replies will come beyond one for each envelope that the coordinator sends.
+	Extra int
+	// Next takes each reply that is not Scores, and gives the envelopes to send in turn.
+	Next func(reply wire.Message) []overlay.Envelope
+}
+
 // Search is the coordinator of one query, at the peer that asks it.
 type Search struct {
-	peer    *Peer
 	query   Query
+	next    func(wire.Message) []overlay.Envelope
 	awaited int // replies
 	found   Answer
 }
 
-// Search starts a query, and gives the envelopes to send for it.
-func (p *Peer) Search(query Query) (*Search, []overlay.Envelope, error) {
+// NewSearch starts a query at the peer with this address, and gives the envelopes to send for it.
+func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []overlay.Envelope, error) {
 	if len(query.Keywords) == 0 {
 		return nil, nil, ErrEmptyQuery
 	}
-	s := &Search{peer: p, query: query}
-	filter := p.shape.Filter(query.Keywords)
-	if query.Exact {
-		return s, s.askHolders([]Filter{filter}), nil
-	}
-	plan, first := newPlan(p.shape, filter, p.view.Address())
-	s.awaited++
-	return s, []overlay.Envelope{{To: first, Message: plan}}, nil
+	course := scheme.Search(query.Criteria, coordinator)
+	return &Search{query: query, next: course.Next, awaited: len(course.First) + course.Extra}, course.First, nil
 }
 
-// askHolders is the loop of Algorithm 3, with all its requests sent at once.
-func (s *Search) askHolders(filters []Filter) []overlay.Envelope {
-	out := make([]overlay.Envelope, len(filters))
-	for i, filter := range filters {
-		out[i] = overlay.Envelope{To: filter.Key(), Message: scoreRequest{s.peer.view.Address(), filter, s.query.Criteria}}
+// Handle takes a reply, which must come only once, and gives the envelopes that the search sends in turn.
+func (s *Search) Handle(reply wire.Message) []overlay.Envelope {
+	s.awaited--
+	scores, isScores := reply.(Scores)
+	if !isScores {
+		out := s.next(reply)
+		s.awaited += len(out)
+		return out
 	}
-	s.awaited += len(out)
-	return out
-}
-
-// Handle takes a reply, and gives the envelopes that the search sends in turn.
-func (s *Search) Handle(reply overlay.Envelope) []overlay.Envelope {
-	switch m := reply.Message.(type) {
-	case located:
-		s.awaited--
-		return s.askHolders(m)
-	case scores:
-		s.awaited--
-		s.found.BloomMatches += m.held
-		for _, match := range m.matches {
-			if !slices.Contains(s.query.Exclude, match.ID) {
-				s.found.Matches = append(s.found.Matches, match)
-			}
+	s.found.BloomMatches += scores.Checked
+	for _, match := range scores.Matches {
+		if !slices.Contains(s.query.Exclude, match.ID) {
+			s.found.Matches = append(s.found.Matches, match)
 		}
 	}
 	return nil
 }
 
+// Complete reports whether every reply has come.
+func (s *Search) Complete() bool { return s.awaited == 0 }
+
 // Answer ranks what the replies so far have brought.
 func (s *Search) Answer() Answer {
-	answer := s.found
-	slices.SortFunc(answer.Matches, func(a, b Match) int {
+	slices.SortFunc(s.found.Matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Stamp, b.Stamp))
 	})
-	answer.Matches = slices.Clone(s.query.Best(answer.Matches))
-	answer.Complete = s.awaited == 0
-	return answer
+	s.found.Matches = slices.Compact(s.found.Matches) // a publication may have been sent twice
+	return Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), BloomMatches: s.found.BloomMatches, Complete: s.Complete()}
 }

@@ -2,7 +2,6 @@ package freecore
 
 import (
 	"encoding/binary"
-	"errors"
 	"iter"
 	"math/bits"
 	"slices"
@@ -37,15 +36,14 @@ func (s Stamps) All() iter.Seq[Stamp] {
 // with appends a stamp to a list that ends in last, or to an empty one if last is 0.
 func (s Stamps) with(stamp, last Stamp) Stamps { return binary.AppendUvarint(s, uint64(stamp-last)) }
 
-// last is the stamp that the list ends in.
-func (s Stamps) last() (Stamp, error) {
-	if len(s) == 0 || s[len(s)-1] >= 0x80 {
-		return 0, errors.New("a list of stamps is cut short")
-	}
+// NewStamps writes a list.
+func NewStamps(stamps []Stamp) Stamps {
+	var list Stamps
 	var last Stamp
-	for last = range s.All() { //nolint:revive // Only the final value is wanted.
+	for _, stamp := range stamps {
+		list, last = list.with(stamp, last), stamp
 	}
-	return last, nil
+	return list
 }
 
 // stampSet numbers a set of stamps from 0. A walk asks it about most of the stamps in the network

@@ -1,85 +1,67 @@
 package freecore
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 )
 
-// Publication is a described content.
-type Publication struct {
-	Stamp    Stamp
-	ID       string // the reference to the content, which a search returns
-	Keywords keywords.Set
+// Kind says what the records of a list are.
+type Kind uint32
+
+// The kinds of list.
+const (
+	Publications Kind = iota // each is an id and a description
+	Fragments                // of Fast: each is a filter and its holder's address
+	Overflows                // of Fast: one record, on the further pages of a list of fragments
+	PageOwners               // of Fast: each is the address of a further page's owner, with the page for its stamp
+	Chunks                   // of Paper: stamps without a payload
+	Postings                 // of the rivals' inverted lists
+	kinds
+)
+
+// Precious reports whether lists of this kind are kept by more peers than others.
+func (k Kind) Precious() bool { return k == Publications }
+
+// Slot names a list, which the owners of Key keep. Only Chunks have a Rank and a Chunk.
+type Slot struct {
+	Kind  Kind
+	Rank  uint32
+	Key   overlay.Key
+	Chunk Chunk
 }
 
-// FragmentList is the fragments that have one chunk at one rank.
-type FragmentList struct {
-	Chunk  Chunk
-	Rank   int
-	Stamps Stamps
-}
-
-// Holdings is all that one peer stores, in order of arrival.
-type Holdings struct {
-	Publications []Publication
-	Fragments    []FragmentList
-}
-
-// store is a peer's holdings, with the means to find and extend them.
-type store struct {
-	Holdings
-	byFilter map[Filter][]int // positions in Publications
-	byPlace  map[place]int    // positions in Fragments
-	keys     []overlay.Key    // the key of each of Fragments
-	lasts    []Stamp          // the stamp that each of Fragments ends in
-}
-
-type place struct {
-	chunk Chunk
-	rank  int
-}
-
-func newStore() store { return store{byFilter: map[Filter][]int{}, byPlace: map[place]int{}} }
-
-func (s *store) addPublication(filter Filter, p Publication) {
-	s.byFilter[filter] = append(s.byFilter[filter], len(s.Publications))
-	s.Publications = append(s.Publications, p)
-}
-
-func (s *store) addFragment(f putFragment) {
-	i, found := s.byPlace[f.place]
-	if !found {
-		i = s.addList(FragmentList{Chunk: f.chunk, Rank: f.rank}, 0)
+// Compare orders slots by kind, and then along the ring.
+func (s Slot) Compare(other Slot) int {
+	if s.Kind == other.Kind && s.Key != other.Key {
+		return cmp.Compare(s.Key, other.Key)
 	}
-	s.Fragments[i].Stamps = s.Fragments[i].Stamps.with(f.stamp, s.lasts[i])
-	s.lasts[i] = f.stamp
+	return cmp.Or(cmp.Compare(s.Kind, other.Kind), cmp.Compare(s.Rank, other.Rank), cmp.Compare(s.Chunk, other.Chunk))
 }
 
-func (s *store) addList(list FragmentList, last Stamp) int {
-	i := len(s.Fragments)
-	s.byPlace[place{list.Chunk, list.Rank}] = i
-	s.Fragments = append(s.Fragments, list)
-	s.keys = append(s.keys, list.Chunk.Key())
-	s.lasts = append(s.lasts, last)
-	return i
+// List is a slot with its records.
+type List struct {
+	Slot
+	Records Records
 }
 
-// restoreList adds a list that was kept outside the peer, and so may be anything.
-func (s *store) restoreList(shape Shape, list FragmentList) error {
-	if list.Rank < 0 || list.Rank >= shape.Ranks() || list.Chunk > shape.fullChunk() {
-		return fmt.Errorf("chunk %#x at rank %d does not fit %d chunks of %d bits", list.Chunk, list.Rank, shape.Ranks(), shape.ChunkBits)
-	}
-	if _, found := s.byPlace[place{list.Chunk, list.Rank}]; found {
-		return fmt.Errorf("chunk %#x at rank %d has two lists", list.Chunk, list.Rank)
-	}
-	last, err := list.Stamps.last()
-	if err != nil {
-		return err
-	}
-	list.Stamps = slices.Clip(list.Stamps) // a later fragment must not be written into the caller's buffer
-	s.addList(list, last)
-	return nil
+// Size is the bytes that one copy of the list takes: its key and its records.
+func (l List) Size() int { return keyBytes + len(l.Records) }
+
+const keyBytes = 8
+
+// Reader is what a peer stores, as searches see it. They must not change the records.
+type Reader interface {
+	// Read gives nothing for a list that does not exist.
+	Read(Slot) (Records, error)
+	// Scan visits the lists of a kind whose keys lie on an arc. Only Paper needs it.
+	Scan(Kind, overlay.Arc, func(List) error) error
+}
+
+// Store is what a peer stores, as publishing sees it.
+type Store interface {
+	Read(Slot) (Records, error)
+	Count(Slot) (int, error)
+	// Write may keep a record that is added twice either once or twice.
+	Write(*Edit) error
 }

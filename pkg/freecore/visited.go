@@ -1,7 +1,6 @@
 package freecore
 
 import (
-	"math"
 	"slices"
 	"sort"
 
@@ -23,8 +22,8 @@ func (v visited) contains(key overlay.Key) bool {
 }
 
 func (v visited) with(arc overlay.Arc) visited {
-	if arc.First > arc.Last {
-		return v.with(overlay.Arc{First: arc.First, Last: math.MaxUint64}).with(overlay.Arc{Last: arc.Last})
+	if runs := arc.Unwrapped(); len(runs) > 1 {
+		return v.with(runs[0]).with(runs[1])
 	}
 	start := v.from(max(arc.First, 1) - 1)
 	end := start

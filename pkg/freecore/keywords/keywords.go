@@ -40,14 +40,12 @@ func fold(word string) string {
 	return strings.ToLower(word)
 }
 
-// Includes reports whether s has every keyword of other.
-func (s Set) Includes(other Set) bool {
-	for _, word := range other {
-		if _, found := slices.BinarySearch(s, word); !found {
-			return false
-		}
-	}
-	return true
+// LongestFirst orders the keywords so that rare ones tend to come first, which is the best guess
+// of a peer that knows nothing of their frequencies.
+func (s Set) LongestFirst() []string {
+	words := slices.Clone(s)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	return words
 }
 
 // Encode writes the count and then each keyword.

@@ -30,14 +30,17 @@ func citeULike(tb testing.TB) []document {
 		if err := decoder.Decode(&d); err != nil {
 			tb.Fatal(err)
 		}
-		documents = append(documents, document{d.ID, keywords.NewSet(d.Keywords)})
+		documents = append(documents, document{Stamp: freecore.Stamp(len(documents)), ID: d.ID, Keywords: keywords.NewSet(d.Keywords)})
 	}
 	return documents
 }
 
 func TestCiteULikeEqualsAScan(t *testing.T) {
+	if testing.Short() {
+		t.Skip("publishes 25,975 documents")
+	}
 	documents := citeULike(t)
-	network := publish(t, defaultConfig(1000), documents)
+	network := publish(t, fastConfig(1000), documents)
 	rng := rand.New(rand.NewPCG(3, 4))
 	queries := make([]freecore.Query, 1000)
 	for i := range queries {
@@ -49,19 +52,19 @@ func TestCiteULikeEqualsAScan(t *testing.T) {
 func BenchmarkPublishCiteULike(b *testing.B) {
 	documents := citeULike(b)
 	for b.Loop() {
-		publish(b, defaultConfig(1000), documents)
+		publish(b, fastConfig(1000), documents)
 	}
 }
 
 func BenchmarkSearchCiteULike(b *testing.B) {
 	documents := citeULike(b)
-	network := publish(b, defaultConfig(1000), documents)
+	network := publish(b, fastConfig(1000), documents)
 	for _, size := range [][2]int{{1, 2}, {5, 10}} {
 		b.Run(fmt.Sprintf("%d-%d keywords", size[0], size[1]), func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(5, 6))
 			var hops, sent int64
 			for b.Loop() {
-				_, cost, err := network.Search(drawQuery(rng, documents, size[0], size[1]), 1, rng.Int())
+				_, cost, err := network.Search(network.lists, drawQuery(rng, documents, size[0], size[1]), 1, rng.Int())
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -1,87 +1,75 @@
-// Package simnet runs FreeCore's peers on a simulated Chord ring.
+// Package simnet runs a scheme's peers on a simulated Chord ring.
+//
+// No node is down while anything is published, so all replicas of a list are alike. The simulator
+// sends and counts the copies, but keeps each list once. A peer reads only lists under the keys
+// that were delivered to it.
 package simnet
 
 import (
-	"fmt"
+	"math"
 
 	"gossipdex/pkg/chord"
 	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/random"
 )
 
 // Config is all that decides where things are stored.
 type Config struct {
-	Nodes int
-	Shape freecore.Shape
-	Seed  uint64 // of the nodes' ids, and of the node that publishes each document
+	Scheme          freecore.Scheme
+	Nodes, Replicas int
+	Seed            uint64 // of the nodes' ids, and of the node that publishes each document
 }
 
-// Network is a ring with a peer on each node. Searches may run at the same time, but not while
-// anything is being published.
+// Network is a ring with a peer on each node. It never changes, so goroutines may share it.
 type Network struct {
-	config    Config
-	ring      *chord.Ring
-	peers     []*freecore.Peer
-	ids       map[string]bool
-	nextStamp freecore.Stamp
+	config Config
+	ring   *chord.Ring
+	views  []overlay.View
+	live   []int
 }
 
-// New makes a network that holds nothing.
+// New makes a network in which every node is up.
 func New(config Config) (*Network, error) {
-	if err := config.Shape.Validate(); err != nil {
-		return nil, err
-	}
-	ring, err := chord.New(config.Nodes, config.Seed)
+	ring, err := chord.New(config.Nodes, config.Replicas, config.Seed)
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{config: config, ring: ring, ids: map[string]bool{}}
+	n := &Network{config: config, ring: ring, views: make([]overlay.View, config.Nodes), live: make([]int, config.Nodes)}
 	for node := range config.Nodes {
-		n.peers = append(n.peers, freecore.NewPeer(config.Shape, ring.View(node)))
+		n.views[node], n.live[node] = ring.View(node), node
 	}
 	return n, nil
 }
 
-// Holdings is what a node stores. The caller must not change it.
-func (n *Network) Holdings(node int) freecore.Holdings { return n.peers[node].Holdings() }
-
-// Publish stores and indexes a document, from a random node. Stamps count up from 0.
-func (n *Network) Publish(id string, description keywords.Set) (overlay.Cost, error) {
-	publication := freecore.Publication{Stamp: n.nextStamp, ID: id, Keywords: description}
-	if err := n.register(publication); err != nil {
-		return overlay.Cost{}, err
+// Crashed is the network, for searches only, after a share of its nodes went down. One always stays up.
+func (n *Network) Crashed(share float64, seed uint64) *Network {
+	nodes := n.config.Nodes
+	down := min(int(math.Round(share*float64(nodes))), nodes-1)
+	if down == 0 {
+		return n
 	}
-	from := random.New(n.config.Seed, "publisher", len(n.ids)).IntN(len(n.peers))
-	return n.ring.Deliver(from, n.peers[from].Publish(publication), n.handle), nil
+	order := random.New(seed, "crash", 0).Perm(nodes)
+	return &Network{config: n.config, ring: n.ring.Without(order[:down]), views: n.views, live: order[down:]}
 }
 
-func (n *Network) register(publication freecore.Publication) error {
-	if n.ids[publication.ID] {
-		return fmt.Errorf("two documents have the id %q", publication.ID)
-	}
-	n.ids[publication.ID] = true
-	n.nextStamp = max(n.nextStamp, publication.Stamp+1)
-	return nil
+// Holders is the nodes that keep a list: the first, and how many in a row round the ring.
+func (n *Network) Holders(slot freecore.Slot) (first, count int) {
+	return n.ring.Owner(slot.Key), n.ring.Owners(slot.Kind.Precious())
 }
 
-// Search asks a query from a random node, which the seed and the query's number pick.
-func (n *Network) Search(query freecore.Query, seed uint64, number int) (freecore.Answer, overlay.Cost, error) {
-	from := random.New(seed, "coordinator", number).IntN(len(n.peers))
-	search, first, err := n.peers[from].Search(query)
+// Search asks a query from a random live node, which the seed and the query's number pick.
+func (n *Network) Search(lists freecore.Reader, query freecore.Query, seed uint64, number int) (freecore.Answer, overlay.Cost, error) {
+	from := n.live[random.New(seed, "coordinator", number).IntN(len(n.live))]
+	search, first, err := freecore.NewSearch(n.config.Scheme, query, n.views[from].Address())
 	if err != nil {
 		return freecore.Answer{}, overlay.Cost{}, err
 	}
-	cost := n.ring.Deliver(from, first, func(node int, delivered overlay.Envelope) []overlay.Envelope {
-		if delivered.Reply {
-			return search.Handle(delivered)
+	cost, err := n.ring.Deliver(from, first, func(node int, delivered overlay.Envelope) ([]overlay.Envelope, error) {
+		if delivered.Route == overlay.Reply {
+			return search.Handle(delivered.Message), nil
 		}
-		return n.handle(node, delivered)
+		return freecore.Serve(delivered, n.views[node], lists)
 	})
-	return search.Answer(), cost, nil
-}
-
-func (n *Network) handle(node int, delivered overlay.Envelope) []overlay.Envelope {
-	return n.peers[node].Handle(delivered)
+	return search.Answer(), cost, err
 }

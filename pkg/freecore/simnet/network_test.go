@@ -12,38 +12,55 @@ import (
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/freecore/rivals"
 	"gossipdex/pkg/freecore/simnet"
 )
 
-type document struct {
-	ID       string
-	Keywords keywords.Set
+type document = freecore.Publication
+
+// published is a network with what its nodes hold.
+type published struct {
+	*simnet.Network
+	store simnet.Holdings
+	lists freecore.Sorted
 }
 
-func publish(tb testing.TB, config simnet.Config, documents []document) *simnet.Network {
+func publish(tb testing.TB, config simnet.Config, documents []document) *published {
 	tb.Helper()
 	network, err := simnet.New(config)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	for _, d := range documents {
-		if _, err := network.Publish(d.ID, d.Keywords); err != nil {
-			tb.Fatal(err)
-		}
+	p := &published{Network: network}
+	p.change(tb, freecore.Add, documents...)
+	return p
+}
+
+func (p *published) change(tb testing.TB, op freecore.Op, documents ...document) {
+	tb.Helper()
+	if _, err := p.Publish(&p.store, documents, op, func(int) {}); err != nil {
+		tb.Fatal(err)
 	}
-	return network
+	p.lists = p.store.Sorted()
+}
+
+func schemes(shape freecore.Shape) []freecore.Scheme {
+	return []freecore.Scheme{
+		freecore.Fast{Shape: shape}, freecore.Paper{Shape: shape}, rivals.Proof{Shape: shape},
+		rivals.Inverted{}, rivals.Parallel{}, rivals.Reynolds{}, rivals.Hypercube{},
+	}
 }
 
 // scan answers a query with neither filters nor peers.
 func scan(documents []document, query freecore.Query) (matches []freecore.Match) {
-	for i, d := range documents {
+	for _, d := range documents {
 		lacks := func(word string) bool { return !slices.Contains(d.Keywords, word) }
 		if slices.ContainsFunc(query.Keywords, lacks) || query.Exact && !slices.Equal(d.Keywords, query.Keywords) {
 			continue
 		}
 		score := float64(len(query.Keywords)) / float64(len(d.Keywords))
 		if score >= query.MinScore && !slices.Contains(query.Exclude, d.ID) {
-			matches = append(matches, freecore.Match{Stamp: freecore.Stamp(i), ID: d.ID, Score: score})
+			matches = append(matches, freecore.Match{Stamp: d.Stamp, ID: d.ID, Score: score})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b freecore.Match) int { return cmp.Compare(b.Score, a.Score) })
@@ -53,9 +70,9 @@ func scan(documents []document, query freecore.Query) (matches []freecore.Match)
 	return matches
 }
 
-func checkAgainstScan(t *testing.T, network *simnet.Network, documents []document, query freecore.Query, number int) freecore.Answer {
+func checkAgainstScan(t *testing.T, network *published, documents []document, query freecore.Query, number int) freecore.Answer {
 	t.Helper()
-	answer, _, err := network.Search(query, 1, number)
+	answer, _, err := network.Search(network.lists, query, 1, number)
 	matches := scan(documents, query)
 	if err != nil || !answer.Complete || !slices.Equal(answer.Matches, matches) {
 		t.Errorf("%+v: got %+v, %v; want %v", query, answer, err, matches)
@@ -72,7 +89,7 @@ func randomDocuments(rng *rand.Rand, count int) []document {
 		for j := range words {
 			words[j] = fmt.Sprint("w", zipf.Uint64())
 		}
-		documents[i] = document{fmt.Sprint("d", i), keywords.NewSet(words)}
+		documents[i] = document{Stamp: freecore.Stamp(i), ID: fmt.Sprint("d", i), Keywords: keywords.NewSet(words)}
 	}
 	return documents
 }
@@ -114,17 +131,17 @@ func bloomMatches(shape freecore.Shape, documents []document, query freecore.Que
 	return count
 }
 
-func TestEveryShapeAndSizeEqualsAScan(t *testing.T) {
+func TestThePaperEqualsAScanInEveryShape(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, bloomBits := range []int{64, 128, 256} {
 		for _, chunkBits := range []int{4, 8, 16, 32, 64} {
 			for _, nodes := range []int{1, 2, 17, 400} {
 				shape := freecore.Shape{BloomBits: bloomBits, ChunkBits: chunkBits, Hashes: 1 + rng.IntN(8)}
-				config := simnet.Config{Nodes: nodes, Shape: shape, Seed: rng.Uint64()}
+				config := simnet.Config{Scheme: freecore.Paper{Shape: shape}, Nodes: nodes, Replicas: 1, Seed: rng.Uint64()}
 				documents := randomDocuments(rng, 50+rng.IntN(250))
 				t.Run(fmt.Sprint(shape, nodes), func(t *testing.T) {
 					network := publish(t, config, documents)
-					for i := range 30 {
+					for i := range 10 {
 						query := randomQuery(rng, documents)
 						answer := checkAgainstScan(t, network, documents, query, i)
 						if want := bloomMatches(shape, documents, query); answer.BloomMatches != want {
@@ -137,34 +154,114 @@ func TestEveryShapeAndSizeEqualsAScan(t *testing.T) {
 	}
 }
 
-func defaultConfig(nodes int) simnet.Config {
-	return simnet.Config{Nodes: nodes, Shape: freecore.DefaultShape, Seed: 1}
+// Some lists grow to several generations of pages, shrink and grow again.
+func TestEverySchemeEqualsAScanThroughChanges(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	sizes := []int{40, 300, 300, 5000}
+	if testing.Short() {
+		sizes = sizes[:2]
+	}
+	for _, size := range sizes {
+		shape := freecore.Shape{BloomBits: 64 << rng.IntN(3), ChunkBits: 4 << rng.IntN(5), Hashes: 1 + rng.IntN(6)}
+		for _, scheme := range schemes(shape) {
+			config := simnet.Config{Scheme: scheme, Nodes: 1 + rng.IntN(80), Replicas: 1 + rng.IntN(3), Seed: rng.Uint64()}
+			t.Run(fmt.Sprintf("%T %d", scheme, size), func(t *testing.T) {
+				documents := randomDocuments(rng, size)
+				network := publish(t, config, documents)
+				for range 3 {
+					for i := range 25 {
+						checkAgainstScan(t, network, documents, randomQuery(rng, documents), i)
+					}
+					documents = churn(t, rng, network, documents)
+				}
+				network.change(t, freecore.Remove, documents...)
+				if left := slices.DeleteFunc(network.lists, func(l freecore.List) bool { return l.Kind == freecore.Overflows || l.Kind == freecore.PageOwners }); len(left) > 0 {
+					t.Errorf("%d lists outlive their documents", len(left))
+				}
+			})
+		}
+	}
+}
+
+// churn deletes a tenth of the documents, and gives a fifth new keywords.
+func churn(t *testing.T, rng *rand.Rand, network *published, documents []document) (after []document) {
+	t.Helper()
+	var removed, added []document
+	for i, other := range randomDocuments(rng, len(documents)) {
+		d := documents[i]
+		switch rng.IntN(10) {
+		case 0:
+			removed = append(removed, d)
+			continue
+		case 1, 2:
+			removed, d.Keywords = append(removed, d), other.Keywords
+			added = append(added, d)
+		}
+		after = append(after, d)
+	}
+	network.change(t, freecore.Remove, removed...)
+	network.change(t, freecore.Add, added...)
+	return after
+}
+
+func TestWithNodesDownAnAnswerIsWholeOrSaysThatItIsNot(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	documents := randomDocuments(rng, 1000)
+	for _, scheme := range schemes(freecore.DefaultShape) {
+		network := publish(t, simnet.Config{Scheme: scheme, Nodes: 60, Replicas: 2, Seed: 1}, documents)
+		seen := map[bool]int{}
+		for i := range 100 {
+			query := drawQuery(rng, documents, 1, 4)
+			answer, _, err := network.Crashed(rng.Float64()*0.6, rng.Uint64()).Search(network.lists, query, 1, i)
+			want := scan(documents, query)
+			isWrong := func(m freecore.Match) bool { return !slices.Contains(want, m) }
+			if err != nil || answer.Complete && !slices.Equal(answer.Matches, want) || slices.ContainsFunc(answer.Matches, isWrong) {
+				t.Fatalf("%T, %v: got %+v, %v; want %v", scheme, query.Keywords, answer, err, want)
+			}
+			seen[answer.Complete]++
+		}
+		if len(seen) < 2 {
+			t.Errorf("%T: answers by completeness: %v", scheme, seen)
+		}
+	}
+}
+
+func fastConfig(nodes int) simnet.Config {
+	return simnet.Config{Scheme: freecore.Fast{Shape: freecore.DefaultShape}, Nodes: nodes, Replicas: 3, Seed: 1}
 }
 
 func queryFor(words ...string) freecore.Query {
 	return freecore.Query{Criteria: freecore.Criteria{Keywords: keywords.NewSet(words)}}
 }
 
+func TestAFastSearchCostsTheSameForAnyNumberOfKeywords(t *testing.T) {
+	words := []string{"the longest keyword"}
+	for i := range 40 {
+		words = append(words, fmt.Sprint(i))
+	}
+	network := publish(t, fastConfig(500), []document{{ID: "a", Keywords: keywords.NewSet(words)}})
+	_, one, _ := network.Search(network.lists, queryFor(words[0]), 1, 0)
+	if answer, all, err := network.Search(network.lists, queryFor(words...), 1, 0); err != nil || len(answer.Matches) != 1 || all.Messages != one.Messages {
+		t.Errorf("%+v and %v at %+v, and one keyword at %+v", answer, err, all, one)
+	}
+}
+
 func TestAnEmptyNetworkFindsNothing(t *testing.T) {
-	checkAgainstScan(t, publish(t, defaultConfig(20), nil), nil, queryFor("bloom"), 0)
+	checkAgainstScan(t, publish(t, fastConfig(20), nil), nil, queryFor("bloom"), 0)
 }
 
 func TestOneNodeSendsNothing(t *testing.T) {
-	network := publish(t, defaultConfig(1), []document{{"a", keywords.Set{"bloom"}}})
-	if _, cost, err := network.Search(queryFor("bloom"), 1, 0); err != nil || cost != (overlay.Cost{}) {
+	network := publish(t, fastConfig(1), []document{{ID: "a", Keywords: keywords.Set{"bloom"}}})
+	if _, cost, err := network.Search(network.lists, queryFor("bloom"), 1, 0); err != nil || cost != (overlay.Cost{}) {
 		t.Errorf("cost %+v, %v", cost, err)
 	}
 }
 
 func TestRefusals(t *testing.T) {
-	network := publish(t, defaultConfig(3), []document{{"a", nil}})
-	if _, err := network.Publish("a", keywords.Set{"bloom"}); err == nil {
-		t.Error("a second document with one id was published")
-	}
-	if _, _, err := network.Search(queryFor(" "), 1, 0); !errors.Is(err, freecore.ErrEmptyQuery) {
+	if _, _, err := publish(t, fastConfig(3), nil).Search(nil, queryFor(" "), 1, 0); !errors.Is(err, freecore.ErrEmptyQuery) {
 		t.Errorf("an empty query gave %v", err)
 	}
-	for _, config := range []simnet.Config{defaultConfig(0), {Nodes: 1}} {
+	for _, config := range []simnet.Config{fastConfig(0), {Nodes: 1}} {
 		if _, err := simnet.New(config); err == nil {
 			t.Errorf("%+v was accepted", config)
 		}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	"gossipdex/datasets/descriptions"
+	"gossipdex/pkg/cli"
+)
+
+func descriptionsCommand() cli.Command {
+	z := descriptions.Zipf{Exponent: 1.1, Lengths: descriptions.Lengths{Fewest: 2, Most: 20}}
+	return cli.Command{
+		Name:    "descriptions",
+		Summary: "documents with keywords: the 240 of FreeCore's paper, or any number by Zipf's law",
+		Example: "dataset synth descriptions -o paper.jsonl\ndataset synth descriptions --documents 1000000 -o zipf.arrow",
+		Traits:  cli.Seeded,
+		Flags: append([]cli.Flag{
+			cli.Int(&z.Documents, "documents", 1, math.MaxInt32, "size of a Zipf set, which the flags below describe; without it, the paper's set"),
+			cli.Int(&z.Vocabulary, "vocabulary", 1, descriptions.MaxVocabulary, "keywords to draw from, if not as many as documents and at least 10,000"),
+			cli.Float(&z.Exponent, "exponent", 1.001, 10, "how steeply keywords grow rarer"),
+		}, lengthFlags(&z.Lengths, "document")...),
+		Run: func(env *cli.Env) error {
+			switch {
+			case len(env.Args) > 0:
+				return cli.Usagef("it reads no files; name the output with -o")
+			case z.Documents == 0 && slices.ContainsFunc([]string{"vocabulary", "exponent", "min-keywords", "max-keywords"}, env.IsSet):
+				return cli.Usagef("the paper's set is fixed; give --documents for a Zipf set")
+			case z.Documents == 0:
+				return env.Write(descriptions.Paper(env.Seed))
+			}
+			if z.Seed = env.Seed; z.Vocabulary == 0 {
+				z.Vocabulary = min(max(z.Documents, descriptions.MaxKeywords), descriptions.MaxVocabulary)
+			}
+			if err := settleLengths(env, &z.Lengths); err != nil {
+				return err
+			}
+			if z.Vocabulary < z.Most {
+				return cli.Usagef("--vocabulary %d is too few for documents of %d keywords", z.Vocabulary, z.Most)
+			}
+			return env.Write(z.Table())
+		},
+	}
+}
+
+func lengthFlags(lengths *descriptions.Lengths, of string) []cli.Flag {
+	return []cli.Flag{
+		cli.Int(&lengths.Fewest, "min-keywords", 1, descriptions.MaxKeywords, "fewest keywords in a "+of),
+		cli.Int(&lengths.Most, "max-keywords", 1, descriptions.MaxKeywords, "most keywords in a "+of),
+	}
+}
+
+// settleLengths moves a default bound out of the way of one that was given.
+func settleLengths(env *cli.Env, lengths *descriptions.Lengths) error {
+	switch {
+	case lengths.Fewest <= lengths.Most:
+	case !env.IsSet("min-keywords"):
+		lengths.Fewest = lengths.Most
+	case !env.IsSet("max-keywords"):
+		lengths.Most = lengths.Fewest
+	default:
+		return cli.Usagef("--min-keywords is above --max-keywords")
+	}
+	return nil
+}

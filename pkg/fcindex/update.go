@@ -1,0 +1,153 @@
+package fcindex
+
+import (
+	"fmt"
+	"slices"
+
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/table"
+)
+
+// Outcome says what an update did.
+type Outcome struct {
+	Added, Replaced, Deleted int
+	Unknown                  []string // ids to delete that the index does not have
+}
+
+// Update sends the messages that make the changes. A document that is replaced keeps its stamp,
+// and so its place among ties; if it keeps its keywords too, it costs nothing.
+func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcome, error) {
+	old, oldStamps, err := x.allDocuments()
+	if err != nil {
+		return nil, Outcome{}, err
+	}
+	u := update{Draft: &Draft{network: x.Network, details: x.details, meta: x.Meta()}, old: old, put: changes.Put}
+	both, err := x.beforeChanges(old.Rows, changes)
+	if err != nil {
+		return nil, Outcome{}, err
+	}
+	if err := u.plan(oldStamps, changes.Delete); err != nil {
+		return nil, Outcome{}, err
+	}
+	if err := x.eachList(u.store.Restore); err != nil {
+		return nil, Outcome{}, err
+	}
+	if err = u.publish(u.removals, freecore.Remove, progress); err == nil {
+		err = u.publish(u.additions, freecore.Add, func(done int) { progress(len(u.removals) + done) })
+	}
+	if err != nil {
+		return nil, Outcome{}, x.file.Errorf("damaged index: %w", err)
+	}
+	u.Documents.Rows, u.Documents.IDColumn = both.Take(u.rows), old.IDColumn
+	return u.Draft, u.outcome, nil
+}
+
+func (x *Index) allDocuments() (Documents, []uint64, error) {
+	var stamps []uint64
+	batches := []table.Batch{x.directory.documents}
+	for b, err := range parallel.Map(parallel.Items(upTo(len(x.directory.stamps))), 8*parallel.Workers(), x.readDocuments) {
+		if err != nil {
+			return Documents{}, nil, err
+		}
+		stamps, batches = append(stamps, b.stamps...), append(batches, b.documents)
+	}
+	rows, err := table.Concat(batches)
+	if err != nil {
+		return Documents{}, nil, x.file.Errorf("%w", err)
+	}
+	documents, err := newDocuments(x.asTable(rows), rows)
+	return documents, stamps, err
+}
+
+func (x *Index) asTable(documents table.Batch) table.Table {
+	meta := x.Meta()
+	meta.Kind, meta.IDColumn = "", x.IDColumn()
+	t := table.Of(meta, documents)
+	t.Name = x.Name()
+	return t
+}
+
+// beforeChanges is the index's documents followed by those to put, with the columns of both.
+func (x *Index) beforeChanges(old table.Batch, changes Changes) (table.Batch, error) {
+	put := changes.Put
+	if len(put.IDs) == 0 {
+		return old, nil
+	}
+	if put.IDColumn != x.IDColumn() && put.Rows.Has(x.IDColumn()) && put.Rows.Column(x.IDColumn()).Name() != put.IDColumn {
+		return table.Batch{}, changes.source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, x.IDColumn())
+	}
+	theirs := table.Of(changes.source.Meta, put.Rows.Without(put.IDColumn).WithFirst(put.Rows.Column(put.IDColumn).Named(x.IDColumn())))
+	theirs.Name = changes.source.Name
+	both, err := table.Join([]table.Table{x.asTable(old), theirs})
+	if err != nil {
+		return table.Batch{}, err
+	}
+	return both.ReadAll()
+}
+
+// update works out a Draft's documents, and what must be published for them.
+type update struct {
+	*Draft
+	old, put            Documents
+	rows                []int // of old and then put, for each of the draft's documents
+	removals, additions []freecore.Publication
+	outcome             Outcome
+}
+
+func (u *update) plan(oldStamps []uint64, deletions []string) error {
+	const deleted = -1
+	pending := make(map[string]int, len(u.put.IDs)) // a row of put, or deleted
+	for row, id := range u.put.IDs {
+		pending[id] = row
+	}
+	for _, id := range deletions {
+		if row, named := pending[id]; named && row != deleted {
+			return fmt.Errorf("the document %q is to be both published and deleted", id)
+		}
+		pending[id] = deleted
+	}
+	for row, id := range u.old.IDs {
+		was := u.old.publication(row, oldStamps[row])
+		switch newRow, named := pending[id]; {
+		case !named:
+			u.stamps = append(u.stamps, oldStamps[row])
+			u.keep(was, row)
+		case newRow == deleted:
+			u.removals = append(u.removals, was)
+			u.outcome.Deleted++
+		default:
+			u.replace(was, newRow)
+		}
+		delete(pending, id)
+	}
+	for row, id := range u.put.IDs {
+		if _, isNew := pending[id]; isNew {
+			publication := u.put.publication(row, u.newStamp())
+			u.keep(publication, len(u.old.IDs)+row)
+			u.additions = append(u.additions, publication)
+			u.outcome.Added++
+		}
+	}
+	for _, id := range deletions {
+		if _, unknown := pending[id]; unknown {
+			u.outcome.Unknown = append(u.outcome.Unknown, id)
+		}
+	}
+	return nil
+}
+
+func (u *update) replace(was freecore.Publication, newRow int) {
+	now := u.put.publication(newRow, uint64(was.Stamp))
+	u.stamps = append(u.stamps, uint64(was.Stamp))
+	u.keep(now, len(u.old.IDs)+newRow)
+	if u.outcome.Replaced++; !slices.Equal(was.Keywords, now.Keywords) {
+		u.removals, u.additions = append(u.removals, was), append(u.additions, now)
+	}
+}
+
+func (u *update) keep(publication freecore.Publication, row int) {
+	u.Documents.IDs = append(u.Documents.IDs, publication.ID)
+	u.Documents.Keywords = append(u.Documents.Keywords, publication.Keywords)
+	u.rows = append(u.rows, row)
+}

@@ -1,0 +1,58 @@
+package freecore
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Fast cuts a filter by what set its bits, where Paper cuts it by position: a piece is the filter
+// of one keyword. A query can name such a piece exactly, so it needs no walk over supersets, and
+// the overlay needs no order among its keys. A fragment (stamp, whole filter, holder's address) is
+// listed under each piece, so one list, however many keywords a query has, gives every candidate.
+type Fast struct{ Shape Shape }
+
+// listOf is the key of the fragments whose filters have a keyword's bits.
+func (s Fast) listOf(word string) overlay.Key {
+	// The mark keeps a list apart from the publications that have this keyword alone.
+	return overlay.Hash(append([]byte(s.Shape.Filter(keywords.Set{word})), 0))
+}
+
+// Publish sends the publication to its holder, which indexes it.
+func (s Fast) Publish(publication Publication, op Op) []overlay.Envelope {
+	filter := s.Shape.Filter(publication.Keywords)
+	return []overlay.Envelope{{To: filter.Key(), Precious: Publications.Precious(), Message: &lodge{publication, op, s, filter}}}
+}
+
+// lodge asks a holder to add or remove a publication and its fragments.
+type lodge struct {
+	publication Publication
+	op          Op
+	// These follow from the network's shape, so they are not sent.
+	scheme Fast
+	filter Filter
+}
+
+func (m *lodge) Encode(e *wire.Encoder) {
+	e.Uint(tagLodge)
+	e.Uint(uint64(m.op))
+	e.Uint(uint64(m.publication.Stamp))
+	m.publication.Encode(e)
+}
+
+func (m *lodge) apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
+	lists := make([]overlay.Key, len(m.publication.Keywords))
+	for i, word := range m.publication.Keywords {
+		lists[i] = m.scheme.listOf(word)
+	}
+	slices.Sort(lists)
+	entry := &fragment{m.op, m.publication.Stamp, binary.LittleEndian.AppendUint64([]byte(m.filter), uint64(view.Address()))}
+	out := make([]overlay.Envelope, 0, len(lists)+1)
+	for _, list := range slices.Compact(lists) {
+		out = append(out, overlay.Envelope{To: list, Message: entry})
+	}
+	return m.publication.Under(key, m.op).write(store, out)
+}

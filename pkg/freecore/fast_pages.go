@@ -1,0 +1,166 @@
+package freecore
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// pageSize is how many fragments of a list the owner of its key keeps, on the head page. The rest
+// go to pages under other keys, of about that size, so that no peer bears a common keyword alone.
+const pageSize = 256
+
+// overflow is what the head of a list knows of its further pages. Generation g, from 1, is the
+// pages 2^g to 2^(g+1)-1, among which a fragment's stamp chooses. So a growing list moves nothing,
+// a search can ask all pages at once, and a removal asks one page of each generation.
+type overflow struct {
+	fragments   uint64 // an estimate, which only steers new fragments
+	generations uint64
+}
+
+// maxGenerations is enough for eight billion fragments in a list.
+const maxGenerations = 24
+
+func (o overflow) Encode(e *wire.Encoder) {
+	e.Uint(o.fragments)
+	e.Uint(o.generations)
+}
+
+func readOverflow(read func(Slot) (Records, error), head overlay.Key) (o overflow, err error) {
+	slot := Slot{Kind: Overflows, Key: head}
+	records, err := read(slot)
+	for _, payload := range (List{slot, records}).All() {
+		fields := Fields{Rest: payload}
+		if o = (overflow{fields.Uint(), fields.Uint()}); fields.Err != nil || o.generations > maxGenerations {
+			return overflow{}, ErrMalformed
+		}
+	}
+	return o, err
+}
+
+func pageKey(head overlay.Key, page uint64) overlay.Key {
+	var name [16]byte
+	binary.BigEndian.PutUint64(name[:], uint64(head))
+	binary.BigEndian.PutUint64(name[8:], page)
+	return overlay.Hash(name[:])
+}
+
+// fragment asks the head of a list to add or remove a fragment.
+type fragment struct {
+	op      Op
+	stamp   Stamp
+	payload []byte // the filter, and its holder's address
+}
+
+func (m *fragment) Encode(e *wire.Encoder) {
+	e.Uint(tagFragment)
+	e.Uint(uint64(m.op))
+	if e.Uint(uint64(m.stamp)); m.op == Add {
+		e.Raw(m.payload)
+	}
+}
+
+func (m *fragment) on(page overlay.Key) *Edit {
+	return &Edit{Slot: Slot{Kind: Fragments, Key: page}, Op: m.op, Stamp: m.stamp, Payload: m.payload}
+}
+
+func (m *fragment) toGeneration(head overlay.Key, generation uint64) overlay.Envelope {
+	page := 1<<generation | m.hash()>>(64-generation)
+	return overlay.Envelope{To: pageKey(head, page), Message: &spill{*m, head, page}}
+}
+
+func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
+	onHead, err := m.belongsOn(Slot{Kind: Fragments, Key: head}, store)
+	if err != nil {
+		return nil, err
+	}
+	if onHead {
+		return m.on(head).write(store, nil)
+	}
+	further, err := readOverflow(store.Read, head)
+	if err != nil {
+		return nil, err
+	}
+	var out []overlay.Envelope
+	updated := further
+	if m.op == Add {
+		generation := min(uint64(bits.Len64(further.fragments/pageSize+2)-1), maxGenerations)
+		updated = overflow{further.fragments + m.weight(), max(further.generations, generation)}
+		out = append(out, m.toGeneration(head, generation))
+	} else {
+		updated.fragments -= min(m.weight(), further.fragments)
+		for generation := range further.generations {
+			out = append(out, m.toGeneration(head, generation+1))
+		}
+	}
+	if updated == further {
+		return out, nil
+	}
+	note := Edit{Slot: Slot{Kind: Overflows, Key: head}, Op: Reset, Payload: wire.Marshal(updated)}
+	return note.write(store, out)
+}
+
+// weight has one fragment in 16 count for all 16, so that the head seldom has a new count to copy.
+func (m *fragment) weight() uint64 {
+	const sampled = 16
+	if m.hash()%sampled == 0 {
+		return sampled
+	}
+	return 0
+}
+
+// hash picks a page by its high bits, and the fragments that are counted by its low ones.
+func (m *fragment) hash() uint64 {
+	var stamp [8]byte
+	binary.LittleEndian.PutUint64(stamp[:], uint64(m.stamp))
+	return xxh3.Hash(stamp[:])
+}
+
+// belongsOn reports whether the head page has room for a new fragment, or holds one to be removed.
+func (m *fragment) belongsOn(head Slot, store Store) (bool, error) {
+	if m.op == Add {
+		count, err := store.Count(head)
+		return count < pageSize, err
+	}
+	records, err := store.Read(head)
+	for stamp := range (List{head, records}).All() {
+		if stamp == m.stamp {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// spill passes a fragment on from the head of its list to a further page.
+type spill struct {
+	fragment fragment
+	head     overlay.Key
+	page     uint64
+}
+
+func (m *spill) Encode(e *wire.Encoder) {
+	e.Uint(tagSpill)
+	m.head.Encode(e)
+	e.Uint(m.page)
+	m.fragment.Encode(e)
+}
+
+// apply has the owner of a new page tell the head its address, which spares each search a lookup.
+func (m *spill) apply(key overlay.Key, view overlay.View, store Store) (out []overlay.Envelope, err error) {
+	edit := m.fragment.on(key)
+	if edit.Op == Add {
+		count, err := store.Count(edit.Slot)
+		if err != nil {
+			return nil, err
+		}
+		if count == 0 {
+			note := Edit{Slot: Slot{Kind: PageOwners, Key: m.head}, Stamp: Stamp(m.page), Payload: wire.Marshal(view.Address())}
+			out = append(out, note.Envelope())
+		}
+	}
+	return edit.write(store, out)
+}

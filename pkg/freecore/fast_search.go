@@ -1,0 +1,155 @@
+package freecore
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+const (
+	// fewGenerations is as many as a search reads, in 6 pages, without looking for a shorter list.
+	fewGenerations = 2
+	// spareLists is how many other lists it then looks at, however many keywords it has.
+	spareLists = 2
+)
+
+// Search reads the list of the query's longest keyword, and asks the holders of the filters that fit.
+func (s Fast) Search(criteria Criteria, coordinator overlay.Key) Course {
+	filter, check := s.Shape.Filter(criteria.Keywords), &Check{coordinator, criteria}
+	if criteria.Exact {
+		return check.alone(filter)
+	}
+	var lists []overlay.Key
+	for _, word := range criteria.Keywords.LongestFirst()[:min(len(criteria.Keywords), 1+spareLists)] {
+		lists = append(lists, s.listOf(word))
+	}
+	search := &fastSearch{request: &pageRequest{coordinator, filter}, check: check, spare: lists[1:], asked: map[overlay.Key]bool{}}
+	return Course{First: search.askHeads(lists[:1]), Next: search.next}
+}
+
+// fastSearch first chooses a list by its head page, and then reads the rest of it.
+type fastSearch struct {
+	request      *pageRequest
+	check        *Check
+	spare        []overlay.Key // lists not yet looked at
+	heads        []*page
+	headsAwaited int
+	asked        map[overlay.Key]bool // the keys of the filters whose holders were asked
+}
+
+func (s *fastSearch) askHeads(lists []overlay.Key) []overlay.Envelope {
+	s.headsAwaited = len(lists)
+	out := make([]overlay.Envelope, len(lists))
+	for i, key := range lists {
+		out[i] = overlay.Envelope{To: key, Message: s.request}
+	}
+	return out
+}
+
+func (s *fastSearch) askPages(head *page) (out []overlay.Envelope) {
+	for number := uint64(2); number < 2<<head.generations; number++ {
+		request := overlay.Envelope{To: pageKey(head.key, number), Message: s.request}
+		if owner, known := head.owners[number]; known {
+			request.Route, request.Hint = overlay.Hinted, owner
+		}
+		out = append(out, request)
+	}
+	return out
+}
+
+func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
+	arrived := reply.(*page)
+	if s.headsAwaited == 0 {
+		return s.askHolders(arrived)
+	}
+	s.heads = append(s.heads, arrived)
+	if s.headsAwaited--; s.headsAwaited > 0 {
+		return nil
+	}
+	if spare := s.spare; len(spare) > 0 && arrived.generations > fewGenerations {
+		s.spare = nil
+		return s.askHeads(spare)
+	}
+	shortest := slices.MinFunc(s.heads, func(a, b *page) int { return cmp.Compare(a.generations, b.generations) })
+	return append(s.askHolders(shortest), s.askPages(shortest)...)
+}
+
+func (s *fastSearch) askHolders(p *page) []overlay.Envelope {
+	out := make([]overlay.Envelope, 0, len(p.candidates))
+	for _, c := range p.candidates {
+		if !s.asked[c.key] {
+			s.asked[c.key] = true
+			request := s.check.At(c.key)
+			request.Route, request.Hint = overlay.Hinted, c.holder
+			out = append(out, request)
+		}
+	}
+	return out
+}
+
+// pageRequest asks which fragments on a page have all the bits of a filter.
+type pageRequest struct {
+	coordinator overlay.Key
+	filter      Filter
+}
+
+func (m *pageRequest) Encode(e *wire.Encoder) {
+	e.Uint(tagPageRequest)
+	m.coordinator.Encode(e)
+	e.Raw([]byte(m.filter))
+}
+
+func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
+	list, listErr := at.List(Fragments)
+	further, furtherErr := readOverflow(at.Lists.Read, at.Key)
+	owners, ownersErr := at.List(PageOwners)
+	if err := cmp.Or(listErr, furtherErr, ownersErr); err != nil {
+		return nil, err
+	}
+	reply := &page{key: at.Key, generations: further.generations, owners: map[uint64]overlay.Key{}}
+	for number, payload := range owners.All() {
+		if len(payload) != keyBytes {
+			return nil, ErrMalformed
+		}
+		reply.owners[uint64(number)] = overlay.Key(binary.LittleEndian.Uint64(payload))
+	}
+	for _, payload := range list.All() {
+		if len(payload) != len(m.filter)+keyBytes {
+			return nil, ErrMalformed
+		}
+		if filter, holder := payload[:len(m.filter)], payload[len(m.filter):]; m.filter.Within(filter) {
+			reply.candidates = append(reply.candidates, candidate{Filter(filter).Key(), overlay.Key(binary.LittleEndian.Uint64(holder))})
+		}
+	}
+	return ReplyTo(m.coordinator, reply), nil
+}
+
+// page answers a pageRequest.
+type page struct {
+	key         overlay.Key
+	generations uint64                 // of the further pages, if this is a head
+	owners      map[uint64]overlay.Key // of those, by page
+	candidates  []candidate
+}
+
+// candidate is the key of a filter that fits, and the peer that held it when it was published.
+type candidate struct{ key, holder overlay.Key }
+
+func (m *page) Encode(e *wire.Encoder) {
+	e.Uint(tagPage)
+	m.key.Encode(e)
+	e.Uint(m.generations)
+	for number := uint64(2); number < 2<<m.generations; number++ {
+		if owner, known := m.owners[number]; e.Bool(known) {
+			owner.Encode(e)
+		}
+	}
+	e.Uint(uint64(len(m.candidates)))
+	for _, c := range m.candidates {
+		c.key.Encode(e)
+		c.holder.Encode(e)
+	}
+}

@@ -1,0 +1,94 @@
+package freecore
+
+import (
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Publication is a described content.
+type Publication struct {
+	Stamp    Stamp
+	ID       string // the reference to the content, which a search returns
+	Keywords keywords.Set
+}
+
+// Encode writes the payload of the publication's record.
+func (p Publication) Encode(e *wire.Encoder) {
+	e.String(p.ID)
+	p.Keywords.Encode(e)
+}
+
+// Under is the edit that adds the publication to those stored under a key, or removes it.
+func (p Publication) Under(key overlay.Key, op Op) *Edit {
+	return &Edit{Slot: Slot{Kind: Publications, Key: key}, Op: op, Stamp: p.Stamp, Payload: wire.Marshal(p)}
+}
+
+// Check is the paper's getIfScoreIsSatisfied, for all the publications under a key.
+type Check struct {
+	Coordinator overlay.Key
+	Criteria
+}
+
+// Encode implements Request.
+func (m *Check) Encode(e *wire.Encoder) {
+	e.Uint(tagCheck)
+	m.Coordinator.Encode(e)
+	m.Keywords.Encode(e)
+	m.Terms.Encode(e)
+}
+
+// At addresses the request to the holder of a key.
+func (m *Check) At(key overlay.Key) overlay.Envelope {
+	return overlay.Envelope{To: key, Precious: Publications.Precious(), Message: m}
+}
+
+// alone is the whole course of an exact search, which knows its one filter.
+func (m *Check) alone(filter Filter) Course {
+	return Course{First: []overlay.Envelope{m.At(filter.Key())}}
+}
+
+// Serve is the holder's part of Algorithm 3.
+func (m *Check) Serve(at Site) ([]overlay.Envelope, error) {
+	list, err := at.List(Publications)
+	if err != nil {
+		return nil, err
+	}
+	var reply Scores
+	for stamp, payload := range list.All() {
+		fields := Fields{Rest: payload}
+		id, described := fields.Bytes(), int(fields.Uint())
+		missing := m.Keywords // both are sorted
+		for i := 0; i < described && len(missing) > 0 && fields.Err == nil; i++ {
+			if string(fields.Bytes()) == missing[0] {
+				missing = missing[1:]
+			}
+		}
+		if fields.Err != nil {
+			return nil, fields.Err
+		}
+		reply.Checked++
+		if score, wanted := m.Score(len(m.Keywords), described); wanted && len(missing) == 0 {
+			reply.Matches = append(reply.Matches, Match{Stamp: stamp, ID: string(id), Score: score})
+		}
+	}
+	return ReplyTo(m.Coordinator, reply), nil
+}
+
+// Scores is the reply that brings matches, in any scheme.
+type Scores struct {
+	Checked int // the candidates among which the matches were found
+	Matches []Match
+}
+
+// Encode implements wire.Message.
+func (m Scores) Encode(e *wire.Encoder) {
+	e.Uint(tagScores)
+	e.Uint(uint64(m.Checked))
+	e.Uint(uint64(len(m.Matches)))
+	for _, match := range m.Matches {
+		e.Uint(uint64(match.Stamp))
+		e.String(match.ID)
+		e.Float64s(match.Score)
+	}
+}

@@ -1,0 +1,61 @@
+package freecore
+
+import (
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Paper is FreeCore as its authors describe it. A filter is cut into chunks, and each goes, as a
+// fragment (chunk, rank, stamp), to the peer that owns the chunk's value. A search walks the peers
+// that may hold matching fragments, and reassembles filters by stamp.
+type Paper struct{ Shape Shape }
+
+// Publish is Algorithm 1.
+func (s Paper) Publish(publication Publication, op Op) []overlay.Envelope {
+	filter := s.Shape.Filter(publication.Keywords)
+	out := append(make([]overlay.Envelope, 0, 1+s.Shape.Ranks()), publication.Under(filter.Key(), op).Envelope())
+	for rank, chunk := range s.Shape.Chunks(filter) {
+		edit := Edit{Slot: Slot{Kind: Chunks, Key: chunk.Key(), Rank: uint32(rank), Chunk: chunk}, Op: op, Stamp: publication.Stamp}
+		out = append(out, edit.Envelope())
+	}
+	return out
+}
+
+// Search is Algorithm 2, and then the loop of Algorithm 3 with all its requests sent at once.
+func (s Paper) Search(criteria Criteria, coordinator overlay.Key) Course {
+	filter, check := s.Shape.Filter(criteria.Keywords), &Check{coordinator, criteria}
+	if criteria.Exact {
+		return check.alone(filter)
+	}
+	plan, first := newPlan(s.Shape, filter, coordinator)
+	return Course{First: []overlay.Envelope{{To: first, Message: plan}}, Next: func(reply wire.Message) (out []overlay.Envelope) {
+		for _, filter := range reply.(located) {
+			out = append(out, check.At(filter.Key()))
+		}
+		return out
+	}}
+}
+
+func (p *plan) Encode(e *wire.Encoder) {
+	e.Uint(tagPlan)
+	p.coordinator.Encode(e)
+	e.Raw([]byte(p.filter))
+	e.Uint(uint64(p.finished))
+	e.Uint(uint64(len(p.visited)))
+	for _, arc := range p.visited {
+		arc.First.Encode(e)
+		arc.Last.Encode(e)
+	}
+	e.Bytes(p.container.encoded)
+}
+
+// located tells the coordinator which filters a walk reassembled.
+type located []Filter
+
+func (m located) Encode(e *wire.Encoder) {
+	e.Uint(tagLocated)
+	e.Uint(uint64(len(m)))
+	for _, filter := range m {
+		e.Raw([]byte(filter))
+	}
+}

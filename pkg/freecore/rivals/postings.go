@@ -1,0 +1,130 @@
+// Package rivals is the schemes with which FreeCore's paper compares itself, as its introduction
+// and section 3 describe them, and Parallel, which it leaves out.
+//
+// Where the paper is silent, they get the cheaper choice: keywords travel as 8-byte keys and lists
+// as sorted differences of stamps, the longest keyword goes first, an empty intersection ends a
+// search, and a posting has all that scoring needs, so that no document is ever visited.
+package rivals
+
+import (
+	"slices"
+
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+const (
+	tagChain = freecore.FirstFreeTag + iota
+	tagOutward
+	tagHomeward
+	tagFetch
+	tagFetched
+	tagVisit
+)
+
+// posting is a publication in a keyword's list.
+type posting struct {
+	stamp     freecore.Stamp
+	id        []byte
+	described int    // the number of its keywords
+	summary   []byte // their filter, in Proof
+}
+
+// Encode writes the payload of the posting's record.
+func (p posting) Encode(e *wire.Encoder) {
+	e.Bytes(p.id)
+	e.Uint(uint64(p.described))
+	e.Raw(p.summary)
+}
+
+// post adds a publication to the list of each of its keywords, or removes it.
+func post(p freecore.Publication, op freecore.Op, summary freecore.Filter) (out []overlay.Envelope) {
+	payload := wire.Marshal(posting{id: []byte(p.ID), described: len(p.Keywords), summary: []byte(summary)})
+	for _, key := range listsOf(p.Keywords) {
+		edit := freecore.Edit{Slot: freecore.Slot{Kind: freecore.Postings, Key: key}, Op: op, Stamp: p.Stamp, Payload: payload}
+		out = append(out, edit.Envelope())
+	}
+	return out
+}
+
+func listsOf(words keywords.Set) (keys []overlay.Key) {
+	for _, word := range words.LongestFirst() {
+		keys = append(keys, overlay.Hash([]byte(word)))
+	}
+	return keys
+}
+
+func encodeKeys(e *wire.Encoder, keys []overlay.Key) {
+	e.Uint(uint64(len(keys)))
+	for _, key := range keys {
+		key.Encode(e)
+	}
+}
+
+// readPostings gives those of a site's postings that keep accepts.
+func readPostings(at freecore.Site, keep func(posting) bool) (kept []posting, err error) {
+	list, err := at.List(freecore.Postings)
+	for stamp, payload := range list.All() {
+		fields := freecore.Fields{Rest: payload}
+		p := posting{stamp: stamp, id: fields.Bytes(), described: int(fields.Uint())}
+		if p.summary = fields.Rest; fields.Err != nil {
+			return nil, fields.Err
+		}
+		if keep(p) {
+			kept = append(kept, p)
+		}
+	}
+	return kept, err
+}
+
+// stamps is a sorted set of publications.
+type stamps []freecore.Stamp
+
+func stampsOf(postings []posting) stamps {
+	set := make(stamps, len(postings))
+	for i, p := range postings {
+		set[i] = p.stamp
+	}
+	slices.Sort(set)
+	return set
+}
+
+func (s stamps) has(p posting) bool {
+	_, found := slices.BinarySearch(s, p.stamp)
+	return found
+}
+
+func (s stamps) Encode(e *wire.Encoder) { e.Bytes(freecore.NewStamps(s)) }
+
+// order is what the peer that ends an intersection needs to answer.
+type order struct {
+	coordinator overlay.Key
+	asked       int // the number of keywords
+	terms       freecore.Terms
+}
+
+func newOrder(criteria freecore.Criteria, coordinator overlay.Key) order {
+	return order{coordinator, len(criteria.Keywords), criteria.Terms}
+}
+
+func (o order) Encode(e *wire.Encoder) {
+	o.coordinator.Encode(e)
+	e.Uint(uint64(o.asked))
+	o.terms.Encode(e)
+}
+
+// answer scores the postings that are in every list.
+func (o order) answer(common []posting) []overlay.Envelope {
+	var reply freecore.Scores
+	for _, p := range common {
+		if !o.terms.Exact || p.described == o.asked {
+			reply.Checked++
+		}
+		if score, wanted := o.terms.Score(o.asked, p.described); wanted {
+			reply.Matches = append(reply.Matches, freecore.Match{Stamp: p.stamp, ID: string(p.id), Score: score})
+		}
+	}
+	return freecore.ReplyTo(o.coordinator, reply)
+}
