@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// Chunks start small, so that a small file takes little memory, and double up to maxChunkBytes.
-	firstChunkBytes, maxChunkBytes = 256 << 10, 2 << 20
+	// Chunks start as large as what was peeked at, so that a small file takes little memory, and double up to this.
+	maxChunkBytes = 2 << 20
 	// MaxLineBytes is the longest line of a text file.
 	MaxLineBytes = 256 << 20
 )
@@ -43,7 +43,7 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 		head, _ := in.Peek(in.Size()) // an error comes back at the next read
 		endsLinesWithCR := bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+1
 		var pending []byte
-		for line, size, atEnd := 1, firstChunkBytes, false; !atEnd; size = min(2*size, maxChunkBytes) {
+		for line, size, atEnd := 1, len(head)+1, false; !atEnd; size = min(2*size, maxChunkBytes) {
 			kept := len(pending)
 			pending = slices.Grow(pending, max(kept, size))
 			n, err := files.Fill(in, pending[kept:kept+max(kept, size)])

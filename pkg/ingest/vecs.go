@@ -82,7 +82,7 @@ func readVecs(name string, in *files.Input, extension string) (table.Table, erro
 	}
 	stride, row := 4+dim*int(kind[1]-'0'), 0
 	return ofRuns(name, batch(nil), func() (table.Batch, error) {
-		records := make([]byte, stride*max(1, table.BatchBytes/4/stride))
+		records := make([]byte, stride*max(1, min(table.BatchBytes/stride, 64+row))) // small for a small file
 		n, err := files.Fill(in, records)
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return table.Batch{}, err

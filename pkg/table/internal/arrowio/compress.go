@@ -42,7 +42,7 @@ func compress(m message) message {
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if plain := m.buffer(spans, i); len(plain) > 0 {
-			body = zstdio.Encoder().EncodeAll(plain, le.AppendUint64(body, uint64(len(plain))))
+			body = zstdio.Append(le.AppendUint64(body, uint64(len(plain))), plain)
 		}
 		putSpan(spans, i, start, len(body)-start)
 		body = pad(body)

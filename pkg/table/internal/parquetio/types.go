@@ -55,6 +55,12 @@ func leafType(e format.SchemaElement) arrow.DataType {
 		if e.Type.V == format.FixedLenByteArray && e.TypeLength.V == 2 {
 			return arrow.FixedWidthTypes.Float16
 		}
+	case *format.TimeType:
+		if unit := unitOf(logical.Unit); unit == arrow.Millisecond && e.Type.V == format.Int32 {
+			return &arrow.Time32Type{Unit: unit}
+		} else if unit != arrow.Millisecond && e.Type.V == format.Int64 {
+			return &arrow.Time64Type{Unit: unit}
+		}
 	case *format.TimestampType:
 		if e.Type.V == format.Int64 {
 			return timestampType(logical)
@@ -74,14 +80,19 @@ func leafType(e format.SchemaElement) arrow.DataType {
 	return t
 }
 
-func timestampType(logical *format.TimestampType) arrow.DataType {
-	t := &arrow.TimestampType{Unit: arrow.Nanosecond}
-	switch logical.Unit.Value.(type) {
+func unitOf(unit format.TimeUnit) arrow.TimeUnit {
+	switch unit.Value.(type) {
 	case *format.MilliSeconds:
-		t.Unit = arrow.Millisecond
+		return arrow.Millisecond
 	case *format.MicroSeconds:
-		t.Unit = arrow.Microsecond
+		return arrow.Microsecond
+	default:
+		return arrow.Nanosecond
 	}
+}
+
+func timestampType(logical *format.TimestampType) arrow.DataType {
+	t := &arrow.TimestampType{Unit: unitOf(logical.Unit)}
 	if logical.IsAdjustedToUTC {
 		t.TimeZone = "UTC"
 	}

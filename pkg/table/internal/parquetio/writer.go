@@ -111,7 +111,7 @@ func (c column) encode(data arrow.Array, all []entry, depth uint8) (chunk format
 	if plain = appendValues(plain, data, all, c.element); max(len(plain), len(all)) > math.MaxInt32 {
 		return chunk, nil, errTooLarge
 	}
-	stored := zstdio.Encoder().EncodeAll(plain, nil)
+	stored := zstdio.Append(nil, plain)
 	header, err := thrift.Marshal(compact, &format.PageHeader{
 		Type: format.DataPage, UncompressedPageSize: int32(len(plain)), CompressedPageSize: int32(len(stored)), CRC: int32(crc32.ChecksumIEEE(stored)),
 		DataPageHeader: thrift.New(format.DataPageHeader{

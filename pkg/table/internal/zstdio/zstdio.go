@@ -1,5 +1,5 @@
 // Package zstdio holds the zstd coders that Arrow and Parquet share. They are made on first use,
-// and calls to their EncodeAll and DecodeAll may overlap.
+// and calls may overlap.
 package zstdio
 
 import (
@@ -8,11 +8,19 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// Encoder returns the encoder.
-var Encoder = sync.OnceValue(func() *zstd.Encoder {
-	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true)) // valid options
+// encoders are pooled, as the library would make one for every core before the first byte.
+var encoders = sync.Pool{New: func() any {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), // valid options
+		zstd.WithWindowSize(512<<10), zstd.WithAllLitEntropyCompression(true))
 	return e
-})
+}}
+
+// Append appends plain to dst as one frame.
+func Append(dst, plain []byte) []byte {
+	e := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(e)
+	return e.EncodeAll(plain, dst)
+}
 
 // Decoder returns the decoder, which writes no further than the capacity of its output.
 var Decoder = sync.OnceValue(func() *zstd.Decoder {
