@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"gossipdex/pkg/files"
+	"gossipdex/pkg/picture"
 )
 
 var (
@@ -23,8 +25,8 @@ type Image struct {
 	ID string
 }
 
-// Finder finds the images in folders, in archives, and among files. A file that is named itself
-// counts as an image whatever its extension.
+// Finder finds the images in folders, in archives, and among files. Extensions decide, except that a
+// file without one, or one that is named itself, counts if it starts like an image.
 type Finder struct {
 	Paths    []string
 	Stdin    io.Reader
@@ -42,7 +44,7 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 		pathOf := map[string]string{}
 		for _, path := range f.Paths {
 			for m, err := range files.Members(path, f.Stdin) {
-				if err == nil && !f.admit(m) {
+				if err == nil && !f.admit(&m) {
 					continue
 				}
 				id := f.IDPrefix + m.Name
@@ -57,19 +59,28 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 	}
 }
 
-func (f *Finder) admit(m files.Member) bool {
+func (f *Finder) admit(m *files.Member) bool {
+	isOnlyInput := m.IsAlone && len(f.Paths) == 1
 	switch extension := files.Extension(m.Name); {
 	case m.IsHidden():
 		f.PassedOver++
-	case slices.Contains(unreadable, extension) && (!m.IsAlone || len(f.Paths) > 1): // as photos/* names them
+	case !isOnlyInput && slices.Contains(unreadable, extension):
 		f.Unreadable = append(f.Unreadable, m.Path)
-	case m.IsAlone || slices.Contains(readable, extension):
+	case isOnlyInput || slices.Contains(readable, extension) || (m.IsAlone || extension == "") && startsLikeImage(m):
 		f.Found++
 		return true
 	default:
 		f.PassedOver++
 	}
 	return false
+}
+
+// startsLikeImage reads a file, and leaves m able to give it once more.
+func startsLikeImage(m *files.Member) bool {
+	const largest = 256 << 20 // spares reading the videos that photos/* names
+	data, err := m.Read(largest)
+	m.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return err == nil && picture.Sniff(data)
 }
 
 // Survey lists the paths of the images ahead of the work, which brings errors forward. It leaves

@@ -48,6 +48,12 @@ var formats = []format{
 	{name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6"}, header: pnmHeader, decode: decodePNM, exif: noExif},
 }
 
+// Sniff reports whether data starts like a file in one of the formats that Decode reads.
+func Sniff(data []byte) bool {
+	_, err := formatOf(data)
+	return err == nil
+}
+
 func formatOf(data []byte) (format, error) {
 	if len(data) == 0 {
 		return format{}, errors.New("the file is empty")

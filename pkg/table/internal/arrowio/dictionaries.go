@@ -33,11 +33,10 @@ func (d *dictionaries) add(m message) (err error) {
 func count[T arrow.DataType](fields []arrow.Field) int {
 	n := 0
 	for _, field := range fields {
-		switch t := field.Type.(type) {
-		case T:
+		if _, matches := field.Type.(T); matches {
 			n++
-		case arrow.NestedType:
-			n += count[T](t.Fields())
+		} else if nested, ok := field.Type.(arrow.NestedType); ok {
+			n += count[T](nested.Fields())
 		}
 	}
 	return n

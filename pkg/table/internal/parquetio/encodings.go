@@ -19,7 +19,7 @@ func (v *values) decode(page []byte, n int, encoding format.Encoding, l leaf, di
 	isInteger := l.physical == format.Int32 || l.physical == format.Int64
 	switch {
 	case n == 0:
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // Spark and older files use the first
 		v.lookUp(hybrid[uint32](nil, page[1:], int(page[0]), n), dictionary, l.width)
 	case encoding == format.Plain && l.physical == format.Boolean:
 		v.fixed = unpack(v.fixed, page, 1, n)
