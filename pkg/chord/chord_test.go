@@ -50,8 +50,8 @@ func TestRoutesEndAtTheSuccessor(t *testing.T) {
 
 func TestEveryFingerOwnsItsStart(t *testing.T) {
 	r := newRing(t, 50)
-	for node, fingers := range r.fingers {
-		for i, finger := range fingers {
+	for i, fingers := range r.fingers {
+		for node, finger := range fingers {
 			if want := naiveSuccessor(r, r.ids[node]+1<<i); int(finger) != want {
 				t.Fatalf("finger %d of node %d is %d, want %d", i, node, finger, want)
 			}

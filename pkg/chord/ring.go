@@ -25,7 +25,7 @@ const keyBits = 64
 // goroutines may share it.
 type Ring struct {
 	ids      []overlay.Key
-	fingers  [][keyBits]int32 // fingers[n][i] owns ids[n] + 2^i
+	fingers  [keyBits][]int32 // fingers[i][n] owns ids[n] + 2^i
 	replicas int
 	down     []bool
 }
@@ -38,14 +38,17 @@ func New(nodes, replicas int, seed uint64) (*Ring, error) {
 	if replicas < 1 || replicas > MaxReplicas {
 		return nil, fmt.Errorf("a ring keeps 1 to %d replicas, not %d", MaxReplicas, replicas)
 	}
-	r := &Ring{ids: join(nodes, seed), fingers: make([][keyBits]int32, nodes), replicas: replicas, down: make([]bool, nodes)}
+	r := &Ring{ids: join(nodes, seed), replicas: replicas, down: make([]bool, nodes)}
+	for i := range r.fingers {
+		r.fingers[i] = make([]int32, nodes)
+	}
 	for n, id := range r.ids {
 		finger := (n + 1) % nodes
 		for i := range keyBits {
 			if start := id + 1<<i; !r.arc(finger).Contains(start) {
 				finger = r.Owner(start)
 			}
-			r.fingers[n][i] = int32(finger)
+			r.fingers[i][n] = int32(finger)
 		}
 	}
 	return r, nil

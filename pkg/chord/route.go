@@ -47,7 +47,7 @@ func (r *Ring) forward(node int, key overlay.Key) (next, tries int) {
 	next = -1
 	// The last finger that starts at or before the key leads to a node that owns or precedes it.
 	for finger := bits.Len64(uint64(key-r.ids[node])) - 1; finger >= 0; finger-- {
-		if to := int(r.fingers[node][finger]); to != next {
+		if to := int(r.fingers[finger][node]); to != next {
 			if next, tries = to, tries+1; !r.down[next] {
 				return next, tries
 			}

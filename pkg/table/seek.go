@@ -26,7 +26,9 @@ func WriteSeekable(out io.Writer, t Table) error {
 	if err != nil {
 		return err
 	}
-	prepare := func(row Batch) (func() error, error) { return arrowio.SigningWriter{Writer: w}.Prepare(row.record(nil)) }
+	prepare := func(row Batch) (func() error, error) {
+		return arrowio.SigningWriter{Writer: w}.Prepare(row.record(nil))
+	}
 	for commit, err := range parallel.Map(t.eachRow, 8*parallel.Workers(), prepare) {
 		if err == nil {
 			err = commit()
