@@ -9,53 +9,43 @@ import (
 
 // Memory is a Store for one goroutine. Its zero value is empty.
 type Memory struct {
-	lists map[Slot]*heldList
+	lists map[Slot]heldList
+	// removed is the stamps that are still to be taken out, so that a run of removals costs one pass.
+	removed map[Slot]map[Stamp]bool
 }
 
 type heldList struct {
 	records Records
 	last    Stamp
 	count   int
-	// removed is the stamps that are still to be taken out, so that a run of removals costs one pass.
-	removed map[Stamp]bool
 }
 
-func (h *heldList) add(kind Kind, stamp Stamp, payload []byte) {
-	h.records, h.last, h.count = h.records.with(kind, stamp, h.last, payload), stamp, h.count+1
+func (h heldList) with(kind Kind, stamp Stamp, payload []byte) heldList {
+	return heldList{h.records.with(kind, stamp, h.last, payload), stamp, h.count + 1}
 }
 
-func (h *heldList) settle(slot Slot) {
-	if h.removed == nil {
-		return
+func (m *Memory) set(slot Slot, held heldList) {
+	if m.lists == nil {
+		m.lists, m.removed = map[Slot]heldList{}, map[Slot]map[Stamp]bool{}
 	}
-	kept := heldList{records: make(Records, 0, len(h.records))}
-	for stamp, payload := range (List{slot, h.records}).All() {
-		if !h.removed[stamp] {
-			kept.add(slot.Kind, stamp, payload)
-		}
-	}
-	*h = kept
+	m.lists[slot] = held
 }
 
-func (m *Memory) open(slot Slot) *heldList {
-	held := m.lists[slot]
-	if held == nil {
-		if m.lists == nil {
-			m.lists = map[Slot]*heldList{}
-		}
-		held = new(heldList)
-		m.lists[slot] = held
-	}
-	return held
-}
-
+// settled is a list with its removals made.
 func (m *Memory) settled(slot Slot) heldList {
-	held := m.lists[slot]
-	if held == nil {
-		return heldList{}
+	held, removed := m.lists[slot], m.removed[slot]
+	if removed == nil {
+		return held
 	}
-	held.settle(slot)
-	return *held
+	kept := heldList{records: make(Records, 0, len(held.records))}
+	for stamp, payload := range (List{slot, held.records}).All() {
+		if !removed[stamp] {
+			kept = kept.with(slot.Kind, stamp, payload)
+		}
+	}
+	delete(m.removed, slot)
+	m.set(slot, kept)
+	return kept
 }
 
 // Read implements Store.
@@ -66,19 +56,17 @@ func (m *Memory) Count(slot Slot) (int, error) { return m.settled(slot).count, n
 
 // Write implements Store.
 func (m *Memory) Write(edit *Edit) error {
-	held := m.open(edit.Slot)
-	switch edit.Op {
-	case Remove:
-		if held.removed == nil {
-			held.removed = map[Stamp]bool{}
-		}
-		held.removed[edit.Stamp] = true
-		return nil
-	case Reset:
-		*held = heldList{}
+	switch {
+	case edit.Op == Add:
+		m.set(edit.Slot, m.settled(edit.Slot).with(edit.Kind, edit.Stamp, edit.Payload))
+	case edit.Op == Reset:
+		delete(m.removed, edit.Slot)
+		m.set(edit.Slot, heldList{}.with(edit.Kind, edit.Stamp, edit.Payload))
+	case m.removed[edit.Slot] != nil:
+		m.removed[edit.Slot][edit.Stamp] = true
+	case m.lists[edit.Slot].count > 0:
+		m.removed[edit.Slot] = map[Stamp]bool{edit.Stamp: true}
 	}
-	held.settle(edit.Slot)
-	held.add(edit.Kind, edit.Stamp, edit.Payload)
 	return nil
 }
 
@@ -88,14 +76,17 @@ func (m *Memory) Restore(list List) {
 	for held.last = range list.All() {
 		held.count++
 	}
-	*m.open(list.Slot) = held
+	m.set(list.Slot, held)
 }
 
 // Sorted gives the lists that have records. Later writes do not change it.
 func (m *Memory) Sorted() Sorted {
+	for slot := range m.removed {
+		m.settled(slot)
+	}
 	all := make(Sorted, 0, len(m.lists))
 	for slot, held := range m.lists {
-		if held.settle(slot); held.count > 0 {
+		if held.count > 0 {
 			all = append(all, List{slot, held.records})
 		}
 	}
