@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -173,9 +174,18 @@ func separate(args []string, known []Flag) (flags, rest []string) {
 	return flags, rest
 }
 
+// release is set by the linker in release archives.
+var release string
+
+// version is the release, or else the commit that the command was built from.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	built := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				built = fmt.Sprintf("%.12s", setting.Value)
+			}
+		}
 	}
-	return "(devel)"
+	return cmp.Or(release, built)
 }

@@ -21,7 +21,7 @@ complete -o default -F _gossipdex_NAME NAME
 	"zsh": `_gossipdex_NAME() { local -a found; found=($(NAME FLAG "${(@)words[2,CURRENT]}")); compadd -a found || _files; }
 compdef _gossipdex_NAME NAME
 `,
-	"fish": `complete -c NAME -a '(NAME FLAG (commandline -opc)[2..] (commandline -ct | string collect -a))'
+	"fish": `complete -c NAME -a '(NAME FLAG (commandline -opc)[2..] "$(commandline -ct)")'
 `,
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -35,18 +36,28 @@ func (e *Env) Progress(unit string, total int) *Progress {
 func (p *Progress) Set(done int) {
 	switch waited := time.Since(p.last); {
 	case p.env.quiet:
-	case p.bar != nil:
-		_ = p.bar.Set(done) // a bar that cannot be drawn must not stop the work
 	case p.isTerminal && waited > barDelay:
-		p.bar = p.newBar()
-	case waited > logInterval && p.total > 0 && done > 0:
-		left := time.Since(p.start) / time.Duration(done) * time.Duration(p.total-done)
-		p.env.Notef("%d of %d %s, about %s left", done, p.total, p.unit, left.Round(time.Second))
+		if p.bar == nil {
+			p.bar = p.newBar()
+		}
+		p.bar.Describe(p.env.name + ": " + p.unit + p.timeLeft(done))
+		_ = p.bar.Set(done) // a bar that cannot be drawn must not stop the work
+	case waited > logInterval && p.total > 0:
+		p.env.Notef("%d of %d %s%s", done, p.total, p.unit, p.timeLeft(done))
 		p.last = time.Now()
 	case waited > logInterval:
 		p.env.Notef("%d %s", done, p.unit)
 		p.last = time.Now()
 	}
+}
+
+// timeLeft goes by the whole work so far, of which the bar, appearing late, has seen only a part.
+func (p *Progress) timeLeft(done int) string {
+	if done == 0 || done > p.total {
+		return ""
+	}
+	left := time.Since(p.start) / time.Duration(done) * time.Duration(p.total-done)
+	return fmt.Sprintf(", about %s left", left.Round(time.Second))
 }
 
 func (p *Progress) newBar() *progressbar.ProgressBar {
@@ -55,7 +66,7 @@ func (p *Progress) newBar() *progressbar.ProgressBar {
 		total = -1
 	}
 	return progressbar.NewOptions(total, progressbar.OptionSetWriter(p.env.streams.Err),
-		progressbar.OptionSetDescription(p.env.name+": "+p.unit), progressbar.OptionShowCount(),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish())
 }

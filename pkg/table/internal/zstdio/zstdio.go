@@ -11,7 +11,7 @@ import (
 // encoders are pooled, as the library would make one for every core before the first byte.
 var encoders = sync.Pool{New: func() any {
 	e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), // valid options
-		zstd.WithWindowSize(512<<10), zstd.WithAllLitEntropyCompression(true))
+		zstd.WithWindowSize(512<<10), zstd.WithLowerEncoderMem(true), zstd.WithAllLitEntropyCompression(true))
 	return e
 }}
 
