@@ -77,11 +77,7 @@ func (o *mapOptions) ofRankings(env *cli.Env, t table.Table, dat io.Reader) (met
 }
 
 func (o *mapOptions) ofSignatures(env *cli.Env, t table.Table) (metrics.Figures, error) {
-	layout, err := env.FindVectors(t)
-	if err != nil {
-		return nil, err
-	}
-	collection, err := search.Load(t, layout)
+	collection, err := search.Open(t, env.FindVectors)
 	if err != nil {
 		return nil, err
 	}

@@ -55,9 +55,5 @@ func loadSignatures(env *cli.Env, options ingest.Options, paths ...string) (*sea
 	if t.Meta.Kind == table.KindIndex {
 		return nil, t.WrongKind("the signatures that --like compares", "")
 	}
-	layout, err := env.FindVectors(t)
-	if err != nil {
-		return nil, err
-	}
-	return search.Load(t, layout)
+	return search.Open(t, env.FindVectors)
 }

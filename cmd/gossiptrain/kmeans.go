@@ -6,6 +6,7 @@ import (
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/model"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
@@ -16,6 +17,7 @@ type kmeansOptions struct {
 	train.Options
 	startPath, tracePath string
 	targetPMM            float64
+	metric               search.Metric
 }
 
 func kmeansCommand() cli.Command {
@@ -32,6 +34,7 @@ func kmeansCommand() cli.Command {
 			cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
 			cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
 			cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
+			cli.Choice(&o.metric, "metric", search.Metrics, "what the cells are to serve; under cosine and dot, vectors are cut to unit length first"),
 			cli.Bool(&o.Shift, "shift", "move words out of local optima"),
 			cli.Int(&o.MinCell, "min-cell", 1, 1000, "for lean: send no statistic of fewer than this many of a node's vectors"),
 			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
@@ -54,9 +57,7 @@ func (o *kmeansOptions) check(env *cli.Env) error {
 	case env.IsSet("messages") && !o.Protocol.UsesMessages():
 		env.Warnf("--messages means nothing to --protocol %s", o.Protocol)
 	}
-	if usual := train.DefaultOptions().Network; o.Protocol == train.Central && o.Network != usual {
-		env.Warnf("--protocol central has no network, so its conditions mean nothing")
-	}
+	warnOfIdleNetwork(env, o.Protocol, o.Network)
 	return nil
 }
 
@@ -87,10 +88,17 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	var similarity string
+	if o.metric != "" {
+		if similarity, err = data.Suit(o.metric); err != nil {
+			return err
+		}
+	}
 	m, trace, err := o.train(env, data)
 	if err != nil {
 		return err
 	}
+	m.Meta.Similarity = similarity
 	if o.Trace {
 		if err := table.Write(traceFile, cmp.Or(table.FormatOf(o.tracePath), table.Arrow), trace); err != nil {
 			return err
@@ -99,11 +107,7 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 			return err
 		}
 	}
-	out, err := m.Table()
-	if err != nil {
-		return err
-	}
-	return env.Write(out)
+	return write(env, m)
 }
 
 func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, table.Table, error) {

@@ -12,6 +12,6 @@ func main() {
 		Name:        "gossiptrain",
 		Summary:     "learn a model from data that is spread over simulated nodes",
 		Example:     "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow",
-		Subcommands: []cli.Command{kmeansCommand()},
+		Subcommands: []cli.Command{kmeansCommand(), encoderCommand(), pcaCommand()},
 	}))
 }

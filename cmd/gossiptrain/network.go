@@ -3,6 +3,8 @@ package main
 import (
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/sim"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/train"
 )
 
 // networkFlags describe the simulated network. A tick is the mean interval of a node's clock.
@@ -20,4 +22,32 @@ func networkFlags(c *sim.Conditions) []cli.Flag {
 		cli.Float(&c.Partition, "partition", 0, 1, "share of nodes that are cut off for a while"),
 		cli.Float(&c.PartitionTicks, "partition-ticks", 0, 1e5, "how long that lasts"),
 	}
+}
+
+func warnOfIdleNetwork(env *cli.Env, protocol train.Protocol, c sim.Conditions) {
+	if protocol == train.Central && c != train.DefaultOptions().Network {
+		env.Warnf("--protocol central has no network, so its conditions mean nothing")
+	}
+}
+
+// runFlags say where a task other than k-means is carried out.
+func runFlags(r *train.Run) []cli.Flag {
+	return append([]cli.Flag{cli.Choice(&r.Protocol, "protocol", train.TaskProtocols, "how nodes learn together")}, networkFlags(&r.Network)...)
+}
+
+// withProgress completes r, and shows its rounds while learn runs.
+func withProgress[M any](env *cli.Env, r *train.Run, learn func() (M, error)) (M, error) {
+	warnOfIdleNetwork(env, r.Protocol, r.Network)
+	progress := env.Progress("rounds", 0)
+	defer progress.Close()
+	r.Seed, r.Progress = env.Seed, progress.Set
+	return learn()
+}
+
+func write(env *cli.Env, m interface{ Table() (table.Table, error) }) error {
+	out, err := m.Table()
+	if err != nil {
+		return err
+	}
+	return env.Write(out)
 }

@@ -16,15 +16,12 @@ func Like(collection, queries *search.Collection, metric search.Metric, options 
 		return Results{}, err
 	}
 	scan := search.Options{Metric: metric, Top: options.Top, MinScore: options.MinScore}
+	if options.ExcludeSelf {
+		scan.Skip = func(query, row int) bool { return queries.IDs[query] == collection.IDs[row] }
+	}
 	var answers []answer
-	for _, block := range queries.Vectors {
-		if options.ExcludeSelf {
-			ids := queries.IDs[len(answers):]
-			scan.Skip = func(query, row int) bool { return ids[query] == collection.IDs[row] }
-		}
-		for _, matches := range collection.Search(block, scan) {
-			answers = append(answers, scanned(matches))
-		}
+	for _, matches := range collection.SearchRows(queries, nil, scan) {
+		answers = append(answers, scanned(matches))
 	}
 	return Results{
 		meta:       options.resultsMeta(map[string]any{"metric": metric}, queries.Table.Meta, collection.Table.Meta),

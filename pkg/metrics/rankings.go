@@ -13,7 +13,6 @@ import (
 	"gossipdex/pkg/labels"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 )
 
 // TruthOfSignatures takes a collection as its own truth.
@@ -71,27 +70,14 @@ func TruthOfNames(name string, in io.Reader, rule labels.Rule) (*Truth, error) {
 
 // AddSignatures ranks the whole collection for each of its queries.
 func (r *Retrieval) AddSignatures(c *search.Collection, metric search.Metric) error {
-	// Queries go in lots, so that memory grows with the collection and not with its square.
-	const matchesAtOnce = 4 << 20
-	var rows []int
-	for row, id := range c.IDs {
-		if r.truth.isQuery(id) {
-			rows = append(rows, row)
+	isQuery := func(row int) bool { return r.truth.isQuery(c.IDs[row]) }
+	for query, matches := range c.SearchRows(c, isQuery, search.Options{Metric: metric}) {
+		ids := make([]string, len(matches))
+		for rank, match := range matches {
+			ids[rank] = c.IDs[match.Row]
 		}
-	}
-	for lot := range slices.Chunk(rows, max(1, matchesAtOnce/max(1, len(c.IDs)))) {
-		var queries vec.Matrix
-		for _, row := range lot {
-			queries = queries.Append(c.Vectors.Row(row))
-		}
-		for i, matches := range c.Search(queries, search.Options{Metric: metric}) {
-			ids := make([]string, len(matches))
-			for rank, match := range matches {
-				ids[rank] = c.IDs[match.Row]
-			}
-			if err := r.Add(Ranking{Query: c.IDs[lot[i]], IDs: ids}); err != nil {
-				return c.Table.Errorf("%w", err)
-			}
+		if err := r.Add(Ranking{Query: c.IDs[query], IDs: ids}); err != nil {
+			return c.Table.Errorf("%w", err)
 		}
 	}
 	return nil

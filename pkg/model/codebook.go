@@ -9,6 +9,8 @@ import (
 
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/linalg"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -54,7 +56,9 @@ type Model struct {
 	Meta table.Meta
 	// Codebooks holds one for each live node, in order, or only one if all were equal.
 	Codebooks []Codebook
-	Training  Training
+	// Statistics belongs to the one codebook of an encoder model.
+	Statistics Statistics
+	Training   Training
 }
 
 // OfWords makes a model of words that were not trained here.
@@ -79,19 +83,40 @@ func (m *Model) Of(node uint32) (place int, found bool) {
 
 // Accept returns an error unless the vectors of t are of the kind that the model was learnt on.
 func (m *Model) Accept(t table.Table, layout *ingest.VectorLayout) error {
-	switch dim := m.Words().Dim; {
+	return accept(m.Name, "words", m.Words().Dim, m.Meta.Space, t, layout)
+}
+
+func accept(name, parts string, dim int, space table.Space, t table.Table, layout *ingest.VectorLayout) error {
+	switch {
 	case layout.Dim() != 0 && layout.Dim() != dim:
-		return fmt.Errorf("%s: its words have dimension %d, but the vectors of %s have dimension %d", m.Name, dim, t.Name, layout.Dim())
-	case m.Meta.Space.Conflicts(layout.Space):
-		return fmt.Errorf("%s: it was learnt on %s, but %s holds %s", m.Name, m.Meta.Space, t.Name, layout.Space)
+		return fmt.Errorf("%s: its %s have dimension %d, but the vectors of %s have dimension %d", name, parts, dim, t.Name, layout.Dim())
+	case space.Conflicts(layout.Space):
+		return fmt.Errorf("%s: it was learnt on %s, but %s holds %s", name, space, t.Name, layout.Space)
 	}
 	return nil
+}
+
+// IsSpherical reports whether the words were learnt on vectors cut to unit length.
+func (m *Model) IsSpherical() bool {
+	metric := search.Metric(m.Meta.Similarity)
+	return metric == search.Cosine || metric == search.Dot
+}
+
+// AsLearnt returns vectors in the form that the words were learnt on.
+func (m *Model) AsLearnt(x vec.Matrix) vec.Matrix {
+	if m.IsSpherical() {
+		return linalg.UnitRows(x)
+	}
+	return x
 }
 
 // Table gives the model one row a word, and a node column unless the nodes agreed.
 func (m *Model) Table() (table.Table, error) {
 	meta := m.Meta
 	meta.Kind, meta.IDColumn = table.KindCodebook, ""
+	if !m.Statistics.IsEmpty() {
+		meta.Kind = KindEncoder
+	}
 	var err error
 	if meta.Details, err = json.Marshal(m.Training); err != nil {
 		return table.Table{}, err
@@ -104,7 +129,7 @@ func (m *Model) Table() (table.Table, error) {
 			words[word], counts[word] = uint32(word), int64(math.Round(count))
 		}
 		batches[i] = table.NewBatch(table.NewNumbers(WordColumn, words), table.NewVectors(table.Vector, c.Words()),
-			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion))
+			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion)).With(m.Statistics.columns()...)
 		if !m.Agreed() {
 			batches[i] = batches[i].With(table.NewNumbers(table.Node, slices.Repeat([]uint32{c.Node}, k)))
 		}

@@ -12,9 +12,9 @@ import (
 
 const wanted = "a codebook"
 
-// IsCodebook reports whether t says that it is a codebook, or has the columns of one.
+// IsCodebook reports whether t says that it is a codebook or an encoder model, or has the columns of one.
 func IsCodebook(t table.Table) bool {
-	return t.Meta.Kind == table.KindCodebook || t.Meta.Kind == "" && t.Schema.Has(WordColumn) && t.Schema.Has(table.Vector)
+	return t.Meta.Kind == table.KindCodebook || t.Meta.Kind == KindEncoder || t.Meta.Kind == "" && t.Schema.Has(WordColumn) && t.Schema.Has(table.Vector)
 }
 
 // Read loads a codebook table, whose rows may be in any order. Only word and vector are needed.
@@ -42,7 +42,10 @@ func Read(t table.Table) (*Model, error) {
 	if len(m.Training.Consensus) != len(m.Codebooks[0].Mean) {
 		m.Training.Consensus = nil // the table was edited, and its metadata kept
 	}
-	return m, nil
+	if m.Agreed() {
+		m.Statistics, err = readStatistics(all, rows.words, rows.vectors.Dim)
+	}
+	return m, err
 }
 
 // wordRows is the columns of a codebook table.

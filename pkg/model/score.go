@@ -68,7 +68,7 @@ func (s *Score) Add(node uint32, vectors vec.Blocks) {
 	var parts vec.Blocks
 	for _, block := range vectors {
 		for lo := 0; lo < block.Rows(); lo += pieceRows {
-			parts = append(parts, block.Slice(lo, min(lo+pieceRows, block.Rows())))
+			parts = append(parts, s.model.AsLearnt(block.Slice(lo, min(lo+pieceRows, block.Rows()))))
 		}
 	}
 	own, isLive := s.model.Of(node)

@@ -1,4 +1,4 @@
-// Package search ranks signatures against queries by a full scan.
+// Package search ranks signatures against queries by a full scan, or sparse ones through an inverted file.
 package search
 
 import (
@@ -10,21 +10,6 @@ import (
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
-
-// Metric is a similarity between vectors. A higher score is closer.
-type Metric string
-
-const (
-	// Cosine is the cosine of the angle. A zero vector has none, and matches nothing.
-	Cosine Metric = "cosine"
-	// Dot is the inner product.
-	Dot Metric = "dot"
-	// L2 is minus the squared distance.
-	L2 Metric = "l2"
-)
-
-// Metrics lists them all.
-var Metrics = []Metric{Cosine, Dot, L2}
 
 // Match is a row of the collection and its score.
 type Match struct {
@@ -58,24 +43,17 @@ type Scanner struct {
 
 // NewScanner starts a scan.
 func NewScanner(queries vec.Matrix, o Options) *Scanner {
-	s := &Scanner{Options: o, queries: queries.Widened(), best: make([]shortlist, queries.Rows())}
+	s := &Scanner{Options: o, queries: o.Metric.Values(queries), best: o.shortlists(queries.Rows())}
 	s.scales = s.scalesOf(s.queries)
-	floor := float32(math.Inf(-1))
-	if o.MinScore != nil {
-		floor = float32(*o.MinScore)
-	}
-	for i := range s.best {
-		s.best[i].floor = floor
-	}
 	return s
 }
 
-// scalesOf is 1/length for Cosine, or 0 for a zero vector; it is 1 for the other metrics.
+// scalesOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
 func (s *Scanner) scalesOf(m vec.Matrix) []float32 {
 	scales := make([]float32, m.Rows())
 	for i := range scales {
 		row := m.Slice(i, i+1).Floats
-		if s.Metric != Cosine {
+		if !s.Metric.IsAngular() {
 			scales[i] = 1
 		} else if square := kernel.Dot(row, row); square > 0 {
 			scales[i] = float32(1 / math.Sqrt(float64(square)))
@@ -89,7 +67,7 @@ const tileQueries, tileRows = 96, 512
 
 // Add scores the next rows of the collection, on all cores.
 func (s *Scanner) Add(rows vec.Matrix) {
-	rows = rows.Widened()
+	rows = s.Metric.Values(rows)
 	rowScales := s.scalesOf(rows)
 	queries := s.queries.Rows()
 	step := min(tileQueries, max(1, (queries+parallel.Workers()-1)/parallel.Workers()))
@@ -100,7 +78,7 @@ func (s *Scanner) Add(rows vec.Matrix) {
 			tile := rows.Slice(lo, min(lo+tileRows, rows.Rows()))
 			s.score(s.queries.Slice(first, end), tile, scores[:(end-first)*tile.Rows()])
 			for query := first; query < end; query++ {
-				s.offer(query, s.seen+lo, scores[(query-first)*tile.Rows():][:tile.Rows()], rowScales[lo:])
+				s.sift(query, s.seen+lo, scores[(query-first)*tile.Rows():][:tile.Rows()], rowScales[lo:])
 			}
 		}
 	})
@@ -119,28 +97,21 @@ func (s *Scanner) score(queries, rows vec.Matrix, scores []float32) {
 	}
 }
 
-func (s *Scanner) offer(query, firstRow int, scores, rowScales []float32) {
+func (s *Scanner) sift(query, firstRow int, scores, rowScales []float32) {
 	best, scale := &s.best[query], s.scales[query]
 	if scale == 0 {
 		return
 	}
 	for i, score := range scores {
 		score = score * scale * rowScales[i]
-		if score >= best.floor && rowScales[i] != 0 && (s.Skip == nil || !s.Skip(query, firstRow+i)) {
-			best.add(Match{firstRow + i, score}, s.Top)
+		if score >= best.floor && rowScales[i] != 0 {
+			s.offer(best, query, Match{firstRow + i, score})
 		}
 	}
 }
 
 // Matches returns each query's matches so far, best first. Rows count from the first one added.
-func (s *Scanner) Matches() [][]Match {
-	all := make([][]Match, len(s.best))
-	parallel.For(len(all), func(_, query int) {
-		s.best[query].trim(s.Top)
-		all[query] = s.best[query].matches
-	})
-	return all
-}
+func (s *Scanner) Matches() [][]Match { return s.ranked(s.best) }
 
 // shortlist holds at least the best matches so far. Nothing below floor can join them.
 type shortlist struct {
@@ -148,10 +119,31 @@ type shortlist struct {
 	floor   float32
 }
 
-func (l *shortlist) add(m Match, top int) {
-	if l.matches = append(l.matches, m); top > 0 && len(l.matches)/2 > top {
-		l.trim(top)
+func (o *Options) shortlists(queries int) []shortlist {
+	floor := float32(math.Inf(-1))
+	if o.MinScore != nil {
+		floor = float32(*o.MinScore)
 	}
+	return slices.Repeat([]shortlist{{floor: floor}}, queries)
+}
+
+// offer adds a match that reaches the floor, unless it is to be skipped.
+func (o *Options) offer(l *shortlist, query int, m Match) {
+	if o.Skip != nil && o.Skip(query, m.Row) {
+		return
+	}
+	if l.matches = append(l.matches, m); o.Top > 0 && len(l.matches)/2 > o.Top {
+		l.trim(o.Top)
+	}
+}
+
+func (o *Options) ranked(best []shortlist) [][]Match {
+	all := make([][]Match, len(best))
+	parallel.For(len(all), func(_, query int) {
+		best[query].trim(o.Top)
+		all[query] = best[query].matches
+	})
+	return all
 }
 
 func (l *shortlist) trim(top int) {

@@ -26,15 +26,20 @@ func input(t *testing.T) Input {
 		t.Fatal(err)
 	}
 	words := vec.Matrix{Dim: 2, Floats: []float32{0, 0, 10, 10, 90, 90}}
-	return Input{Table: bags, Layout: layout, Model: &model.Model{Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}}
+	return Input{Source: Source{bags, layout}, Model: &model.Model{Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}}
 }
 
 func TestSignaturesWorkedByHand(t *testing.T) {
 	fingerprints := map[string]bool{}
 	for encoder, direction := range map[Encoder][]float64{
-		BoW{Power: 1}:                    {2, 1, 0},
-		BoW{Power: 0.5}:                  {math.Sqrt2, 1, 0},
-		BoW{Power: 0}:                    {1, 1, 0},
+		BoW{Power: 1}:                       {2, 1, 0},
+		BoW{Power: 0.5}:                     {math.Sqrt2, 1, 0},
+		BoW{Power: 0}:                       {1, 1, 0},
+		VLAD{Power: 1, UnitResiduals: true}: {2, 0, -1 / math.Sqrt(82), 9 / math.Sqrt(82), 0, 0},
+		// Each cell has Σ r, and then the triangle of Σ (r rᵀ − I/2).
+		VLAT{Power: 1}: {
+			2, 0, 1, 0, -1, -1 / math.Sqrt(82), 9 / math.Sqrt(82), 1./82 - 0.5, -9 * math.Sqrt2 / 82, 81./82 - 0.5, 0, 0, 0, 0, 0,
+		},
 		VLAD{Power: 1}:                   {4, 0, -1, 9, 0, 0},
 		VLAD{Power: 0.5}:                 {2, 0, -1, 3, 0, 0},
 		VLAD{Power: 0.5, CellNorm: true}: {math.Sqrt(10), 0, -1, 3, 0, 0},

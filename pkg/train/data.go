@@ -7,7 +7,10 @@ import (
 	"strconv"
 
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -55,6 +58,22 @@ func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
 }
 
 func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
+
+// Suit prepares the vectors for a codebook whose cells serve a metric, and returns the similarity that
+// the codebook must record. Under a cosine or an inner product, only their directions are left.
+func (d *Data) Suit(asked search.Metric) (similarity string, err error) {
+	metric, err := search.MetricOf(d.Table, asked)
+	if metric == search.Cosine || metric == search.Dot {
+		d.toUnitLength()
+	}
+	return string(metric), err
+}
+
+func (d *Data) toUnitLength() {
+	for _, shard := range d.Shards {
+		parallel.For(len(shard), func(_, i int) { shard[i] = linalg.UnitRows(shard[i]) })
+	}
+}
 
 // ReadStart reads the words to start from: a codebook, or any table with one vector a row.
 func ReadStart(t table.Table) (*model.Model, error) {

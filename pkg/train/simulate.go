@@ -56,12 +56,9 @@ func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 	}
 	run := network.Run(nodes)
 
-	m := &model.Model{}
-	m.Training.MessagesPerNode, m.Training.BytesPerNode = watch.perNode(run.Traffic)
-	m.Training.BusiestNodeBytes = int(run.Busiest)
+	m := &model.Model{Training: costs(data, run)}
 	for i, node := range data.Nodes {
 		if run.Crashed[i] {
-			m.Training.Crashed = append(m.Training.Crashed, node)
 			continue
 		}
 		if planned, ok := learners[i].(plannedNode); ok && planned.refusal() != nil {
@@ -76,6 +73,18 @@ func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 	}
 	m.Training.Ticks = watch.lastSeen
 	return settle(m, watch.consensus(m.Training.Iterations)), nil
+}
+
+// costs is what a run's outcome tells of it.
+func costs(data *Data, run sim.Outcome) model.Training {
+	size := float64(len(data.Nodes))
+	t := model.Training{MessagesPerNode: float64(run.Messages) / size, BytesPerNode: float64(run.Bytes) / size, BusiestNodeBytes: int(run.Busiest)}
+	for i, node := range data.Nodes {
+		if run.Crashed[i] {
+			t.Crashed = append(t.Crashed, node)
+		}
+	}
+	return t
 }
 
 // settle keeps one codebook if all are equal to the bit, and otherwise notes their consensus.

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"slices"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/signature"
+	"gossipdex/pkg/table"
+)
+
+// ofBags makes the subcommand of an encoder.
+func ofBags(kind signature.Kind, summary string, flags []cli.Flag, encode func(*cli.Env, signature.Input) (table.Table, error)) cli.Command {
+	return byCodebook(cli.Command{
+		Name:    string(kind),
+		Summary: "for each bag, " + summary,
+		Args:    "[BAGS…]",
+		Example: "gossiptrain encoder --for " + string(kind) + " --model codebook.arrow bags.arrow > encoder.arrow\n" +
+			"encode " + string(kind) + " --model encoder.arrow bags.arrow > signatures.arrow",
+		Flags: flags,
+	}, func(env *cli.Env, in signature.Input) (table.Table, error) {
+		if learnt := in.Model.Statistics; !learnt.IsEmpty() && kind.Uses(learnt).IsEmpty() {
+			env.Warnf("%s: it was learnt for another encoder, so %s uses only its words", in.Model.Name, kind)
+		}
+		return encode(env, in)
+	})
+}
+
+// dense encodes by e, once the flags have been read into it.
+func dense(e signature.Encoder) func(*cli.Env, signature.Input) (table.Table, error) {
+	return func(_ *cli.Env, in signature.Input) (table.Table, error) { return signature.Encode(in, e) }
+}
+
+func normFlags(power *float64, cellNorm *bool) []cli.Flag {
+	return []cli.Flag{
+		cli.Float(power, "power", 0, 1, "exponent of each coordinate"),
+		cli.Bool(cellNorm, "cell-norm", "give each cell the same length"),
+	}
+}
+
+func bowCommand() cli.Command {
+	bow := &signature.BoW{Power: 0.5, Soft: 1}
+	return ofBags(bow.Kind(), "how often each word is the nearest", []cli.Flag{
+		cli.Float(&bow.Power, "power", 0, 1, "exponent of each count"),
+		cli.Int(&bow.Soft, "soft", 1, 64, "share each descriptor among this many nearest words"),
+	}, dense(bow))
+}
+
+func vladCommand() cli.Command {
+	vlad := signature.VLAD{Power: 0.5, CellNorm: true, UnitResiduals: true}
+	var plain bool
+	return ofBags(vlad.Kind(), "the sum of the residuals in each cell", append(normFlags(&vlad.Power, &vlad.CellNorm),
+		cli.Bool(&vlad.UnitResiduals, "unit-residuals", "give each residual the same length"),
+		cli.Bool(&plain, "plain", "the paper's form: none of the above, and no rotations"),
+	), func(env *cli.Env, in signature.Input) (table.Table, error) {
+		if plain && slices.ContainsFunc([]string{"power", "cell-norm", "unit-residuals"}, env.IsSet) {
+			return table.Table{}, cli.Usagef("--plain sets --power, --cell-norm and --unit-residuals itself")
+		}
+		if plain {
+			vlad, in.Model.Statistics = signature.VLAD{Power: 1}, model.Statistics{}
+		}
+		return signature.Encode(in, vlad)
+	})
+}
+
+func vlatCommand() cli.Command {
+	vlat := &signature.VLAT{Power: 0.5, CellNorm: true}
+	return ofBags(vlat.Kind(), "the sums of the residuals and of their outer products in each cell", normFlags(&vlat.Power, &vlat.CellNorm), dense(vlat))
+}
+
+func fisherCommand() cli.Command {
+	fisher := &signature.Fisher{Power: 0.5, CellNorm: true}
+	return ofBags(fisher.Kind(), "how it would move the means and variances of a mixture of Gaussians", normFlags(&fisher.Power, &fisher.CellNorm), dense(fisher))
+}
+
+func asmkCommand() cli.Command {
+	var asmk signature.ASMK
+	return ofBags(asmk.Kind(), "the direction of the residuals in each cell that it uses, of a large codebook", []cli.Flag{
+		cli.Bool(&asmk.Binary, "binary", "keep one bit a coordinate instead of a byte"),
+	}, func(_ *cli.Env, in signature.Input) (table.Table, error) { return signature.EncodeSparse(in, asmk) })
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/signature"
+	"gossipdex/pkg/train"
+)
+
+// encoderOptions are the flags of gossiptrain encoder.
+type encoderOptions struct {
+	train.EncoderOptions
+	modelPath string
+}
+
+func encoderCommand() cli.Command {
+	o := &encoderOptions{EncoderOptions: train.EncoderOptions{Run: train.DefaultRun(), Iterations: 5}}
+	return cli.Command{
+		Name:    "encoder",
+		Summary: "add to a codebook what an encoder needs to know of the whole collection",
+		Args:    "[BAGS…]",
+		Example: "gossiptrain encoder --for vlad --model codebook.arrow bags.arrow > encoder.arrow",
+		Traits:  cli.Seeded | cli.ReadsVectors,
+		Flags: append([]cli.Flag{
+			cli.Choice(&o.For, "for", signature.Kinds, "the encoder").Required(),
+			cli.String(&o.modelPath, "model", "FILE", "the codebook").Required(),
+			cli.Int(&o.Axes, "dims", 1, train.MaxAxes, "axes to keep in each cell; vlad keeps all, and vlat 32"),
+			cli.Int(&o.Iterations, "iterations", 1, 10_000, "for fisher: passes over the data"),
+		}, runFlags(&o.Run)...),
+		Run: o.run,
+	}
+}
+
+func (o *encoderOptions) run(env *cli.Env) (err error) {
+	if env.IsSet("dims") && o.For != signature.KindVLAD && o.For != signature.KindVLAT {
+		return cli.Usagef("--dims is for vlad and vlat")
+	}
+	if env.IsSet("iterations") && o.For != signature.KindFisher {
+		return cli.Usagef("--iterations is for fisher")
+	}
+	if o.Codebook, err = cli.Load(env, o.modelPath, model.Read); err != nil {
+		return err
+	}
+	t, layout, err := env.OpenVectors()
+	if err != nil {
+		return err
+	}
+	if err := o.Codebook.Accept(t, layout); err != nil {
+		return err
+	}
+	data, err := train.LoadBags(t, layout)
+	if err != nil {
+		return err
+	}
+	if !o.Codebook.Agreed() {
+		env.Notef("%s: the nodes' codebooks differ; using that of node %d on all", o.Codebook.Name, o.Codebook.Codebooks[0].Node)
+	}
+	m, err := withProgress(env, &o.Run, func() (*model.Model, error) { return train.Encoder(data, o.EncoderOptions) })
+	if err != nil {
+		return err
+	}
+	return write(env, m)
+}

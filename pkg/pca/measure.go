@@ -1,0 +1,119 @@
+package pca
+
+import (
+	"iter"
+	"slices"
+
+	"gossipdex/pkg/compact"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/linalg"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/vec"
+)
+
+// report holds means over count vectors: of the vectors themselves in the first round, and later of
+// their squared distance from the mean and of Q C.
+type report struct {
+	Rules
+	count   int
+	total   float64
+	average compact.Floats
+}
+
+// lots yields the node's vectors as the metric sees them, less mean, in memory that it reuses.
+func (t *task) lots(mean []float32) iter.Seq[vec.Matrix] {
+	const lotRows = 256
+	return func(yield func(vec.Matrix) bool) {
+		lot := linalg.Zeros(min(lotRows, t.data.Rows()), t.Dim)
+		filled := 0
+		for _, block := range t.data {
+			for i := range block.Rows() {
+				row := linalg.Row(lot, filled)
+				copy(row, t.Metric.Values(block.Slice(i, i+1)).Floats)
+				if t.Metric.IsAngular() && linalg.Normalise(row) == 0 {
+					continue // it stands for nothing
+				}
+				linalg.AddScaled(row[:len(mean)], mean, -1)
+				if filled++; filled == lotRows {
+					if filled = 0; !yield(lot) {
+						return
+					}
+				}
+			}
+		}
+		if filled > 0 {
+			yield(lot.Slice(0, filled))
+		}
+	}
+}
+
+func (t *task) Measure(current gossip.State) gossip.Report {
+	s := current.(*state)
+	if s.mean == nil {
+		return t.measureMean()
+	}
+	q, rows := t.axesOf(s), float32(t.data.Rows())
+	r, product := &report{Rules: t.Rules}, vec.Matrix{}
+	for lot := range t.lots(s.mean) {
+		if r.count == 0 {
+			product = linalg.Zeros(q.Rows(), t.Dim)
+		}
+		r.count += lot.Rows()
+		for i := range lot.Rows() {
+			length := linalg.Length(linalg.Row(lot, i))
+			r.total += length * length
+		}
+		parts := min(parallel.Workers(), (q.Rows()+31)/32)
+		parallel.For(parts, func(_, part int) {
+			lo, hi := part*q.Rows()/parts, (part+1)*q.Rows()/parts
+			along := linalg.Dots(q.Slice(lo, hi), lot)
+			kernel.Scale(along.Floats, 1/rows) // a sum could overflow where the mean does not
+			kernel.AddProduct(product.Slice(lo, hi).Floats, along, lot)
+		})
+	}
+	if r.count > 0 {
+		kernel.Scale(product.Floats, rows/float32(r.count))
+		r.total, r.average = r.total/float64(r.count), compact.New(product.Floats, t.isRounded())
+	}
+	return r
+}
+
+func (t *task) measureMean() *report {
+	count, sums, mean := 0, make([]float64, t.Dim), make([]float32, t.Dim)
+	for lot := range t.lots(nil) {
+		for row := range slices.Chunk(lot.Floats, t.Dim) {
+			kernel.AddMoments(sums, row, mean, 1)
+			count++
+		}
+	}
+	if count == 0 {
+		return &report{Rules: t.Rules}
+	}
+	for i, total := range sums {
+		mean[i] = float32(total / float64(count))
+	}
+	return &report{Rules: t.Rules, count: count, average: compact.New(mean, false)}
+}
+
+func (t *task) Merge(current gossip.State, reports []gossip.Report) gossip.Report {
+	count, total, average := combine(reports)
+	return &report{t.Rules, count, total, compact.New(average, t.isRounded() && current.(*state).mean != nil)}
+}
+
+// combine returns the fields of the report on all the vectors of some reports.
+func combine(reports []gossip.Report) (count int, total float64, average []float32) {
+	size := 0
+	for _, r := range reports {
+		count, size = count+r.(*report).count, max(size, r.(*report).average.Len())
+	}
+	average = make([]float32, size)
+	for _, r := range reports {
+		if r := r.(*report); r.count > 0 {
+			share := float64(r.count) / float64(count)
+			total += share * r.total
+			r.average.AddTo(average, float32(share))
+		}
+	}
+	return count, total, average
+}

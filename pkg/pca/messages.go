@@ -1,0 +1,84 @@
+package pca
+
+import (
+	"gossipdex/pkg/compact"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// Bounds on the numbers in a message. Within them, no product of a state and a report overflows.
+const (
+	maxVectors = 1 << 50
+	maxAxis    = 2
+	// MaxVariance bounds the total variance of the vectors.
+	MaxVariance = 1e30
+)
+
+func (s *state) Encode(e *wire.Encoder) {
+	e.Uint(uint64(s.iteration))
+	e.Bool(s.isFinal)
+	if e.Bool(s.mean != nil) {
+		e.Float32s(s.mean...)
+	}
+	e.Float32s(s.total)
+	e.Uint(uint64(len(s.variances)))
+	e.Float32s(s.variances...)
+	s.sent.Encode(e)
+}
+
+func (t *task) DecodeState(d *wire.Decoder) gossip.State {
+	s := &state{iteration: d.Int(max(2, t.Iterations)), isFinal: d.Bool()}
+	if d.Bool() {
+		s.mean = d.Float32s(t.Dim, -2*table.MaxMagnitude, 2*table.MaxMagnitude)
+	}
+	s.total, s.variances = d.Float32(0, MaxVariance), d.Float32s(d.Int(t.Dims), 0, 2*MaxVariance)
+	s.sent = compact.Decode(d, t.Width()*t.Dim, maxAxis)
+	s.axes = vec.Matrix{Dim: t.Dim, Floats: s.sent.Values()}
+	rows, variances := t.Width(), t.Dims
+	switch {
+	case s.iteration == 0:
+		rows, variances = 0, 0
+	case s.isFinal:
+		rows = t.Dims
+	case s.iteration == 1:
+		variances = 0
+	}
+	d.Require(s.sent.Len() == rows*t.Dim && len(s.variances) == variances && (rows == 0 || s.mean != nil), "the state's parts do not agree")
+	return s
+}
+
+func (*task) DecodeStep(d *wire.Decoder) gossip.Step {
+	d.Require(false, "a PCA sends no steps")
+	return nil
+}
+
+func (r *report) Encode(e *wire.Encoder) {
+	e.Uint(uint64(r.count))
+	e.Float64s(r.total)
+	r.average.Encode(e)
+}
+
+func (t *task) DecodeReport(d *wire.Decoder) gossip.Report {
+	return &report{t.Rules, d.Int(maxVectors), d.Float64(0, MaxVariance), compact.Decode(d, t.Width()*t.Dim, MaxVariance)}
+}
+
+func (r *report) Fits(current gossip.State) bool {
+	switch size := r.average.Len(); {
+	case r.count == 0:
+		return size == 0
+	case current.(*state).mean == nil:
+		return size == r.Dim
+	default:
+		return size == r.Width()*r.Dim
+	}
+}
+
+// ReportBytes is roughly the size of a report or a state.
+func (r Rules) ReportBytes() int {
+	if r.isRounded() {
+		return r.Width() * r.Dim
+	}
+	return 4 * r.Width() * r.Dim
+}

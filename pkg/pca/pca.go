@@ -1,0 +1,168 @@
+// Package pca finds the principal axes of vectors that are spread over a network, as a gossip.Task.
+//
+// It is shifted subspace iteration. The first round finds the mean. In each later one, all nodes hold
+// the same few more rows Q than there are axes to find, and
+//
+//  1. each node multiplies Q by the covariance C of its own vectors X, as (Q Xᵀ) X, so that no
+//     D × D matrix is formed, and the products are averaged on the way to the round's collector;
+//  2. the collector solves the small eigenproblem of Q C Qᵀ, whose values are the variances along the
+//     best axes within Q, and turns Q and the product to those axes;
+//  3. the next Q is Q C − σQ made orthonormal, where σ is half the least of those variances, which
+//     makes the unwanted directions die faster.
+//
+// The first Q is drawn from a seed. The run ends when a round adds little to the variance kept.
+package pca
+
+import (
+	"slices"
+	"sync"
+
+	"gossipdex/pkg/compact"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/linalg"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/random"
+	"gossipdex/pkg/search"
+	"gossipdex/pkg/vec"
+)
+
+// Rules is what all nodes must agree on beforehand.
+type Rules struct {
+	// Dim is the dimension of the vectors, and Dims the number of axes to find, which is no greater.
+	Dim, Dims int
+	// Metric decides what is analysed: unit vectors under a cosine, and no mean is taken off under Dot,
+	// as that would reorder inner products.
+	Metric search.Metric
+	// Iterations caps the multiplications. Tolerance is the share of the variance kept below which a
+	// gain counts as none.
+	Iterations int
+	Tolerance  float64
+	// Exact sends four bytes a number even where one would do.
+	Exact bool
+	Seed  uint64
+}
+
+// Width is the number of rows in Q.
+func (r Rules) Width() int { return min(r.Dim, r.Dims+max(16, r.Dims/4)) }
+
+// isRounded is false for short vectors, whose messages are small and whose variances are often far apart.
+func (r Rules) isRounded() bool { return !r.Exact && r.Dim >= 1024 }
+
+// Tasks returns a function that makes a node's task from its vectors.
+func (r Rules) Tasks() func(vec.Blocks) gossip.Codec {
+	first := sync.OnceValue(func() vec.Matrix {
+		q, rng := linalg.Zeros(r.Width(), r.Dim), random.New(r.Seed, "pca", 0)
+		for i := range q.Floats {
+			q.Floats[i] = rng.Float32() - 0.5
+		}
+		return q
+	})
+	return func(data vec.Blocks) gossip.Codec { return &task{Rules: r, data: data, first: first} }
+}
+
+type task struct {
+	Rules
+	data  vec.Blocks
+	first func() vec.Matrix
+}
+
+// state has no mean before the first round, and no axes before the second.
+type state struct {
+	iteration int
+	isFinal   bool
+	mean      []float32
+	// total and variances are those that the last round measured.
+	total     float32
+	variances []float32
+	sent      compact.Floats
+	// axes is what sent stands for.
+	axes vec.Matrix
+}
+
+func (s *state) Final() bool     { return s.isFinal }
+func (*state) Step() gossip.Step { return nil }
+
+func (t *task) Start() gossip.State { return &state{} }
+
+func (t *task) axesOf(s *state) vec.Matrix {
+	if s.iteration == 0 {
+		return t.first()
+	}
+	return s.axes
+}
+
+func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.State {
+	s := current.(*state)
+	count, total, average := combine(reports)
+	switch {
+	case count == 0 || total > MaxVariance:
+		return &state{isFinal: true}
+	case s.mean == nil && t.Metric == search.Dot:
+		return &state{mean: make([]float32, t.Dim)}
+	case s.mean == nil:
+		return &state{mean: average}
+	}
+	next := &state{iteration: s.iteration + 1, mean: s.mean, total: float32(total)}
+	axes := vec.Matrix{Dim: t.Dim, Floats: average}
+	if s.iteration > 0 { // the first Q is not orthonormal, so it measures nothing
+		next.variances, axes = t.advance(s.axes, axes)
+		gain := sum(next.variances) - sum(s.variances)
+		isWhole := sum(next.variances) >= (1-t.Tolerance)*total || t.Width() == t.Dim
+		next.isFinal = next.iteration >= t.Iterations || t.Tolerance > 0 && (isWhole || gain <= t.Tolerance*sum(next.variances))
+	}
+	if next.isFinal {
+		axes = axes.Slice(0, t.Dims)
+	}
+	linalg.Orthonormalise(axes)
+	if next.isFinal {
+		t.tidy(axes, next.variances, count)
+	}
+	next.sent = compact.New(axes.Floats, t.isRounded())
+	next.axes = vec.Matrix{Dim: t.Dim, Floats: next.sent.Values()}
+	return next
+}
+
+// advance is steps 2 and 3, short of making the rows orthonormal.
+func (t *task) advance(q, product vec.Matrix) (variances []float32, next vec.Matrix) {
+	variances, turn := linalg.Eigen(linalg.Dots(product, q))
+	if t.Width() == t.Dim { // Q spans everything, so its best axes are the answer
+		return variances[:t.Dims], linalg.Product(turn, q)
+	}
+	linalg.AddScaled(product.Floats, q.Floats, -variances[len(variances)-1]/2)
+	return variances[:t.Dims], linalg.Product(turn, product)
+}
+
+// tidy clears the axes that are only rounding error, and gives the others a sign that does not depend
+// on the seed.
+func (t *task) tidy(axes vec.Matrix, variances []float32, count int) {
+	const noise = 1e-7
+	rank := count
+	if t.Metric != search.Dot {
+		rank-- // the mean takes one direction
+	}
+	for i, variance := range variances {
+		axis := linalg.Row(axes, i)
+		if i >= rank || variance <= noise*variances[0] {
+			variances[i] = 0
+			clear(axis)
+		} else if -slices.Min(axis) > slices.Max(axis) {
+			kernel.Scale(axis, -1)
+		}
+	}
+}
+
+func sum(values []float32) (total float64) {
+	for _, v := range values {
+		total += float64(v)
+	}
+	return total
+}
+
+// Outcome turns a final state into a model, which has no axes if the vectors do not vary, or by more than MaxVariance.
+func Outcome(final gossip.State) *model.Projection {
+	s := final.(*state)
+	p := &model.Projection{Mean: s.mean, Axes: s.axes, Variances: s.variances, Total: s.total}
+	p.Training.Iterations = s.iteration
+	return p
+}

@@ -1,0 +1,80 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/linalg"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+// Metric is a similarity between vectors. A higher score is closer.
+type Metric string
+
+const (
+	// Cosine is the cosine of the angle. A zero vector has none, and matches nothing.
+	Cosine Metric = "cosine"
+	// Dot is the inner product.
+	Dot Metric = "dot"
+	// L2 is minus the squared distance.
+	L2 Metric = "l2"
+	// Cosine128 is Cosine after 128 is taken from each coordinate: that of what ToBytes gives.
+	Cosine128 Metric = "cosine128"
+	// ASMK is the only similarity of sparse signatures.
+	ASMK Metric = "asmk"
+)
+
+// Metrics lists those of dense vectors.
+var Metrics = []Metric{Cosine, Dot, L2, Cosine128}
+
+// MetricOf returns the metric for a table of dense vectors: the one asked for, if any, else the
+// table's own, else Cosine.
+func MetricOf(t table.Table, asked Metric) (Metric, error) {
+	own := Metric(t.Meta.Similarity)
+	switch metric := cmp.Or(asked, own, Cosine); {
+	case !slices.Contains(Metrics, metric):
+		return "", t.Errorf("its similarity %q is none of %v", metric, Metrics)
+	case own == Cosine128 && metric != L2:
+		return own, nil // the bytes stand for unit vectors, whose inner product is their cosine
+	default:
+		return metric, nil
+	}
+}
+
+// IsAngular reports whether only a vector's direction counts.
+func (m Metric) IsAngular() bool { return m == Cosine || m == Cosine128 }
+
+// byteZero is the byte that stands for 0, and byteScale what 1 adds to it.
+const byteZero, byteScale = 128, 127
+
+// ToBytes writes a unit or zero vector as bytes for Cosine128. All have one scale, so that distances
+// between the bytes follow the angles too.
+func ToBytes(dst []uint8, unit []float32) {
+	for i, v := range unit {
+		dst[i] = uint8(byteZero + math.RoundToEven(byteScale*float64(v)))
+	}
+}
+
+// fromBytes writes what bytes stand for, up to their scale.
+func fromBytes(dst []float32, bytes []uint8) {
+	clear(dst)
+	kernel.Restore(dst, dst, bytes, 1)
+}
+
+// Values returns stored vectors as the floats that they stand for. It may share x's memory.
+func (m Metric) Values(x vec.Matrix) vec.Matrix {
+	if m != Cosine128 {
+		return x.Widened()
+	}
+	values := linalg.Zeros(x.Rows(), x.Dim)
+	if x.IsBytes() {
+		fromBytes(values.Floats, x.Bytes)
+	}
+	for i, v := range x.Floats {
+		values.Floats[i] = v - byteZero
+	}
+	return values
+}

@@ -1,0 +1,77 @@
+package signature
+
+import (
+	"math"
+
+	"gossipdex/pkg/compact"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// Bounds on the numbers in a learner's messages.
+const (
+	maxCount = 1 << 50
+	maxSum   = 1e34
+	maxAxis  = 2
+)
+
+// plainParts lists the statistics that are sent as they are.
+func plainParts(s *model.Statistics) []*vec.Matrix {
+	return []*vec.Matrix{&s.IDF, &s.AxisVariances, &s.Prior, &s.Mean, &s.Variances}
+}
+
+func (k *knowledge) Encode(e *wire.Encoder) {
+	e.Uint(uint64(k.rounds))
+	for _, part := range plainParts(&k.Statistics) {
+		e.Uint(uint64(part.Dim))
+		e.Float32s(part.Floats...)
+	}
+	k.sentAxes.Encode(e)
+}
+
+func (l *learner) DecodeState(d *wire.Decoder) gossip.State {
+	var s model.Statistics
+	k, dim, rounds := l.words.Rows(), l.words.Dim, d.Int(l.Rounds())
+	for _, part := range plainParts(&s) {
+		part.Dim = d.Int(dim)
+		part.Floats = d.Float32s(k*part.Dim, -2*table.MaxMagnitude, math.MaxFloat32)
+	}
+	state := l.know(rounds, s, compact.Decode(d, k*l.Learning.Axes*dim, maxAxis))
+	// A node is only ever sent a later state than its own, so never the first.
+	d.Require(rounds > 0 && state.IsSound(k, dim) && !l.For.Uses(state.Statistics).IsEmpty(), "the statistics are not those of the encoder")
+	return state
+}
+
+func (*learner) DecodeStep(d *wire.Decoder) gossip.Step {
+	d.Require(false, "an encoder's training sends no steps")
+	return nil
+}
+
+func (r *sumsReport) Encode(e *wire.Encoder) {
+	if e.Uint(uint64(r.images)); r.images == 0 {
+		return
+	}
+	e.Float32s(r.counts...)
+	r.rows.Encode(e)
+}
+
+func (l *learner) DecodeReport(d *wire.Decoder) gossip.Report {
+	r := &sumsReport{images: d.Int(maxCount)}
+	if r.images == 0 {
+		return r
+	}
+	r.counts = d.Float32s(l.words.Rows(), 0, maxCount)
+	limit, size := float64(maxSum), l.words.Rows()*l.width()
+	if l.For != KindFisher {
+		limit = maxCount // of unit residuals
+	}
+	r.rows = compact.Decode(d, size, limit)
+	d.Require(r.rows.Len() == size, "the report is not of this codebook")
+	return r
+}
+
+// Fits is always true, as a report has the same shape in every round.
+func (*sumsReport) Fits(gossip.State) bool { return true }

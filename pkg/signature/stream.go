@@ -1,0 +1,94 @@
+package signature
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/wire"
+)
+
+// Source is a table of bags or vectors.
+type Source struct {
+	Table  table.Table
+	Layout *ingest.VectorLayout
+}
+
+// lot is some rows and their vectors: the unit of work of one core.
+type lot struct {
+	rows    table.Batch
+	vectors ingest.Vectors
+}
+
+// transform is what a subcommand of encode does to a table.
+type transform struct {
+	meta table.Meta
+	// accept is the model's check of the vectors.
+	accept  func(table.Table, *ingest.VectorLayout) error
+	maxRows int
+	// columns makes the new columns of a lot. Calls overlap.
+	columns func(lot) ([]table.Column, error)
+}
+
+// stream transforms lots on all cores. The new columns follow the id and replace the vectors; others
+// pass through.
+func (s Source) stream(do transform) (table.Table, error) {
+	t, err := ingest.WithIDs(s.Table)
+	if err = cmp.Or(err, do.accept(t, s.Layout)); err != nil {
+		return table.Table{}, err
+	}
+	finish := func(l lot) (table.Batch, error) {
+		columns, err := do.columns(l)
+		if err != nil {
+			return table.Batch{}, err
+		}
+		encoded := table.NewBatch(l.rows.Column(t.Meta.IDColumn)).With(columns...)
+		return encoded.With(l.rows.Without(s.Layout.Columns...).Without(encoded.Names()...).Columns()...), nil
+	}
+	lots := func(yield func(lot, error) bool) {
+		for b, err := range t.Batches {
+			var v ingest.Vectors
+			if err == nil {
+				v, err = s.Layout.Read(b)
+			}
+			if err = cmp.Or(err, do.accept(t, s.Layout)); err != nil {
+				yield(lot{}, err)
+				return
+			}
+			for lo := 0; lo < b.Rows(); lo += do.maxRows {
+				hi := min(lo+do.maxRows, b.Rows())
+				if !yield(lot{b.Slice(lo, hi), v.Part(lo, hi)}, nil) {
+					return
+				}
+			}
+		}
+	}
+	do.meta.IDColumn = t.Meta.IDColumn
+	schema, err := finish(lot{t.Schema, ingest.Vectors{Offsets: []int{0}}})
+	return table.Table{Name: t.Name, Meta: do.meta, Schema: schema, Batches: parallel.Map(lots, parallel.Workers(), finish)}, err
+}
+
+// meta describes what a model and an encoder's settings make of the table.
+func (s Source) meta(kind table.Kind, model table.Meta, settings map[string]any) table.Meta {
+	stages := s.Table.Meta.After(model.Stages...).After(table.Stage{Command: "encode", Settings: settings}).Stages
+	return table.Meta{Kind: kind, Stages: stages}
+}
+
+// RequireVectors refuses bags.
+func (s Source) RequireVectors() error {
+	if s.Layout.IsBags {
+		return s.Table.Errorf("%w: it holds bags, not signatures (encode vlad makes those)", table.ErrWrongKind)
+	}
+	return nil
+}
+
+// fingerprint writes all that decides which outputs can be compared.
+type fingerprint func(*wire.Encoder)
+
+func (f fingerprint) Encode(e *wire.Encoder) { f(e) }
+
+func (f fingerprint) String() string { return fmt.Sprintf("%016x", xxh3.Hash(wire.Marshal(f))) }
