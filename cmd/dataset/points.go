@@ -7,7 +7,7 @@ import (
 )
 
 func gaussiansCommand() cli.Command {
-	g := points.Gaussians{Nodes: 100, RowsPerNode: 500, Dim: 2, Components: 3, Spread: 1}
+	g := points.Gaussians{Nodes: 10, RowsPerNode: 500, Dim: 2, Components: 3, Spread: 1}
 	return cli.Command{
 		Name:    "gaussians",
 		Summary: "the gossip paper's mixtures: each node has normal laws of its own",
