@@ -2,6 +2,7 @@ package main
 
 import (
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/trainflags"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/train"
@@ -59,5 +60,5 @@ func (o *encoderOptions) run(env *cli.Env) (err error) {
 	if err != nil {
 		return err
 	}
-	return write(env, m)
+	return trainflags.Write(env, m)
 }

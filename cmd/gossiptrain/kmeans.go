@@ -2,11 +2,12 @@ package main
 
 import (
 	"cmp"
+	"slices"
 
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/trainflags"
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/search"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
@@ -14,34 +15,27 @@ import (
 
 // kmeansOptions are the flags of gossiptrain kmeans.
 type kmeansOptions struct {
-	train.Options
-	startPath, tracePath string
-	targetPMM            float64
-	metric               search.Metric
+	trainflags.KMeans
+	tracePath string
+	targetPMM float64
 }
 
 func kmeansCommand() cli.Command {
-	o := &kmeansOptions{Options: train.DefaultOptions()}
+	o := &kmeansOptions{KMeans: trainflags.KMeans{Options: train.DefaultOptions()}}
 	return cli.Command{
 		Name:    "kmeans",
 		Summary: "learn a codebook",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow\ngossiptrain kmeans --loss 0.2 --crash 0.2 --trace trace.csv bags.arrow > codebook.arrow",
 		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags: append([]cli.Flag{
-			cli.Int(&o.K, "k", 1, train.MaxK, "number of words"),
+		Flags: slices.Concat(o.Flags(), []cli.Flag{
 			cli.Choice(&o.Protocol, "protocol", train.Protocols, "how nodes learn together"),
-			cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
-			cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
-			cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
-			cli.Choice(&o.metric, "metric", search.Metrics, "what the cells are to serve; under cosine and dot, vectors are cut to unit length first"),
-			cli.Bool(&o.Shift, "shift", "move words out of local optima"),
 			cli.Int(&o.MinCell, "min-cell", 1, 1000, "for lean: send no statistic of fewer than this many of a node's vectors"),
 			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
 			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1, "for paper: choose --messages so that nodes disagree on at most this share of vectors"),
 			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9, "for paper and its like: how unevenly the error may lie over the cells without a shift"),
 			cli.String(&o.tracePath, "trace", "FILE", "write each iteration's error, agreement and traffic here"),
-		}, networkFlags(&o.Network)...),
+		}, networkFlags(&o.Network)),
 		Run: o.run,
 	}
 }
@@ -65,17 +59,9 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 	if err := o.check(env); err != nil {
 		return err
 	}
-	t, layout, err := env.OpenVectors()
+	data, err := o.Load(env)
 	if err != nil {
 		return err
-	}
-	if o.startPath != "" {
-		if o.Start, err = cli.Load(env, o.startPath, train.ReadStart); err != nil {
-			return err
-		}
-		if !env.IsSet("k") {
-			o.K = o.Start.Words().Rows()
-		}
 	}
 	var traceFile *files.Output
 	if o.Trace = o.tracePath != ""; o.Trace {
@@ -84,21 +70,11 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 		}
 		defer traceFile.Discard()
 	}
-	data, err := train.Load(t, layout)
-	if err != nil {
-		return err
-	}
-	var similarity string
-	if o.metric != "" {
-		if similarity, err = data.Suit(o.metric); err != nil {
-			return err
-		}
-	}
 	m, trace, err := o.train(env, data)
 	if err != nil {
 		return err
 	}
-	m.Meta.Similarity = similarity
+	m.Meta.Similarity = o.Similarity
 	if o.Trace {
 		if err := table.Write(traceFile, cmp.Or(table.FormatOf(o.tracePath), table.Arrow), trace); err != nil {
 			return err
@@ -107,7 +83,7 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 			return err
 		}
 	}
-	return write(env, m)
+	return trainflags.Write(env, m)
 }
 
 func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, table.Table, error) {
@@ -120,7 +96,7 @@ func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, tab
 	}
 	progress := env.Progress("iterations", o.Iterations)
 	defer progress.Close()
-	o.Seed, o.Progress = env.Seed, progress.Set
+	o.Progress = progress.Set
 	m, trace, err := train.Codebook(data, o.Options)
 	if err == nil && m.Training.Stalled > 0 {
 		env.Warnf("the run stalled after %d iterations: %d nodes were left waiting for another", m.Training.Iterations, m.Training.Stalled)

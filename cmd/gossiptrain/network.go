@@ -3,7 +3,6 @@ package main
 import (
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/sim"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
 )
 
@@ -42,12 +41,4 @@ func withProgress[M any](env *cli.Env, r *train.Run, learn func() (M, error)) (M
 	defer progress.Close()
 	r.Seed, r.Progress = env.Seed, progress.Set
 	return learn()
-}
-
-func write(env *cli.Env, m interface{ Table() (table.Table, error) }) error {
-	out, err := m.Table()
-	if err != nil {
-		return err
-	}
-	return env.Write(out)
 }

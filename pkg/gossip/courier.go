@@ -7,6 +7,7 @@ type courier struct {
 	port Port
 	// roundTrip follows the longer of the recent round trips.
 	roundTrip float64
+	slack     float64
 	serial    uint64
 	waiting   map[uint64]bool
 	// seen and seenBefore hold the parcels of the latest two periods between calls of forget.
@@ -55,7 +56,7 @@ func newCourier(port Port) courier {
 }
 
 // patience is how long an answer may take before it counts as lost.
-func (c *courier) patience() float64 { return 2 * c.roundTrip }
+func (c *courier) patience() float64 { return 2*c.roundTrip + c.slack }
 
 func (c *courier) send(to Addr, m wire.Message) {
 	c.serial++

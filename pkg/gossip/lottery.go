@@ -57,7 +57,7 @@ type Lottery struct {
 // NewLottery makes a node. Its random stream must differ from every other node's.
 func NewLottery(m Member, size int, rng *rand.Rand) *Lottery {
 	n := &Lottery{measurer: measurer{Member: m, state: m.Task.Start()}, courier: newCourier(m.Port), size: size, rng: rng}
-	n.ready = n.holdOwn
+	n.ready, n.courier.slack = n.holdOwn, m.Slack
 	return n
 }
 
@@ -139,6 +139,7 @@ func (n *Lottery) accept(from Addr, d *delivery) {
 		state = d.step.Apply(n.state)
 	}
 	n.base = d.base
+	n.askAgain -= n.Slack // the answer has come
 	n.adopt(state)
 	n.join(from, &d.status)
 }
@@ -229,3 +230,6 @@ func (n *Lottery) callOut(wait float64, calls int) {
 		})
 	}
 }
+
+// IsSealed reports whether the state is final, and most of the network had a part in it.
+func (n *Lottery) IsSealed() bool { return n.sealed }

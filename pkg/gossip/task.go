@@ -47,6 +47,9 @@ type Member struct {
 	Task Task
 	// Adopted is told of each state that the node takes up after the first.
 	Adopted func(State)
+	// Slack is how many more ticks a Lottery waits for an answer before it sends a message again. It is
+	// for links that may be slow, but seldom lose anything.
+	Slack float64
 }
 
 // measurer keeps a node's report on its latest state, one job at a time.

@@ -55,9 +55,11 @@ func (n plannedNode) outcome() (cells kmeans.Cells, finished bool) {
 }
 
 // refusal says why the run was called off, if it was.
-func (n plannedNode) refusal() error {
-	if share := n.State().(*planState).withheld; share > 0 {
-		return fmt.Errorf("%.1f%% of the vectors lie in cells of fewer than %d on their node, and would be withheld; choose a smaller k", 100*share, n.MinCell)
+func (n plannedNode) refusal() error { return n.State().(*planState).refusal(n.MinCell) }
+
+func (p *planState) refusal(minCell int) error {
+	if share := p.withheld; share > 0 {
+		return fmt.Errorf("%.1f%% of the vectors lie in cells of fewer than %d on their node, and would be withheld; choose a smaller k", 100*share, minCell)
 	}
 	return nil
 }

@@ -76,6 +76,17 @@ func (o Options) check(data *Data) error {
 	if o.Protocol == Central {
 		holders = 1
 	}
+	if err := o.checkWords(data, holders); err != nil {
+		return err
+	}
+	if err := kmeans.CheckDistinct(data.all(), o.K); err != nil {
+		return data.Table.Errorf("%w", err)
+	}
+	return nil
+}
+
+// checkWords is the part of check that holds of any share of the vectors.
+func (o Options) checkWords(data *Data, holders int) error {
 	switch {
 	case !slices.Contains(Protocols, o.Protocol):
 		return fmt.Errorf("unknown protocol %q", o.Protocol)
@@ -88,19 +99,23 @@ func (o Options) check(data *Data) error {
 	case o.Start != nil && o.Start.Words().Rows() != o.K:
 		return fmt.Errorf("%s: it holds %d words, but k is %d", o.Start.Name, o.Start.Words().Rows(), o.K)
 	case o.Start != nil:
-		if err := o.Start.Accept(data.Table, data.Layout); err != nil {
-			return err
-		}
-	}
-	if err := kmeans.CheckDistinct(data.all(), o.K); err != nil {
-		return data.Table.Errorf("%w", err)
+		return o.Start.Accept(data.Table, data.Layout)
 	}
 	return nil
 }
 
 func (o Options) settings(data *Data) map[string]any {
+	settings := o.ruleSettings()
+	if settings["nodes"] = len(data.Nodes); o.Protocol != Central {
+		maps.Copy(settings, o.Network.Settings())
+	}
+	return settings
+}
+
+// ruleSettings is the settings that do not describe the network.
+func (o Options) ruleSettings() map[string]any {
 	settings := map[string]any{
-		"k": o.K, "protocol": o.Protocol, "nodes": len(data.Nodes), "seed": o.Seed,
+		"k": o.K, "protocol": o.Protocol, "seed": o.Seed,
 		"max_iterations": o.Iterations, "tolerance": o.Tolerance, "shift": o.Shift, "init": o.Start != nil,
 	}
 	if o.Protocol.UsesMessages() {
@@ -111,9 +126,6 @@ func (o Options) settings(data *Data) map[string]any {
 	}
 	if o.Protocol.averages() {
 		settings["shift_rsd"] = o.ShiftRSD
-	}
-	if o.Protocol != Central {
-		maps.Copy(settings, o.Network.Settings())
 	}
 	return settings
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/p2p"
+)
+
+func keygenCommand() cli.Command {
+	shape, path := freecore.DefaultShape, ""
+	return cli.Command{
+		Name:    "keygen",
+		Summary: "make the key of a new network, which also fixes its filter settings",
+		Args:    "[FILE]",
+		Example: "peer keygen -o net.key",
+		Traits:  cli.OwnsOutput,
+		Flags: []cli.Flag{
+			cli.String(&path, "key", "FILE", "where to write, like -o"),
+			cli.Int(&shape.BloomBits, "bloom-bits", 1, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; about 10 for each keyword of a long description"),
+			cli.Int(&shape.Hashes, "hashes", 1, freecore.MaxHashes, "bits that each keyword sets"),
+		},
+		Run: func(env *cli.Env) error {
+			if err := shape.Validate(); err != nil {
+				return cli.Usagef("%w", err)
+			}
+			paths := slices.DeleteFunc(append(env.Args, path, env.OutputPath), func(p string) bool { return p == "" })
+			switch key := p2p.NewKey(shape); len(paths) {
+			case 0:
+				return printKey(env, key)
+			case 1:
+				return key.Save(paths[0])
+			default:
+				return cli.Usagef("name one file for the key")
+			}
+		},
+	}
+}
+
+// printKey first closes to others a file that the shell opened for it.
+func printKey(env *cli.Env, key p2p.Key) error {
+	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
+		if err := os.Stdout.Chmod(p2p.OwnerOnly); err != nil {
+			return err
+		}
+	}
+	return env.Print(strings.TrimSpace(key.Text()))
+}

@@ -1,0 +1,21 @@
+// Peer trains, keeps an index and searches between real machines.
+package main
+
+import (
+	"os"
+
+	"gossipdex/pkg/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.Command{
+		Name:    "peer",
+		Summary: "train, keep an index and search between real machines",
+		Example: `peer keygen -o net.key
+peer train kmeans --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow
+peer serve --key net.key --listen 10.0.0.2:4002 --join 10.0.0.1:4002 --data index
+peer publish --key net.key --join 10.0.0.1:4002 articles.jsonl
+peer query --key net.key --join 10.0.0.1:4002 bloom filter`,
+		Subcommands: []cli.Command{keygenCommand(), trainCommand()},
+	}))
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"strings"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/p2p"
+)
+
+// network is the flags that say which network to be in.
+type network struct {
+	keyPath, listen string
+	join            []string
+}
+
+func (n *network) memberFlags() []cli.Flag {
+	n.listen = p2p.DefaultListen
+	return []cli.Flag{
+		n.keyFlag(), n.joinFlag(),
+		cli.String(&n.listen, "listen", "HOST:PORT", "where other peers can reach this one; 0.0.0.0 is every address"),
+	}
+}
+
+func (n *network) clientFlags() []cli.Flag { return []cli.Flag{n.keyFlag(), n.joinFlag().Required()} }
+
+func (n *network) keyFlag() cli.Flag {
+	return cli.String(&n.keyPath, "key", "FILE", "the network's key, from peer keygen").Required()
+}
+
+func (n *network) joinFlag() cli.Flag {
+	return cli.Strings(&n.join, "join", "HOST:PORT", "a peer of the network; may repeat, or list several with commas")
+}
+
+func (n *network) config(env *cli.Env) (c p2p.Config, err error) {
+	c = p2p.Config{Listen: n.listen, Log: env.Logger()}
+	for _, list := range n.join {
+		c.Join = append(c.Join, strings.Split(list, ",")...)
+	}
+	for _, address := range c.Join {
+		if err := p2p.CheckAddress(address); err != nil {
+			return c, cli.Usagef("--join: %w", err)
+		}
+	}
+	if err := p2p.CheckAddress(n.listen); err != nil && env.IsSet("listen") {
+		return c, cli.Usagef("--listen: %w", err)
+	}
+	if err := env.Claim(n.keyPath); err != nil {
+		return c, err
+	}
+	if c.Key, err = p2p.ReadKey(n.keyPath); err != nil {
+		return c, err
+	}
+	if info, err := os.Stat(n.keyPath); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		env.Warnf("%s: other users can read or change it (chmod 600 stops that)", n.keyPath)
+	}
+	return c, nil
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/trainflags"
+	"gossipdex/pkg/p2p"
+	"gossipdex/pkg/p2p/learn"
+	"gossipdex/pkg/train"
+)
+
+func trainCommand() cli.Command {
+	return cli.Command{
+		Name:        "train",
+		Summary:     "learn one model with other peers, each from its own data",
+		Example:     "peer train kmeans --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
+		Subcommands: []cli.Command{kmeansCommand(), pcaCommand()},
+	}
+}
+
+// training is the flags that every model takes.
+type training struct {
+	network
+	learn.Options
+	minCell int
+	joined  p2p.Config
+}
+
+func (t *training) flags() []cli.Flag {
+	t.Options, t.minCell = learn.DefaultOptions, train.PrivateMinCell
+	return append(t.memberFlags(),
+		cli.Int(&t.Nodes, "nodes", 1, p2p.MaxPeers, "about how many peers train, this one included; more than half must take part").Required(),
+		cli.Int(&t.minCell, "min-cell", 1, 1000, "send no statistic of fewer than this many vectors; signatures are exempt unless it is given"),
+		cli.Duration(&t.Wait, "wait", 0, "how long after the last arrival to start without the missing peers"),
+		cli.Duration(&t.Linger, "linger", 0, "how long to stay, once finished, for peers that are missing"),
+		cli.Duration(&t.Timeout, "timeout", time.Second, "how long to go on with no arrival and no progress"),
+		cli.Duration(&t.Tick, "tick", time.Millisecond, "mean interval of the gossip clock"))
+}
+
+// prepare checks the network's flags before the data is loaded.
+func (t *training) prepare(env *cli.Env, load func(*cli.Env) (*train.Data, error)) (data *train.Data, err error) {
+	if t.joined, err = t.config(env); err != nil {
+		return nil, err
+	}
+	if data, err = load(env); err == nil && data.AreSignatures() && !env.IsSet("min-cell") {
+		t.minCell = 1
+	}
+	return data, err
+}
+
+func takePart[M any](t *training, part train.Part[M]) (m M, err error) {
+	host, err := p2p.New(t.joined)
+	if err != nil {
+		return m, err
+	}
+	defer host.Close()
+	return learn.Run(context.Background(), host, part, t.Options)
+}
+
+func kmeansCommand() cli.Command {
+	t, o := new(training), &trainflags.KMeans{Options: train.DefaultOptions()}
+	return cli.Command{
+		Name:    "kmeans",
+		Summary: "learn a codebook",
+		Args:    "[BAGS… | VECTORS…]",
+		Example: "peer train kmeans -k 64 --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
+		Traits:  cli.Seeded | cli.ReadsVectors,
+		Flags:   append(t.flags(), o.Flags()...),
+		Run: func(env *cli.Env) error {
+			data, err := t.prepare(env, o.Load)
+			if err != nil {
+				return err
+			}
+			o.MinCell = t.minCell
+			part, err := train.CodebookPart(data, o.Options, t.Nodes, o.Similarity)
+			if err != nil {
+				return err
+			}
+			m, err := takePart(t, part)
+			if err != nil {
+				return err
+			}
+			return trainflags.Write(env, m)
+		},
+	}
+}
+
+func pcaCommand() cli.Command {
+	t, o := new(training), trainflags.NewPCA()
+	return cli.Command{
+		Name:    "pca",
+		Summary: "learn the principal axes of signatures, for encode project",
+		Args:    "[SIGNATURES… | VECTORS…]",
+		Example: "peer train pca --dims 128 --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 signatures.arrow -o pca.arrow",
+		Traits:  cli.Seeded | cli.ReadsVectors,
+		Flags:   append(t.flags(), o.Flags()...),
+		Run: func(env *cli.Env) error {
+			data, err := t.prepare(env, o.Load)
+			if err != nil {
+				return err
+			}
+			part, err := train.ProjectionPart(data, o.ProjectionOptions, t.Nodes, t.minCell)
+			if err != nil {
+				return err
+			}
+			p, err := takePart(t, part)
+			if err != nil {
+				return err
+			}
+			return o.Write(env, data, p)
+		},
+	}
+}
