@@ -17,7 +17,7 @@ func main() {
 			Name:        "synth",
 			Summary:     "make up a data set",
 			Example:     example,
-			Subcommands: []cli.Command{scenesCommand(), descriptionsCommand(), queriesCommand(), gaussiansCommand(), censusCommand()},
+			Subcommands: []cli.Command{scenesCommand(), descriptionsCommand(), queriesCommand(), gaussiansCommand(), censusCommand(), signaturesCommand()},
 		}},
 	}))
 }

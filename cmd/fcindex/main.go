@@ -9,6 +9,7 @@ import (
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
@@ -21,15 +22,17 @@ type flags struct {
 	fcindex.Settings
 	update    string
 	deletions []string
+	metric    search.Metric
 }
 
 func command() cli.Command {
 	f := &flags{Settings: fcindex.DefaultSettings}
 	return cli.Command{
 		Name:    "fcindex",
-		Summary: "publish documents by their keywords on a simulated FreeCore network",
+		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network",
 		Args:    "[DOCUMENTS…]",
 		Example: `fcindex --nodes 1000 articles.jsonl > index.arrow
+fcindex --nodes 100 described.arrow > images.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow
 fcquery --index index.arrow bloom filter`,
 		Traits: cli.Seeded | cli.ReadsTables,
@@ -40,6 +43,7 @@ fcquery --index index.arrow bloom filter`,
 			cli.Int(&f.BloomBits, "bloom-bits", 0, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; 0 fits it to the documents"),
 			cli.Int(&f.ChunkBits, "chunk-bits", 1, freecore.MaxBloomBits, "size of a filter's chunks in the scheme paper: 4, 8, 16, 32 or 64"),
 			cli.Int(&f.Hashes, "hashes", 0, freecore.MaxHashes, "bits that each keyword sets; 0 fits them to the documents"),
+			cli.Choice(&f.metric, "metric", search.Metrics, "how queries compare signatures, if not by their own similarity or else cosine"),
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
 			cli.Strings(&f.deletions, "delete", "ID", "with --update, delete this document; may repeat"),
 		},
@@ -62,6 +66,13 @@ func (f *flags) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if f.metric != "" {
+		metric, err := search.MetricOf(documents, f.metric)
+		if err != nil {
+			return err
+		}
+		documents.Meta.Similarity = string(metric)
+	}
 	progress := env.Progress("documents", 0)
 	draft, err := fcindex.Build(documents, f.Settings, progress.Set)
 	progress.Close()
@@ -77,7 +88,11 @@ func (f *flags) run(env *cli.Env) error {
 }
 
 func warnOfBlanks(env *cli.Env, documents fcindex.Documents) {
-	if ids := documents.WithoutKeywords(); len(ids) > 0 {
-		env.Warnf("%d of %d documents have no keywords, so no query will find them: %s", len(ids), len(documents.IDs), table.Abridge(ids))
+	if ids := documents.Undescribed(); len(ids) > 0 {
+		lacking := "no keywords"
+		if documents.Signatures.Space.Dim > 0 {
+			lacking = "no keywords or cells"
+		}
+		env.Warnf("%d of %d documents have %s, so no query will find them: %s", len(ids), len(documents.IDs), lacking, table.Abridge(ids))
 	}
 }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
+
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/fcindex"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
@@ -11,7 +14,7 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	if err := f.agreeWith(env, index.Settings()); err != nil {
+	if err := f.agreeWith(env, index); err != nil {
 		return table.Table{}, err
 	}
 	changes, err := f.readChanges(env)
@@ -47,14 +50,20 @@ func (f *flags) readChanges(env *cli.Env) (changes fcindex.Changes, err error) {
 	return changes, nil
 }
 
-func (f *flags) agreeWith(env *cli.Env, stored fcindex.Settings) error {
+func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
+	stored, about := index.Settings(), index.About()
+	given, givenErr := search.MetricOf(about, f.metric)
+	built, builtErr := search.MetricOf(about, "")
+	if err := cmp.Or(givenErr, builtErr); err != nil {
+		return err
+	}
 	for _, setting := range []struct {
 		flag         string
 		given, built any
 	}{
 		{"scheme", f.Scheme, stored.Scheme}, {"nodes", f.Nodes, stored.Nodes}, {"replicas", f.Replicas, stored.Replicas},
 		{"bloom-bits", f.BloomBits, stored.BloomBits}, {"chunk-bits", f.ChunkBits, stored.ChunkBits},
-		{"hashes", f.Hashes, stored.Hashes}, {"seed", f.Seed, stored.Seed},
+		{"hashes", f.Hashes, stored.Hashes}, {"seed", f.Seed, stored.Seed}, {"metric", given, built},
 	} {
 		if env.IsSet(setting.flag) && setting.given != setting.built && setting.given != 0 {
 			return cli.Usagef("--%s %v: the index was built with %v, which an update keeps", setting.flag, setting.given, setting.built)

@@ -1,59 +1,88 @@
 package main
 
 import (
+	"os"
+
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/fcquery"
-	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
-func (f *flags) byKeywords(env *cli.Env) (_ fcquery.Results, err error) {
+func (f *flags) byKeywords(env *cli.Env, progress func(done int)) (_ fcquery.Results, err error) {
 	queries := fcquery.OneQuery(env.Args)
 	if f.queries != "" {
 		if queries, err = env.Open(f.queries); err != nil {
 			return fcquery.Results{}, err
 		}
 	}
+	indexes, err := f.openIndexes(env)
+	if err != nil {
+		return fcquery.Results{}, err
+	}
+	return indexes.Search(queries, fcquery.KeywordOptions{Options: f.Options, Exact: f.exact}, progress)
+}
+
+func (f *flags) openIndexes(env *cli.Env) (fcquery.Indexes, error) {
 	indexes := make(fcquery.Indexes, len(f.indexes))
 	for i, path := range f.indexes {
 		file, err := env.OpenSeekable(path, fcindex.Accept)
 		if err != nil {
-			return fcquery.Results{}, err
+			return nil, err
 		}
 		if indexes[i], err = fcindex.Open(file); err != nil {
-			return fcquery.Results{}, err
+			return nil, err
 		}
 	}
-	progress := env.Progress("queries", 0)
-	defer progress.Close()
-	return indexes.Search(queries, fcquery.KeywordOptions{Options: f.Options, Exact: f.exact, Crash: f.crash, Seed: env.Seed}, progress.Set)
+	return indexes, nil
 }
 
-func (f *flags) byLikeness(env *cli.Env) (fcquery.Results, error) {
+func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Results, error) {
+	options := fcquery.LikeOptions{Options: f.Options, Metric: f.metric, Keywords: keywords.NewSet(env.Args), Probes: f.probes}
 	likeInput := env.Input
 	if f.likeIDs != "" || len(f.indexes) > 1 || f.like != f.indexes[0] {
 		likeInput.IDs = f.likeIDs // --ids names the rows of the collection
 	}
-	queries, err := loadSignatures(env, likeInput, f.like)
+	queries, err := env.OpenWith(likeInput, f.like)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	collection, err := loadSignatures(env, env.Input, f.indexes...)
+	indexes, signatures, err := f.openCollection(env)
+	switch {
+	case err != nil:
+		return fcquery.Results{}, err
+	case indexes != nil:
+		return indexes.Like(queries, options, progress)
+	case f.Crash > 0 || env.IsSet("probes"):
+		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", signatures.Name)
+	}
+	asked, err := search.Open(queries, env.FindVectors)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	return fcquery.Like(collection, queries, f.metric, f.Options)
+	collection, err := search.Open(signatures, env.FindVectors)
+	if err != nil {
+		return fcquery.Results{}, err
+	}
+	return fcquery.Scan(collection, asked, options, progress)
 }
 
-func loadSignatures(env *cli.Env, options ingest.Options, paths ...string) (*search.Collection, error) {
-	t, err := env.OpenWith(options, paths...)
+// openCollection opens what --index names: indexes, or else signatures.
+func (f *flags) openCollection(env *cli.Env) (fcquery.Indexes, table.Table, error) {
+	t, err := env.Open(f.indexes...)
+	if err != nil || t.Meta.Kind != table.KindIndex {
+		return nil, t, err
+	}
+	if info, err := os.Stat(f.indexes[0]); len(f.indexes) > 1 || err == nil && info.Mode().IsRegular() {
+		indexes, err := f.openIndexes(env)
+		return indexes, t, err
+	}
+	piped, err := t.ReadSeekable() // a pipe cannot be opened again
 	if err != nil {
-		return nil, err
+		return nil, t, err
 	}
-	if t.Meta.Kind == table.KindIndex {
-		return nil, t.WrongKind("the signatures that --like compares", "")
-	}
-	return search.Open(t, env.FindVectors)
+	index, err := fcindex.Open(piped)
+	return fcquery.Indexes{index}, t, err
 }

@@ -17,35 +17,38 @@ func main() { os.Exit(cli.Main(command())) }
 
 type flags struct {
 	fcquery.Options
-	indexes         []string
-	queries, like   string
-	likeIDs         string
-	exact, pairs    bool
-	minScore, crash float64
-	metric          search.Metric
+	indexes       []string
+	queries, like string
+	likeIDs       string
+	exact, pairs  bool
+	minScore      float64
+	probes        int
+	metric        search.Metric
 }
 
 func command() cli.Command {
-	f := &flags{Options: fcquery.Options{Top: 10}}
+	f := &flags{Options: fcquery.Options{Top: 10}, probes: fcquery.DefaultProbes}
 	return cli.Command{
 		Name:    "fcquery",
 		Summary: "find the documents that have some keywords, or the signatures most like some others",
 		Args:    "[WORD…]",
 		Example: `fcquery --index index.arrow bloom filter
 fcquery --index index.arrow --queries queries.jsonl | evaluate hops
+fcquery --index images.arrow --like described.arrow beach
 fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs -o similar.csv`,
 		Traits: cli.Seeded | cli.ReadsVectors,
 		Flags: []cli.Flag{
 			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat").Required(),
 			cli.String(&f.queries, "queries", "FILE", "a table with the keywords of a query in each row"),
-			cli.String(&f.like, "like", "FILE", "a table with the signature of a query in each row"),
+			cli.String(&f.like, "like", "FILE", "a table with the signature of a query in each row; words then keep only matches with those keywords"),
 			cli.String(&f.likeIDs, "like-ids", "FILE", "names for the rows of --like, one a line; --ids names those of --index"),
 			cli.Bool(&f.exact, "exact", "find only documents that have no other keywords"),
 			cli.Int(&f.Top, "top", 0, math.MaxInt32, "matches to keep for each query; 0 keeps all"),
 			cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep"),
 			cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
 			cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
-			cli.Float(&f.crash, "crash", 0, 1, "share of the nodes that are down"),
+			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
+			cli.Int(&f.probes, "probes", 0, math.MaxInt32, "for --like on an index, how many of a query's cells to ask; 0 asks all that it has"),
 			cli.Choice(&f.metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
 		},
 		Run: f.run,
@@ -56,14 +59,16 @@ func (f *flags) run(env *cli.Env) error {
 	if err := f.checkUsage(env.Args); err != nil {
 		return err
 	}
-	if env.IsSet("min-score") {
+	if f.Seed = env.Seed; env.IsSet("min-score") {
 		f.MinScore = &f.minScore
 	}
 	find := f.byKeywords
 	if f.like != "" {
 		find = f.byLikeness
 	}
-	results, err := find(env)
+	progress := env.Progress("queries", 0)
+	results, err := find(env, progress.Set)
+	progress.Close()
 	if err != nil {
 		return err
 	}
@@ -88,16 +93,14 @@ func (f *flags) checkUsage(words []string) error {
 	switch {
 	case !typed && !listed && !like:
 		return cli.Usagef("give words, --queries or --like")
-	case typed && (listed || like) || listed && like:
-		return cli.Usagef("give only one of words, --queries and --like")
+	case listed && (typed || like):
+		return cli.Usagef("--queries goes with neither words nor --like")
 	case typed && len(keywords.NewSet(words)) == 0:
 		return cli.Usagef("%w", freecore.ErrEmptyQuery)
-	case typed && f.ExcludeSelf:
+	case typed && !like && f.ExcludeSelf:
 		return cli.Usagef("--exclude-self needs queries with ids, from --queries or --like")
 	case like && f.exact:
 		return cli.Usagef("--exact is for keywords, not for --like")
-	case like && f.crash > 0:
-		return cli.Usagef("--crash is for a network, and --like scans without one")
 	case !like && f.metric != "":
 		return cli.Usagef("--metric is for --like, not for keywords")
 	case !like && (f.minScore < 0 || f.minScore > 1):

@@ -26,12 +26,13 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 	shape := settings.shape().FittedTo(documents.Keywords)
 	settings.BloomBits, settings.Hashes = shape.BloomBits, shape.Hashes
 	d := &Draft{Documents: documents, details: details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn}}
+	d.details.Space = documents.Signatures.Space
 	if d.network, err = settings.network(); err != nil {
 		return nil, err
 	}
 	publications := make([]freecore.Publication, len(documents.IDs))
 	for row := range publications {
-		publications[row] = documents.publication(row, d.newStamp())
+		publications[row] = documents.Publication(row, d.newStamp(), d.details.Space)
 	}
 	if err := d.publish(publications, freecore.Add, progress); err != nil {
 		return nil, err
@@ -45,15 +46,22 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 }
 
 // newStamp gives the stamp of a document that goes after all others.
-func (d *Draft) newStamp() uint64 {
-	stamp := uint64(d.details.NextStamp)
+func (d *Draft) newStamp() freecore.Stamp {
+	stamp := d.details.NextStamp
 	d.details.NextStamp++
-	d.stamps = append(d.stamps, stamp)
+	d.stamps = append(d.stamps, uint64(stamp))
 	return stamp
 }
 
 func (d *Draft) publish(publications []freecore.Publication, op freecore.Op, progress func(done int)) error {
 	cost, err := d.network.Publish(&d.store, publications, op, progress)
+	for _, p := range publications {
+		if p.Signature != nil && op == freecore.Add {
+			d.details.Signatures++
+		} else if p.Signature != nil {
+			d.details.Signatures--
+		}
+	}
 	d.details.Publications += int64(len(publications))
 	d.details.PublishMessages += cost.Messages
 	d.details.PublishBytes += cost.Bytes

@@ -39,7 +39,7 @@ func ReadChanges(t table.Table) (Changes, error) {
 	if err != nil || len(kept) == 0 {
 		return changes, err
 	}
-	if err := t.Require(string(table.KindDocuments), table.Keywords); err != nil {
+	if err := requireDescriptions(t); err != nil {
 		return Changes{}, err
 	}
 	if len(kept) < rows.Rows() {

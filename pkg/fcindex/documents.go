@@ -4,20 +4,25 @@ import (
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
 // Documents is a whole table of documents.
 type Documents struct {
-	Rows     table.Batch // every column, as it came
-	IDColumn string
-	IDs      []string       // as text
-	Keywords []keywords.Set // folded
+	Rows       table.Batch // every column, as it came
+	IDColumn   string
+	IDs        []string       // as text
+	Keywords   []keywords.Set // folded
+	Signatures Signatures     // the zero value if the table has none
 }
 
-// ReadDocuments reads a table that has keywords. Without ids, its rows are numbered from 0.
+// ReadDocuments reads a table that has keywords, or signatures with cells, or both. Without ids, its rows are numbered from 0.
 func ReadDocuments(t table.Table) (Documents, error) {
-	t, err := RequireKeywords(t, table.KindDocuments)
+	err := requireDescriptions(t)
+	if err == nil {
+		t, err = ingest.WithIDs(t)
+	}
 	if err != nil {
 		return Documents{}, err
 	}
@@ -33,19 +38,38 @@ func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
 	if d.IDs, err = ingest.UniqueIDs(t, rows); err != nil {
 		return Documents{}, err
 	}
-	d.Keywords, err = ReadKeywords(rows)
+	if HasSignatures(t) {
+		if d.Signatures, err = ReadSignatures(t, rows); err != nil {
+			return Documents{}, err
+		}
+	}
+	if d.Keywords = make([]keywords.Set, len(d.IDs)); rows.Has(table.Keywords) {
+		d.Keywords, err = ReadKeywords(rows)
+	}
 	return d, err
 }
 
-func (d Documents) publication(row int, stamp uint64) freecore.Publication {
-	return freecore.Publication{Stamp: freecore.Stamp(stamp), ID: d.IDs[row], Keywords: d.Keywords[row]}
+func requireDescriptions(t table.Table) error {
+	switch {
+	case HasSignatures(t):
+		return nil
+	case !t.Schema.Has(table.Keywords) && t.Schema.Has(table.Vector):
+		return t.Errorf("its signatures have no %s (encode keywords adds those), and it has no %s", signature.CellsColumn, table.Keywords)
+	}
+	_, err := RequireKeywords(t, table.KindDocuments)
+	return err
 }
 
-// WithoutKeywords lists the ids of the documents that no query can find.
-func (d Documents) WithoutKeywords() []string {
+// Publication is what is sent to publish a row in a network whose signatures lie in a space.
+func (d Documents) Publication(row int, stamp freecore.Stamp, space Space) freecore.Publication {
+	return freecore.Publication{Stamp: stamp, ID: d.IDs[row], Keywords: d.Keywords[row], Signature: d.Signatures.Of(row, space)}
+}
+
+// Undescribed lists the ids of the documents that no query can find.
+func (d Documents) Undescribed() []string {
 	var ids []string
 	for row, description := range d.Keywords {
-		if len(description) == 0 {
+		if len(description) == 0 && !d.Signatures.has(row) {
 			ids = append(ids, d.IDs[row])
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // layoutVersion changes with the index table's columns, and with anything that moves what a node
 // holds: the folding of keywords, the hashes or the ring's ids.
-const layoutVersion = 2
+const layoutVersion = 3
 
 // details is what an index table's metadata holds beyond that of any table.
 type details struct {
@@ -18,12 +18,14 @@ type details struct {
 	Settings
 	IDColumn  string         `json:"id_column"`
 	NextStamp freecore.Stamp `json:"next_stamp"`
+	Space     Space          `json:"space,omitzero"`
 	Totals
 }
 
 // Totals count the documents that an index holds, and all that was ever sent to publish in it.
 type Totals struct {
-	Documents int `json:"documents"`
+	Documents  int `json:"documents"`
+	Signatures int `json:"signatures"` // the documents that have one, with cells
 	// Publications counts each addition and each removal; a new description is one of each.
 	Publications    int64 `json:"publications"`
 	PublishMessages int64 `json:"publish_messages"`

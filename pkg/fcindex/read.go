@@ -59,6 +59,9 @@ func Open(file table.Seekable) (*Index, error) {
 // Name says where the index came from, for error messages.
 func (x *Index) Name() string { return x.file.Name }
 
+// About is the index table without its rows.
+func (x *Index) About() table.Table { return x.file.Table }
+
 // Meta describes the index table.
 func (x *Index) Meta() table.Meta { return x.file.Meta }
 
@@ -67,6 +70,9 @@ func (x *Index) Settings() Settings { return x.details.Settings }
 
 // Totals are the index's counts.
 func (x *Index) Totals() Totals { return x.details.Totals }
+
+// Space is that of the index's signatures, and the zero value if it never had any.
+func (x *Index) Space() Space { return x.details.Space }
 
 // IDColumn is the column that names the documents.
 func (x *Index) IDColumn() string { return x.details.IDColumn }

@@ -1,11 +1,15 @@
 package fcindex
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -16,13 +20,16 @@ type Outcome struct {
 }
 
 // Update sends the messages that make the changes. A document that is replaced keeps its stamp,
-// and so its place among ties; if it keeps its keywords too, it costs nothing.
+// and so its place among ties; if it keeps its keywords and signature too, it costs nothing.
 func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcome, error) {
 	old, oldStamps, err := x.allDocuments()
 	if err != nil {
 		return nil, Outcome{}, err
 	}
 	u := update{Draft: &Draft{network: x.Network, details: x.details, meta: x.Meta()}, old: old, put: changes.Put}
+	if err := u.admit(x, changes); err != nil {
+		return nil, Outcome{}, err
+	}
 	both, err := x.beforeChanges(old.Rows, changes)
 	if err != nil {
 		return nil, Outcome{}, err
@@ -63,6 +70,7 @@ func (x *Index) allDocuments() (Documents, []uint64, error) {
 func (x *Index) asTable(documents table.Batch) table.Table {
 	meta := x.Meta()
 	meta.Kind, meta.IDColumn = "", x.IDColumn()
+	meta.Details, _ = json.Marshal(x.Space().Cells) // plain values cannot fail
 	t := table.Of(meta, documents)
 	t.Name = x.Name()
 	return t
@@ -95,6 +103,21 @@ type update struct {
 	outcome             Outcome
 }
 
+// admit checks new signatures against the index's, or takes on their space if they are its first.
+func (u *update) admit(x *Index, changes Changes) error {
+	switch source := changes.source; {
+	case len(u.put.IDs) == 0:
+	case x.Space().Dim > 0 && !HasSignatures(source):
+		return source.Errorf("it lacks the columns %s and %s, which the documents of %s have", table.Vector, signature.CellsColumn, x.Name())
+	case x.Space().Dim > 0:
+		return x.AcceptSignatures(source, u.put.Signatures)
+	case u.put.Signatures.Space.Dim > 0:
+		u.details.Space, u.meta = u.put.Signatures.Space, u.meta.After(source.Meta.Stages...)
+		u.meta.Space, u.meta.Similarity = source.Meta.Space, cmp.Or(u.meta.Similarity, source.Meta.Similarity)
+	}
+	return nil
+}
+
 func (u *update) plan(oldStamps []uint64, deletions []string) error {
 	const deleted = -1
 	pending := make(map[string]int, len(u.put.IDs)) // a row of put, or deleted
@@ -108,7 +131,7 @@ func (u *update) plan(oldStamps []uint64, deletions []string) error {
 		pending[id] = deleted
 	}
 	for row, id := range u.old.IDs {
-		was := u.old.publication(row, oldStamps[row])
+		was := u.old.Publication(row, freecore.Stamp(oldStamps[row]), u.details.Space)
 		switch newRow, named := pending[id]; {
 		case !named:
 			u.stamps = append(u.stamps, oldStamps[row])
@@ -123,7 +146,7 @@ func (u *update) plan(oldStamps []uint64, deletions []string) error {
 	}
 	for row, id := range u.put.IDs {
 		if _, isNew := pending[id]; isNew {
-			publication := u.put.publication(row, u.newStamp())
+			publication := u.put.Publication(row, u.newStamp(), u.details.Space)
 			u.keep(publication, len(u.old.IDs)+row)
 			u.additions = append(u.additions, publication)
 			u.outcome.Added++
@@ -138,10 +161,10 @@ func (u *update) plan(oldStamps []uint64, deletions []string) error {
 }
 
 func (u *update) replace(was freecore.Publication, newRow int) {
-	now := u.put.publication(newRow, uint64(was.Stamp))
+	now := u.put.Publication(newRow, was.Stamp, u.details.Space)
 	u.stamps = append(u.stamps, uint64(was.Stamp))
 	u.keep(now, len(u.old.IDs)+newRow)
-	if u.outcome.Replaced++; !slices.Equal(was.Keywords, now.Keywords) {
+	if u.outcome.Replaced++; !slices.Equal(was.Keywords, now.Keywords) || !reflect.DeepEqual(was.Signature, now.Signature) {
 		u.removals, u.additions = append(u.removals, was), append(u.additions, now)
 	}
 }

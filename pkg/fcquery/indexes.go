@@ -10,6 +10,8 @@ import (
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/freecore/simnet"
+	"gossipdex/pkg/parallel"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -18,10 +20,10 @@ type Indexes []*fcindex.Index
 
 // merged is what all the networks answered to one query.
 type merged struct {
-	hits         []hit // best first
-	bloomMatches int64
-	cost         overlay.Cost
-	complete     bool
+	hits     []hit // best first
+	checked  int64
+	cost     overlay.Cost
+	complete bool
 }
 
 type hit struct {
@@ -29,7 +31,7 @@ type hit struct {
 	index int
 }
 
-func (x Indexes) networks(options KeywordOptions) []*simnet.Network {
+func (x Indexes) networks(options Options) []*simnet.Network {
 	networks := make([]*simnet.Network, len(x))
 	for i, index := range x {
 		networks[i] = index.Network.Crashed(options.Crash, options.Seed)
@@ -37,10 +39,44 @@ func (x Indexes) networks(options KeywordOptions) []*simnet.Network {
 	return networks
 }
 
+// answer runs the queries on all cores, and gives results that lack their meta and queries, and
+// how many candidates each checked.
+func (x Indexes) answer(queries []freecore.Query, options Options, progress func(done int)) (r Results, checked []int64, err error) {
+	networks := x.networks(options)
+	numbers := func(yield func(int, error) bool) {
+		for i := 0; i < len(queries) && yield(i, nil); {
+			i++
+		}
+	}
+	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
+	found, checked := make([]merged, 0, len(queries)), make([]int64, 0, len(queries))
+	for f, err := range parallel.Map(numbers, 16*parallel.Workers(), ask) {
+		if err != nil {
+			return Results{}, nil, err
+		}
+		found, checked = append(found, f), append(checked, f.checked)
+		progress(len(found))
+	}
+	r.collection, r.answers, err = x.collect(found)
+	return r, checked, err
+}
+
+func (x Indexes) resultsMeta(o Options, settings map[string]any, sources ...table.Meta) table.Meta {
+	for _, index := range x {
+		sources = append(sources, index.Meta())
+	}
+	settings["crash"], settings["query_seed"] = o.Crash, o.Seed
+	return o.resultsMeta(settings, sources...)
+}
+
 // ask merges the networks' answers. Among equal scores, an earlier index ranks first.
 func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint64, number int) (merged, error) {
 	all := merged{complete: true}
 	for i, network := range networks {
+		if query.Like != nil {
+			like := *query.Like
+			like.Space, query.Like = x[i].Space().String(), &like
+		}
 		found, cost, err := network.Search(x[i], query, seed, number)
 		if errors.Is(err, freecore.ErrMalformed) {
 			err = fmt.Errorf("%s: damaged index: %w", x[i].Name(), err)
@@ -52,7 +88,7 @@ func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint
 			all.hits = append(all.hits, hit{match, i})
 		}
 		all.cost, all.complete = all.cost.Beside(cost), all.complete && found.Complete
-		all.bloomMatches += int64(found.BloomMatches)
+		all.checked += int64(found.Checked)
 	}
 	if len(x) == 1 {
 		return all, nil
@@ -84,6 +120,9 @@ func (x Indexes) collect(found []merged) (collection table.Batch, answers []answ
 		documents, err := index.Documents(stamps[i])
 		if err != nil {
 			return table.Batch{}, nil, err
+		}
+		if index.Space().Dim > 0 {
+			documents = documents.Without(table.Vector, signature.CellsColumn)
 		}
 		parts[i] = table.Of(table.Meta{}, withIDsFirst(documents, index.IDColumn(), table.ID, documentPrefix))
 		parts[i].Name, firstRows[i+1] = index.Name(), firstRows[i]+documents.Rows()

@@ -7,7 +7,6 @@ import (
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -25,8 +24,6 @@ const (
 type KeywordOptions struct {
 	Options
 	Exact bool
-	Crash float64 // the share of each network's nodes that are down
-	Seed  uint64  // of those nodes, and of the node at which each query starts
 }
 
 // threshold is MinScore, or else 0, which every match by keywords passes.
@@ -59,23 +56,15 @@ func (x Indexes) Search(t table.Table, options KeywordOptions, progress func(don
 	if err != nil {
 		return Results{}, err
 	}
-	networks := x.networks(options)
-	found, err := answerAll(len(queries), progress, func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) })
+	results, bloomMatches, err := x.answer(queries, options.Options, progress)
 	if err != nil {
 		return Results{}, err
-	}
-	collection, answers, err := x.collect(found)
-	if err != nil {
-		return Results{}, err
-	}
-	bloomMatches := make([]int64, len(found))
-	for i, f := range found {
-		bloomMatches[i] = f.bloomMatches
 	}
 	rows = withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)
 	ours := table.NewBatch(rows.Column(Query), rows.Column(table.Keywords), table.NewNumbers(BloomMatches, bloomMatches))
-	described := beside(ours.With(options.columns(len(queries))...), rows.Without(Query, table.Keywords).Columns(), queryPrefix)
-	return Results{meta: x.resultsMeta(options), queries: described, collection: collection, answers: answers}, nil
+	results.queries = beside(ours.With(options.columns(len(queries))...), rows.Without(Query, table.Keywords).Columns(), queryPrefix)
+	results.meta = x.resultsMeta(options.Options, map[string]any{Exact: options.Exact})
+	return results, nil
 }
 
 func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]freecore.Query, error) {
@@ -101,26 +90,6 @@ func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]fre
 	return queries, nil
 }
 
-// answerAll calls ask on each number below count, on all cores.
-func answerAll(count int, progress func(done int), ask func(int) (merged, error)) ([]merged, error) {
-	numbers := func(yield func(int, error) bool) {
-		for i := range count {
-			if !yield(i, nil) {
-				return
-			}
-		}
-	}
-	answers := make([]merged, 0, count)
-	for a, err := range parallel.Map(numbers, 16*parallel.Workers(), ask) {
-		if err != nil {
-			return nil, err
-		}
-		answers = append(answers, a)
-		progress(len(answers))
-	}
-	return answers, nil
-}
-
 func (o KeywordOptions) columns(rows int) []table.Column {
 	return []table.Column{
 		table.NewBools(Exact, slices.Repeat([]bool{o.Exact}, rows)),
@@ -128,12 +97,4 @@ func (o KeywordOptions) columns(rows int) []table.Column {
 		table.NewNumbers(MinScore, slices.Repeat([]float64{o.threshold()}, rows)),
 		table.NewBools(ExcludeSelf, slices.Repeat([]bool{o.ExcludeSelf}, rows)),
 	}
-}
-
-func (x Indexes) resultsMeta(o KeywordOptions) table.Meta {
-	var sources []table.Meta
-	for _, index := range x {
-		sources = append(sources, index.Meta())
-	}
-	return o.resultsMeta(map[string]any{Exact: o.Exact, "crash": o.Crash, "query_seed": o.Seed}, sources...)
 }

@@ -1,40 +1,111 @@
 package fcquery
 
 import (
+	"gossipdex/pkg/fcindex"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
-// Like ranks a whole collection of signatures for each query. No network takes part, so it costs
-// no message. An empty metric means the collection's own.
-func Like(collection, queries *search.Collection, metric search.Metric, options Options) (Results, error) {
-	if err := collection.Accept(queries); err != nil {
-		return Results{}, err
-	}
-	metric, err := collection.Metric(metric)
+// The columns that results have when signatures were searched through a network.
+const (
+	Scored      = "scored"
+	ScoredShare = "scored_share" // of the signatures in the indexes
+)
+
+// DefaultProbes is how many of a query's cells are asked unless a user says otherwise.
+const DefaultProbes = 2
+
+// LikeOptions are the settings of a search by likeness.
+type LikeOptions struct {
+	Options
+	Metric   search.Metric // if empty, the collection's own
+	Keywords keywords.Set  // that every match must have
+	Probes   int           // how many of a query's cells a network is asked for; 0 asks all
+}
+
+// Like answers each row of a table of signatures with cells. It tells progress how many are answered.
+func (x Indexes) Like(t table.Table, options LikeOptions, progress func(done int)) (Results, error) {
+	t, rows, signatures, err := x.readSignatures(t)
 	if err != nil {
 		return Results{}, err
 	}
-	scan := search.Options{Metric: metric, Top: options.Top, MinScore: options.MinScore}
-	if options.ExcludeSelf {
-		scan.Skip = func(query, row int) bool { return queries.IDs[query] == collection.IDs[row] }
+	if options.Metric, err = x.metric(options.Metric); err != nil {
+		return Results{}, err
 	}
-	var answers []answer
-	for _, matches := range collection.SearchRows(queries, nil, scan) {
-		answers = append(answers, scanned(matches))
+	ids, err := ingest.IDs(t, rows)
+	if err != nil {
+		return Results{}, err
 	}
-	return Results{
-		meta:       options.resultsMeta(map[string]any{"metric": metric}, queries.Table.Meta, collection.Table.Meta),
-		queries:    withIDsFirst(queries.Rows, queries.Table.Meta.IDColumn, Query, queryPrefix),
-		collection: withIDsFirst(collection.Rows, collection.Table.Meta.IDColumn, table.ID, documentPrefix),
-		answers:    answers,
-	}, nil
+	queries := make([]freecore.Query, len(ids))
+	for row := range queries {
+		queries[row] = options.query(ids[row], signatures.Of(row, signatures.Space))
+	}
+	results, scored, err := x.answer(queries, options.Options, progress)
+	if err != nil {
+		return Results{}, err
+	}
+	rows = withIDsFirst(rows.Without(table.Vector, signature.CellsColumn), t.Meta.IDColumn, Query, queryPrefix)
+	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, scored), table.NewNumbers(ScoredShare, x.shares(scored)))
+	results.queries = beside(ours, rows.Without(Query).Columns(), queryPrefix)
+	results.meta = x.resultsMeta(options.Options, map[string]any{"metric": options.Metric, "probes": options.Probes}, t.Meta)
+	return results, nil
 }
 
-func scanned(matches []search.Match) answer {
-	a := answer{rows: make([]int, len(matches)), scores: make([]float64, len(matches)), complete: true}
-	for i, match := range matches {
-		a.rows[i], a.scores[i] = match.Row, float64(match.Score)
+func (x Indexes) readSignatures(t table.Table) (_ table.Table, rows table.Batch, signatures fcindex.Signatures, err error) {
+	if !fcindex.HasSignatures(t) && x[0].Space().Dim > 0 {
+		return t, rows, signatures, t.Errorf("an index is searched by %s and %s, which it lacks (encode keywords gives those)", table.Vector, signature.CellsColumn)
 	}
-	return a
+	if t, err = ingest.WithIDs(t); err == nil {
+		rows, err = t.ReadAll()
+	}
+	if err == nil && fcindex.HasSignatures(t) {
+		signatures, err = fcindex.ReadSignatures(t, rows)
+	}
+	for i := 0; i < len(x) && err == nil; i++ {
+		err = x[i].AcceptSignatures(t, signatures)
+	}
+	return t, rows, signatures, err
+}
+
+// metric is the one by which all the indexes score, as their scores are to be merged.
+func (x Indexes) metric(asked search.Metric) (common search.Metric, err error) {
+	for i, index := range x {
+		metric, err := search.MetricOf(index.About(), asked)
+		if err != nil {
+			return "", err
+		}
+		if i > 0 && metric != common {
+			return "", index.About().Errorf("it compares signatures by %s, and %s by %s", metric, x[0].Name(), common)
+		}
+		common = metric
+	}
+	return common, nil
+}
+
+// query asks for nothing if there is no signature, as with a blank photo.
+func (o LikeOptions) query(id string, s *freecore.Signature) freecore.Query {
+	query := freecore.Query{Like: &freecore.Like{Metric: o.Metric, MinScore: o.MinScore}, Top: o.Top}
+	if s != nil {
+		query.Keywords, query.Like.Vector, query.Like.Cells = o.Keywords, s.Vector, freecore.Best(s.Cells, o.Probes)
+	}
+	if o.ExcludeSelf {
+		query.Exclude = []string{id}
+	}
+	return query
+}
+
+func (x Indexes) shares(scored []int64) []float64 {
+	all := 0
+	for _, index := range x {
+		all += index.Totals().Signatures
+	}
+	shares := make([]float64, len(scored))
+	for i, count := range scored {
+		shares[i] = float64(count) / float64(max(all, 1))
+	}
+	return shares
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Top         int      // 0 keeps all
 	MinScore    *float64 // nil keeps all
 	ExcludeSelf bool     // leave out the match that has the query's own id
+	Crash       float64  // the share of each network's nodes that are down
+	Seed        uint64   // of those nodes, and of the node at which each query starts
 }
 
 // Results is the answers to some queries.

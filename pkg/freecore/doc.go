@@ -5,7 +5,9 @@
 // leads from a query to the filters that may fit it. The holders of those then check keywords and
 // score. Paper and Fast are two such indexes; package rivals has the schemes that they are measured against.
 //
-// Nothing here has a clock, a socket or a disk. A driver sends what a Scheme or a Search gives it,
+// A publication may also have a Signature, by which a query that is Like another finds it.
+//
+// Nothing here has a clock, a socket or a disk. A driver sends what Publish or a Search gives it,
 // and hands each envelope that arrives to Apply (a Change), Serve (a Request) or Search.Handle (a
 // reply), with the peer's Store. Package simnet is such a driver.
 //

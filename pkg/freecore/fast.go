@@ -2,7 +2,6 @@ package freecore
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
@@ -48,11 +47,7 @@ func (m *lodge) apply(key overlay.Key, view overlay.View, store Store) ([]overla
 	for i, word := range m.publication.Keywords {
 		lists[i] = m.scheme.listOf(word)
 	}
-	slices.Sort(lists)
-	entry := &fragment{m.op, m.publication.Stamp, binary.LittleEndian.AppendUint64([]byte(m.filter), uint64(view.Address()))}
-	out := make([]overlay.Envelope, 0, len(lists)+1)
-	for _, list := range slices.Compact(lists) {
-		out = append(out, overlay.Envelope{To: list, Message: entry})
-	}
+	entry := &fragment{op: m.op, stamp: m.publication.Stamp, payload: binary.LittleEndian.AppendUint64([]byte(m.filter), uint64(view.Address()))}
+	out := entry.toEach(lists, make([]overlay.Envelope, 0, len(lists)+1))
 	return m.publication.Under(key, m.op).write(store, out)
 }

@@ -3,6 +3,7 @@ package freecore
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -54,18 +55,44 @@ type fragment struct {
 	op      Op
 	stamp   Stamp
 	payload []byte // the filter, and its holder's address
+	// isSignature says that the list is a shelf, and the payload a shelved publication.
+	isSignature bool
 }
 
 func (m *fragment) Encode(e *wire.Encoder) {
-	e.Uint(tagFragment)
+	if m.isSignature {
+		e.Uint(tagSignature)
+	} else {
+		e.Uint(tagFragment)
+	}
 	e.Uint(uint64(m.op))
-	if e.Uint(uint64(m.stamp)); m.op == Add {
+	switch e.Uint(uint64(m.stamp)); {
+	case m.op != Add:
+	case m.isSignature:
+		e.Bytes(m.payload)
+	default:
 		e.Raw(m.payload)
 	}
 }
 
+// toEach appends an envelope for the head of each distinct list.
+func (m *fragment) toEach(heads []overlay.Key, out []overlay.Envelope) []overlay.Envelope {
+	slices.Sort(heads)
+	for _, head := range slices.Compact(heads) {
+		out = append(out, overlay.Envelope{To: head, Message: m})
+	}
+	return out
+}
+
+func (m *fragment) slot(page overlay.Key) Slot {
+	if m.isSignature {
+		return Slot{Kind: Signatures, Key: page}
+	}
+	return Slot{Kind: Fragments, Key: page}
+}
+
 func (m *fragment) on(page overlay.Key) *Edit {
-	return &Edit{Slot: Slot{Kind: Fragments, Key: page}, Op: m.op, Stamp: m.stamp, Payload: m.payload}
+	return &Edit{Slot: m.slot(page), Op: m.op, Stamp: m.stamp, Payload: m.payload}
 }
 
 func (m *fragment) toGeneration(head overlay.Key, generation uint64) overlay.Envelope {
@@ -74,7 +101,7 @@ func (m *fragment) toGeneration(head overlay.Key, generation uint64) overlay.Env
 }
 
 func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
-	onHead, err := m.belongsOn(Slot{Kind: Fragments, Key: head}, store)
+	onHead, err := m.belongsOn(m.slot(head), store)
 	if err != nil {
 		return nil, err
 	}

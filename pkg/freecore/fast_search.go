@@ -49,10 +49,11 @@ func (s *fastSearch) askHeads(lists []overlay.Key) []overlay.Envelope {
 	return out
 }
 
-func (s *fastSearch) askPages(head *page) (out []overlay.Envelope) {
-	for number := uint64(2); number < 2<<head.generations; number++ {
-		request := overlay.Envelope{To: pageKey(head.key, number), Message: s.request}
-		if owner, known := head.owners[number]; known {
+// askFurther sends a request to each page that follows a head.
+func (m *page) askFurther(message wire.Message) (out []overlay.Envelope) {
+	for number := uint64(2); number < 2<<m.generations; number++ {
+		request := overlay.Envelope{To: pageKey(m.key, number), Message: message}
+		if owner, known := m.owners[number]; known {
 			request.Route, request.Hint = overlay.Hinted, owner
 		}
 		out = append(out, request)
@@ -74,7 +75,7 @@ func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
 		return s.askHeads(spare)
 	}
 	shortest := slices.MinFunc(s.heads, func(a, b *page) int { return cmp.Compare(a.generations, b.generations) })
-	return append(s.askHolders(shortest), s.askPages(shortest)...)
+	return append(s.askHolders(shortest), shortest.askFurther(s.request)...)
 }
 
 func (s *fastSearch) askHolders(p *page) []overlay.Envelope {
@@ -102,11 +103,11 @@ func (m *pageRequest) Encode(e *wire.Encoder) {
 	e.Raw([]byte(m.filter))
 }
 
-func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
-	list, listErr := at.List(Fragments)
+// readPage starts a reply with what the site knows of further pages.
+func readPage(at Site) (*page, error) {
 	further, furtherErr := readOverflow(at.Lists.Read, at.Key)
 	owners, ownersErr := at.List(PageOwners)
-	if err := cmp.Or(listErr, furtherErr, ownersErr); err != nil {
+	if err := cmp.Or(furtherErr, ownersErr); err != nil {
 		return nil, err
 	}
 	reply := &page{key: at.Key, generations: further.generations, owners: map[uint64]overlay.Key{}}
@@ -115,6 +116,15 @@ func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
 			return nil, ErrMalformed
 		}
 		reply.owners[uint64(number)] = overlay.Key(binary.LittleEndian.Uint64(payload))
+	}
+	return reply, nil
+}
+
+func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
+	list, listErr := at.List(Fragments)
+	reply, pageErr := readPage(at)
+	if err := cmp.Or(listErr, pageErr); err != nil {
+		return nil, err
 	}
 	for _, payload := range list.All() {
 		if len(payload) != len(m.filter)+keyBytes {

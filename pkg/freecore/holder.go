@@ -8,9 +8,10 @@ import (
 
 // Publication is a described content.
 type Publication struct {
-	Stamp    Stamp
-	ID       string // the reference to the content, which a search returns
-	Keywords keywords.Set
+	Stamp     Stamp
+	ID        string // the reference to the content, which a search returns
+	Keywords  keywords.Set
+	Signature *Signature // nil if it has none
 }
 
 // Encode writes the payload of the publication's record.
@@ -57,22 +58,28 @@ func (m *Check) Serve(at Site) ([]overlay.Envelope, error) {
 	var reply Scores
 	for stamp, payload := range list.All() {
 		fields := Fields{Rest: payload}
-		id, described := fields.Bytes(), int(fields.Uint())
-		missing := m.Keywords // both are sorted
-		for i := 0; i < described && len(missing) > 0 && fields.Err == nil; i++ {
-			if string(fields.Bytes()) == missing[0] {
-				missing = missing[1:]
-			}
-		}
+		id := fields.Bytes()
+		described, hasAll := fields.description(m.Keywords)
 		if fields.Err != nil {
 			return nil, fields.Err
 		}
 		reply.Checked++
-		if score, wanted := m.Score(len(m.Keywords), described); wanted && len(missing) == 0 {
+		if score, wanted := m.Score(len(m.Keywords), described); wanted && hasAll {
 			reply.Matches = append(reply.Matches, Match{Stamp: stamp, ID: string(id), Score: score})
 		}
 	}
 	return ReplyTo(m.Coordinator, reply), nil
+}
+
+// description reads as much of a publication's keywords as shows whether it has those asked for.
+func (f *Fields) description(asked keywords.Set) (described int, hasAll bool) {
+	described = int(f.Uint())
+	for i := 0; i < described && len(asked) > 0 && f.Err == nil; i++ {
+		if string(f.Bytes()) == asked[0] { // both are sorted
+			asked = asked[1:]
+		}
+	}
+	return described, len(asked) == 0
 }
 
 // Scores is the reply that brings matches, in any scheme.

@@ -9,8 +9,7 @@ import (
 
 // Scheme is a way to index and search. All the peers of a network share one.
 type Scheme interface {
-	// Publish gives the envelopes that Add a publication or Remove one. To replace a publication,
-	// remove the old one and then add the new.
+	// Publish is the part of the function Publish that lets keywords find a publication.
 	Publish(Publication, Op) []overlay.Envelope
 	// Search plans a query that has keywords, for the peer with this address.
 	Search(criteria Criteria, coordinator overlay.Key) Course
@@ -28,6 +27,9 @@ const (
 	tagSpill
 	tagPageRequest
 	tagPage
+	tagSignature
+	tagShelfRequest
+	tagScoredPage
 	// FirstFreeTag is where the messages of other packages' schemes start.
 	FirstFreeTag
 )

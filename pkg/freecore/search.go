@@ -41,6 +41,8 @@ func (t Terms) Encode(e *wire.Encoder) {
 // Query is a search as its user puts it.
 type Query struct {
 	Criteria
+	// Like, if not nil, ranks by signature. Keywords then only restrict, and Terms are not used.
+	Like    *Like
 	Top     int      // how many matches to keep; 0 keeps all
 	Exclude []string // ids to leave out
 }
@@ -62,9 +64,9 @@ type Match struct {
 
 // Answer is what a search found.
 type Answer struct {
-	Matches      []Match // best first
-	BloomMatches int     // publications whose filters fit the query's, before their keywords were checked
-	Complete     bool    // every peer that was asked has replied
+	Matches  []Match // best first
+	Checked  int     // the publications whose filters fitted the query's, or the signatures that were scored
+	Complete bool    // every peer that was asked has replied
 }
 
 // Course is how a scheme runs one search.
@@ -86,29 +88,40 @@ type Search struct {
 
 // NewSearch starts a query at the peer with this address, and gives the envelopes to send for it.
 func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []overlay.Envelope, error) {
-	if len(query.Keywords) == 0 {
+	var course Course
+	switch {
+	case query.Like != nil:
+		course = query.Like.course(query, coordinator)
+	case len(query.Keywords) == 0:
 		return nil, nil, ErrEmptyQuery
+	default:
+		course = scheme.Search(query.Criteria, coordinator)
 	}
-	course := scheme.Search(query.Criteria, coordinator)
 	return &Search{query: query, next: course.Next, awaited: len(course.First) + course.Extra}, course.First, nil
 }
 
 // Handle takes a reply, which must come only once, and gives the envelopes that the search sends in turn.
 func (s *Search) Handle(reply wire.Message) []overlay.Envelope {
 	s.awaited--
-	scores, isScores := reply.(Scores)
-	if !isScores {
-		out := s.next(reply)
-		s.awaited += len(out)
-		return out
+	switch reply := reply.(type) {
+	case Scores:
+		s.take(reply)
+		return nil
+	case *scoredPage:
+		s.take(reply.scores)
 	}
-	s.found.BloomMatches += scores.Checked
+	out := s.next(reply)
+	s.awaited += len(out)
+	return out
+}
+
+func (s *Search) take(scores Scores) {
+	s.found.Checked += scores.Checked
 	for _, match := range scores.Matches {
 		if !slices.Contains(s.query.Exclude, match.ID) {
 			s.found.Matches = append(s.found.Matches, match)
 		}
 	}
-	return nil
 }
 
 // Complete reports whether every reply has come.
@@ -120,5 +133,5 @@ func (s *Search) Answer() Answer {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Stamp, b.Stamp))
 	})
 	s.found.Matches = slices.Compact(s.found.Matches) // a publication may have been sent twice
-	return Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), BloomMatches: s.found.BloomMatches, Complete: s.Complete()}
+	return Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), Checked: s.found.Checked, Complete: s.Complete()}
 }

@@ -13,10 +13,11 @@ type Kind uint32
 const (
 	Publications Kind = iota // each is an id and a description
 	Fragments                // of Fast: each is a filter and its holder's address
-	Overflows                // of Fast: one record, on the further pages of a list of fragments
-	PageOwners               // of Fast: each is the address of a further page's owner, with the page for its stamp
+	Overflows                // one record, on the further pages of a list of fragments or a shelf
+	PageOwners               // each is the address of a further page's owner, with the page for its stamp
 	Chunks                   // of Paper: stamps without a payload
 	Postings                 // of the rivals' inverted lists
+	Signatures               // a page of a shelf: each is cells, a vector, an id and a description
 	kinds
 )
 

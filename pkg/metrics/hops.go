@@ -22,10 +22,15 @@ func Hops(results table.Table) (Figures, error) {
 		return nil, err
 	}
 	completed := len(slices.DeleteFunc(complete, func(is bool) bool { return !is }))
-	return Figures{
+	figures := Figures{
 		{"hops", mean(hops)}, {"hops_p99", percentile(hops, 99)}, {"messages", mean(messages)}, {"bytes", mean(bytes)},
 		{"complete", share(completed, rows.Rows())}, {"queries", rows.Rows()},
-	}, nil
+	}
+	if !rows.Has(fcquery.ScoredShare) {
+		return figures, nil
+	}
+	shares, err := table.Numbers[float64](rows.Column(fcquery.ScoredShare))
+	return append(figures, Figure{fcquery.ScoredShare, mean(shares)}), err
 }
 
 // readResults reads a results table that has these columns and at least one query.

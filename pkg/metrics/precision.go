@@ -18,9 +18,9 @@ func Precision(results table.Table, truth fcindex.Documents) (Figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	tallies := make([]keywordTally, len(searches))
+	tallies := make([]matchTally, len(searches))
 	parallel.For(len(searches), func(_, i int) { tallies[i] = searches[i].judge(truth) })
-	var sum keywordTally
+	var sum matchTally
 	for _, t := range tallies {
 		sum.add(t)
 	}
@@ -96,14 +96,14 @@ func (s keywordSearch) scan(truth fcindex.Documents) (matches []scoredID, fittin
 	return matches, fitting
 }
 
-// keywordTally counts matches, except for identical, which counts queries.
-type keywordTally struct {
+// matchTally counts matches, except for identical, which counts queries.
+type matchTally struct {
 	returned, wanted, right int
 	bloomMatches, genuine   int
 	identical               int
 }
 
-func (t *keywordTally) add(more keywordTally) {
+func (t *matchTally) add(more matchTally) {
 	t.returned += more.returned
 	t.wanted += more.wanted
 	t.right += more.right
@@ -112,14 +112,14 @@ func (t *keywordTally) add(more keywordTally) {
 	t.identical += more.identical
 }
 
-func (s keywordSearch) judge(truth fcindex.Documents) keywordTally {
+func (s keywordSearch) judge(truth fcindex.Documents) matchTally {
 	matches, fitting := s.scan(truth)
 	wanted := matches
 	if s.top > 0 {
 		wanted = matches[:min(s.top, len(matches))]
 	}
 	// A filter misses nothing, so every document that fits is among the Bloom matches, unless it was never indexed.
-	t := keywordTally{returned: len(s.ids), wanted: len(wanted), bloomMatches: s.bloomMatches, genuine: min(fitting, s.bloomMatches)}
+	t := matchTally{returned: len(s.ids), wanted: len(wanted), bloomMatches: s.bloomMatches, genuine: min(fitting, s.bloomMatches)}
 	t.right = countRight(s.ids, matches, len(wanted))
 	sameID := func(match scoredID, id string) bool { return match.id == id }
 	sameScore := func(match scoredID, score float64) bool { return match.score == score }

@@ -144,8 +144,8 @@ func TestThePaperEqualsAScanInEveryShape(t *testing.T) {
 					for i := range 10 {
 						query := randomQuery(rng, documents)
 						answer := checkAgainstScan(t, network, documents, query, i)
-						if want := bloomMatches(shape, documents, query); answer.BloomMatches != want {
-							t.Errorf("%+v: %d Bloom matches, want %d", query, answer.BloomMatches, want)
+						if want := bloomMatches(shape, documents, query); answer.Checked != want {
+							t.Errorf("%+v: %d Bloom matches, want %d", query, answer.Checked, want)
 						}
 					}
 				})

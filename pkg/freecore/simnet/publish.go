@@ -52,7 +52,7 @@ func (n *Network) Publish(held *Holdings, publications []freecore.Publication, o
 	w := new(waves)
 	for first, end := 0, 0; first < len(publications); first = end {
 		for size := 0; end < len(publications) && size < waveKeywords; end++ {
-			size += 1 + len(publications[end].Keywords)
+			size += weightOf(publications[end])
 		}
 		w.start(n, publications[first:end], op)
 		for w.sort() {
@@ -66,6 +66,16 @@ func (n *Network) Publish(held *Holdings, publications []freecore.Publication, o
 		cost, err = cost.Beside(overlay.Cost{Messages: w[i].cost.Messages, Bytes: w[i].cost.Bytes}), cmp.Or(err, w[i].err)
 	}
 	return cost, err
+}
+
+// weightOf is about the memory that a publication's envelopes take, with a keyword's as 1.
+func weightOf(p freecore.Publication) int {
+	const coordinatesPerKeyword = 32
+	weight := 1 + len(p.Keywords)
+	if p.Signature != nil {
+		weight += len(p.Signature.Cells) + p.Signature.Vector.Dim/coordinatesPerKeyword
+	}
+	return weight
 }
 
 type waves [sectors]sector
@@ -86,7 +96,7 @@ func (w *waves) start(n *Network, publications []freecore.Publication, op freeco
 	parallel.For(sectors, func(_, share int) {
 		for i := len(publications) * share / sectors; i < len(publications)*(share+1)/sectors; i++ {
 			from := random.New(n.config.Seed, "publisher", int(publications[i].Stamp)).IntN(n.config.Nodes)
-			w[share].send(n, from, int32(i), n.config.Scheme.Publish(publications[i], op))
+			w[share].send(n, from, int32(i), freecore.Publish(n.config.Scheme, publications[i], op))
 		}
 	})
 }

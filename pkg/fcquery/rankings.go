@@ -1,0 +1,41 @@
+package fcquery
+
+import (
+	"cmp"
+
+	"gossipdex/pkg/table"
+)
+
+// Ranking is a row of a results table, with its ids as text.
+type Ranking struct {
+	Query    string
+	IDs      []string
+	Scores   []float64
+	Complete bool
+}
+
+// ReadRankings reads a whole results table.
+func ReadRankings(t table.Table) ([]Ranking, error) {
+	if err := t.Require(string(table.KindResults), Query, IDs, Scores, Complete); err != nil {
+		return nil, err
+	}
+	rows, err := t.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	queries, queriesErr := rows.Column(Query).Strings()
+	ids, idsErr := rows.Column(IDs).StringLists()
+	scores, scoresErr := table.NumberLists[float64](rows.Column(Scores))
+	complete, completeErr := rows.Column(Complete).Bools()
+	if err := cmp.Or(queriesErr, idsErr, scoresErr, completeErr); err != nil {
+		return nil, err
+	}
+	rankings := make([]Ranking, len(queries))
+	for row := range rankings {
+		if len(ids[row]) != len(scores[row]) {
+			return nil, rows.Errorf(row, "it has %d ids but %d scores", len(ids[row]), len(scores[row]))
+		}
+		rankings[row] = Ranking{queries[row], ids[row], scores[row], complete[row]}
+	}
+	return rankings, nil
+}

@@ -1,0 +1,151 @@
+package freecore
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/search"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// Like asks for the publications whose signatures are nearest to one.
+type Like struct {
+	Signature // its Cells are those to probe
+	Metric    search.Metric
+	MinScore  *float64 // nil keeps all
+}
+
+// course asks the shelves of the query's cells at once. With keywords it asks the shelf of the
+// longest instead, which has every publication that can match, however far its cells are.
+func (l *Like) course(q Query, coordinator overlay.Key) Course {
+	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords}
+	if q.Top > 0 {
+		common.top = q.Top + len(q.Exclude)
+	}
+	var course Course
+	unread := map[overlay.Key]*shelfRequest{} // the heads that have not replied
+	ask := func(head overlay.Key, earlier []uint32) {
+		if request := common; unread[head] == nil {
+			request.earlier, unread[head] = earlier, &request
+			course.First = append(course.First, overlay.Envelope{To: head, Message: &request})
+		}
+	}
+	if len(q.Keywords) > 0 {
+		ask(l.wordShelf(q.Keywords.LongestFirst()[0]), nil)
+	} else {
+		for i, cell := range l.Cells {
+			ask(l.cellShelf(cell), l.Cells[:i])
+		}
+	}
+	course.Next = func(reply wire.Message) []overlay.Envelope {
+		arrived, isPage := reply.(*scoredPage)
+		if !isPage || unread[arrived.page.key] == nil {
+			return nil
+		}
+		defer delete(unread, arrived.page.key)
+		return arrived.page.askFurther(unread[arrived.page.key])
+	}
+	return course
+}
+
+// shelfRequest asks for the best signatures on a page.
+type shelfRequest struct {
+	coordinator overlay.Key
+	vector      vec.Matrix
+	metric      search.Metric
+	top         int
+	minScore    *float64
+	keywords    keywords.Set
+	// earlier is the cells whose shelves are asked too. Leaving out what lies in those has each
+	// signature scored once.
+	earlier []uint32
+}
+
+func (m *shelfRequest) Encode(e *wire.Encoder) {
+	e.Uint(tagShelfRequest)
+	m.coordinator.Encode(e)
+	e.Uint(uint64(m.vector.Dim))
+	encodeCoordinates(e, m.vector)
+	e.Uint(uint64(slices.Index(search.Metrics, m.metric)))
+	if e.Uint(uint64(m.top)); e.Bool(m.minScore != nil) {
+		e.Float64s(*m.minScore)
+	}
+	m.keywords.Encode(e)
+	encodeCells(e, m.earlier)
+}
+
+// onShelf is a record of a shelf, still in the store's memory.
+type onShelf struct {
+	stamp           Stamp
+	id, coordinates []byte
+}
+
+var errOtherDimension = errors.New("a shelf holds a signature of another dimension than the query's")
+
+func (m *shelfRequest) Serve(at Site) ([]overlay.Envelope, error) {
+	list, listErr := at.List(Signatures)
+	reply, pageErr := readPage(at)
+	wanted, wantedErr := m.wantedOn(list)
+	if err := cmp.Or(listErr, pageErr, wantedErr); err != nil {
+		return nil, err
+	}
+	return ReplyTo(m.coordinator, &scoredPage{reply, m.score(wanted)}), nil
+}
+
+// wantedOn gives the records to score, in the order in which ties rank.
+func (m *shelfRequest) wantedOn(list List) (wanted []onShelf, err error) {
+	for stamp, payload := range list.All() {
+		fields, isElsewhere := Fields{Rest: payload}, false
+		for cells := fields.Uint(); cells > 0 && fields.Err == nil; cells-- {
+			isElsewhere = slices.Contains(m.earlier, uint32(fields.Uint())) || isElsewhere
+		}
+		dim, coordinates, id := int(fields.Uint()), fields.Bytes(), fields.Bytes()
+		_, hasAll := fields.description(m.keywords)
+		switch {
+		case fields.Err != nil || len(coordinates) != dim && len(coordinates) != 4*dim:
+			return nil, ErrMalformed
+		case dim != m.vector.Dim:
+			return nil, errOtherDimension
+		case hasAll && !isElsewhere:
+			wanted = append(wanted, onShelf{stamp, id, coordinates})
+		}
+	}
+	slices.SortFunc(wanted, func(a, b onShelf) int { return cmp.Compare(a.stamp, b.stamp) })
+	return slices.CompactFunc(wanted, func(a, b onShelf) bool { return a.stamp == b.stamp }), nil
+}
+
+// score uses the full scan's own scanner, so that both give the same bits.
+func (m *shelfRequest) score(wanted []onShelf) Scores {
+	scanner := search.NewScanner(m.vector, search.Options{Metric: m.metric, Top: m.top, MinScore: m.minScore})
+	const rowsAtOnce = 64 // whose floats stay in the cache
+	rows := vec.Matrix{Dim: m.vector.Dim}
+	for lot := range slices.Chunk(wanted, rowsAtOnce) {
+		rows = rows.Slice(0, 0)
+		for _, record := range lot {
+			rows = appendCoordinates(rows, record.coordinates)
+		}
+		scanner.Add(rows)
+	}
+	scores := Scores{Checked: len(wanted)}
+	for _, match := range scanner.Matches()[0] {
+		record := wanted[match.Row]
+		scores.Matches = append(scores.Matches, Match{Stamp: record.stamp, ID: string(record.id), Score: float64(match.Score)})
+	}
+	return scores
+}
+
+// scoredPage answers a shelfRequest.
+type scoredPage struct {
+	page   *page // without candidates
+	scores Scores
+}
+
+func (m *scoredPage) Encode(e *wire.Encoder) {
+	e.Uint(tagScoredPage)
+	m.page.Encode(e)
+	m.scores.Encode(e)
+}
