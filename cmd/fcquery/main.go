@@ -48,7 +48,7 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 			cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
 			cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
 			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
-			cli.Int(&f.probes, "probes", 0, math.MaxInt32, "for --like on an index, how many of a query's cells to ask; 0 asks all that it has"),
+			cli.Int(&f.probes, "probes", 0, math.MaxInt32, "for --like on an index: ask this many of a query's cells, the later ones less deeply; 0 asks the whole of each"),
 			cli.Choice(&f.metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
 		},
 		Run: f.run,

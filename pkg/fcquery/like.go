@@ -16,15 +16,15 @@ const (
 	ScoredShare = "scored_share" // of the signatures in the indexes
 )
 
-// DefaultProbes is how many of a query's cells are asked unless a user says otherwise.
-const DefaultProbes = 2
+// DefaultProbes uses all the cells that encode keywords gives by default.
+const DefaultProbes = 4
 
 // LikeOptions are the settings of a search by likeness.
 type LikeOptions struct {
 	Options
 	Metric   search.Metric // if empty, the collection's own
 	Keywords keywords.Set  // that every match must have
-	Probes   int           // how many of a query's cells a network is asked for; 0 asks all
+	Probes   int           // as in freecore.Like
 }
 
 // Like answers each row of a table of signatures with cells. It tells progress how many are answered.
@@ -88,9 +88,9 @@ func (x Indexes) metric(asked search.Metric) (common search.Metric, err error) {
 
 // query asks for nothing if there is no signature, as with a blank photo.
 func (o LikeOptions) query(id string, s *freecore.Signature) freecore.Query {
-	query := freecore.Query{Like: &freecore.Like{Metric: o.Metric, MinScore: o.MinScore}, Top: o.Top}
+	query := freecore.Query{Like: &freecore.Like{Metric: o.Metric, MinScore: o.MinScore, Probes: o.Probes}, Top: o.Top}
 	if s != nil {
-		query.Keywords, query.Like.Vector, query.Like.Cells = o.Keywords, s.Vector, freecore.Best(s.Cells, o.Probes)
+		query.Keywords, query.Like.Signature = o.Keywords, *s
 	}
 	if o.ExcludeSelf {
 		query.Exclude = []string{id}

@@ -14,31 +14,35 @@ import (
 
 // Like asks for the publications whose signatures are nearest to one.
 type Like struct {
-	Signature // its Cells are those to probe
-	Metric    search.Metric
-	MinScore  *float64 // nil keeps all
+	Signature
+	// Probes bounds the search: a signature is scored if it shares a cell with the query whose two
+	// ranks, from 1, multiply to no more than this. For as many scores, that finds more than taking
+	// the whole of fewer cells. 0 takes the whole of every cell.
+	Probes   int
+	Metric   search.Metric
+	MinScore *float64 // nil keeps all
 }
 
 // course asks the shelves of the query's cells at once. With keywords it asks the shelf of the
 // longest instead, which has every publication that can match, however far its cells are.
 func (l *Like) course(q Query, coordinator overlay.Key) Course {
-	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords}
+	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes}
 	if q.Top > 0 {
 		common.top = q.Top + len(q.Exclude)
 	}
 	var course Course
 	unread := map[overlay.Key]*shelfRequest{} // the heads that have not replied
-	ask := func(head overlay.Key, earlier []uint32) {
+	ask := func(head overlay.Key, cells []uint32) {
 		if request := common; unread[head] == nil {
-			request.earlier, unread[head] = earlier, &request
+			request.cells, unread[head] = cells, &request
 			course.First = append(course.First, overlay.Envelope{To: head, Message: &request})
 		}
 	}
 	if len(q.Keywords) > 0 {
 		ask(l.wordShelf(q.Keywords.LongestFirst()[0]), nil)
 	} else {
-		for i, cell := range l.Cells {
-			ask(l.cellShelf(cell), l.Cells[:i])
+		for i, cell := range Best(l.Cells, l.Probes) {
+			ask(l.cellShelf(cell), l.Cells[:i+1])
 		}
 	}
 	course.Next = func(reply wire.Message) []overlay.Envelope {
@@ -60,9 +64,10 @@ type shelfRequest struct {
 	top         int
 	minScore    *float64
 	keywords    keywords.Set
-	// earlier is the cells whose shelves are asked too. Leaving out what lies in those has each
-	// signature scored once.
-	earlier []uint32
+	probes      int
+	// cells is the query's, as far as that of this shelf, and empty for a keyword's. What an earlier
+	// one reaches is left to its own shelf, so that each signature is scored once.
+	cells []uint32
 }
 
 func (m *shelfRequest) Encode(e *wire.Encoder) {
@@ -75,7 +80,8 @@ func (m *shelfRequest) Encode(e *wire.Encoder) {
 		e.Float64s(*m.minScore)
 	}
 	m.keywords.Encode(e)
-	encodeCells(e, m.earlier)
+	e.Uint(uint64(m.probes))
+	encodeCells(e, m.cells)
 }
 
 // onShelf is a record of a shelf, still in the store's memory.
@@ -99,10 +105,8 @@ func (m *shelfRequest) Serve(at Site) ([]overlay.Envelope, error) {
 // wantedOn gives the records to score, in the order in which ties rank.
 func (m *shelfRequest) wantedOn(list List) (wanted []onShelf, err error) {
 	for stamp, payload := range list.All() {
-		fields, isElsewhere := Fields{Rest: payload}, false
-		for cells := fields.Uint(); cells > 0 && fields.Err == nil; cells-- {
-			isElsewhere = slices.Contains(m.earlier, uint32(fields.Uint())) || isElsewhere
-		}
+		fields := Fields{Rest: payload}
+		isOurs := m.firstToReach(&fields) == len(m.cells)
 		dim, coordinates, id := int(fields.Uint()), fields.Bytes(), fields.Bytes()
 		_, hasAll := fields.description(m.keywords)
 		switch {
@@ -110,12 +114,23 @@ func (m *shelfRequest) wantedOn(list List) (wanted []onShelf, err error) {
 			return nil, ErrMalformed
 		case dim != m.vector.Dim:
 			return nil, errOtherDimension
-		case hasAll && !isElsewhere:
+		case hasAll && isOurs:
 			wanted = append(wanted, onShelf{stamp, id, coordinates})
 		}
 	}
 	slices.SortFunc(wanted, func(a, b onShelf) int { return cmp.Compare(a.stamp, b.stamp) })
 	return slices.CompactFunc(wanted, func(a, b onShelf) bool { return a.stamp == b.stamp }), nil
+}
+
+// firstToReach reads a signature's cells, and gives the rank of the first of the query's that reaches it, or 0.
+func (m *shelfRequest) firstToReach(fields *Fields) (first int) {
+	for rank, count := 1, int(fields.Uint()); rank <= count && fields.Err == nil; rank++ {
+		probe := 1 + slices.Index(m.cells, uint32(fields.Uint()))
+		if probe > 0 && (m.probes == 0 || probe*rank <= m.probes) && (first == 0 || probe < first) {
+			first = probe
+		}
+	}
+	return first
 }
 
 // score uses the full scan's own scanner, so that both give the same bits.

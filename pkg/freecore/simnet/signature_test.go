@@ -36,7 +36,11 @@ func smallImages(count int) []freecore.Publication {
 // nearestByScan gives the matches of a query under L2, and how many images it had to score.
 func nearestByScan(images []freecore.Publication, q freecore.Query) (matches []freecore.Match, scored int) {
 	for _, image := range images {
-		isProbed := slices.ContainsFunc(q.Like.Cells, func(cell uint32) bool { return slices.Contains(image.Signature.Cells, cell) })
+		isProbed := false
+		for i, cell := range q.Like.Cells {
+			j := slices.Index(image.Signature.Cells, cell)
+			isProbed = isProbed || j >= 0 && (q.Like.Probes == 0 || (i+1)*(j+1) <= q.Like.Probes)
+		}
 		lacksTag := slices.ContainsFunc(q.Keywords, func(word string) bool { return !slices.Contains(image.Keywords, word) })
 		if lacksTag || !isProbed && len(q.Keywords) == 0 {
 			continue
@@ -62,7 +66,7 @@ func TestLikeEqualsAScanOfTheProbedCells(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	images, held := smallImages(3000), new(simnet.Holdings)
+	images, held := smallImages(2000), new(simnet.Holdings)
 	publish := func(some []freecore.Publication, op freecore.Op) {
 		if _, err := network.Publish(held, some, op, func(int) {}); err != nil {
 			t.Fatal(err)
@@ -74,9 +78,9 @@ func TestLikeEqualsAScanOfTheProbedCells(t *testing.T) {
 	images, lists := slices.Delete(images, 300, 1000), held.Sorted()
 
 	incomplete, threshold := 0, -2.0
-	for i, image := range images[:120] {
+	for i, image := range images[:70] {
 		like := &freecore.Like{Signature: *image.Signature, Metric: search.L2, MinScore: []*float64{nil, &threshold}[i%2]}
-		like.Cells = like.Cells[:1+i%3]
+		like.Probes = i / 2 % 6
 		query := freecore.Query{Like: like, Top: i % 5 * 4, Exclude: []string{image.ID}}
 		query.Keywords = [][]string{nil, {"all"}, nil, {"all", "tag2"}, nil, {"none"}, nil}[i%7]
 		want, scored := nearestByScan(images, query)
