@@ -100,7 +100,7 @@ func hopedShare(k int) float64 { return 5 / math.Sqrt(float64(k)) }
 func boundsPay(rows *rowIndex, k int, share float64) bool {
 	// Rough nanoseconds for one vector.
 	size := float64(rows.rowBytes())
-	slowness := [...]float64{isa.Generic: 50, isa.AVX2: 3, isa.AVX512: 1}[isa.Best()]
+	slowness := [...]float64{isa.Generic: 50, isa.AVX2: 3, isa.AVX512: 1, isa.NEON: 12, isa.DotProd: 3}[isa.Best()]
 	score, gap, fetch := slowness*(size+24)/450, slowness*0.06, 15+size/8
 	return fetch+share*float64(k)*(score+gap) < float64(k)*score
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -112,6 +113,7 @@ func (c *cellRange) move(word []int32) {
 			own += bit(c.has(c.counted[i])) | bit(c.has(word[i]))
 		}
 		c.moveRows(batch[:own], word)
+		pages.Trim()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -85,6 +86,7 @@ func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray 
 			}
 		}
 		wordOf = wordOf[block.Rows():]
+		pages.Trim()
 	}
 	trim()
 	return strays

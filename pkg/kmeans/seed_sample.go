@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -29,7 +30,7 @@ func drawSample(rows *rowIndex, k int, rng *rand.Rand) sample {
 		return evenSample(rows, rows.count, func(i int) int { return i })
 	}
 	picked, weight := pickByDistance(roughDistances(rows, k, rng), size, rng)
-	return sample{new(gatherer).gather(rows, picked), weight}
+	return sample{copyRows(rows, picked), weight}
 }
 
 // evenSample gives equal weights to the rows that pick names.
@@ -38,7 +39,17 @@ func evenSample(rows *rowIndex, size int, pick func(i int) int) sample {
 	for i := range picked {
 		picked[i] = int32(pick(i))
 	}
-	return sample{new(gatherer).gather(rows, picked), slices.Repeat([]float32{1}, size)}
+	return sample{copyRows(rows, picked), slices.Repeat([]float32{1}, size)}
+}
+
+// copyRows gathers rows from all over the data.
+func copyRows(rows *rowIndex, picked []int32) (all vec.Matrix) {
+	var g gatherer
+	for part := range slices.Chunk(picked, kernel.PanelRows) {
+		all = all.Append(g.gather(rows, part))
+		pages.Trim()
+	}
+	return all
 }
 
 // roughDistances is each row's squared distance to a codebook seeded on a uniform sample.

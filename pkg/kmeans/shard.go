@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
@@ -90,12 +91,16 @@ func runnerFor(rows int, words vec.Matrix) runner {
 
 // each calls do for every i below n.
 func (r runner) each(n int, do func(i int)) {
+	task := func(_, i int) {
+		do(i)
+		pages.Trim()
+	}
 	if r > 1 {
-		parallel.For(n, func(_, i int) { do(i) })
+		parallel.For(n, task)
 		return
 	}
 	for i := range n {
-		do(i)
+		task(0, i)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -23,38 +24,66 @@ type Data struct {
 	// Nodes holds the nodes' numbers in order, and Shards the vectors of each.
 	Nodes  []uint32
 	Shards []vec.Blocks
+	store  *pages.Store
 }
 
 // Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
 // partition left without any.
-func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
-	byNode, hasFloats := map[uint32]vec.Blocks{}, false
+func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) { return LoadWithin(t, layout, 0) }
+
+// LoadWithin is Load within a budget of memory in bytes, past which vectors are kept on disk.
+func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, error) {
+	d := &Data{Table: t, Layout: layout, store: pages.NewStore(memory)}
+	byNode, hasBytes, hasFloats := map[uint32]vec.Blocks{}, false, false
 	for share, err := range layout.Shares(t) {
 		if err != nil {
 			return nil, err
 		}
+		for i, block := range share.Vectors {
+			hasBytes, hasFloats = hasBytes || block.IsBytes(), hasFloats || !block.IsBytes()
+			if share.Vectors[i], err = d.store.Keep(block); err != nil {
+				return nil, err
+			}
+		}
 		byNode[share.Node] = append(byNode[share.Node], share.Vectors...)
-		hasFloats = hasFloats || len(share.Vectors) > 0 && !share.Vectors[0].IsBytes()
 	}
 	if dealt, err := strconv.Atoi(fmt.Sprint(t.Meta.Settings()["nodes"])); err == nil && t.Schema.Has(table.Node) {
 		for node := range uint32(max(0, min(dealt, table.MaxNodes))) {
 			byNode[node] = append(byNode[node], nil...)
 		}
 	}
-	d := &Data{Table: t, Layout: layout, Nodes: slices.Sorted(maps.Keys(byNode))}
+	d.Nodes = slices.Sorted(maps.Keys(byNode))
 	for _, node := range d.Nodes {
-		shard := byNode[node]
-		if hasFloats {
-			for i, block := range shard {
-				shard[i] = block.Widened()
-			}
-		}
-		d.Shards = append(d.Shards, shard)
+		d.Shards = append(d.Shards, byNode[node])
 	}
 	if d.all().Rows() == 0 {
 		return nil, t.Errorf("it holds no vectors")
 	}
+	if hasBytes && hasFloats {
+		return d, d.rewrite(vec.Matrix.Widened)
+	}
 	return d, nil
+}
+
+// OnDisk reports whether some vectors did not fit in memory.
+func (d *Data) OnDisk() bool { return d.store.OnDisk() }
+
+// rewrite replaces each block by f of it.
+func (d *Data) rewrite(f func(vec.Matrix) vec.Matrix) error {
+	d.store.Replacing()
+	for _, shard := range d.Shards {
+		for blocks := range slices.Chunk(shard, parallel.Workers()) {
+			parallel.For(len(blocks), func(_, i int) { blocks[i] = f(blocks[i]) })
+			for i, block := range blocks {
+				var err error
+				if blocks[i], err = d.store.Keep(block); err != nil {
+					return err
+				}
+			}
+			pages.Trim()
+		}
+	}
+	return nil
 }
 
 func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
@@ -63,16 +92,10 @@ func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
 // the codebook must record. Under a cosine or an inner product, only their directions are left.
 func (d *Data) Suit(asked search.Metric) (similarity string, err error) {
 	metric, err := search.MetricOf(d.Table, asked)
-	if metric == search.Cosine || metric == search.Dot {
-		d.toUnitLength()
+	if err == nil && (metric == search.Cosine || metric == search.Dot) {
+		err = d.rewrite(linalg.UnitRows)
 	}
 	return string(metric), err
-}
-
-func (d *Data) toUnitLength() {
-	for _, shard := range d.Shards {
-		parallel.For(len(shard), func(_, i int) { shard[i] = linalg.UnitRows(shard[i]) })
-	}
 }
 
 // ReadStart reads the words to start from: a codebook, or any table with one vector a row.

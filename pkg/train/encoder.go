@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
@@ -96,7 +97,9 @@ func Encoder(data *Data, o EncoderOptions) (*model.Model, error) {
 		settings["cell_axes"] = learning.Axes
 	}
 	if o.Codebook.IsSpherical() {
-		data.toUnitLength()
+		if err := data.rewrite(linalg.UnitRows); err != nil {
+			return nil, err
+		}
 	}
 	final, training, err := o.carryOut(data, job{learning.Tasks(), learning.Rounds(), learning.ReportBytes()})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
@@ -20,7 +21,7 @@ const (
 	// candidateGroup is how many vectors make a candidate, if the node has enough and MinCell asks no more.
 	candidateGroup = 4
 	// neighbourhood is how many of its vectors a node searches for the neighbours.
-	neighbourhood = 512
+	neighbourhood = 128
 	seedingPasses = 60
 )
 
@@ -98,6 +99,7 @@ func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
 		j := i + rng.IntN(rows-i)
 		picked := data.Row(at(j))
 		moved[j] = at(i)
+		pages.Trim()
 		sample = vec.Matrix{Dim: picked.Dim, Floats: picked.AppendFloats(slices.Grow(sample.Floats, (min(n, rows)-i)*picked.Dim))}
 	}
 	return sample

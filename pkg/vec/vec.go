@@ -1,6 +1,16 @@
 // Package vec holds vectors in the two element types that the toolkit computes with.
 package vec
 
+import "slices"
+
+// byteAsFloat is quicker than converting, each of which waits for the one before on amd64.
+var byteAsFloat = func() (floats [256]float32) {
+	for b := range floats {
+		floats[b] = float32(b)
+	}
+	return floats
+}()
+
 // Matrix is a run of vectors, one after another. At most one of Bytes and Floats is non-nil.
 type Matrix struct {
 	Dim    int
@@ -29,8 +39,11 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 
 // AppendFloats appends every element to dst as a float32.
 func (m Matrix) AppendFloats(dst []float32) []float32 {
-	for _, b := range m.Bytes {
-		dst = append(dst, float32(b))
+	start := len(dst)
+	dst = slices.Grow(dst, len(m.Bytes))[:start+len(m.Bytes)]
+	widened := dst[start:][:len(m.Bytes)]
+	for i, b := range m.Bytes {
+		widened[i] = byteAsFloat[b]
 	}
 	return append(dst, m.Floats...)
 }

@@ -55,7 +55,7 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 	}
 	data, err := train.LoadWithin(t, layout, o.memory)
 	if err == nil && data.OnDisk() {
-		env.Notef("the vectors pass a third of --memory; reading the rest from a scratch file in each pass")
+		env.Notef("the vectors pass a quarter of --memory; reading the rest from a scratch file in each pass")
 	}
 	if err == nil && o.metric != "" {
 		o.Similarity, err = data.Suit(o.metric)

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/table/internal/zstdio"
 )
 
@@ -20,7 +21,9 @@ func borrow(capacity int) []byte {
 	if b := *scratch.Get().(*[]byte); cap(b) >= capacity {
 		return b[:0]
 	}
-	return make([]byte, 0, capacity+min(capacity, trustedBytes)/4)
+	b := make([]byte, 0, capacity+min(capacity, trustedBytes)/4)
+	pages.Prefer(b)
+	return b
 }
 
 func giveBack(b []byte) {

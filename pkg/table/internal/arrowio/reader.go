@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
+	"gossipdex/pkg/pages"
 	"gossipdex/pkg/parallel"
 )
 
@@ -157,7 +158,9 @@ func (b *budget) Allocate(size int) []byte {
 		panic("a batch claims more than it holds")
 	}
 	b.left -= size
-	return b.GoAllocator.Allocate(size)
+	buffer := b.GoAllocator.Allocate(size)
+	pages.Prefer(buffer)
+	return buffer
 }
 
 func (b *budget) Reallocate(size int, old []byte) []byte {
