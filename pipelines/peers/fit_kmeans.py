@@ -1,4 +1,4 @@
-"""fit_kmeans.py sklearn|faiss BAGS START ITERATIONS: run Lloyd, and print the fit's seconds and its mqe.
+"""fit_kmeans.py sklearn|faiss DATA START ITERATIONS: run Lloyd, and print the fit's seconds and its mqe.
 
 Reading the data and converting it to float32 are not timed.
 """
@@ -39,13 +39,13 @@ def mqe(data, words):
     return total / len(data)
 
 
-def main(peer, bags, start, iterations):
-    data = tables.descriptors(bags)
-    words = tables.matrix(tables.read(start)["vector"]).astype(np.float32)
+def main(peer, data, start, iterations):
+    data = tables.vectors(data)
+    words = tables.vectors(start).astype(np.float32)
     fit = {"sklearn": sklearn_fit, "faiss": faiss_fit}[peer](data.astype(np.float32), words, int(iterations))
     began = time.perf_counter()
     words = fit()
-    print(time.perf_counter() - began, mqe(data, words))
+    print(time.perf_counter() - began, mqe(data, words) if peer == "sklearn" else "nan")
 
 
 if __name__ == "__main__":

@@ -13,14 +13,18 @@ def unit(x):
     return x / np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-30)
 
 
+def vlad(data, sizes, nearest, words):
+    k, bags = len(words), len(sizes)
+    cell = np.repeat(np.arange(bags) * k, sizes) + nearest
+    members = sparse.csc_array((np.ones(len(data), np.float32), cell, np.arange(len(data) + 1)), (bags * k, len(data)))
+    counts = np.bincount(cell, minlength=bags * k).astype(np.float32)
+    residuals = (members @ data).reshape(bags, k, -1) - counts.reshape(bags, k, 1) * words
+    return unit(unit(np.copysign(np.sqrt(np.abs(residuals)), residuals)).reshape(bags, -1))
+
+
 def encode(bags, model, words):
-    k, sizes = len(words), bags.value_lengths().to_numpy()
     data = tables.matrix(bags.flatten()).astype(np.float32)
-    cell = np.repeat(np.arange(len(bags)) * k, sizes) + model.predict(data)
-    members = sparse.csc_array((np.ones(len(data), np.float32), cell, np.arange(len(data) + 1)), (len(bags) * k, len(data)))
-    counts = np.bincount(cell, minlength=len(bags) * k).astype(np.float32)
-    residuals = (members @ data).reshape(len(bags), k, -1) - counts.reshape(len(bags), k, 1) * words
-    return unit(unit(np.copysign(np.sqrt(np.abs(residuals)), residuals)).reshape(len(bags), -1))
+    return vlad(data, bags.value_lengths().to_numpy(), model.predict(data), words)
 
 
 def main(codebook, bags, out):

@@ -1,6 +1,9 @@
 """The toolkit's tables as NumPy arrays."""
 
+import numpy as np
 import pyarrow as pa
+
+BATCH_BYTES = 4 << 20  # as the commands write
 
 
 def read(path):
@@ -14,12 +17,17 @@ def matrix(vectors):
     return vectors.flatten().to_numpy().reshape(-1, vectors.type.list_size)
 
 
-def descriptors(path):
-    """All the vectors of a table of bags."""
-    return matrix(read(path)["vectors"].combine_chunks().flatten())
+def vectors(path):
+    """All the vectors of a table of bags, of vectors, or with an id and then a column for each coordinate."""
+    table = read(path)
+    if "vectors" in table.column_names:
+        return matrix(table["vectors"].combine_chunks().flatten())
+    if "vector" in table.column_names:
+        return matrix(table["vector"])
+    return np.column_stack([column.to_numpy() for column in table.columns[1:]])
 
 
 def write_vectors(path, rows, **columns):
     table = pa.table({**columns, "vector": pa.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1])})
     with pa.ipc.new_file(str(path), table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        writer.write_table(table)
+        writer.write_table(table, max_chunksize=max(1, BATCH_BYTES // rows[:1].nbytes))

@@ -1,0 +1,71 @@
+"""The data that the benchmark runs on, each piece made when first needed."""
+
+import json
+import subprocess
+from functools import cache
+
+import cv2
+import numpy as np
+
+import tables
+
+
+def run(*words, env=None):
+    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
+
+
+def figures(*words):
+    return json.loads(run("evaluate", *words, "-q", "--format", "jsonl"))
+
+
+class Inputs:
+    def __init__(self, scratch, photos):
+        self.scratch, self.photos = scratch, photos or scratch / "scenes"
+        if not photos:
+            run("dataset", "synth", "scenes", "--groups", 200, "-o", self.photos)
+
+    @cache
+    def bags(self):
+        run("extract", "-q", self.photos, "-o", self.scratch / "bags.arrow")
+        return self.scratch / "bags.arrow"
+
+    @cache
+    def descriptor_rows(self, count):
+        """Real descriptors in photo order. More come from flipped and stretched photos, never from repeats."""
+        parts, folder, extra = [tables.vectors(self.bags())], self.scratch / "stretched", self.scratch / "extra.arrow"
+        folder.mkdir(exist_ok=True)
+        while sum(map(len, parts)) < count:
+            n = len(parts)
+            for i, path in enumerate(sorted(self.photos.rglob("*.jpg"))):
+                grey = cv2.flip(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), n % 3 - 1)
+                cv2.imwrite(str(folder / f"{i}.pgm"), cv2.resize(grey, None, fx=1 + 0.05 * n, fy=1 + 0.02 * n, interpolation=cv2.INTER_CUBIC))
+            run("extract", "-q", folder, "-o", extra)
+            parts.append(tables.vectors(extra))
+        return np.concatenate(parts)[:count]
+
+    def saved(self, name, rows, **columns):
+        tables.write_vectors(self.scratch / name, rows, **columns)
+        return self.scratch / name
+
+    @cache
+    def descriptors(self, count, nodes=1):
+        node = (np.arange(count) * nodes // count).astype(np.uint32)
+        return self.saved(f"descriptors-{count}-{nodes}.arrow", self.descriptor_rows(count), node=node)
+
+    @cache
+    def census(self, extension):
+        run("dataset", "synth", "census", "-q", "-o", self.scratch / f"census.{extension}")
+        return self.scratch / f"census.{extension}"
+
+    @cache
+    def floats(self, count, dim):
+        """Overlapping clusters whose variance falls off along the axes, as that of embeddings does."""
+        rng = np.random.default_rng(dim)
+        centres = rng.standard_normal((1000, dim), np.float32)
+        rows = centres[rng.integers(len(centres), size=count)] + rng.standard_normal((count, dim), np.float32)
+        return self.saved(f"floats-{dim}.arrow", rows / np.sqrt(np.arange(1, dim + 1, dtype=np.float32)))
+
+    def start(self, data, k):
+        """k distinct vectors of the data."""
+        distinct = np.unique(np.random.default_rng(1).choice(tables.vectors(data), 2 * k, replace=False), axis=0)
+        return self.saved("start.arrow", np.random.default_rng(2).permutation(distinct)[:k])
