@@ -4,12 +4,13 @@ package isa
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sys/cpu"
 )
 
-// Level is an instruction set. Each includes those before it.
+// Level is an instruction set. Each includes those before it on its architecture.
 type Level int
 
 const (
@@ -19,38 +20,62 @@ const (
 	AVX2
 	// AVX512 includes BW, DQ, VL and VNNI.
 	AVX512
+	// NEON is what every arm64 processor has.
+	NEON
+	// DotProd adds SDOT and UDOT to NEON.
+	DotProd
 )
 
 // EnvName is the environment variable that caps the level, by one of the names that String gives.
 const EnvName = "GOSSIPDEX_ISA"
 
-var names = []string{"generic", "avx2", "avx512"}
+func (l Level) String() string { return [...]string{"generic", "avx2", "avx512", "neon", "dotprod"}[l] }
 
-func (l Level) String() string { return names[l] }
-
-var best, errSetting = choose(os.Getenv(EnvName), detect())
+var best, errSetting = choose(os.Getenv(EnvName), levelsOf(runtime.GOARCH), detect())
 
 // Best is the highest level that the processor has and the environment allows.
 func Best() Level { return best }
 
 // Usable lists the levels up to Best, so that a test can compare each with its plain twin.
-func Usable() []Level { return []Level{Generic, AVX2, AVX512}[:best+1] }
+func Usable() []Level {
+	levels := levelsOf(runtime.GOARCH)
+	return levels[:slices.Index(levels, best)+1]
+}
 
-// Check reports a setting of EnvName that names no level.
+// Check reports a setting of EnvName that names no level of this architecture.
 func Check() error { return errSetting }
 
-func choose(setting string, detected Level) (Level, error) {
+func levelsOf(architecture string) []Level {
+	switch architecture {
+	case "amd64":
+		return []Level{Generic, AVX2, AVX512}
+	case "arm64":
+		return []Level{Generic, NEON, DotProd}
+	default:
+		return []Level{Generic}
+	}
+}
+
+func choose(setting string, levels []Level, detected Level) (Level, error) {
 	if setting == "" {
 		return detected, nil
 	}
-	limit := slices.Index(names, setting)
-	if limit < 0 {
-		return detected, fmt.Errorf("%s is %q, which is none of %v", EnvName, setting, names)
+	for _, limit := range levels {
+		if limit.String() == setting {
+			return min(detected, limit), nil
+		}
 	}
-	return min(detected, Level(limit)), nil
+	return detected, fmt.Errorf("%s is %q, which is none of %v", EnvName, setting, levels)
 }
 
 func detect() Level {
+	if runtime.GOARCH == "arm64" {
+		// Every Apple silicon Mac has the dot products, whether or not its macOS lists them.
+		if cpu.ARM64.HasASIMDDP || runtime.GOOS == "darwin" {
+			return DotProd
+		}
+		return NEON
+	}
 	x := cpu.X86
 	switch {
 	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI2:
