@@ -34,32 +34,42 @@ type Options struct {
 // Scanner keeps the best matches of some queries while a collection streams past.
 type Scanner struct {
 	Options
-	queries vec.Matrix
-	// scales turns inner products into cosines.
-	scales []float32
-	best   []shortlist
-	seen   int
+	// stored is the queries as they came, and queries the values that they stand for.
+	stored, queries vec.Matrix
+	// squares holds their squared lengths, and scales turns inner products into cosines.
+	squares, scales []float32
+	lots            []lot
+	best            []shortlist
+	seen            int
 }
 
 // NewScanner starts a scan.
 func NewScanner(queries vec.Matrix, o Options) *Scanner {
-	s := &Scanner{Options: o, queries: o.Metric.Values(queries), best: o.shortlists(queries.Rows())}
-	s.scales = s.scalesOf(s.queries)
+	s := &Scanner{Options: o, stored: queries, queries: o.Metric.Values(queries), best: o.shortlists(queries.Rows())}
+	s.squares, s.scales = s.measure(s.queries)
 	return s
 }
 
-// scalesOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
-func (s *Scanner) scalesOf(m vec.Matrix) []float32 {
-	scales := make([]float32, m.Rows())
+func (s *Scanner) measure(m vec.Matrix) (squares, scales []float32) {
+	squares, scales = make([]float32, m.Rows()), make([]float32, m.Rows())
 	for i := range scales {
 		row := m.Slice(i, i+1).Floats
-		if !s.Metric.IsAngular() {
-			scales[i] = 1
-		} else if square := kernel.Dot(row, row); square > 0 {
-			scales[i] = float32(1 / math.Sqrt(float64(square)))
-		}
+		squares[i] = kernel.Dot(row, row)
+		scales[i] = s.scaleOf(squares[i])
 	}
-	return scales
+	return squares, scales
+}
+
+// scaleOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
+func (s *Scanner) scaleOf(squaredLength float32) float32 {
+	switch {
+	case !s.Metric.IsAngular():
+		return 1
+	case squaredLength > 0:
+		return float32(1 / math.Sqrt(float64(squaredLength)))
+	default:
+		return 0
+	}
 }
 
 // A tile of scores stays in the processor's cache.
@@ -67,8 +77,16 @@ const tileQueries, tileRows = 96, 512
 
 // Add scores the next rows of the collection, on all cores.
 func (s *Scanner) Add(rows vec.Matrix) {
-	rows = s.Metric.Values(rows)
-	rowScales := s.scalesOf(rows)
+	if s.canScreen(rows) {
+		s.addScreened(rows)
+	} else {
+		s.addPlainly(s.Metric.Values(rows))
+	}
+	s.seen += rows.Rows()
+}
+
+func (s *Scanner) addPlainly(rows vec.Matrix) {
+	_, rowScales := s.measure(rows)
 	queries := s.queries.Rows()
 	step := min(tileQueries, max(1, (queries+parallel.Workers()-1)/parallel.Workers()))
 	parallel.For((queries+step-1)/step, func(_, task int) {
@@ -82,7 +100,6 @@ func (s *Scanner) Add(rows vec.Matrix) {
 			}
 		}
 	})
-	s.seen += rows.Rows()
 }
 
 func (s *Scanner) score(queries, rows vec.Matrix, scores []float32) {
