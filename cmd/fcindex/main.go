@@ -7,6 +7,7 @@ import (
 
 	"gossipdex/pkg/chord"
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/indexflags"
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/search"
@@ -79,20 +80,10 @@ func (f *flags) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	warnOfBlanks(env, draft.Documents)
+	indexflags.WarnOfBlanks(env, draft.Documents)
 	index, err := draft.Table()
 	if err != nil {
 		return err
 	}
 	return env.WriteSeekable(index)
-}
-
-func warnOfBlanks(env *cli.Env, documents fcindex.Documents) {
-	if ids := documents.Undescribed(); len(ids) > 0 {
-		lacking := "no keywords"
-		if documents.Signatures.Space.Dim > 0 {
-			lacking = "no keywords or cells"
-		}
-		env.Warnf("%d of %d documents have %s, so no query will find them: %s", len(ids), len(documents.IDs), lacking, table.Abridge(ids))
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/indexflags"
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -17,7 +18,7 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	if err := f.agreeWith(env, index); err != nil {
 		return table.Table{}, err
 	}
-	changes, err := f.readChanges(env)
+	changes, err := indexflags.ReadChanges(env, f.deletions)
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -27,27 +28,10 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	warnOfBlanks(env, changes.Put)
-	if len(outcome.Unknown) > 0 {
-		env.Warnf("%d of the ids to delete are not in the index: %s", len(outcome.Unknown), table.Abridge(outcome.Unknown))
-	}
+	indexflags.WarnOfBlanks(env, changes.Put)
+	indexflags.WarnOfUnknown(env, outcome)
 	env.Notef("%d added, %d replaced, %d deleted", outcome.Added, outcome.Replaced, outcome.Deleted)
 	return draft.Table()
-}
-
-// readChanges leaves standard input alone when --delete is all that was given.
-func (f *flags) readChanges(env *cli.Env) (changes fcindex.Changes, err error) {
-	if len(env.Args) > 0 || len(f.deletions) == 0 {
-		t, err := env.Open(env.Args...)
-		if err != nil {
-			return changes, err
-		}
-		if changes, err = fcindex.ReadChanges(t); err != nil {
-			return changes, err
-		}
-	}
-	changes.Delete = append(changes.Delete, f.deletions...)
-	return changes, nil
 }
 
 func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {

@@ -6,23 +6,20 @@ import (
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/fcquery"
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
-func (f *flags) byKeywords(env *cli.Env, progress func(done int)) (_ fcquery.Results, err error) {
-	queries := fcquery.OneQuery(env.Args)
-	if f.queries != "" {
-		if queries, err = env.Open(f.queries); err != nil {
-			return fcquery.Results{}, err
-		}
+func (f *flags) byKeywords(env *cli.Env, progress func(done int)) (fcquery.Results, error) {
+	queries, err := f.OpenKeywords(env)
+	if err != nil {
+		return fcquery.Results{}, err
 	}
 	indexes, err := f.openIndexes(env)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	return indexes.Search(queries, fcquery.KeywordOptions{Options: f.Options, Exact: f.exact}, progress)
+	return fcquery.Search(indexes, queries, f.KeywordOptions(), progress)
 }
 
 func (f *flags) openIndexes(env *cli.Env) (fcquery.Indexes, error) {
@@ -40,12 +37,12 @@ func (f *flags) openIndexes(env *cli.Env) (fcquery.Indexes, error) {
 }
 
 func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Results, error) {
-	options := fcquery.LikeOptions{Options: f.Options, Metric: f.metric, Keywords: keywords.NewSet(env.Args), Probes: f.probes}
+	options := f.LikeOptions(env)
 	likeInput := env.Input
-	if f.likeIDs != "" || len(f.indexes) > 1 || f.like != f.indexes[0] {
-		likeInput.IDs = f.likeIDs // --ids names the rows of the collection
+	if f.LikeIDs != "" || len(f.indexes) > 1 || f.Like != f.indexes[0] {
+		likeInput.IDs = f.LikeIDs // --ids names the rows of the collection
 	}
-	queries, err := env.OpenWith(likeInput, f.like)
+	queries, err := env.OpenWith(likeInput, f.Like)
 	if err != nil {
 		return fcquery.Results{}, err
 	}
@@ -54,7 +51,7 @@ func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Resul
 	case err != nil:
 		return fcquery.Results{}, err
 	case indexes != nil:
-		return indexes.Like(queries, options, progress)
+		return fcquery.Like(indexes, queries, options, progress)
 	case f.Crash > 0 || env.IsSet("probes"):
 		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", signatures.Name)
 	}

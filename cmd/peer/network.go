@@ -4,15 +4,18 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/p2p"
+	"gossipdex/pkg/p2p/index"
 )
 
 // network is the flags that say which network to be in.
 type network struct {
 	keyPath, listen string
 	join            []string
+	patience        time.Duration
 }
 
 func (n *network) memberFlags() []cli.Flag {
@@ -23,7 +26,10 @@ func (n *network) memberFlags() []cli.Flag {
 	}
 }
 
-func (n *network) clientFlags() []cli.Flag { return []cli.Flag{n.keyFlag(), n.joinFlag().Required()} }
+func (n *network) clientFlags() []cli.Flag {
+	n.patience = index.DefaultPatience
+	return []cli.Flag{n.keyFlag(), n.joinFlag().Required(), cli.Duration(&n.patience, "timeout", time.Second, "how long to wait for servers that are not ready")}
+}
 
 func (n *network) keyFlag() cli.Flag {
 	return cli.String(&n.keyPath, "key", "FILE", "the network's key, from peer keygen").Required()

@@ -18,6 +18,9 @@ type Changes struct {
 	source table.Table
 }
 
+// Source describes the table that the changes came from.
+func (c Changes) Source() table.Table { return c.source }
+
 // ReadChanges reads a table of documents with ids, some of which may be marked as Deleted.
 func ReadChanges(t table.Table) (Changes, error) {
 	if t.Meta.Kind == table.KindIndex || t.Meta.Kind == table.KindResults {

@@ -42,8 +42,8 @@ func OneQuery(words []string) table.Table {
 	))
 }
 
-// Search answers each row of a table that has keywords, on all cores. It tells progress how many are answered.
-func (x Indexes) Search(t table.Table, options KeywordOptions, progress func(done int)) (Results, error) {
+// Search answers each row of a table that has keywords. It tells progress how many are answered.
+func Search(x Source, t table.Table, options KeywordOptions, progress func(done int)) (Results, error) {
 	t, err := fcindex.RequireKeywords(t, table.KindQueries)
 	if err != nil {
 		return Results{}, err

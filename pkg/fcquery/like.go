@@ -28,12 +28,12 @@ type LikeOptions struct {
 }
 
 // Like answers each row of a table of signatures with cells. It tells progress how many are answered.
-func (x Indexes) Like(t table.Table, options LikeOptions, progress func(done int)) (Results, error) {
-	t, rows, signatures, err := x.readSignatures(t)
+func Like(x Source, t table.Table, options LikeOptions, progress func(done int)) (Results, error) {
+	t, rows, signatures, err := readSignatures(t)
 	if err != nil {
 		return Results{}, err
 	}
-	if options.Metric, err = x.metric(options.Metric); err != nil {
+	if signatures.Space, options.Metric, err = x.admit(t, signatures, options.Metric); err != nil {
 		return Results{}, err
 	}
 	ids, err := ingest.IDs(t, rows)
@@ -49,26 +49,37 @@ func (x Indexes) Like(t table.Table, options LikeOptions, progress func(done int
 		return Results{}, err
 	}
 	rows = withIDsFirst(rows.Without(table.Vector, signature.CellsColumn), t.Meta.IDColumn, Query, queryPrefix)
-	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, scored), table.NewNumbers(ScoredShare, x.shares(scored)))
+	ours := table.NewBatch(rows.Column(Query)).With(x.scoredColumns(scored)...)
 	results.queries = beside(ours, rows.Without(Query).Columns(), queryPrefix)
 	results.meta = x.resultsMeta(options.Options, map[string]any{"metric": options.Metric, "probes": options.Probes}, t.Meta)
 	return results, nil
 }
 
-func (x Indexes) readSignatures(t table.Table) (_ table.Table, rows table.Batch, signatures fcindex.Signatures, err error) {
-	if !fcindex.HasSignatures(t) && x[0].Space().Dim > 0 {
-		return t, rows, signatures, t.Errorf("an index is searched by %s and %s, which it lacks (encode keywords gives those)", table.Vector, signature.CellsColumn)
-	}
+func readSignatures(t table.Table) (_ table.Table, rows table.Batch, signatures fcindex.Signatures, err error) {
 	if t, err = ingest.WithIDs(t); err == nil {
 		rows, err = t.ReadAll()
 	}
 	if err == nil && fcindex.HasSignatures(t) {
 		signatures, err = fcindex.ReadSignatures(t, rows)
 	}
-	for i := 0; i < len(x) && err == nil; i++ {
-		err = x[i].AcceptSignatures(t, signatures)
-	}
 	return t, rows, signatures, err
+}
+
+func errNoCells(t table.Table) error {
+	return t.Errorf("an index is searched by %s and %s, which it lacks (encode keywords gives those)", table.Vector, signature.CellsColumn)
+}
+
+func (x Indexes) admit(t table.Table, s fcindex.Signatures, asked search.Metric) (fcindex.Space, search.Metric, error) {
+	if !fcindex.HasSignatures(t) && x[0].Space().Dim > 0 {
+		return s.Space, "", errNoCells(t)
+	}
+	for _, index := range x {
+		if err := index.AcceptSignatures(t, s); err != nil {
+			return s.Space, "", err
+		}
+	}
+	metric, err := x.metric(asked)
+	return s.Space, metric, err
 }
 
 // metric is the one by which all the indexes score, as their scores are to be merged.
@@ -98,7 +109,7 @@ func (o LikeOptions) query(id string, s *freecore.Signature) freecore.Query {
 	return query
 }
 
-func (x Indexes) shares(scored []int64) []float64 {
+func (x Indexes) scoredColumns(scored []int64) []table.Column {
 	all := 0
 	for _, index := range x {
 		all += index.Totals().Signatures
@@ -107,5 +118,5 @@ func (x Indexes) shares(scored []int64) []float64 {
 	for i, count := range scored {
 		shares[i] = float64(count) / float64(max(all, 1))
 	}
-	return shares
+	return []table.Column{table.NewNumbers(Scored, scored), table.NewNumbers(ScoredShare, shares)}
 }

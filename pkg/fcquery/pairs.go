@@ -43,6 +43,9 @@ func (r Results) Listing() table.Table {
 	if len(r.answers) == 1 {
 		shown = shown[1:]
 	}
+	if r.namesPublishers {
+		shown = append(shown, Publisher)
+	}
 	// Whichever comes first says most about a match, and the last column may run long.
 	telling := []string{table.Content, table.Keywords, table.Label}
 	if i := slices.IndexFunc(telling, r.collection.Has); i >= 0 {

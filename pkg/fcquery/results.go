@@ -34,6 +34,8 @@ type Results struct {
 	// collection is all that could match: table.ID first, then its other columns.
 	collection table.Batch
 	answers    []answer
+	// namesPublishers says that the collection's second column is Publisher.
+	namesPublishers bool
 }
 
 type answer struct {
@@ -65,13 +67,17 @@ func (r Results) Table() table.Table {
 		}
 		matches, offsets := table.Flatten(rows)
 		queries := r.queries.Slice(first, first+n)
-		return beside(table.NewBatch(
+		ours := table.NewBatch(
 			queries.Column(Query),
 			table.NewLists(IDs, r.collection.Column(table.ID).Take(matches), offsets),
 			table.NewNumberLists(Scores, scores),
 			table.NewNumbers(Hops, hops), table.NewNumbers(Messages, messages), table.NewNumbers(Bytes, bytes),
 			table.NewBools(Complete, complete),
-		), queries.Columns()[1:], queryPrefix)
+		)
+		if r.namesPublishers {
+			ours = ours.With(table.NewLists(Publishers, r.collection.Column(Publisher).Take(matches), offsets))
+		}
+		return beside(ours, queries.Columns()[1:], queryPrefix)
 	})
 }
 

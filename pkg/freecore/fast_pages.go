@@ -100,17 +100,29 @@ func (m *fragment) toGeneration(head overlay.Key, generation uint64) overlay.Env
 	return overlay.Envelope{To: pageKey(head, page), Message: &spill{*m, head, page}}
 }
 
+func (m *fragment) toAllGenerations(head overlay.Key, further overflow) (out []overlay.Envelope) {
+	for generation := range further.generations {
+		out = append(out, m.toGeneration(head, generation+1))
+	}
+	return out
+}
+
 func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
 	onHead, err := m.belongsOn(m.slot(head), store)
 	if err != nil {
 		return nil, err
 	}
-	if onHead {
+	// An addition that was sent twice may lie on two pages. A stale fragment only costs a check, but a
+	// stale signature would match, so its removal goes to every generation all the same.
+	if onHead && (m.op == Add || !m.isSignature) {
 		return m.on(head).write(store, nil)
 	}
 	further, err := readOverflow(store.Read, head)
 	if err != nil {
 		return nil, err
+	}
+	if onHead {
+		return m.on(head).write(store, m.toAllGenerations(head, further))
 	}
 	var out []overlay.Envelope
 	updated := further
@@ -120,9 +132,7 @@ func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overl
 		out = append(out, m.toGeneration(head, generation))
 	} else {
 		updated.fragments -= min(m.weight(), further.fragments)
-		for generation := range further.generations {
-			out = append(out, m.toGeneration(head, generation+1))
-		}
+		out = m.toAllGenerations(head, further)
 	}
 	if updated == further {
 		return out, nil

@@ -57,13 +57,14 @@ func Publish(scheme Scheme, p Publication, op Op) (out []overlay.Envelope) {
 type shelved Publication
 
 func (p shelved) Encode(e *wire.Encoder) {
-	encodeCells(e, p.Signature.Cells)
+	EncodeCells(e, p.Signature.Cells)
 	e.Uint(uint64(p.Signature.Vector.Dim))
 	encodeCoordinates(e, p.Signature.Vector)
 	Publication(p).Encode(e)
 }
 
-func encodeCells(e *wire.Encoder, cells []uint32) {
+// EncodeCells writes their count and then each.
+func EncodeCells(e *wire.Encoder, cells []uint32) {
 	e.Uint(uint64(len(cells)))
 	for _, cell := range cells {
 		e.Uint(uint64(cell))

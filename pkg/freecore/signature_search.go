@@ -81,7 +81,7 @@ func (m *shelfRequest) Encode(e *wire.Encoder) {
 	}
 	m.keywords.Encode(e)
 	e.Uint(uint64(m.probes))
-	encodeCells(e, m.cells)
+	EncodeCells(e, m.cells)
 }
 
 // onShelf is a record of a shelf, still in the store's memory.

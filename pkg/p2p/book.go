@@ -91,6 +91,12 @@ func (b *book) isShunned() bool {
 	return !b.hasMet && len(b.join) > 0 && !slices.ContainsFunc(b.join, func(address string) bool { return b.entries[address].refused < refusals })
 }
 
+func (b *book) leadsBeyond(self ID) bool {
+	b.Lock()
+	defer b.Unlock()
+	return slices.ContainsFunc(b.join, func(address string) bool { return b.entries[address].id != self })
+}
+
 // failure says why the first address to join has led nowhere.
 func (b *book) failure() error {
 	b.Lock()
@@ -101,7 +107,7 @@ func (b *book) failure() error {
 	case c.id == "":
 		return fmt.Errorf("%s: it does not answer", b.join[0])
 	default:
-		return fmt.Errorf("%s: no peer there runs peer serve", b.join[0])
+		return fmt.Errorf("%s: no peer there serves an index of this version and these filter settings", b.join[0])
 	}
 }
 

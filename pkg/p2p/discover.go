@@ -159,6 +159,9 @@ func (h *Host) Enter(ctx context.Context, service Protocol, patience time.Durati
 	}
 }
 
+// IsGuest reports whether the peer was told to join any address but its own.
+func (h *Host) IsGuest() bool { return h.book.leadsBeyond(h.ID()) }
+
 // Addresses lists where members were seen lately.
 func (h *Host) Addresses() []string { return h.book.addresses() }
 

@@ -3,6 +3,7 @@ package p2p
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -38,6 +39,9 @@ func NewKey(shape freecore.Shape) Key {
 func (k Key) Text() string {
 	return fmt.Sprintf(keyLayout, []byte(k.secret), k.Shape.BloomBits, k.Shape.Hashes)
 }
+
+// Fingerprint tells the key from others, and gives nothing of it away.
+func (k Key) Fingerprint() string { return fmt.Sprintf("%.8x", sha256.Sum256(k.secret)) }
 
 // Save writes a file that only its owner can read. It replaces none, as a network would be lost with its key.
 func (k Key) Save(path string) error {

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/cli/indexflags"
+	"gossipdex/pkg/p2p/index"
+	"gossipdex/pkg/search"
+)
+
+// publishing is the flags of peer publish.
+type publishing struct {
+	network
+	index.Publishing
+	deletions []string
+}
+
+func publishCommand() cli.Command {
+	f := new(publishing)
+	return cli.Command{
+		Name:    "publish",
+		Summary: `add or replace documents in the network's index; a row with "deleted": true deletes`,
+		Args:    "[DOCUMENTS…]",
+		Example: `peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a articles.jsonl
+peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a --delete IMG_0001.jpg`,
+		Traits: cli.ReadsTables | cli.OwnsOutput,
+		Flags: append(f.clientFlags(),
+			cli.String(&f.Publisher, "publisher", "NAME", "whose documents these are, if not this account's on this machine"),
+			cli.Strings(&f.deletions, "delete", "ID", "delete this document; may repeat"),
+			cli.Bool(&f.Again, "again", "send documents even if they have not changed, to make up for lost servers"),
+			cli.Choice(&f.Metric, "metric", search.Metrics, "how to compare signatures, if not by their own or else by cosine")),
+		Run: f.run,
+	}
+}
+
+func (f *publishing) run(env *cli.Env) error {
+	if env.IsSet("publisher") && strings.TrimSpace(f.Publisher) == "" {
+		return cli.Usagef("--publisher needs a name")
+	}
+	config, err := f.config(env)
+	if err != nil {
+		return err
+	}
+	changes, err := indexflags.ReadChanges(env, f.deletions)
+	if err == nil && f.Publisher == "" {
+		f.Publisher, err = index.OwnPublisher()
+	}
+	if err != nil {
+		return err
+	}
+	client, err := index.Dial(context.Background(), config, f.patience)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	progress, start := env.Progress("changes", len(changes.Put.IDs)+len(changes.Delete)), time.Now()
+	f.Progress = progress.Set
+	outcome, err := client.Publish(context.Background(), changes, f.Publishing)
+	if progress.Close(); err != nil {
+		return err
+	}
+	indexflags.WarnOfBlanks(env, changes.Put)
+	indexflags.WarnOfUnknown(env, outcome.Outcome)
+	if servers := client.Servers(); servers < index.Replicas {
+		env.Warnf("%d replicas need as many servers, and the network has %d", index.Replicas, servers)
+	}
+	env.Notef("as %s: %d added, %d replaced, %d unchanged, %d deleted, in %.2f s",
+		f.Publisher, outcome.Added, outcome.Replaced, outcome.Unchanged, outcome.Deleted, time.Since(start).Seconds())
+	return nil
+}

@@ -1,0 +1,183 @@
+package freecore
+
+import (
+	"encoding/binary"
+	"math"
+
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/search"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// This file reads and checks the messages and records of Fast that come from a real network.
+
+// maxItems bounds a list in a message, beside the bytes that it must fill.
+const maxItems = math.MaxInt32
+
+// DecodeKey is the inverse of overlay.Key.Encode.
+func DecodeKey(d *wire.Decoder) overlay.Key {
+	var b [keyBytes]byte
+	copy(b[:], d.Raw(keyBytes))
+	return overlay.Key(binary.LittleEndian.Uint64(b[:]))
+}
+
+// DecodeKeywords is the inverse of keywords.Set.Encode.
+func DecodeKeywords(d *wire.Decoder) keywords.Set {
+	set, last := keywords.Set{}, ""
+	for range d.Count(maxItems, 2) {
+		word := string(d.Bytes())
+		if !d.Require(word > last, "the keywords are out of order") {
+			return nil
+		}
+		set, last = append(set, word), word
+	}
+	return set
+}
+
+// DecodeEnvelope reads an envelope that holds a Request or a Change.
+func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
+	flags := d.Int(int(overlay.Hinted)<<1 | 1)
+	env := overlay.Envelope{Route: overlay.Route(flags >> 1), Precious: flags&1 != 0, To: DecodeKey(d)}
+	switch tag := d.Uint(); tag {
+	case tagEdit: // the only edit that travels alone
+		d.Require(d.Uint() == uint64(PageOwners)*uint64(ops)+uint64(Add), "the edit is not a page's address")
+		edit := &Edit{Slot: Slot{Kind: PageOwners, Key: env.To}, Stamp: Stamp(d.Uint()), Payload: d.Bytes()}
+		s.requireRecord(d, edit.Kind, edit.Payload)
+		env.Message = edit
+	case tagLodge:
+		m := &lodge{op: Op(d.Int(int(Remove))), publication: Publication{Stamp: Stamp(d.Uint()), ID: string(d.Bytes()), Keywords: DecodeKeywords(d)}, scheme: s}
+		m.filter = s.Shape.Filter(m.publication.Keywords)
+		d.Require(m.filter.Key() == env.To, "the publication is under another's key")
+		env.Message = m
+	case tagFragment, tagSignature:
+		env.Message = new(s.decodeFragment(d, tag))
+	case tagSpill:
+		env.Message = &spill{head: DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
+	case tagCheck:
+		env.Message = &Check{DecodeKey(d), Criteria{DecodeKeywords(d), decodeTerms(d)}}
+	case tagPageRequest:
+		env.Message = &pageRequest{DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}
+	case tagShelfRequest:
+		env.Message = decodeShelfRequest(d)
+	default:
+		d.Require(false, "the message is of no known type")
+	}
+	return env
+}
+
+func (s Fast) decodeFragment(d *wire.Decoder, tag uint64) fragment {
+	d.Require(tag == tagFragment || tag == tagSignature, "the message holds no fragment")
+	m := fragment{op: Op(d.Int(int(Remove))), stamp: Stamp(d.Uint()), isSignature: tag == tagSignature}
+	switch {
+	case m.op != Add:
+	case m.isSignature:
+		m.payload = d.Bytes()
+		s.requireRecord(d, Signatures, m.payload)
+	default:
+		m.payload = d.Raw(s.Shape.BloomBits/8 + keyBytes)
+	}
+	return m
+}
+
+func decodeTerms(d *wire.Decoder) Terms {
+	t := Terms{Exact: d.Bool()}
+	if d.Bool() {
+		t.MinScore = d.Float64(0, 1)
+	}
+	return t
+}
+
+func decodeShelfRequest(d *wire.Decoder) *shelfRequest {
+	m := &shelfRequest{coordinator: DecodeKey(d), vector: decodeVector(d), metric: search.Metrics[d.Int(len(search.Metrics)-1)], top: d.Int(math.MaxInt)}
+	if d.Bool() {
+		m.minScore = new(d.Float64(math.Inf(-1), math.MaxFloat64))
+	}
+	m.keywords, m.probes, m.cells = DecodeKeywords(d), d.Int(maxItems), DecodeCells(d)
+	return m
+}
+
+// DecodeCells is the inverse of EncodeCells.
+func DecodeCells(d *wire.Decoder) []uint32 {
+	cells := make([]uint32, d.Count(maxItems, 1))
+	for i := range cells {
+		cells[i] = uint32(d.Uint())
+	}
+	return cells
+}
+
+func decodeVector(d *wire.Decoder) vec.Matrix {
+	dim, size := d.Int(table.MaxDim), d.Int(4*table.MaxDim)
+	if d.Require(dim > 0 && (size == dim || size == 4*dim), "the vector's size does not fit its dimension"); size == dim {
+		return vec.Matrix{Dim: dim, Bytes: d.Raw(dim)}
+	}
+	return vec.Matrix{Dim: dim, Floats: d.Float32s(dim, -table.MaxMagnitude, table.MaxMagnitude)}
+}
+
+// DecodeReply reads the answer to a request, which Search.Handle can then take.
+func DecodeReply(d *wire.Decoder, request wire.Message) wire.Message {
+	switch request.(type) {
+	case *pageRequest:
+		return decodePage(d)
+	case *shelfRequest:
+		d.Require(d.Uint() == tagScoredPage, "the reply is not a scored page")
+		return &scoredPage{decodePage(d), decodeScores(d)}
+	default:
+		return decodeScores(d)
+	}
+}
+
+func decodePage(d *wire.Decoder) *page {
+	d.Require(d.Uint() == tagPage, "the reply is not a page")
+	m := &page{key: DecodeKey(d), generations: uint64(d.Int(maxGenerations)), owners: map[uint64]overlay.Key{}}
+	for number := uint64(2); number < 2<<m.generations && d.Require(true, ""); number++ {
+		if d.Bool() {
+			m.owners[number] = DecodeKey(d)
+		}
+	}
+	m.candidates = make([]candidate, d.Count(maxItems, 2*keyBytes))
+	for i := range m.candidates {
+		m.candidates[i] = candidate{DecodeKey(d), DecodeKey(d)}
+	}
+	return m
+}
+
+func decodeScores(d *wire.Decoder) Scores {
+	d.Require(d.Uint() == tagScores, "the reply holds no scores")
+	m := Scores{Checked: d.Int(maxItems)}
+	m.Matches = make([]Match, d.Count(maxItems, 10))
+	for i := range m.Matches {
+		m.Matches[i] = Match{Stamp(d.Uint()), string(d.Bytes()), d.Float64(-math.MaxFloat64, math.MaxFloat64)}
+	}
+	return m
+}
+
+func (s Fast) requireRecord(d *wire.Decoder, kind Kind, payload []byte) {
+	d.Require(s.CheckRecord(kind, payload) == nil, "the message holds a malformed record")
+}
+
+// CheckRecord refuses a payload that no peer would store in a list of the kind.
+func (s Fast) CheckRecord(kind Kind, payload []byte) error {
+	d := wire.NewDecoder(payload)
+	switch kind {
+	case Signatures:
+		DecodeCells(d)
+		decodeVector(d)
+		fallthrough
+	case Publications:
+		d.Bytes()
+		DecodeKeywords(d)
+	case Fragments:
+		d.Raw(s.Shape.BloomBits/8 + keyBytes)
+	case Overflows:
+		d.Uint()
+		d.Int(maxGenerations)
+	case PageOwners:
+		d.Raw(keyBytes)
+	default:
+		return ErrMalformed
+	}
+	return d.Finish()
+}
