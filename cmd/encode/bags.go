@@ -39,7 +39,7 @@ func normFlags(power *float64, cellNorm *bool) []cli.Flag {
 }
 
 func bowCommand() cli.Command {
-	bow := &signature.BoW{Power: 0.5, Soft: 1}
+	bow := &signature.BoW{Power: 1, Soft: 1}
 	return ofBags(bow.Kind(), "how often each word is the nearest", []cli.Flag{
 		cli.Float(&bow.Power, "power", 0, 1, "exponent of each count"),
 		cli.Int(&bow.Soft, "soft", 1, 64, "share each descriptor among this many nearest words"),
@@ -47,14 +47,21 @@ func bowCommand() cli.Command {
 }
 
 func vladCommand() cli.Command {
-	vlad := signature.VLAD{Power: 0.5, CellNorm: true, UnitResiduals: true}
+	vlad := signature.VLAD{Power: 0.5, CellNorm: true}
 	var plain bool
 	return ofBags(vlad.Kind(), "the sum of the residuals in each cell", append(normFlags(&vlad.Power, &vlad.CellNorm),
-		cli.Bool(&vlad.UnitResiduals, "unit-residuals", "give each residual the same length"),
+		cli.Bool(&vlad.UnitResiduals, "unit-residuals", "give each residual the same length; a model's rotations turn on this and --power 0.2 --cell-norm=false"),
 		cli.Bool(&plain, "plain", "the paper's form: none of the above, and no rotations"),
 	), func(env *cli.Env, in signature.Input) (table.Table, error) {
 		if plain && slices.ContainsFunc([]string{"power", "cell-norm", "unit-residuals"}, env.IsSet) {
 			return table.Table{}, cli.Usagef("--plain sets --power, --cell-norm and --unit-residuals itself")
+		}
+		if in.Model.Statistics.Axes.Rows() > 0 {
+			vlad = signature.VLAD{
+				Power:         unlessSet(env, "power", vlad.Power, 0.2),
+				CellNorm:      unlessSet(env, "cell-norm", vlad.CellNorm, false),
+				UnitResiduals: unlessSet(env, "unit-residuals", vlad.UnitResiduals, true),
+			}
 		}
 		if plain {
 			vlad, in.Model.Statistics = signature.VLAD{Power: 1}, model.Statistics{}
@@ -63,13 +70,21 @@ func vladCommand() cli.Command {
 	})
 }
 
+// unlessSet is the value of a flag that was given, and otherwise usual.
+func unlessSet[T any](env *cli.Env, flag string, given, usual T) T {
+	if env.IsSet(flag) {
+		return given
+	}
+	return usual
+}
+
 func vlatCommand() cli.Command {
-	vlat := &signature.VLAT{Power: 0.5, CellNorm: true}
+	vlat := &signature.VLAT{Power: 0.2, CellNorm: true}
 	return ofBags(vlat.Kind(), "the sums of the residuals and of their outer products in each cell", normFlags(&vlat.Power, &vlat.CellNorm), dense(vlat))
 }
 
 func fisherCommand() cli.Command {
-	fisher := &signature.Fisher{Power: 0.5, CellNorm: true}
+	fisher := &signature.Fisher{Power: 0.5}
 	return ofBags(fisher.Kind(), "how it would move the means and variances of a mixture of Gaussians", normFlags(&fisher.Power, &fisher.CellNorm), dense(fisher))
 }
 

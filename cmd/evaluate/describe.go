@@ -21,6 +21,10 @@ func describeCommand() cli.Command {
 		if err != nil {
 			return nil, table.Meta{}, err
 		}
+		if t.Meta.Kind == model.KindEncoder || t.Meta.Kind == model.KindProjection {
+			figures, err := metrics.DescribeModel(t)
+			return figures, t.Meta, err
+		}
 		if model.IsCodebook(t) {
 			env.Input.VectorColumn = table.Vector
 		}

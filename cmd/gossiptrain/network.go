@@ -1,6 +1,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/train"
@@ -37,6 +39,7 @@ func runFlags(r *train.Run) []cli.Flag {
 // withProgress completes r, and shows its rounds while learn runs.
 func withProgress[M any](env *cli.Env, r *train.Run, learn func() (M, error)) (M, error) {
 	warnOfIdleNetwork(env, r.Protocol, r.Network)
+	debug.SetGCPercent(20) // the heap is large and almost without pointers, so collecting often costs little
 	progress := env.Progress("rounds", 0)
 	defer progress.Close()
 	r.Seed, r.Progress = env.Seed, progress.Set

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 )
 
@@ -40,6 +41,38 @@ func Describe(t table.Table, layout *ingest.VectorLayout) (Figures, error) {
 	}
 	stated := Figures{{"id_column", t.Meta.IDColumn}, {"similarity", t.Meta.Similarity}, {"fingerprint", t.Meta.Space.Fingerprint}}
 	return append(figures, slices.DeleteFunc(stated, func(f Figure) bool { return f.Value == "" })...), nil
+}
+
+// DescribeModel is Describe for a PCA or an encoder model, with what its training cost.
+func DescribeModel(t table.Table) (Figures, error) {
+	all, err := t.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	t.Batches = table.Of(t.Meta, all).Batches // which can be read again
+	figures, err := Describe(t, nil)
+	if err != nil {
+		return nil, err
+	}
+	if t.Meta.Kind == model.KindEncoder {
+		m, err := model.Read(t)
+		if err != nil {
+			return nil, err
+		}
+		return slices.Concat(figures, Figures{{"dim", m.Words().Dim}}, ofTraining(m.Training)), nil
+	}
+	p, err := model.ReadProjection(t)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(figures, Figures{{"dim", p.Axes.Dim}, {"rank", p.Rank()}, {"variance_kept", p.Kept()}}, ofTraining(p.Training)), nil
+}
+
+func ofTraining(t model.Training) Figures {
+	return Figures{
+		{"iterations", t.Iterations}, {"messages_per_node", t.MessagesPerNode}, {"bytes_per_node", t.BytesPerNode},
+		{"busiest_node_bytes", t.BusiestNodeBytes}, {"ticks", t.Ticks}, {"crashed", len(t.Crashed)},
+	}
 }
 
 type description struct {

@@ -21,11 +21,29 @@ type report struct {
 	average compact.Floats
 }
 
-// lots yields the node's vectors as the metric sees them, less mean, in memory that it reuses.
-func (t *task) lots(mean []float32) iter.Seq[vec.Matrix] {
+// room is the working memory of one job.
+type room struct{ lot, sums []float32 }
+
+// zeros returns n of them in memory, which it may grow.
+func zeros(memory *[]float32, n int) []float32 {
+	*memory = slices.Grow((*memory)[:0], n)[:n]
+	clear(*memory)
+	return *memory
+}
+
+// seal copies sums out of a room.
+func seal(sums []float32, rounded bool) compact.Floats {
+	if !rounded {
+		sums = slices.Clone(sums)
+	}
+	return compact.New(sums, rounded)
+}
+
+// lots yields the node's vectors as the metric sees them, less mean.
+func (t *task) lots(mean []float32, in *room) iter.Seq[vec.Matrix] {
 	const lotRows = 256
 	return func(yield func(vec.Matrix) bool) {
-		lot := linalg.Zeros(min(lotRows, t.data.Rows()), t.Dim)
+		lot := vec.Matrix{Dim: t.Dim, Floats: zeros(&in.lot, min(lotRows, t.data.Rows())*t.Dim)}
 		filled := 0
 		for _, block := range t.data {
 			for i := range block.Rows() {
@@ -49,16 +67,14 @@ func (t *task) lots(mean []float32) iter.Seq[vec.Matrix] {
 }
 
 func (t *task) Measure(current gossip.State) gossip.Report {
-	s := current.(*state)
+	s, in := current.(*state), <-t.rooms
+	defer func() { t.rooms <- in }()
 	if s.mean == nil {
-		return t.measureMean()
+		return t.measureMean(in)
 	}
 	q, rows := t.axesOf(s), float32(t.data.Rows())
-	r, product := &report{Rules: t.Rules}, vec.Matrix{}
-	for lot := range t.lots(s.mean) {
-		if r.count == 0 {
-			product = linalg.Zeros(q.Rows(), t.Dim)
-		}
+	r, product := &report{Rules: t.Rules}, vec.Matrix{Dim: t.Dim, Floats: zeros(&in.sums, len(q.Floats))}
+	for lot := range t.lots(s.mean, in) {
 		r.count += lot.Rows()
 		for i := range lot.Rows() {
 			length := linalg.Length(linalg.Row(lot, i))
@@ -74,14 +90,14 @@ func (t *task) Measure(current gossip.State) gossip.Report {
 	}
 	if r.count > 0 {
 		kernel.Scale(product.Floats, rows/float32(r.count))
-		r.total, r.average = r.total/float64(r.count), compact.New(product.Floats, t.isRounded())
+		r.total, r.average = r.total/float64(r.count), seal(product.Floats, t.isRounded())
 	}
 	return r
 }
 
-func (t *task) measureMean() *report {
+func (t *task) measureMean(in *room) *report {
 	count, sums, mean := 0, make([]float64, t.Dim), make([]float32, t.Dim)
-	for lot := range t.lots(nil) {
+	for lot := range t.lots(nil, in) {
 		for row := range slices.Chunk(lot.Floats, t.Dim) {
 			kernel.AddMoments(sums, row, mean, 1)
 			count++
@@ -97,17 +113,19 @@ func (t *task) measureMean() *report {
 }
 
 func (t *task) Merge(current gossip.State, reports []gossip.Report) gossip.Report {
-	count, total, average := combine(reports)
-	return &report{t.Rules, count, total, compact.New(average, t.isRounded() && current.(*state).mean != nil)}
+	in := <-t.rooms
+	defer func() { t.rooms <- in }()
+	count, total, average := combine(reports, in)
+	return &report{t.Rules, count, total, seal(average, t.isRounded() && current.(*state).mean != nil)}
 }
 
 // combine returns the fields of the report on all the vectors of some reports.
-func combine(reports []gossip.Report) (count int, total float64, average []float32) {
+func combine(reports []gossip.Report, in *room) (count int, total float64, average []float32) {
 	size := 0
 	for _, r := range reports {
 		count, size = count+r.(*report).count, max(size, r.(*report).average.Len())
 	}
-	average = make([]float32, size)
+	average = zeros(&in.sums, size)
 	for _, r := range reports {
 		if r := r.(*report); r.count > 0 {
 			share := float64(r.count) / float64(count)

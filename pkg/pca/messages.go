@@ -22,7 +22,7 @@ func (s *state) Encode(e *wire.Encoder) {
 	if e.Bool(s.mean != nil) {
 		e.Float32s(s.mean...)
 	}
-	e.Float32s(s.total)
+	e.Float32s(s.total, s.gain)
 	e.Uint(uint64(len(s.variances)))
 	e.Float32s(s.variances...)
 	s.sent.Encode(e)
@@ -33,7 +33,8 @@ func (t *task) DecodeState(d *wire.Decoder) gossip.State {
 	if d.Bool() {
 		s.mean = d.Float32s(t.Dim, -2*table.MaxMagnitude, 2*table.MaxMagnitude)
 	}
-	s.total, s.variances = d.Float32(0, MaxVariance), d.Float32s(d.Int(t.Dims), 0, 2*MaxVariance)
+	s.total, s.gain = d.Float32(0, MaxVariance), d.Float32(0, 2*MaxVariance)
+	s.variances = d.Float32s(d.Int(t.Dims), 0, 2*MaxVariance)
 	s.sent = compact.Decode(d, t.Width()*t.Dim, maxAxis)
 	s.axes = vec.Matrix{Dim: t.Dim, Floats: s.sent.Values()}
 	rows, variances := t.Width(), t.Dims

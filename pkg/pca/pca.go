@@ -22,6 +22,7 @@ import (
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
+	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/vec"
@@ -58,13 +59,19 @@ func (r Rules) Tasks() func(vec.Blocks) gossip.Codec {
 		}
 		return q
 	})
-	return func(data vec.Blocks) gossip.Codec { return &task{Rules: r, data: data, first: first} }
+	rooms := make(chan *room, parallel.Workers())
+	for range cap(rooms) {
+		rooms <- new(room)
+	}
+	return func(data vec.Blocks) gossip.Codec { return &task{r, data, first, rooms} }
 }
 
 type task struct {
 	Rules
 	data  vec.Blocks
 	first func() vec.Matrix
+	// rooms is shared by the nodes of a simulation, so that its working memory does not grow with them.
+	rooms chan *room
 }
 
 // state has no mean before the first round, and no axes before the second.
@@ -72,10 +79,10 @@ type state struct {
 	iteration int
 	isFinal   bool
 	mean      []float32
-	// total and variances are those that the last round measured.
-	total     float32
-	variances []float32
-	sent      compact.Floats
+	// total and variances are those that the last round measured, and gain what it added to their sum.
+	total, gain float32
+	variances   []float32
+	sent        compact.Floats
 	// axes is what sent stands for.
 	axes vec.Matrix
 }
@@ -94,7 +101,7 @@ func (t *task) axesOf(s *state) vec.Matrix {
 
 func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.State {
 	s := current.(*state)
-	count, total, average := combine(reports)
+	count, total, average := combine(reports, new(room))
 	switch {
 	case count == 0 || total > MaxVariance:
 		return &state{isFinal: true}
@@ -107,9 +114,8 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 	axes := vec.Matrix{Dim: t.Dim, Floats: average}
 	if s.iteration > 0 { // the first Q is not orthonormal, so it measures nothing
 		next.variances, axes = t.advance(s.axes, axes)
-		gain := sum(next.variances) - sum(s.variances)
-		isWhole := sum(next.variances) >= (1-t.Tolerance)*total || t.Width() == t.Dim
-		next.isFinal = next.iteration >= t.Iterations || t.Tolerance > 0 && (isWhole || gain <= t.Tolerance*sum(next.variances))
+		next.gain = float32(max(0, sum(next.variances)-sum(s.variances)))
+		next.isFinal = next.iteration >= t.Iterations || t.Tolerance > 0 && t.hasSettled(next, s.gain)
 	}
 	if next.isFinal {
 		axes = axes.Slice(0, t.Dims)
@@ -121,6 +127,18 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 	next.sent = compact.New(axes.Floats, t.isRounded())
 	next.axes = vec.Matrix{Dim: t.Dim, Floats: next.sent.Values()}
 	return next
+}
+
+// hasSettled reports whether the last gain was small, and so are all to come if they keep shrinking at
+// its rate, which is slow where the variances are nearly equal.
+func (t *task) hasSettled(s *state, gainBefore float32) bool {
+	const slowest = 0.95 // gains that do not shrink are noise
+	kept, gain, rate := sum(s.variances), float64(s.gain), slowest
+	if s.gain < gainBefore {
+		rate = min(slowest, gain/float64(gainBefore))
+	}
+	isWhole := t.Width() == t.Dim || kept >= (1-t.Tolerance)*float64(s.total)
+	return isWhole || gain*max(1, rate/(1-rate)) <= t.Tolerance*kept
 }
 
 // advance is steps 2 and 3, short of making the rows orthonormal.

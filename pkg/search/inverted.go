@@ -26,32 +26,27 @@ type invertedFile struct {
 type posting struct{ row, place int32 }
 
 func newInvertedFile(signatures []Sparse) invertedFile {
-	// Words are sorted by counting, after a renumbering that bounds the memory whatever their values.
-	f := invertedFile{signatures: signatures}
-	numbers, counts, numbered := map[uint32]int32{}, []int{}, []int32{}
+	var next []int // first each word's count, and then where its next posting goes
 	for _, s := range signatures {
+		if last := len(s.Words) - 1; last >= 0 && int(s.Words[last]) >= len(next) {
+			next = append(next, make([]int, int(s.Words[last])+1-len(next))...)
+		}
 		for _, word := range s.Words {
-			number, isKnown := numbers[word]
-			if !isKnown {
-				number = int32(len(counts))
-				numbers[word], counts, f.words = number, append(counts, 0), append(f.words, word)
-			}
-			counts[number]++
-			numbered = append(numbered, number)
+			next[word]++
 		}
 	}
-	slices.Sort(f.words)
-	next := make([]int, len(counts))
-	f.starts, f.postings = make([]int, len(counts)+1), make([]posting, len(numbered))
-	for i, word := range f.words {
-		next[numbers[word]], f.starts[i+1] = f.starts[i], f.starts[i]+counts[numbers[word]]
+	f, total := invertedFile{signatures: signatures, starts: []int{0}}, 0
+	for word, count := range next {
+		if next[word], total = total, total+count; count > 0 {
+			f.words, f.starts = append(f.words, uint32(word)), append(f.starts, total)
+		}
 	}
+	f.postings = make([]posting, total)
 	for row, s := range signatures {
-		for place, number := range numbered[:len(s.Words)] {
-			f.postings[next[number]] = posting{int32(row), int32(place)}
-			next[number]++
+		for place, word := range s.Words {
+			f.postings[next[word]] = posting{int32(row), int32(place)}
+			next[word]++
 		}
-		numbered = numbered[len(s.Words):]
 	}
 	return f
 }

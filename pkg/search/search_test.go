@@ -47,7 +47,9 @@ func TestScanMatchesPlainSort(t *testing.T) {
 				if slices.SortFunc(want, Compare); top > 0 {
 					want = want[:min(top, len(want))]
 				}
-				same := func(a, b Match) bool { return a == b || metric.IsAngular() && math.Abs(float64(a.Score-b.Score)) < 1e-6 }
+				same := func(a, b Match) bool {
+					return a == b || metric.IsAngular() && math.Abs(float64(a.Score-b.Score)) < 1e-6
+				}
 				if !slices.EqualFunc(got, want, same) {
 					t.Fatalf("%s, top %d, query %d: got %v, want %v", metric, top, query, got, want)
 				}

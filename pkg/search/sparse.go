@@ -12,6 +12,9 @@ import (
 // KindSparse is the kind of a table of sparse signatures.
 const KindSparse table.Kind = "sparse signatures"
 
+// MaxWords bounds the size of the codebook behind sparse signatures.
+const MaxWords = 1 << 20
+
 // Columns of sparse signatures. A table has residuals or signs.
 const (
 	wordsColumn     = "words"
@@ -103,7 +106,7 @@ func (s *sparseSet) read(b table.Batch) (table.Batch, error) {
 	for row := range b.Rows() {
 		signature := Sparse{words[row], weights[row], directions.Slice(offsets[row], offsets[row+1]).Bytes}
 		if !signature.isSound(s.width) {
-			return b, b.Errorf(row, "a sparse signature needs rising words, each with one direction and a weight from 0 to 1")
+			return b, b.Errorf(row, "a sparse signature needs rising words below %d, each with one direction and a weight from 0 to 1", MaxWords)
 		}
 		s.signatures = append(s.signatures, signature)
 	}
@@ -111,8 +114,8 @@ func (s *sparseSet) read(b table.Batch) (table.Batch, error) {
 }
 
 func (s Sparse) isSound(width int) bool {
-	for i := 1; i < len(s.Words); i++ {
-		if s.Words[i] <= s.Words[i-1] {
+	for i, word := range s.Words {
+		if word >= MaxWords || i > 0 && word <= s.Words[i-1] {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -87,7 +88,7 @@ func (*knowledge) Step() gossip.Step { return nil }
 // Learnt returns the statistics of a final state.
 func Learnt(final gossip.State) model.Statistics { return final.(*knowledge).Statistics }
 
-func (l *learner) Start() gossip.State { return &knowledge{mixture: l.vocabulary.mixture} }
+func (l *learner) Start() gossip.State { return &knowledge{mixture: l.mixture} }
 
 // know returns the state after some rounds.
 func (l *learner) know(rounds int, s model.Statistics, axes compact.Floats) *knowledge {
@@ -119,9 +120,8 @@ func (l *learner) Measure(state gossip.State) gossip.Report {
 		lots[len(lots)-1], vectors = append(lots[len(lots)-1], bag), vectors+bag.Rows()
 	}
 	var all sums
-	for part := range parallel.Map(parallel.Items(lots), parallel.Workers(), func(lot vec.Blocks) (sums, error) {
-		return l.measure(lot, state.(*knowledge)), nil
-	}) {
+	measure := func(lot vec.Blocks) (sums, error) { return l.measure(lot, state.(*knowledge)), nil }
+	for part := range parallel.Map(parallel.Items(lots), parallel.Workers(), measure) { //nolint:errcheck // measure cannot fail
 		if all.images == 0 {
 			all = part
 		} else {
@@ -217,7 +217,7 @@ func (l *learner) Decide(state gossip.State, reports []gossip.Report) gossip.Sta
 // axes finds the principal axes of each cell.
 func (l *learner) axes(all sums) model.Statistics {
 	k, dim := l.words.Rows(), l.words.Dim
-	s := model.Statistics{Axes: linalg.Zeros(k, l.Learning.Axes*dim), AxisVariances: linalg.Zeros(k, l.Learning.Axes)}
+	s := model.Statistics{Axes: linalg.Zeros(k, l.Axes*dim), AxisVariances: linalg.Zeros(k, l.Axes)}
 	parallel.For(k, func(_, word int) {
 		moments, row := linalg.Zeros(dim, dim), linalg.Row(all.rows, word)
 		for i := range dim {
@@ -234,16 +234,20 @@ func (l *learner) axes(all sums) model.Statistics {
 	return s
 }
 
-// refit is a step of expectation–maximisation. Each Gaussian is given one more vector, at the
-// codebook's usual distance, and a floor, so that none collapses.
+// refit is a step of expectation–maximisation. Each Gaussian is given one more vector, at the usual
+// distance, and a floor, so that none collapses.
 func (l *learner) refit(before *mixture, all sums) model.Statistics {
 	const floor = 0.01
 	k, dim := l.words.Rows(), l.words.Dim
 	s := model.Statistics{Prior: linalg.Zeros(k, 1), Mean: linalg.Zeros(k, dim), Variances: linalg.Zeros(k, dim)}
-	usual, total := l.spread()/float64(dim), float64(k)
-	for _, count := range all.counts {
+	usual, total := 0.0, float64(k)
+	for word, count := range all.counts {
 		total += count
+		for _, square := range linalg.Row(all.rows, word)[dim:] {
+			usual += float64(square)
+		}
 	}
+	usual = cmp.Or(usual/total, l.spread()) / float64(dim)
 	for word, count := range all.counts {
 		row := linalg.Row(all.rows, word)
 		s.Prior.Floats[word] = float32((count + 1) / total)

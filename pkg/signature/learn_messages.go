@@ -39,7 +39,7 @@ func (l *learner) DecodeState(d *wire.Decoder) gossip.State {
 		part.Dim = d.Int(dim)
 		part.Floats = d.Float32s(k*part.Dim, -2*table.MaxMagnitude, math.MaxFloat32)
 	}
-	state := l.know(rounds, s, compact.Decode(d, k*l.Learning.Axes*dim, maxAxis))
+	state := l.know(rounds, s, compact.Decode(d, k*l.Axes*dim, maxAxis))
 	// A node is only ever sent a later state than its own, so never the first.
 	d.Require(rounds > 0 && state.IsSound(k, dim) && !l.For.Uses(state.Statistics).IsEmpty(), "the statistics are not those of the encoder")
 	return state

@@ -29,6 +29,23 @@ func input(t *testing.T) Input {
 	return Input{Source: Source{bags, layout}, Model: &model.Model{Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}}
 }
 
+// expectDirection checks the signatures of input's bags, and returns their fingerprint.
+func expectDirection(t *testing.T, in Input, encoder Encoder, direction []float64) string {
+	t.Helper()
+	out, err := Encode(in, encoder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, _ := out.ReadAll()
+	got, _ := all.Column(table.Vector).Vectors()
+	want := append(make([]float64, len(direction)), direction...)
+	floats.Scale(1/floats.Norm(want, 2), want)
+	if !slices.EqualFunc(got.Floats, want, func(a float32, b float64) bool { return math.Abs(float64(a)-b) < 1e-6 }) {
+		t.Errorf("%T%+v: got %v, want %v", encoder, encoder, got.Floats, want)
+	}
+	return out.Meta.Space.Fingerprint
+}
+
 func TestSignaturesWorkedByHand(t *testing.T) {
 	fingerprints := map[string]bool{}
 	for encoder, direction := range map[Encoder][]float64{
@@ -44,21 +61,11 @@ func TestSignaturesWorkedByHand(t *testing.T) {
 		VLAD{Power: 0.5}:                 {2, 0, -1, 3, 0, 0},
 		VLAD{Power: 0.5, CellNorm: true}: {math.Sqrt(10), 0, -1, 3, 0, 0},
 	} {
-		out, err := Encode(input(t), encoder)
-		if err != nil {
-			t.Fatal(err)
-		}
-		all, _ := out.ReadAll()
-		got, _ := all.Column(table.Vector).Vectors()
-		want := append(make([]float64, len(direction)), direction...)
-		floats.Scale(1/floats.Norm(want, 2), want)
-		if !slices.EqualFunc(got.Floats, want, func(a float32, b float64) bool { return math.Abs(float64(a)-b) < 1e-6 }) {
-			t.Errorf("%+v: got %v, want %v", encoder, got.Floats, want)
-		}
-		if fingerprint := out.Meta.Space.Fingerprint; fingerprints[fingerprint] {
+		fingerprint := expectDirection(t, input(t), encoder, direction)
+		if fingerprints[fingerprint] {
 			t.Errorf("%+v shares the fingerprint %q", encoder, fingerprint)
 		}
-		fingerprints[out.Meta.Space.Fingerprint] = true
+		fingerprints[fingerprint] = true
 	}
 }
 

@@ -35,7 +35,8 @@ func (e VLAT) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
 	for word, residuals := range v.cells(bag, true) {
 		turned := v.turn(residuals, word)
 		moments := linalg.Product(linalg.Transposed(turned), turned)
-		cell := append(signature[word*size:word*size], sumRows(turned).Floats...)
+		cell := signature[word*size:][:side] // it grows in place
+		copy(cell, sumRows(turned).Floats)
 		for i := range side {
 			expected := 1 / float32(side)
 			if v.Axes.Rows() > 0 {
