@@ -31,11 +31,16 @@ func (f Figures) With(settings map[string]any) Figures {
 
 // Table is the figures as one row.
 func (f Figures) Table() table.Table {
+	return table.Of(table.Meta{Kind: table.KindFigures}, table.NewBatch(f.Columns()...))
+}
+
+// Columns holds each figure as a column of one row.
+func (f Figures) Columns() []table.Column {
 	columns := make([]table.Column, len(f))
 	for i, figure := range f {
 		columns[i] = column(figure.Name, figure.Value)
 	}
-	return table.Of(table.Meta{Kind: table.KindFigures}, table.NewBatch(columns...))
+	return columns
 }
 
 func column(name string, value any) table.Column {
