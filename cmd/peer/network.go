@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"strings"
@@ -15,6 +16,7 @@ import (
 type network struct {
 	keyPath, listen string
 	join            []string
+	nodes           int
 	patience        time.Duration
 }
 
@@ -28,7 +30,11 @@ func (n *network) memberFlags() []cli.Flag {
 
 func (n *network) clientFlags() []cli.Flag {
 	n.patience = index.DefaultPatience
-	return []cli.Flag{n.keyFlag(), n.joinFlag().Required(), cli.Duration(&n.patience, "timeout", time.Second, "how long to wait for servers that are not ready")}
+	return []cli.Flag{
+		n.keyFlag(), n.joinFlag().Required(),
+		cli.Int(&n.nodes, "nodes", 0, p2p.MaxPeers, "about how many servers there are; fewer in reach is a warning"),
+		cli.Duration(&n.patience, "timeout", time.Second, "how long to wait for servers that are not ready"),
+	}
 }
 
 func (n *network) keyFlag() cli.Flag {
@@ -62,4 +68,12 @@ func (n *network) config(env *cli.Env) (c p2p.Config, err error) {
 		env.Warnf("%s: other users can read or change it (chmod 600 stops that)", n.keyPath)
 	}
 	return c, nil
+}
+
+func (n *network) dial(env *cli.Env, config p2p.Config) (*index.Client, error) {
+	client, err := index.Dial(context.Background(), config, n.patience)
+	if err == nil && client.Servers() < n.nodes {
+		env.Warnf("only %d of %d servers are in reach", client.Servers(), n.nodes)
+	}
+	return client, err
 }

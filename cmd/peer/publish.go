@@ -7,6 +7,7 @@ import (
 
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/cli/indexflags"
+	"gossipdex/pkg/fcindex"
 	"gossipdex/pkg/p2p/index"
 	"gossipdex/pkg/search"
 )
@@ -44,14 +45,14 @@ func (f *publishing) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions)
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
 	if err == nil && f.Publisher == "" {
 		f.Publisher, err = index.OwnPublisher()
 	}
 	if err != nil {
 		return err
 	}
-	client, err := index.Dial(context.Background(), config, f.patience)
+	client, err := f.dial(env, config)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (f *querying) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	client, err := index.Dial(context.Background(), config, f.patience)
+	client, err := f.dial(env, config)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/p2p"
 	"gossipdex/pkg/p2p/index"
 )
 
@@ -15,6 +16,7 @@ func serveCommand() cli.Command {
 		Traits:  cli.OwnsOutput,
 		Flags: append(n.memberFlags(),
 			cli.String(&folder, "data", "DIR", "where this peer keeps its part, its identity and the others' addresses"),
+			cli.Int(&n.nodes, "nodes", 0, p2p.MaxPeers, "about how many servers there will be; a new one waits a moment for so many"),
 			cli.Bool(&forgetAbsent, "forget-absent", "give up on the servers that are away now, and on what only they held")),
 		Run: func(env *cli.Env) error {
 			if len(env.Args) > 0 {
@@ -29,7 +31,7 @@ func serveCommand() cli.Command {
 				return err
 			}
 			defer server.Close()
-			server.ForgetAbsent = forgetAbsent
+			server.ForgetAbsent, server.Nodes = forgetAbsent, n.nodes
 			return server.Run()
 		},
 	}

@@ -27,18 +27,18 @@ type book struct {
 }
 
 type contact struct {
-	id        ID
-	seen, due time.Time
-	pause     time.Duration
-	isBusy    bool
-	err       error
-	refused   int
+	id             ID
+	seen, due      time.Time
+	pause          time.Duration
+	isBusy, wasMet bool
+	err            error
+	refused        int
 }
 
 func newBook(join, known []string) *book {
 	b := &book{join: join, entries: map[string]*contact{}, hasMet: len(known) > 0}
 	for _, address := range slices.Concat(join, known) {
-		b.entries[address] = &contact{seen: time.Now()}
+		b.entries[address] = &contact{seen: time.Now(), wasMet: slices.Contains(known, address)}
 	}
 	return b
 }
@@ -50,7 +50,7 @@ func (b *book) saw(address string, id ID) {
 		b.entries[address] = &contact{}
 	}
 	c := b.entries[address]
-	b.hasMet, c.id, c.seen, c.pause = true, id, time.Now(), 0
+	b.hasMet, c.wasMet, c.id, c.seen, c.pause = true, true, id, time.Now(), 0
 }
 
 // due lists the addresses to dial now. Each must then be passed to tried.
@@ -114,5 +114,5 @@ func (b *book) failure() error {
 func (b *book) addresses() []string {
 	b.Lock()
 	defer b.Unlock()
-	return slices.Sorted(maps.Keys(b.entries))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.entries)), func(address string) bool { return !b.entries[address].wasMet })
 }

@@ -81,8 +81,8 @@ func (h *Host) lookUp(ctx context.Context) {
 	isListed := func(id ID) bool { return !h.isConnected(id) || h.table.RoutingTable().Find(id) != "" }
 	// The table takes in a peer a moment after it has connected or answered.
 	await := func(done func() bool) {
-		for tries := 0; tries < 500 && !done() && Sleep(ctx, 2*time.Millisecond) == nil; tries++ {
-			continue
+		for limit := time.Now().Add(time.Second); !done() && time.Now().Before(limit) && ctx.Err() == nil; {
+			time.Sleep(time.Millisecond)
 		}
 	}
 	await(func() bool { return len(h.connected()) > 0 })

@@ -116,7 +116,7 @@ func plan(changes fcindex.Changes, publisher string) ([]change, error) {
 // maxWeight keeps the envelopes that follow from one publication within a frame.
 const maxWeight = maxFrame / 2
 
-var errUnsure = errors.New("the servers that know the earlier editions of some documents are out of reach")
+var errUnsure = errors.New("too many servers are out of reach to tell which documents were published before")
 
 // publishBatch adds new editions before it removes old ones, so that a failure between loses nothing.
 func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, outcome *Outcome) error {

@@ -22,6 +22,8 @@ import (
 type Server struct {
 	// ForgetAbsent, set before Run, gives up once on the servers that are away, however many.
 	ForgetAbsent bool
+	// Nodes, set before Run, is about how many servers to wait for a moment at the start.
+	Nodes int
 
 	host   *p2p.Host
 	store  *store.Store
@@ -59,9 +61,6 @@ func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
 	return s, nil
 }
 
-// Address is where the server listens.
-func (s *Server) Address() string { return s.host.Address() }
-
 // Close ends Run.
 func (s *Server) Close() error {
 	s.stop()
@@ -92,6 +91,9 @@ func (s *Server) handle(stream *p2p.Stream) error {
 	}
 	if !errors.Is(err, errNotYet) {
 		s.log.Warn("a request failed", "peer", p2p.Short(stream.Peer()), "cause", err)
+	}
+	if frame == nil { // the sender may be writing still
+		return err
 	}
 	return reply(stream, err.Error(), noBody)
 }

@@ -24,8 +24,9 @@ type company struct {
 	// changed is when a peer last came or finished.
 	changed time.Time
 
-	// strangers disagree on the terms. The last of them did so at disputed, as dispute says.
+	// strangers disagree on the terms. Opponents counts those still training, of which the last came at disputed.
 	strangers map[p2p.ID]bool
+	opponents int
 	disputed  time.Time
 	dispute   string
 

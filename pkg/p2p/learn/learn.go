@@ -133,11 +133,11 @@ func (d *driver) start() {
 }
 
 func (d *driver) adopted(state gossip.State) {
-	const logInterval = 2 * time.Second
+	const logInterval = 5 * time.Second
 	if d.rounds++; d.rounds == 1 && state.Final() && d.Nodes > 1 {
 		d.log.Info("the others had finished, so this run added nothing to the model")
 	}
-	if d.progressed = time.Now(); time.Since(d.logged) > logInterval {
+	if d.progressed = time.Now(); d.rounds <= 1 || time.Since(d.logged) > logInterval {
 		d.logged = time.Now()
 		d.log.Info("progress", "round", d.rounds, "peers", d.present())
 	}
@@ -179,5 +179,5 @@ func (d *driver) hasMajority() bool { return 2*d.present() > d.Nodes }
 // isOutvoted is true once those who disagree leave no majority, and have had time to learn of it too.
 func (d *driver) isOutvoted() bool {
 	const notice = 2 * time.Second
-	return len(d.strangers) > 0 && 2*len(d.strangers) >= d.Nodes && time.Since(d.disputed) > notice
+	return 2*d.opponents >= d.Nodes && time.Since(d.disputed) > notice
 }

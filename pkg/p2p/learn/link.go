@@ -90,8 +90,8 @@ func (d *driver) welcome(stream *p2p.Stream) error {
 		return d.report(id, err)
 	}
 	if dispute := d.terms.against(theirs.Terms); dispute != "" {
-		if !theirs.IsFinished && !d.isFinished.Load() { // or one of the two lingers from an earlier job
-			d.post(func() { d.disagree(id, dispute) })
+		if !d.isFinished.Load() {
+			d.post(func() { d.disagree(id, dispute, theirs.IsFinished) })
 		}
 		return nil
 	}
@@ -103,10 +103,14 @@ func (d *driver) welcome(stream *p2p.Stream) error {
 	return d.report(id, err)
 }
 
-func (d *driver) disagree(id p2p.ID, dispute string) {
-	if !d.strangers[id] {
-		d.strangers[id], d.disputed, d.dispute = true, time.Now(), dispute
-		d.log.Warn("a peer trains on other terms, and is left out", "peer", p2p.Short(id), "terms", dispute)
+// disagree does not count a peer that has finished, as that may linger from an earlier job.
+func (d *driver) disagree(id p2p.ID, dispute string, isFinished bool) {
+	if d.strangers[id] {
+		return
+	}
+	d.log.Warn("a peer trains on other terms, and is left out", "peer", p2p.Short(id), "terms", dispute)
+	if d.strangers[id] = true; !isFinished {
+		d.opponents, d.disputed, d.dispute = d.opponents+1, time.Now(), dispute
 	}
 }
 
