@@ -21,9 +21,9 @@ func main() {
 
 type flags struct {
 	fcindex.Settings
-	update    string
-	deletions []string
-	metric    search.Metric
+	update, updateTable string
+	deletions           []string
+	metric              search.Metric
 }
 
 func command() cli.Command {
@@ -46,7 +46,8 @@ fcquery --index index.arrow bloom filter`,
 			cli.Int(&f.Hashes, "hashes", 0, freecore.MaxHashes, "bits that each keyword sets; 0 fits them to the documents"),
 			cli.Choice(&f.metric, "metric", search.Metrics, "how queries compare signatures, if not by their own similarity or else cosine"),
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
-			cli.Strings(&f.deletions, "delete", "ID", "with --update, delete this document; may repeat"),
+			cli.String(&f.updateTable, "update-table", "TABLE", "the same for a plain table, such as signatures to scan in full; no network takes part"),
+			cli.Strings(&f.deletions, "delete", "ID", "in an update, delete this document; may repeat"),
 		},
 		Run: f.run,
 	}
@@ -54,6 +55,9 @@ fcquery --index index.arrow bloom filter`,
 
 func (f *flags) run(env *cli.Env) error {
 	f.Seed = env.Seed
+	if f.updateTable != "" {
+		return f.reviseTable(env)
+	}
 	if f.update != "" {
 		return env.Revise(f.update, fcindex.Accept, func(old table.Seekable) (table.Table, error) { return f.revise(env, old) })
 	}

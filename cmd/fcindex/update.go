@@ -18,7 +18,7 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	if err := f.agreeWith(env, index); err != nil {
 		return table.Table{}, err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions)
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -29,9 +29,37 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 		return table.Table{}, err
 	}
 	indexflags.WarnOfBlanks(env, changes.Put)
+	tell(env, outcome)
+	return draft.Table()
+}
+
+func (f *flags) reviseTable(env *cli.Env) error {
+	for _, flag := range []string{"update", "scheme", "nodes", "replicas", "bloom-bits", "chunk-bits", "hashes", "metric"} {
+		if env.IsSet(flag) {
+			return cli.Usagef("--%s is for an index, not for --update-table", flag)
+		}
+	}
+	old, err := env.OpenSide(f.updateTable)
+	if err != nil {
+		return err
+	}
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadRowChanges)
+	if err != nil {
+		return err
+	}
+	revised, outcome, err := fcindex.UpdateTable(old, changes)
+	if err == nil {
+		err = env.Write(revised)
+	}
+	if err == nil {
+		tell(env, *outcome)
+	}
+	return err
+}
+
+func tell(env *cli.Env, outcome fcindex.Outcome) {
 	indexflags.WarnOfUnknown(env, outcome)
 	env.Notef("%d added, %d replaced, %d deleted", outcome.Added, outcome.Replaced, outcome.Deleted)
-	return draft.Table()
 }
 
 func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {

@@ -38,6 +38,7 @@ func (f *flags) openIndexes(env *cli.Env) (fcquery.Indexes, error) {
 
 func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Results, error) {
 	options := f.LikeOptions(env)
+	options.Once = f.once
 	likeInput := env.Input
 	if f.LikeIDs != "" || len(f.indexes) > 1 || f.Like != f.indexes[0] {
 		likeInput.IDs = f.LikeIDs // --ids names the rows of the collection
@@ -50,6 +51,8 @@ func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Resul
 	switch {
 	case err != nil:
 		return fcquery.Results{}, err
+	case indexes != nil && f.once:
+		return fcquery.Results{}, cli.Usagef("--once is for signatures that are scanned in full, not for an index")
 	case indexes != nil:
 		return fcquery.Like(indexes, queries, options, progress)
 	case f.Crash > 0 || env.IsSet("probes"):
@@ -59,11 +62,7 @@ func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Resul
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	collection, err := search.Open(signatures, env.FindVectors)
-	if err != nil {
-		return fcquery.Results{}, err
-	}
-	return fcquery.Scan(collection, asked, options, progress)
+	return fcquery.Scan(signatures, env.FindVectors, asked, options)
 }
 
 // openCollection opens what --index names: indexes, or else signatures.

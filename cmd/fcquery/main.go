@@ -13,6 +13,7 @@ func main() { os.Exit(cli.Main(command())) }
 type flags struct {
 	indexflags.Query
 	indexes []string
+	once    bool
 }
 
 func command() cli.Command {
@@ -28,6 +29,7 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 		Traits: cli.Seeded | cli.ReadsVectors,
 		Flags: append([]cli.Flag{
 			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat. --ids names their rows").Required(),
+			cli.Bool(&f.once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),
 			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
 		}, f.Flags()...),
 		Run: f.run,
@@ -37,6 +39,9 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 func (f *flags) run(env *cli.Env) error {
 	if err := f.Check(env); err != nil {
 		return err
+	}
+	if f.once && f.Like == "" {
+		return cli.Usagef("--once is for --like, not for keywords")
 	}
 	find := f.byKeywords
 	if f.Like != "" {

@@ -38,15 +38,20 @@ func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
 	if d.IDs, err = ingest.UniqueIDs(t, rows); err != nil {
 		return Documents{}, err
 	}
+	err = d.readDescriptions(t)
+	return d, err
+}
+
+func (d *Documents) readDescriptions(t table.Table) (err error) {
 	if HasSignatures(t) {
-		if d.Signatures, err = ReadSignatures(t, rows); err != nil {
-			return Documents{}, err
+		if d.Signatures, err = ReadSignatures(t, d.Rows); err != nil {
+			return err
 		}
 	}
-	if d.Keywords = make([]keywords.Set, len(d.IDs)); rows.Has(table.Keywords) {
-		d.Keywords, err = ReadKeywords(rows)
+	if d.Keywords = make([]keywords.Set, len(d.IDs)); d.Rows.Has(table.Keywords) {
+		d.Keywords, err = ReadKeywords(d.Rows)
 	}
-	return d, err
+	return err
 }
 
 func requireDescriptions(t table.Table) error {

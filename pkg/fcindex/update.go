@@ -3,7 +3,6 @@ package fcindex
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -34,7 +33,7 @@ func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcom
 	if err != nil {
 		return nil, Outcome{}, err
 	}
-	if err := u.plan(oldStamps, changes.Delete); err != nil {
+	if err := u.plan(oldStamps, changes); err != nil {
 		return nil, Outcome{}, err
 	}
 	if err := x.eachList(u.store.Restore); err != nil {
@@ -76,18 +75,9 @@ func (x *Index) asTable(documents table.Batch) table.Table {
 	return t
 }
 
-// beforeChanges is the index's documents followed by those to put, with the columns of both.
+// beforeChanges is the index's documents followed by those to put.
 func (x *Index) beforeChanges(old table.Batch, changes Changes) (table.Batch, error) {
-	put := changes.Put
-	if len(put.IDs) == 0 {
-		return old, nil
-	}
-	if put.IDColumn != x.IDColumn() && put.Rows.Has(x.IDColumn()) && put.Rows.Column(x.IDColumn()).Name() != put.IDColumn {
-		return table.Batch{}, changes.source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, x.IDColumn())
-	}
-	theirs := table.Of(changes.source.Meta, put.Rows.Without(put.IDColumn).WithFirst(put.Rows.Column(put.IDColumn).Named(x.IDColumn())))
-	theirs.Name = changes.source.Name
-	both, err := table.Join([]table.Table{x.asTable(old), theirs})
+	both, err := changes.after(x.asTable(old))
 	if err != nil {
 		return table.Batch{}, err
 	}
@@ -118,17 +108,10 @@ func (u *update) admit(x *Index, changes Changes) error {
 	return nil
 }
 
-func (u *update) plan(oldStamps []uint64, deletions []string) error {
-	const deleted = -1
-	pending := make(map[string]int, len(u.put.IDs)) // a row of put, or deleted
-	for row, id := range u.put.IDs {
-		pending[id] = row
-	}
-	for _, id := range deletions {
-		if row, named := pending[id]; named && row != deleted {
-			return fmt.Errorf("the document %q is to be both published and deleted", id)
-		}
-		pending[id] = deleted
+func (u *update) plan(oldStamps []uint64, changes Changes) error {
+	pending, err := changes.pending()
+	if err != nil {
+		return err
 	}
 	for row, id := range u.old.IDs {
 		was := u.old.Publication(row, freecore.Stamp(oldStamps[row]), u.details.Space)
@@ -136,7 +119,7 @@ func (u *update) plan(oldStamps []uint64, deletions []string) error {
 		case !named:
 			u.stamps = append(u.stamps, oldStamps[row])
 			u.keep(was, row)
-		case newRow == deleted:
+		case newRow == deletion:
 			u.removals = append(u.removals, was)
 			u.outcome.Deleted++
 		default:
@@ -152,11 +135,7 @@ func (u *update) plan(oldStamps []uint64, deletions []string) error {
 			u.outcome.Added++
 		}
 	}
-	for _, id := range deletions {
-		if _, unknown := pending[id]; unknown {
-			u.outcome.Unknown = append(u.outcome.Unknown, id)
-		}
-	}
+	u.outcome.Unknown = changes.unknown(pending)
 	return nil
 }
 

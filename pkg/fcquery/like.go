@@ -24,6 +24,7 @@ type LikeOptions struct {
 	Options
 	Metric   search.Metric // if empty, the collection's own
 	Keywords keywords.Set  // that every match must have
+	Once     bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
 	Probes   int           // as in freecore.Like
 }
 

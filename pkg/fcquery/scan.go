@@ -1,42 +1,120 @@
 package fcquery
 
 import (
+	"iter"
 	"slices"
+	"sync"
 
 	"gossipdex/pkg/fcindex"
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
-// Scan ranks a whole collection of signatures for each query. No network takes part, so it costs no message.
-func Scan(collection, queries *search.Collection, options LikeOptions, progress func(done int)) (Results, error) {
-	if err := collection.Accept(queries); err != nil {
-		return Results{}, err
-	}
-	metric, err := collection.Metric(options.Metric)
+// partBatches is how many batches of a collection are held at a time: about 128 MB.
+const partBatches = 32
+
+// Scan ranks a whole collection of signatures for each query, a part at a time. No network takes
+// part, so it costs no message. find is asked for the place of dense signatures.
+func Scan(collection table.Table, find func(table.Table) (*ingest.VectorLayout, error), queries *search.Collection, options LikeOptions) (Results, error) {
+	collection, err := ingest.WithIDs(collection)
 	if err != nil {
 		return Results{}, err
 	}
-	lacks, err := lackKeywords(collection, options.Keywords)
-	if err != nil {
-		return Results{}, err
+	layout := sync.OnceValues(func() (*ingest.VectorLayout, error) { return find(collection) })
+	s := scan{options: options, queries: queries, best: make([][]search.Match, len(queries.IDs))}
+	for t := range parts(collection) {
+		part, err := search.Open(t, func(table.Table) (*ingest.VectorLayout, error) { return layout() })
+		if err == nil {
+			err = s.add(part)
+		}
+		if err != nil {
+			return Results{}, err
+		}
 	}
-	scan := search.Options{Metric: metric, Top: options.Top, MinScore: options.MinScore, Skip: func(query, row int) bool {
-		return lacks[row] || options.ExcludeSelf && queries.IDs[query] == collection.IDs[row]
-	}}
-	answers := make([]answer, len(queries.IDs))
-	for row, matches := range collection.SearchRows(queries, nil, scan) {
-		answers[row] = scanned(matches)
-		progress(row + 1)
+	rows, err := table.Concat(s.rows)
+	if err != nil {
+		return Results{}, collection.Errorf("%w", err)
+	}
+	if len(s.rows) > 1 {
+		_, err = ingest.UniqueIDs(collection, rows)
 	}
 	return Results{
-		meta:       options.resultsMeta(map[string]any{"metric": metric}, queries.Table.Meta, collection.Table.Meta),
+		meta:       options.resultsMeta(map[string]any{"metric": s.metric}, queries.Table.Meta, collection.Meta),
 		queries:    withIDsFirst(queries.Rows.Without(signature.CellsColumn), queries.Table.Meta.IDColumn, Query, queryPrefix),
-		collection: withIDsFirst(collection.Rows.Without(signature.CellsColumn), collection.Table.Meta.IDColumn, table.ID, documentPrefix),
-		answers:    answers,
-	}, nil
+		collection: withIDsFirst(rows.Without(signature.CellsColumn), collection.Meta.IDColumn, table.ID, documentPrefix),
+		answers:    s.answers(),
+	}, err
+}
+
+// parts cuts a table into one or more, each of which is to be read before the next.
+func parts(t table.Table) iter.Seq[table.Table] {
+	return func(yield func(table.Table) bool) {
+		next, stop := iter.Pull2(t.Batches)
+		defer stop()
+		part := t
+		batch, err, more := next()
+		part.Batches = func(yield func(table.Batch, error) bool) {
+			for batches := 0; more && batches < partBatches && yield(batch, err); batches++ {
+				batch, err, more = next()
+			}
+		}
+		for yield(part) && more {
+		}
+	}
+}
+
+// scan is the best matches in the parts so far.
+type scan struct {
+	options LikeOptions
+	metric  search.Metric
+	queries *search.Collection
+	best    [][]search.Match
+	rows    []table.Batch // of each part, without its signatures
+	seen    int
+}
+
+func (s *scan) add(part *search.Collection) (err error) {
+	if err := part.Accept(s.queries); err != nil {
+		return err
+	}
+	if s.metric, err = part.Metric(s.options.Metric); err != nil {
+		return err
+	}
+	lacks, err := lackKeywords(part, s.options.Keywords)
+	if err != nil {
+		return err
+	}
+	skip := func(query, row int) bool {
+		return lacks[row] || s.options.ExcludeSelf && s.queries.IDs[query] == part.IDs[row] || s.options.Once && s.queries.IDs[query] >= part.IDs[row]
+	}
+	for query, matches := range part.SearchRows(s.queries, nil, search.Options{Metric: s.metric, Top: s.options.Top, MinScore: s.options.MinScore, Skip: skip}) {
+		for i := range matches {
+			matches[i].Row += s.seen
+		}
+		if s.best[query] = append(s.best[query], matches...); s.options.Top > 0 {
+			slices.SortFunc(s.best[query], search.Compare)
+			s.best[query] = freecore.Best(s.best[query], s.options.Top)
+		}
+	}
+	s.rows, s.seen = append(s.rows, part.Rows), s.seen+len(part.IDs)
+	return nil
+}
+
+func (s *scan) answers() []answer {
+	answers := make([]answer, len(s.best))
+	for query, matches := range s.best {
+		slices.SortFunc(matches, search.Compare)
+		a := answer{rows: make([]int, len(matches)), scores: make([]float64, len(matches)), complete: true}
+		for i, match := range matches {
+			a.rows[i], a.scores[i] = match.Row, float64(match.Score)
+		}
+		answers[query] = a
+	}
+	return answers
 }
 
 // lackKeywords says of each row whether it lacks any of some words.
@@ -53,12 +131,4 @@ func lackKeywords(collection *search.Collection, words keywords.Set) ([]bool, er
 		lacks[row] = slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(description, word) })
 	}
 	return lacks, err
-}
-
-func scanned(matches []search.Match) answer {
-	a := answer{rows: make([]int, len(matches)), scores: make([]float64, len(matches)), complete: true}
-	for i, match := range matches {
-		a.rows[i], a.scores[i] = match.Row, float64(match.Score)
-	}
-	return a
 }

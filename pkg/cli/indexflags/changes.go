@@ -7,13 +7,13 @@ import (
 )
 
 // ReadChanges reads the command's input. It leaves standard input alone when deletions are all that was given.
-func ReadChanges(env *cli.Env, deletions []string) (changes fcindex.Changes, err error) {
+func ReadChanges(env *cli.Env, deletions []string, read func(table.Table) (fcindex.Changes, error)) (changes fcindex.Changes, err error) {
 	if len(env.Args) > 0 || len(deletions) == 0 {
 		t, err := env.Open(env.Args...)
 		if err != nil {
 			return changes, err
 		}
-		if changes, err = fcindex.ReadChanges(t); err != nil {
+		if changes, err = read(t); err != nil {
 			return changes, err
 		}
 	}
