@@ -17,11 +17,13 @@ func main() { os.Exit(cli.Main(command())) }
 
 type flags struct {
 	extract.Options
-	finder   extract.Finder
-	tagsPath string
-	tags     *extract.Tags
-	skipBad  bool
-	skipped  int
+	finder    extract.Finder
+	tagsPath  string
+	since     string
+	sample    int
+	checksums bool
+	skipBad   bool
+	skipped   int
 }
 
 func command() cli.Command {
@@ -31,6 +33,7 @@ func command() cli.Command {
 		Summary: "describe each image by a bag of SIFT descriptors",
 		Args:    "[FOLDER… | ARCHIVE… | IMAGE…]",
 		Example: "extract photos/ > bags.arrow",
+		Traits:  cli.Seeded,
 		Flags: []cli.Flag{
 			cli.Choice(&f.SIFT.Descriptor, "descriptor", []sift.Descriptor{sift.RootSIFT, sift.SIFT}, "type of descriptor"),
 			cli.Int(&f.MaxSide, "max-side", 0, 1<<30, "shrink images to this many pixels on the longer side; 0 never does"),
@@ -39,6 +42,9 @@ func command() cli.Command {
 			cli.Bool(&f.Keypoints, "keypoints", "add the place, scale and angle of each descriptor"),
 			cli.String(&f.finder.IDPrefix, "id-prefix", "TEXT", "put this before each id"),
 			cli.String(&f.tagsPath, "tags", "FILE", "a table of id and keywords, to attach to the images"),
+			cli.Int(&f.sample, "sample", 0, 1<<30, "describe only this many images, drawn at random; 0 describes all"),
+			cli.Bool(&f.checksums, "checksums", "add a checksum of each image's file and tags"),
+			cli.String(&f.since, "since", "FILE", "give only what differs from this table with checksums, and mark the images that are gone as deleted"),
 			cli.Bool(&f.skipBad, "skip-bad", "list images that cannot be read, and go on"),
 		},
 		Run: f.run,
@@ -52,6 +58,9 @@ func (f *flags) run(env *cli.Env) (err error) {
 		}
 		f.finder.Paths = []string{files.Stdin}
 	}
+	if f.sample > 0 && f.since != "" {
+		return cli.Usagef("give --sample or --since, not both")
+	}
 	paths, complete, err := f.finder.Survey()
 	if err = cmp.Or(err, env.Claim(append(paths, f.finder.Paths...)...)); err != nil {
 		return err
@@ -62,19 +71,37 @@ func (f *flags) run(env *cli.Env) (err error) {
 			env.Warnf("skipped %v", err)
 		}
 	}
-	bags, err := extract.Bags(f.finder.Images(), f.Options)
-	if err == nil && f.tagsPath != "" {
-		if f.tags, err = cli.Load(env, f.tagsPath, extract.ReadTags); err == nil {
-			bags, err = f.tags.Attach(bags, f.finder.IDPrefix)
-		}
+	if f.sample > 0 && !complete {
+		return cli.Usagef("--sample needs folders or image files, not an archive or a pipe")
+	} else if f.sample > 0 {
+		paths = f.finder.Sample(paths, f.sample, env.Seed)
 	}
+	if err := f.loadTables(env); err != nil {
+		return err
+	}
+	bags, err := extract.Bags(f.finder.Images(), f.Options)
 	if err != nil {
 		return err
 	}
-	if !complete {
+	if !complete || f.since != "" {
 		paths = nil
 	}
 	return env.WriteCounting(bags.Finally(func() error { return f.report(env) }), "images", len(paths))
+}
+
+func (f *flags) loadTables(env *cli.Env) (err error) {
+	if f.tagsPath != "" {
+		if f.Tags, err = cli.Load(env, f.tagsPath, extract.ReadTags); err != nil {
+			return err
+		}
+		f.Tags.IDPrefix = f.finder.IDPrefix
+	}
+	if f.since != "" {
+		f.Ledger, err = cli.Load(env, f.since, extract.ReadLedger)
+	} else if f.checksums {
+		f.Ledger = new(extract.Ledger)
+	}
+	return err
 }
 
 // report tells what was left out, and fails if that is everything.
@@ -85,21 +112,24 @@ func (f *flags) report(env *cli.Env) error {
 	if f.finder.PassedOver > 0 {
 		env.Notef("passed over %d files that are hidden or not images", f.finder.PassedOver)
 	}
+	if f.since != "" {
+		env.Notef("%d images are unchanged", f.Ledger.Unchanged)
+	}
 	if f.skipped > 0 {
 		env.Warnf("skipped %d of %d images", f.skipped, f.finder.Found)
 	}
 	if f.skipped == f.finder.Found {
 		return fmt.Errorf("%s: no images found that can be read", table.Abridge(f.finder.Paths))
 	}
-	if f.tags == nil {
+	if f.Tags == nil || f.sample > 0 {
 		return nil
 	}
-	unused, all := f.tags.Unused()
+	unused, all := f.Tags.Unused()
 	if all {
-		return fmt.Errorf("%s: none of its ids, such as %q, is an image's path below the folder given", f.tags.Name, unused[0])
+		return fmt.Errorf("%s: none of its ids, such as %q, is an image's path below the folder given", f.Tags.Name, unused[0])
 	}
 	if len(unused) > 0 {
-		env.Warnf("%s: no image has the ids %s", f.tags.Name, table.Abridge(unused))
+		env.Warnf("%s: no image has the ids %s", f.Tags.Name, table.Abridge(unused))
 	}
 	return nil
 }

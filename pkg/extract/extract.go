@@ -21,6 +21,11 @@ type Options struct {
 	MaxSide int
 	// Keypoints adds the place of each descriptor.
 	Keypoints bool
+	// Tags, if not nil, adds keywords.
+	Tags *Tags
+	// Ledger, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
+	// the table with a row for each that is gone, as fcindex takes them in an update.
+	Ledger *Ledger
 	// Skip, if not nil, is told of each image that cannot be read, in order, and the others go on.
 	Skip func(error)
 }
@@ -28,8 +33,9 @@ type Options struct {
 // job is an image on its way from its file's bytes to its bag.
 type job struct {
 	Image
-	data []byte
-	bag  table.ImageBag
+	data     []byte
+	checksum string
+	bag      table.ImageBag
 	// fault is why the image has no bag.
 	fault error
 }
@@ -45,6 +51,12 @@ func Bags(images iter.Seq2[Image, error], o Options) (table.Table, error) {
 		extractors <- extractor
 	}
 	describe := func(j job) (job, error) {
+		if o.Ledger != nil && j.fault == nil {
+			if j.checksum = checksum(j.data, o.Tags.of(j.ID)); j.checksum == o.Ledger.earlier[j.ID] {
+				j.data = nil
+				return j, nil
+			}
+		}
 		var gray picture.Gray
 		if j.fault == nil {
 			gray, j.fault = picture.Decode(j.data, o.MaxSide)
@@ -58,7 +70,22 @@ func Bags(images iter.Seq2[Image, error], o Options) (table.Table, error) {
 	}
 	// Running well ahead keeps all cores busy behind one large image.
 	done := parallel.Map(load(images), 8*parallel.Workers(), describe)
-	return table.OfBags(o.meta(), o.survivors(done), sift.Dim, o.Keypoints), nil
+	return table.OfBags(o.meta(), o.survivors(done), sift.Dim, o.Keypoints).Map(o.annotate)
+}
+
+func (o Options) annotate(bags table.Batch) (table.Batch, error) {
+	ids, err := bags.Column(table.ID).Strings()
+	if o.Tags != nil {
+		lists := make([][]string, len(ids))
+		for row, id := range ids {
+			lists[row] = o.Tags.of(id)
+		}
+		bags = bags.With(table.NewStringLists(table.Keywords, lists))
+	}
+	if o.Ledger != nil {
+		bags = bags.With(o.Ledger.columns(ids)...)
+	}
+	return bags, err
 }
 
 // load reads the files one after another, as a tar archive demands.
@@ -93,7 +120,18 @@ func (o Options) survivors(done iter.Seq2[job, error]) iter.Seq2[table.ImageBag,
 					continue
 				}
 			}
-			if !yield(j.bag, err) {
+			if err == nil && o.Ledger != nil && !o.Ledger.note(j.ID, j.checksum) {
+				continue
+			}
+			if !yield(j.bag, err) || err != nil {
+				return
+			}
+		}
+		if o.Ledger == nil {
+			return
+		}
+		for _, id := range o.Ledger.gone() {
+			if !yield(table.ImageBag{ID: id}, nil) {
 				return
 			}
 		}

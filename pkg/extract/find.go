@@ -11,6 +11,7 @@ import (
 
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/picture"
+	"gossipdex/pkg/random"
 )
 
 var (
@@ -31,6 +32,7 @@ type Finder struct {
 	Paths    []string
 	Stdin    io.Reader
 	IDPrefix string
+	only     map[string]bool // the paths of a sample, or nil
 
 	// Found counts the images that Images has yielded, and PassedOver the files that are none.
 	Found, PassedOver int
@@ -44,7 +46,7 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 		pathOf := map[string]string{}
 		for _, path := range f.Paths {
 			for m, err := range files.Members(path, f.Stdin) {
-				if err == nil && !f.admit(&m) {
+				if err == nil && (f.only != nil && !f.only[m.Path] || !f.admit(&m)) {
 					continue
 				}
 				id := f.IDPrefix + m.Name
@@ -81,6 +83,15 @@ func startsLikeImage(m *files.Member) bool {
 	data, err := m.Read(largest)
 	m.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 	return err == nil && picture.Sniff(data)
+}
+
+// Sample keeps the finder to count of the paths that Survey gave, drawn at random, and gives those.
+func (f *Finder) Sample(paths []string, count int, seed uint64) (drawn []string) {
+	f.only = map[string]bool{}
+	for _, i := range random.New(seed, "sample", 0).Perm(len(paths))[:min(count, len(paths))] {
+		f.only[paths[i]], drawn = true, append(drawn, paths[i])
+	}
+	return drawn
 }
 
 // Survey lists the paths of the images ahead of the work, which brings errors forward. It leaves

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -16,12 +17,14 @@ import (
 type Tags struct {
 	// Name is the table's.
 	Name string
-	byID map[string]*tagged
+	// IDPrefix is that of the images, which the table may leave out.
+	IDPrefix string
+	byID     map[string]*tagged
 }
 
 type tagged struct {
 	keywords []string
-	used     bool
+	used     atomic.Bool
 }
 
 // tagKey lets a name as Windows or macOS spells it meet the same name as typed.
@@ -47,7 +50,7 @@ func ReadTags(t table.Table) (*Tags, error) {
 	if err = cmp.Or(idErr, err); err != nil {
 		return nil, err
 	}
-	tags := &Tags{t.Name, map[string]*tagged{}}
+	tags := &Tags{Name: t.Name, byID: map[string]*tagged{}}
 	for row, id := range ids {
 		key := tagKey(id)
 		if tags.byID[key] == nil {
@@ -58,22 +61,21 @@ func ReadTags(t table.Table) (*Tags, error) {
 	return tags, nil
 }
 
-// Attach adds the column of keywords to bags. The tags may name an image with or without idPrefix.
-func (t *Tags) Attach(bags table.Table, idPrefix string) (table.Table, error) {
-	return bags.Map(func(b table.Batch) (table.Batch, error) {
-		ids, err := ingest.IDs(bags, b)
-		lists := make([][]string, len(ids))
-		for row, id := range ids {
-			if found := cmp.Or(t.byID[tagKey(id)], t.byID[tagKey(strings.TrimPrefix(id, idPrefix))]); found != nil {
-				lists[row], found.used = found.keywords, true
-			}
-		}
-		return b.With(table.NewStringLists(table.Keywords, lists)), err
-	})
+// of gives an image's keywords, if t is not nil. Goroutines may call it at once.
+func (t *Tags) of(id string) []string {
+	if t == nil {
+		return nil
+	}
+	found := cmp.Or(t.byID[tagKey(id)], t.byID[tagKey(strings.TrimPrefix(id, t.IDPrefix))])
+	if found == nil {
+		return nil
+	}
+	found.used.Store(true)
+	return found.keywords
 }
 
 // Unused lists the ids that no image has had so far, and says whether those are all of them.
 func (t *Tags) Unused() (ids []string, all bool) {
-	ids = slices.DeleteFunc(slices.Sorted(maps.Keys(t.byID)), func(id string) bool { return t.byID[id].used })
+	ids = slices.DeleteFunc(slices.Sorted(maps.Keys(t.byID)), func(id string) bool { return t.byID[id].used.Load() })
 	return ids, len(ids) > 0 && len(ids) == len(t.byID)
 }
