@@ -176,3 +176,28 @@ func TestCiteULikeThroughFaultsWhilePublishing(t *testing.T) {
 	t.Log(p.log())
 	c.equalsScan("after a publisher and two servers were killed", documents)
 }
+
+func TestTheIndexThroughAPartition(t *testing.T) {
+	l, _ := longLab(t)
+	prefix, cut := l.farSide()
+	l.host = "10.7.0.1"
+	c := l.newCluster(4)
+	for _, port := range []string{"5001", "5002"} {
+		c.servers = append(c.servers, c.start("%s peer serve --key net.key --listen 10.7.0.2:%s --join %s --data data%[2]s", prefix, port, c.entrance()))
+	}
+	c.settle()
+	c.fill()
+	cut(true)
+	c.writeDocuments("changes.jsonl", 500, 800, 2)
+	c.run("fcindex --update index.arrow -o index.arrow changes.jsonl")
+	c.publish("--publisher lab changes.jsonl")
+	c.servers[4].says("4 servers left at once")
+	if results := c.run("%s peer query --key net.key --join 10.7.0.2:5001 all --format jsonl", prefix); !strings.Contains(results, `"complete":false`) {
+		t.Error(results)
+	}
+	cut(false)
+	c.servers[4].says(`(?s)left at once.*settled servers=6`)
+	c.settle()
+	c.kill(0, 1)
+	c.equalsSimulator("after the partition")
+}

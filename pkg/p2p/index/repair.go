@@ -42,6 +42,9 @@ func (s *Server) Run() error {
 			addresses = known
 		}
 		now := s.look()
+		if len(now.live.members) > p2p.MaxPeers && !now.roster.Members.has(now.self) {
+			return fmt.Errorf("the network already has %d servers, which is the limit", p2p.MaxPeers)
+		}
 		if now.generation != generation {
 			generation, changed, due, work = now.generation, time.Now(), time.Time{}, repair{}
 		}

@@ -66,7 +66,7 @@ func (c *company) add(l *link) {
 	c.most = max(c.most, c.present())
 	go l.write()
 	if c.final != 0 {
-		l.send(wire.Marshal(finalFrame(c.final)))
+		l.announce(c.final)
 	}
 }
 
@@ -85,7 +85,7 @@ func (c *company) announce(state gossip.State) {
 	}
 	if wasFinished := c.isFinished.Swap(state.Final()); wasFinished || state.Final() {
 		for _, l := range c.links {
-			l.send(wire.Marshal(finalFrame(c.final)))
+			l.announce(c.final)
 		}
 	}
 }

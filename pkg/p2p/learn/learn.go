@@ -48,7 +48,9 @@ func Run[M any](ctx context.Context, host *p2p.Host, part train.Part[M], o Optio
 	if err := d.loop(); err != nil {
 		return m, err
 	}
-	d.leave()
+	if d.leave(); 1+d.holders() < o.Nodes {
+		d.log.Warn("some peers did not finish with this one, and the model may lack their data", "finished", 1+d.holders(), "nodes", o.Nodes)
+	}
 	d.log.Info("finished", "rounds", d.rounds, "peers", 1+d.holders(), "messages_sent", d.sent.Messages, "bytes_sent", d.sent.Bytes)
 	return part.Model(d.node.State())
 }
@@ -135,7 +137,7 @@ func (d *driver) start() {
 func (d *driver) adopted(state gossip.State) {
 	const logInterval = 5 * time.Second
 	if d.rounds++; d.rounds == 1 && state.Final() && d.Nodes > 1 {
-		d.log.Info("the others had finished, so this run added nothing to the model")
+		d.log.Warn("the others had finished, so this run added nothing to the model")
 	}
 	if d.progressed = time.Now(); d.rounds <= 1 || time.Since(d.logged) > logInterval {
 		d.logged = time.Now()

@@ -3,6 +3,7 @@ package learn
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"gossipdex/pkg/gossip"
@@ -20,6 +21,7 @@ const (
 	// greetingPause is the wait before a peer is greeted again, after a failure.
 	greetingPause = time.Second
 	queuedFrames  = 64
+	largeFrame    = 64 << 10
 )
 
 type gossipFrame struct{ wire.Message }
@@ -40,14 +42,26 @@ type link struct {
 	stream *p2p.Stream
 	addr   gossip.Addr
 	queue  chan []byte
+	// isLaden says that a large frame is waiting or on its way.
+	isLaden atomic.Bool
 	// ended is closed when nothing more can be read.
 	ended chan struct{}
 }
 
-// send breaks a link that has fallen far behind. It is then made anew.
-func (l *link) send(frame []byte) {
+// offer sends a message of the Lottery, unless the link is behind. The Lottery repeats what it has
+// no answer to, so on a slow link the copies of a large message would pile up without end.
+func (l *link) offer(frame []byte) (isTaken bool) {
+	if len(l.queue) >= queuedFrames/2 || len(frame) > largeFrame && l.isLaden.Swap(true) {
+		return false
+	}
+	l.queue <- frame
+	return true
+}
+
+// announce sends the digest of a final state. If there is no room even for that, the link is made anew.
+func (l *link) announce(final uint64) {
 	select {
-	case l.queue <- frame:
+	case l.queue <- wire.Marshal(finalFrame(final)):
 	default:
 		l.stream.Abort()
 	}
@@ -58,6 +72,9 @@ func (l *link) write() {
 		if l.stream.Write(frame) != nil {
 			l.stream.Abort()
 			return
+		}
+		if len(frame) > largeFrame {
+			l.isLaden.Store(false)
 		}
 	}
 	l.stream.CloseWrite()

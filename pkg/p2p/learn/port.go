@@ -31,9 +31,9 @@ func (p *port) Neighbour(i int) gossip.Addr { return p.driver.links[i].addr }
 
 func (p *port) Send(to gossip.Addr, m wire.Message) {
 	if l := p.driver.linkTo(to); l != nil {
-		frame := wire.Marshal(gossipFrame{m})
-		p.sent.Messages, p.sent.Bytes = p.sent.Messages+1, p.sent.Bytes+len(frame)
-		l.send(frame)
+		if frame := wire.Marshal(gossipFrame{m}); l.offer(frame) {
+			p.sent.Messages, p.sent.Bytes = p.sent.Messages+1, p.sent.Bytes+len(frame)
+		}
 	}
 }
 
