@@ -30,33 +30,25 @@ func collectCommand() cli.Command {
 	}
 }
 
-// openEach opens the arguments one by one, so that each keeps its own settings.
-func openEach(env *cli.Env, visit func(table.Table) error) error {
+// openAll opens the arguments as a table each, so that each keeps its own settings.
+func openAll(env *cli.Env) (tables []table.Table, err error) {
 	paths := env.Args
 	if len(paths) == 0 {
 		paths = []string{ingest.Stdin}
 	}
-	for _, path := range paths {
-		t, err := env.OpenSide(path)
-		if err != nil {
-			return err
-		}
-		if err := visit(t); err != nil {
-			return err
+	tables = make([]table.Table, len(paths))
+	for i, path := range paths {
+		if tables[i], err = env.OpenSide(path); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return tables, nil
 }
 
 func collect(env *cli.Env, tags map[string]any) (table.Table, error) {
-	var tables []table.Table
-	err := openEach(env, func(t table.Table) error {
-		t, err := sweep.Labelled(t, tags)
-		tables = append(tables, t)
-		return err
-	})
+	tables, err := openAll(env)
 	if err != nil {
 		return table.Table{}, err
 	}
-	return sweep.Collect(tables)
+	return sweep.Collect(tables, tags)
 }

@@ -3,7 +3,6 @@ package main
 
 import (
 	"os"
-	"strings"
 
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/metrics"
@@ -15,7 +14,7 @@ func main() {
 		Name:        "evaluate",
 		Summary:     "turn signatures, codebooks and results into figures",
 		Example:     "evaluate map --labels holidays signatures.arrow",
-		Subcommands: []cli.Command{mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand()},
+		Subcommands: []cli.Command{mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(), collectCommand(), checkCommand(), reportCommand()},
 	}))
 }
 
@@ -25,16 +24,12 @@ type measure func(*cli.Env) (metrics.Figures, table.Meta, error)
 // reporting completes a subcommand that prints figures, followed by tags and settings.
 func reporting(c cli.Command, run measure) cli.Command {
 	var pairs []string
-	c.Flags = append(c.Flags, cli.Strings(&pairs, "tag", "KEY=VALUE", "add this to the figures; may repeat"))
+	c.Flags = append(c.Flags, tagFlag(&pairs))
 	c.Traits |= cli.PrintsText
 	c.Run = func(env *cli.Env) error {
-		tags := map[string]any{}
-		for _, pair := range pairs {
-			key, value, found := strings.Cut(pair, "=")
-			if !found || key == "" {
-				return cli.Usagef("--tag %s: want KEY=VALUE", pair)
-			}
-			tags[key] = value
+		tags, err := parseTags(pairs)
+		if err != nil {
+			return err
 		}
 		figures, meta, err := run(env)
 		if err != nil {

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/fcquery"
 	"gossipdex/pkg/labels"
 	"gossipdex/pkg/report"
+	"gossipdex/pkg/report/study"
 	"gossipdex/pkg/table"
 )
 
@@ -16,15 +19,16 @@ type reportOptions struct {
 	report.MatchOptions
 	images, queryImages []string
 	idPrefix, truth     string
+	layout              string
 }
 
 func reportCommand() cli.Command {
 	o := &reportOptions{MatchOptions: report.MatchOptions{Queries: 1000, Top: 10}}
 	return cli.Command{
 		Name:    "report",
-		Summary: "one HTML page that shows each query beside its matches",
-		Args:    "[RESULTS…]",
-		Example: "evaluate report --images photos/ --labels folder results.arrow -o report.html",
+		Summary: "one HTML page: each query beside its matches, or plots and tables of figures",
+		Args:    "[RESULTS… | FIGURES… TRACES…]",
+		Example: "evaluate report --images photos/ --labels folder results.arrow -o report.html\nevaluate report metrics.csv trace.arrow -o report.html",
 		Traits:  cli.OwnsOutput,
 		Flags: []cli.Flag{
 			cli.Strings(&o.images, "images", "FOLDER", "the photos that were given to extract, for thumbnails; may repeat"),
@@ -34,13 +38,21 @@ func reportCommand() cli.Command {
 			cli.String(&o.truth, "truth", "FILE", "the whole collection, for its labels and tags"),
 			cli.Int(&o.Queries, "queries", 0, math.MaxInt32, "queries to show; 0 shows all"),
 			cli.Int(&o.Top, "top", 0, math.MaxInt32, "matches to show for each; 0 shows all"),
+			cli.String(&o.layout, "layout", "FILE", "for figures: the sections to show, as JSON; with -o NAME.svg, only their plots"),
 		},
 		Run: o.run,
 	}
 }
 
 func (o *reportOptions) run(env *cli.Env) error {
-	t, err := env.Open(env.Args...)
+	tables, err := openAll(env)
+	if err != nil {
+		return err
+	}
+	if o.layout != "" || slices.ContainsFunc(tables, study.IsSubject) {
+		return reportFigures(env, o.layout, tables)
+	}
+	t, err := table.Join(tables)
 	if err != nil {
 		return err
 	}
@@ -59,15 +71,7 @@ func writePage(env *cli.Env, sections ...report.Section) error {
 		}
 		return env.Print(strings.TrimSuffix(page.String(), "\n"))
 	}
-	out, err := env.Create(env.OutputPath)
-	if err != nil {
-		return err
-	}
-	defer out.Discard()
-	if err := report.Write(out, sections...); err != nil {
-		return err
-	}
-	return out.Commit()
+	return writeFile(env, func(out io.Writer) error { return report.Write(out, sections...) })
 }
 
 func (o *reportOptions) matches(env *cli.Env, results table.Table) (report.Section, error) {

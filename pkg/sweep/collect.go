@@ -30,8 +30,8 @@ func header(t table.Table) Row {
 	return row
 }
 
-// Labelled reads a table of figures or a trace, and puts the tags and the settings of its metadata on each row.
-func Labelled(t table.Table, tags map[string]any) (table.Table, error) {
+// labelled reads a table of figures or a trace, and puts the tags and the settings of its metadata on each row.
+func labelled(t table.Table, tags map[string]any) (table.Table, error) {
 	if !IsFigures(t) {
 		return table.Table{}, t.WrongKind("figures or a trace", "it has no column such as map, mqe or hops")
 	}
@@ -50,14 +50,20 @@ func Labelled(t table.Table, tags map[string]any) (table.Table, error) {
 			all = all.With(c.Take(everyRow))
 		}
 	}
-	labelled := table.Of(table.Meta{Kind: table.KindFigures}, all)
-	labelled.Name = t.Name
-	return labelled, nil
+	out := table.Of(table.Meta{Kind: table.KindFigures}, all)
+	out.Name = t.Name
+	return out, nil
 }
 
-// Collect joins labelled tables. Settings come first, by name, and then the figures.
-func Collect(tables []table.Table) (table.Table, error) {
-	joined, err := table.Join(tables)
+// Collect joins figures and traces. Tags and settings come first, by name, and then the figures.
+func Collect(tables []table.Table, tags map[string]any) (_ table.Table, err error) {
+	parts := make([]table.Table, len(tables))
+	for i, t := range tables {
+		if parts[i], err = labelled(t, tags); err != nil {
+			return table.Table{}, err
+		}
+	}
+	joined, err := table.Join(parts)
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -68,7 +74,7 @@ func Collect(tables []table.Table) (table.Table, error) {
 
 // LabelledRows reads a table of figures or a trace, each row with its settings.
 func LabelledRows(t table.Table) ([]Row, error) {
-	t, err := Labelled(t, nil)
+	t, err := labelled(t, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -53,10 +53,10 @@ func sans(size font.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-// palette is Okabe and Ito's, which colour-blind readers can tell apart, with a darker yellow.
+// palette is Okabe and Ito's, which colour-blind readers can tell apart, with a darker yellow and violet for black.
 var palette = []color.NRGBA{
 	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
-	{230, 159, 0, 255}, {86, 180, 233, 255}, {0, 0, 0, 255}, {140, 130, 20, 255},
+	{230, 159, 0, 255}, {86, 180, 233, 255}, {100, 60, 170, 255}, {140, 130, 20, 255},
 }
 
 // Colours is how many series a chart can tell apart by colour alone.
@@ -84,7 +84,7 @@ func SVG(charts ...Chart) ([]byte, error) {
 	if _, err := canvas.WriteTo(&out); err != nil {
 		return nil, err
 	}
-	svg := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
+	svg := bytes.TrimPrefix(out.Bytes(), []byte(`<?xml version="1.0"?>`+"\n")) // which HTML does not allow
 	// Arial has Liberation's widths, and readers who lack both should not get a serif.
 	return bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")), nil
 }

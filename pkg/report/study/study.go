@@ -31,9 +31,9 @@ func New(in *Inputs, l Layout) (Study, error) {
 		}
 	}
 	s := Study{Title: cmp.Or(l.Title, "Figures"), Data: dataTable(in.described, rows)}
-	comparable := l.Paper != nil && l.Paper.isAllOf(in.described)
+	onPaperData := l.Paper != nil && l.Paper.isAllOf(in.described)
 	switch {
-	case comparable:
+	case onPaperData:
 		s.Standing = "This is the paper's data, " + l.Paper.Name + ", so its published figures stand beside ours."
 	case l.Paper != nil:
 		s.Standing = "This is not the paper's data, so its figures cannot be compared with ours. It used " + l.Paper.Name + "."
@@ -44,7 +44,7 @@ func New(in *Inputs, l Layout) (Study, error) {
 		if plan.Codebooks {
 			s.Sections = append(s.Sections, in.plane.section(plan))
 		} else {
-			s.Sections = append(s.Sections, plan.section(l.Names, rows, comparable))
+			s.Sections = append(s.Sections, plan.section(l.Names, rows, onPaperData))
 		}
 	}
 	return s, nil
@@ -65,7 +65,7 @@ func (p PaperData) isAllOf(described []sweep.Row) bool {
 	return len(p.Describe) > 0 && len(described) > 0 && !slices.ContainsFunc(described, func(row sweep.Row) bool { return !row.Has(sweep.Row(p.Describe)) })
 }
 
-func (p Plan) section(n names, rows []sweep.Row, comparable bool) Section {
+func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row sweep.Row) bool { return !p.selects(row) })
 	if p.Least != nil {
 		rows = p.Least.rows(rows)
@@ -75,7 +75,7 @@ func (p Plan) section(n names, rows []sweep.Row, comparable bool) Section {
 		published = append(published, sweep.Row(maps.Clone(row)))
 		published[len(published)-1]["source"] = "published"
 	}
-	if comparable && len(published) > 0 {
+	if onPaperData && len(published) > 0 {
 		p.Lines = slices.Concat([]string{"source"}, p.Lines)
 		return arrange(p, n, append(rows, published...)).section()
 	}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gossipdex/pkg/cli"
+	"gossipdex/pkg/files"
+	"gossipdex/pkg/report"
+	"gossipdex/pkg/report/chart"
+	"gossipdex/pkg/report/study"
+	"gossipdex/pkg/table"
+)
+
+// reportFigures is evaluate report for figures, traces and codebooks.
+func reportFigures(env *cli.Env, layoutPath string, tables []table.Table) error {
+	layout, err := readLayout(env, layoutPath)
+	if err != nil {
+		return err
+	}
+	var inputs study.Inputs
+	for _, t := range tables {
+		if err := inputs.Add(t); err != nil {
+			return err
+		}
+	}
+	s, err := study.New(&inputs, layout)
+	if err != nil {
+		return tables[0].Errorf("%w", err)
+	}
+	if strings.EqualFold(filepath.Ext(env.OutputPath), ".svg") {
+		return writePicture(env, s.Charts())
+	}
+	section, err := report.Figures(s)
+	if err != nil {
+		return err
+	}
+	return writePage(env, section)
+}
+
+func readLayout(env *cli.Env, path string) (study.Layout, error) {
+	if path == "" {
+		return study.Layout{}, nil
+	}
+	if err := env.Claim(path); err != nil {
+		return study.Layout{}, err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return study.Layout{}, files.Blame(path, err)
+	}
+	layout, err := study.ParseLayout(text)
+	if err != nil {
+		return study.Layout{}, files.Blame(path, err)
+	}
+	return layout, nil
+}
+
+func writePicture(env *cli.Env, charts []chart.Chart) error {
+	if len(charts) == 0 {
+		return fmt.Errorf("%s: these figures give tables, but nothing to draw", env.OutputPath)
+	}
+	svg, err := chart.SVG(charts...)
+	if err != nil {
+		return err
+	}
+	return writeFile(env, func(out io.Writer) error {
+		_, err := out.Write(svg)
+		return err
+	})
+}
