@@ -31,7 +31,7 @@ func (n *Lottery) collect(from Addr, h *haul) {
 
 // pass hands on the reports held, if their time has come.
 func (n *Lottery) pass() {
-	if !n.isDue || len(n.held) == 0 || n.isDeciding {
+	if !n.isDue || len(n.held) == 0 || n.isDeciding || n.isHoldingOn && n.lacks(n.nodes) {
 		return
 	}
 	state, reports, count := n.state, n.held, n.tally
@@ -50,12 +50,32 @@ func (n *Lottery) pass() {
 	}
 }
 
+// lacks reports whether more nodes than these are known to be running.
+func (n *Lottery) lacks(nodes int) bool { return n.Present != nil && nodes < n.Present() }
+
+// holdOn has a collector wait past the round's end for nodes that are known to be running, but not
+// so long that they would draw the round again.
+func (n *Lottery) holdOn() {
+	if n.isHoldingOn = n.depth == 0 && n.Present != nil; n.isHoldingOn {
+		n.at(n.end+float64(n.length)/2, func() {
+			n.isHoldingOn = false
+			n.pass()
+		})
+	}
+}
+
 // maxAttempts is how many rounds a minority spends hoping for the others before it finishes alone.
 const maxAttempts = 30
 
 func (n *Lottery) decide(reports []Report, count tally) {
+	isEarly := n.lacks(count.nodes)
+	if isEarly {
+		count.late++
+	} else if n.Present != nil {
+		count.late = 0 // holding on was enough
+	}
 	next := n.after(count, n.size)
-	if !n.suffices(count.nodes, n.attempt) {
+	if isEarly || !n.suffices(count.nodes, n.attempt) {
 		next.expected = n.expected
 		n.openRound(n.version, n.attempt+1, next)
 		return
@@ -69,6 +89,7 @@ func (n *Lottery) decide(reports []Report, count tally) {
 		}
 		n.base = n.version
 		n.adopt(decided)
-		n.openRound(version{decided.Final() && isMajority, n.weight + uint64(count.nodes), n.newTicket()}, 0, next)
+		n.decided, n.witnesses = version{decided.Final() && isMajority, n.weight + uint64(count.nodes), n.newTicket()}, count.nodes
+		n.openRound(n.decided, 0, next)
 	})
 }

@@ -31,6 +31,9 @@ type Lottery struct {
 	schedule
 	// base is the version that state's step applies to.
 	base version
+	// decided is the last version that this node decided, from the reports of so many witnesses.
+	decided   version
+	witnesses int
 	// end is when the round ends, on this node's watch.
 	end    float64
 	parent Addr
@@ -42,7 +45,7 @@ type Lottery struct {
 	// reach a collector even from nodes that always miss theirs.
 	held []Report
 	tally
-	isOwnHeld, isDue, isDeciding bool
+	isOwnHeld, isDue, isHoldingOn, isDeciding bool
 
 	// gossips counts down the ticks on which the node still has news to tell.
 	gossips int
@@ -187,6 +190,7 @@ func (n *Lottery) restart() {
 	n.holdOwn()
 	n.at(n.end-n.lead(n.depth), func() {
 		n.isDue = true
+		n.holdOn()
 		n.pass()
 		n.at(n.end, n.awaitNews)
 	})
@@ -233,3 +237,15 @@ func (n *Lottery) callOut(wait float64, calls int) {
 
 // IsSealed reports whether the state is final, and most of the network had a part in it.
 func (n *Lottery) IsSealed() bool { return n.sealed }
+
+// SharesDecision reports whether two nodes hold the outcome of one decision. Nodes that never met may
+// hold equal states, but not that.
+func (n *Lottery) SharesDecision(other *Lottery) bool { return n.version == other.version }
+
+// Witnesses is how many nodes' reports led to the state that holder has, if n decided it, and else 0.
+func (n *Lottery) Witnesses(holder *Lottery) int {
+	if n.decided != holder.version {
+		return 0
+	}
+	return n.witnesses
+}

@@ -50,6 +50,9 @@ type Member struct {
 	// Slack is how many more ticks a Lottery waits for an answer before it sends a message again. It is
 	// for links that may be slow, but seldom lose anything.
 	Slack float64
+	// Present, if not nil, counts the nodes that the driver knows to be running, this one included.
+	// A Lottery then waits for them however slow they are, where it would else take them for gone.
+	Present func() int
 }
 
 // measurer keeps a node's report on its latest state, one job at a time.

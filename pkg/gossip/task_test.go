@@ -154,3 +154,30 @@ func TestOneCrashStallsATree(t *testing.T) {
 		t.Error("all nodes finished")
 	}
 }
+
+func TestLotteryWaitsForSlowNodesThatAreKnownToRun(t *testing.T) {
+	const size = 8
+	leastAnswers := func(c sim.Conditions, present func() int) int {
+		least := size
+		for seed := range uint64(5) {
+			network, nodes := sim.New(size, c, 1, seed), make([]gossip.Node, size)
+			for i := range nodes {
+				member := gossip.Member{Port: network.Port(i), Task: roll{i}, Adopted: func(gossip.State) {}, Present: present, Slack: 100}
+				nodes[i] = gossip.NewLottery(member, size, random.New(seed, "node", i))
+			}
+			network.Run(nodes)
+			var histories []*history
+			for _, node := range nodes {
+				histories = append(histories, node.(participant).State().(*history))
+			}
+			for _, call := range agreed(t, fmt.Sprint("seed ", seed), histories).calls {
+				least = min(least, bits.OnesCount64(call.nodes))
+			}
+		}
+		return least
+	}
+	slow := sim.Conditions{Delay: 60}
+	if alone, told := leastAnswers(slow, nil), leastAnswers(slow, func() int { return size }); alone == size || told != size {
+		t.Errorf("the smallest call had %d answers without Present, and %d with it", alone, told)
+	}
+}

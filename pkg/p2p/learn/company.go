@@ -46,6 +46,17 @@ func newCompany() company {
 // present counts this peer and those linked to it.
 func (c *company) present() int { return 1 + len(c.links) }
 
+// active counts this peer and those that take part in the gossip. One that is only linked holds up no round.
+func (c *company) active() int {
+	count := 1
+	for _, l := range c.links {
+		if l.hasSpoken {
+			count++
+		}
+	}
+	return count
+}
+
 func (c *company) linkTo(addr gossip.Addr) *link {
 	if i := slices.IndexFunc(c.links, func(l *link) bool { return l.addr == addr }); i >= 0 {
 		return c.links[i]

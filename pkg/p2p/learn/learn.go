@@ -81,7 +81,7 @@ func newDriver(ctx context.Context, host *p2p.Host, codec gossip.Codec, agreed t
 	d := &driver{Options: o, ctx: ctx, host: host, log: host.Log, codec: codec, maxFrame: maxMessage + headers, events: make(chan func(), 16)}
 	d.terms, d.company = agreed.withVersion(), newCompany()
 	d.port = port{driver: d, born: time.Now()}
-	member := gossip.Member{Port: &d.port, Task: codec, Adopted: d.adopted, Slack: float64(slack) / float64(o.Tick)}
+	member := gossip.Member{Port: &d.port, Task: codec, Adopted: d.adopted, Present: d.active, Slack: float64(slack) / float64(o.Tick)}
 	d.node = gossip.NewLottery(member, o.Nodes, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
 	return d
 }
@@ -157,7 +157,7 @@ func (d *driver) review() (isOver bool, err error) {
 	case d.final == 0 && !d.hasMajority() && d.isOutvoted():
 		return true, fmt.Errorf("the other peers train on other terms: %s", d.dispute)
 	case quiet > d.Timeout && d.hasMajority() && d.isStarted:
-		return true, fmt.Errorf("training made no progress for %v (see --timeout)", d.Timeout)
+		return true, fmt.Errorf("training made no progress for %v (for long passes raise --timeout, and for slow links --tick)", d.Timeout)
 	case quiet > d.Timeout && !d.hasMajority():
 		return true, fmt.Errorf("only %d of %d peers were in reach for %v, and training needs more than half (see --nodes and --join)", d.present(), d.Nodes, d.Timeout)
 	case d.isStarted:

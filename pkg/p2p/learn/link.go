@@ -39,9 +39,10 @@ func (f finalFrame) Encode(e *wire.Encoder) {
 }
 
 type link struct {
-	stream *p2p.Stream
-	addr   gossip.Addr
-	queue  chan []byte
+	stream    *p2p.Stream
+	addr      gossip.Addr
+	queue     chan []byte
+	hasSpoken bool
 	// isLaden says that a large frame is waiting or on its way.
 	isLaden atomic.Bool
 	// ended is closed when nothing more can be read.
@@ -162,6 +163,7 @@ func (d *driver) decode(l *link, frame []byte) (event func(), err error) {
 	if len(frame) > 0 && frame[0] == 0 {
 		message, err := gossip.Decode(frame[1:], d.codec)
 		return func() {
+			l.hasSpoken = true
 			d.start() // the sender has waited for all of us
 			d.node.Receive(l.addr, message)
 		}, err
