@@ -13,7 +13,7 @@ if $quick; then
     k=16 iterations=15 sizes="10 50 100"
 fi
 
-[ -n "$input" ] || $quick || fetch census90
+fetch census90
 data=$input name=${input##*/}
 if [ -z "$input" ]; then
     data=census.arrow name="a made-up census"

@@ -7,7 +7,7 @@
 # shellcheck source=pipelines/replay.sh
 . "$(dirname "$0")/replay.sh"
 
-seeds=${SEEDS:-1 2 3} hashes=4
+seeds=${SEEDS:-1 2 3} hashes=4 fewest=5 most=10
 filters="64 128 256" chunks="4 8 16 32 64"
 schemes="fast paper inverted inverted-parallel reynolds proof hypercube"
 sizes="100 300 1000 3000" usual_size=1000 percents="25 50 75 100" lengths="1 2 5 10"
@@ -59,31 +59,40 @@ tests() {
 all=first-$rows.jsonl
 stage "$all" first "$rows" "$data"
 
+# has N DOCUMENTS: whether any document has that many keywords.
+has() { dataset synth queries --min-keywords "$1" --max-keywords "$1" "$2" >/dev/null 2>&1; }
+if ! has $fewest "$all"; then
+    echo "freecore: warning: no document has $fewest keywords, so queries have 1 or more" >&2
+    fewest=1
+fi
+
 # Figure 1.
 for bits in $filters; do
     for chunk in $chunks; do
         index "$all" --nodes $usual_size --scheme paper --bloom-bits "$bits" --chunk-bits "$chunk" --hashes $hashes
-        tests "$all" 5 10 --tag experiment=filters
+        tests "$all" $fewest $most --tag experiment=filters
     done
 done
 publish "$all" $usual_size fast
-tests "$all" 5 10 --tag experiment=filters
+tests "$all" $fewest $most --tag experiment=filters
 
 # Figure 2, and the claim that costs do not depend on the number of keywords.
 for scheme in $schemes; do
     for percent in $percents; do
         count=$(((rows * percent + 99) / 100))
         stage "first-$count.jsonl" first $count "$data"
+        has $fewest "first-$count.jsonl" || continue
         publish "first-$count.jsonl" $usual_size "$scheme"
-        tests "first-$count.jsonl" 5 10 --tag experiment=documents --tag collection=$count
+        tests "first-$count.jsonl" $fewest $most --tag experiment=documents --tag collection=$count
     done
     for nodes in $sizes; do
         publish "$all" "$nodes" "$scheme"
-        tests "$all" 5 10 --tag experiment=nodes
+        tests "$all" $fewest $most --tag experiment=nodes
     done
     publish "$all" $usual_size "$scheme"
     measure evaluate index --tag experiment=storage "$index"
     for length in $lengths; do
+        has "$length" "$all" || continue
         tests "$all" "$length" "$length" --tag experiment=keywords --tag query_keywords="$length"
     done
 done

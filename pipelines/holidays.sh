@@ -31,7 +31,7 @@ search() {
         evaluate map --labels "$5" --tag experiment="$1" --tag codebook_used="$2" "${@:6}"
 }
 
-[ -n "$input" ] || $quick || fetch holidays --only "${PART:-siftgeo}"
+fetch holidays --only "${PART:-siftgeo}"
 bags=bags.arrow name=${input##*/}
 if [ -z "$input" ]; then
     name="drawn scenes"

@@ -27,7 +27,7 @@ while [ $# -gt 0 ]; do
     *)
         [ -z "$input" ] || refuse "$1: it takes one input"
         [ -f "$1" ] || [ -d "$1" ] || refuse "$1: no such file or folder"
-        input=$(absolute "$1")
+        input=$(absolute "${1%/}")
         ;;
     esac
     shift
@@ -86,6 +86,8 @@ stage() {
     echo "$running" >&2
     # A subshell, so that a failing function does not take the last words into its log.
     ("$@") >"$part" 2>"$scratch/log"
+    # shellcheck disable=SC2181 # "|| exit" would turn off -e inside, and bash 3.2's -e overlooks subshells
+    [ $? -eq 0 ] || exit 1
     running=''
     rm -f "$file.stamp"
     mv "$part" "$file"
@@ -118,8 +120,12 @@ traced_training() {
     evaluate collect --tag experiment="$1" "$scratch/trace.arrow" --format jsonl
 }
 
-# fetch SET FLAG…: makes a public data set the input.
-fetch() { input=$(dataset fetch "$@" ${from:+--from "$from"}); }
+# fetch SET FLAG…: makes a public data set the input, unless there is one or --quick is to make its own.
+fetch() {
+    if [ -z "$input" ] && { ! $quick || [ -n "$from" ]; }; then
+        input=$(dataset fetch "$@" ${from:+--from "$from"})
+    fi
+}
 
 # describe NAME TABLE: records which data was used, and counts its rows in $rows.
 describe() {

@@ -40,6 +40,8 @@ type Plan struct {
 	// lines too, unless it is a seed.
 	Panels []string `json:"panels"`
 	Lines  []string `json:"lines"`
+	// Levels describes rows to which X means nothing, although they record it.
+	Levels []cells `json:"levels"`
 	// Log names the columns that get logarithmic axes.
 	Log []string `json:"log"`
 	// Table unfolds the numbers under the charts.

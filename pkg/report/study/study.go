@@ -67,6 +67,12 @@ func (p PaperData) isAllOf(described []sweep.Row) bool {
 
 func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row sweep.Row) bool { return !p.selects(row) })
+	for i, row := range rows {
+		if slices.ContainsFunc(p.Levels, func(level cells) bool { return row.Has(sweep.Row(level)) }) {
+			rows[i] = maps.Clone(row)
+			delete(rows[i], p.X)
+		}
+	}
 	if p.Least != nil {
 		rows = p.Least.rows(rows)
 	}
