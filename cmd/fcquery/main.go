@@ -43,6 +43,7 @@ func (f *flags) run(env *cli.Env) error {
 	if f.once && f.Like == "" {
 		return cli.Usagef("--once is for --like, not for keywords")
 	}
+	f.IDsOnly = !f.ShowsColumns(env)
 	find := f.byKeywords
 	if f.Like != "" {
 		find = f.byLikeness

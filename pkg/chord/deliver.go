@@ -7,7 +7,8 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Handler gives a node an envelope that reached it, and returns what the node sends in turn.
+// Handler gives a node an envelope that reached it, and returns what the node sends in turn,
+// which must not change afterwards.
 type Handler func(node int, delivered overlay.Envelope) ([]overlay.Envelope, error)
 
 // Deliver carries the envelopes that a node sends, and all that they cause, until none is left.
@@ -19,7 +20,7 @@ func (r *Ring) Deliver(from int, envelopes []overlay.Envelope, handle Handler) (
 	for now := 0; now <= int(t.cost.Hops) && now < len(t.arrivals); now++ {
 		for i := 0; i < len(t.arrivals[now]); i++ { // what a node sends to itself joins the queue
 			next := t.arrivals[now][i]
-			out, err := handle(next.node, next.envelope)
+			out, err := handle(next.node, *next.envelope)
 			if err != nil {
 				return overlay.Cost{}, err
 			}
@@ -43,7 +44,7 @@ var spareTraffic = sync.Pool{New: func() any { return new(traffic) }}
 
 type arrival struct {
 	node     int
-	envelope overlay.Envelope
+	envelope *overlay.Envelope
 }
 
 func (t *traffic) send(from, now int, envelopes []overlay.Envelope) {
@@ -52,7 +53,7 @@ func (t *traffic) send(from, now int, envelopes []overlay.Envelope) {
 			for len(t.arrivals) <= now+hops {
 				t.arrivals = append(t.arrivals, nil)
 			}
-			t.arrivals[now+hops] = append(t.arrivals[now+hops], arrival{node, envelopes[i]})
+			t.arrivals[now+hops] = append(t.arrivals[now+hops], arrival{node, &envelopes[i]})
 		})
 		cost.Hops += int64(now)
 		t.cost = t.cost.Beside(cost)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/table"
 )
 
@@ -62,32 +61,15 @@ func (b block) row() table.Batch {
 }
 
 func readBlock(row table.Batch) (b block, err error) {
-	lists, listsErr := openStructs(row.Column(listsColumn))
+	lists, listsErr := readLists(row)
 	stamps, stampsErr := table.NumberLists[uint64](row.Column(stampsColumn))
 	b.documents, err = openStructs(row.Column(documentsColumn))
 	if err := cmp.Or(listsErr, stampsErr, err); err != nil {
 		return block{}, err
 	}
-	kinds, kindsErr := table.Numbers[uint32](lists.Column(kindField))
-	ranks, ranksErr := table.Numbers[uint32](lists.Column(rankField))
-	keys, keysErr := table.Numbers[uint64](lists.Column(keyField))
-	chunks, chunksErr := table.Numbers[uint64](lists.Column(chunkField))
-	records, recordsErr := lists.Column(recordsField).Blobs()
-	if err := cmp.Or(kindsErr, ranksErr, keysErr, chunksErr, recordsErr); err != nil {
-		return block{}, err
-	}
-	b.stamps, b.lists = stamps[0], make(freecore.Sorted, len(records))
-	for i := range b.lists {
-		slot := freecore.Slot{Kind: freecore.Kind(kinds[i]), Rank: ranks[i], Key: overlay.Key(keys[i]), Chunk: freecore.Chunk(chunks[i])}
-		b.lists[i] = freecore.List{Slot: slot, Records: records[i]}
-		if err := b.lists[i].Check(); err != nil {
-			return block{}, row.Errorf(0, "damaged index: %w", err)
-		}
-		if i > 0 && b.lists[i-1].Compare(slot) >= 0 {
-			return block{}, row.Errorf(0, "damaged index: its lists are out of order")
-		}
-	}
-	return b, nil
+	b.stamps = stamps[0]
+	b.lists, err = lists.all()
+	return b, err
 }
 
 func openStructs(c table.Column) (table.Batch, error) {

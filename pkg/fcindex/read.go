@@ -20,7 +20,7 @@ type Index struct {
 	file      table.Seekable
 	details   details
 	directory block
-	lists     []func() (freecore.Sorted, error) // each reads a block once
+	lists     []func() (*storedLists, error) // each reads a block once
 }
 
 // Accept refuses a table that is not an index.
@@ -51,7 +51,7 @@ func Open(file table.Seekable) (*Index, error) {
 		return nil, file.Errorf("damaged index: it has %d rows, of %d", file.Rows, blocks)
 	}
 	for i := range x.directory.lists {
-		x.lists = append(x.lists, sync.OnceValues(func() (freecore.Sorted, error) { return x.readLists(i) }))
+		x.lists = append(x.lists, sync.OnceValues(func() (*storedLists, error) { return x.readLists(i) }))
 	}
 	return x, nil
 }
@@ -77,6 +77,11 @@ func (x *Index) Space() Space { return x.details.Space }
 // IDColumn is the column that names the documents.
 func (x *Index) IDColumn() string { return x.details.IDColumn }
 
+// HasTextIDs reports whether that column has the type that table.NewStrings gives.
+func (x *Index) HasTextIDs() bool {
+	return x.directory.documents.Column(x.IDColumn()).Type() == table.NewStrings("", nil).Type()
+}
+
 func (x *Index) block(row int) (block, error) {
 	if row >= x.file.Rows {
 		return block{}, x.file.Errorf("damaged index: it has no rows")
@@ -92,12 +97,16 @@ func (x *Index) misplaced(row int) error {
 	return x.file.Errorf("row %d: damaged index: it is not what the directory says", row+1)
 }
 
-func (x *Index) readLists(i int) (freecore.Sorted, error) {
-	b, err := x.block(1 + i)
-	if err == nil && (len(b.lists) == 0 || b.lists[0].Slot != x.directory.lists[i].Slot) {
+func (x *Index) readLists(i int) (*storedLists, error) {
+	row, err := x.file.Row(1 + i)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := readLists(row)
+	if err == nil && (lists.len() == 0 || lists.slot(0) != x.directory.lists[i].Slot) {
 		err = x.misplaced(1 + i)
 	}
-	return b.lists, err
+	return lists, err
 }
 
 // blockOf is the block of lists in which a slot would be, or -1 if it precedes them all.
@@ -106,7 +115,7 @@ func (x *Index) blockOf(slot freecore.Slot) int {
 }
 
 // Read implements freecore.Reader.
-func (x *Index) Read(slot freecore.Slot) (freecore.Records, error) {
+func (x *Index) Read(slot freecore.Slot) (records freecore.Records, err error) {
 	i := x.blockOf(slot)
 	if i < 0 {
 		return nil, nil
@@ -115,7 +124,13 @@ func (x *Index) Read(slot freecore.Slot) (freecore.Records, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lists.Read(slot)
+	err = lists.visit(slot.Kind, overlay.Arc{First: slot.Key, Last: slot.Key}, func(list freecore.List) error {
+		if list.Slot == slot {
+			records = list.Records
+		}
+		return nil
+	})
+	return records, err
 }
 
 // Scan implements freecore.Reader.
@@ -126,7 +141,7 @@ func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.Li
 		for _, read := range x.lists[max(first, 0) : last+1] {
 			lists, err := read()
 			if err == nil {
-				err = lists.Scan(kind, run, visit)
+				err = lists.visit(kind, run, visit)
 			}
 			if err != nil {
 				return err
@@ -138,7 +153,14 @@ func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.Li
 
 // eachList reads all the lists, on all cores, and keeps none.
 func (x *Index) eachList(visit func(freecore.List)) error {
-	for lists, err := range parallel.Map(parallel.Items(upTo(len(x.lists))), 8*parallel.Workers(), x.readLists) {
+	read := func(i int) (freecore.Sorted, error) {
+		lists, err := x.readLists(i)
+		if err != nil {
+			return nil, err
+		}
+		return lists.all()
+	}
+	for lists, err := range parallel.Map(parallel.Items(upTo(len(x.lists))), 8*parallel.Workers(), read) {
 		if err != nil {
 			return err
 		}

@@ -57,7 +57,7 @@ func (x Indexes) answer(queries []freecore.Query, options Options, progress func
 		found, checked = append(found, f), append(checked, f.checked)
 		progress(len(found))
 	}
-	r.collection, r.answers, err = x.collect(found)
+	r.collection, r.answers, err = x.collect(found, options.IDsOnly)
 	return r, checked, err
 }
 
@@ -84,6 +84,7 @@ func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint
 		if err != nil {
 			return merged{}, err
 		}
+		all.hits = slices.Grow(all.hits, len(found.Matches))
 		for _, match := range found.Matches {
 			all.hits = append(all.hits, hit{match, i})
 		}
@@ -105,24 +106,39 @@ func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint
 	return all, nil
 }
 
+func byStamp(a, b freecore.Match) int { return cmp.Compare(a.Stamp, b.Stamp) }
+
+// documentsOf gives a row for each match, without its signature. Matches know their ids only as text.
+func documentsOf(index *fcindex.Index, matches []freecore.Match, idsOnly bool) (table.Batch, error) {
+	stamps, ids := make([]freecore.Stamp, len(matches)), make([]string, len(matches))
+	for i, match := range matches {
+		stamps[i], ids[i] = match.Stamp, match.ID
+	}
+	if idsOnly && index.HasTextIDs() {
+		return table.NewBatch(table.NewStrings(index.IDColumn(), ids)), nil
+	}
+	documents, err := index.Documents(stamps)
+	if index.Space().Dim > 0 {
+		documents = documents.Without(table.Vector, signature.CellsColumn)
+	}
+	return documents, err
+}
+
 // collect reads the documents that some query found, and no others.
-func (x Indexes) collect(found []merged) (collection table.Batch, answers []answer, err error) {
-	stamps := make([][]freecore.Stamp, len(x))
+func (x Indexes) collect(found []merged, idsOnly bool) (collection table.Batch, answers []answer, err error) {
+	matches := make([][]freecore.Match, len(x))
 	for _, f := range found {
 		for _, h := range f.hits {
-			stamps[h.index] = append(stamps[h.index], h.Stamp)
+			matches[h.index] = append(matches[h.index], h.Match)
 		}
 	}
 	parts, firstRows := make([]table.Table, len(x)), make([]int, len(x)+1)
 	for i, index := range x {
-		slices.Sort(stamps[i])
-		stamps[i] = slices.Compact(stamps[i])
-		documents, err := index.Documents(stamps[i])
+		slices.SortFunc(matches[i], byStamp)
+		matches[i] = slices.CompactFunc(matches[i], func(a, b freecore.Match) bool { return a.Stamp == b.Stamp })
+		documents, err := documentsOf(index, matches[i], idsOnly)
 		if err != nil {
 			return table.Batch{}, nil, err
-		}
-		if index.Space().Dim > 0 {
-			documents = documents.Without(table.Vector, signature.CellsColumn)
 		}
 		parts[i] = table.Of(table.Meta{}, withIDsFirst(documents, index.IDColumn(), table.ID, documentPrefix))
 		parts[i].Name, firstRows[i+1] = index.Name(), firstRows[i]+documents.Rows()
@@ -132,9 +148,9 @@ func (x Indexes) collect(found []merged) (collection table.Batch, answers []answ
 		return table.Batch{}, nil, fmt.Errorf("the documents of the indexes do not fit together: %w", err)
 	}
 	for _, f := range found {
-		a := answer{cost: f.cost, complete: f.complete}
+		a := answer{rows: make([]int, 0, len(f.hits)), scores: make([]float64, 0, len(f.hits)), cost: f.cost, complete: f.complete}
 		for _, h := range f.hits {
-			row, _ := slices.BinarySearch(stamps[h.index], h.Stamp)
+			row, _ := slices.BinarySearchFunc(matches[h.index], h.Match, byStamp)
 			a.rows, a.scores = append(a.rows, firstRows[h.index]+row), append(a.scores, h.Score)
 		}
 		answers = append(answers, a)

@@ -78,6 +78,9 @@ func (x Indexes) admit(t table.Table, s fcindex.Signatures, asked search.Metric)
 		if err := index.AcceptSignatures(t, s); err != nil {
 			return s.Space, "", err
 		}
+		if mine, first := index.Meta().Space, x[0].Meta().Space; mine.Conflicts(first) { // which queries of unknown origin would let pass
+			return s.Space, "", index.About().Errorf("it holds %s, but %s holds %s", mine, x[0].Name(), first)
+		}
 	}
 	metric, err := x.metric(asked)
 	return s.Space, metric, err

@@ -23,6 +23,7 @@ type Options struct {
 	Top         int      // 0 keeps all
 	MinScore    *float64 // nil keeps all
 	ExcludeSelf bool     // leave out the match that has the query's own id
+	IDsOnly     bool     // Results.Table is all that will be asked for, so no document need be read
 	Crash       float64  // the share of each network's nodes that are down
 	Seed        uint64   // of those nodes, and of the node at which each query starts
 }

@@ -62,7 +62,10 @@ func parts(t table.Table) iter.Seq[table.Table] {
 				batch, err, more = next()
 			}
 		}
-		for yield(part) && more {
+		for yield(part) {
+			if !more {
+				return
+			}
 		}
 	}
 }

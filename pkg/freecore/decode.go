@@ -139,7 +139,7 @@ func decodePage(d *wire.Decoder) *page {
 	}
 	m.candidates = make([]candidate, d.Count(maxItems, 2*keyBytes))
 	for i := range m.candidates {
-		m.candidates[i] = candidate{DecodeKey(d), DecodeKey(d)}
+		m.candidates[i] = candidate{DecodeKey(d), DecodeKey(d), uint8(d.Int(maxBits))}
 	}
 	return m
 }

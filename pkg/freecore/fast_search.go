@@ -26,18 +26,18 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) Course {
 	for _, word := range criteria.Keywords.LongestFirst()[:min(len(criteria.Keywords), 1+spareLists)] {
 		lists = append(lists, s.listOf(word))
 	}
-	search := &fastSearch{request: &pageRequest{coordinator, filter}, check: check, spare: lists[1:], asked: map[overlay.Key]bool{}}
-	return Course{First: search.askHeads(lists[:1]), Next: search.next}
+	search := &fastSearch{request: &pageRequest{coordinator, filter}, spare: lists[1:]}
+	search.holders = holders{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
+	return Course{First: search.askHeads(lists[:1]), Next: search.next, holders: &search.holders}
 }
 
 // fastSearch first chooses a list by its head page, and then reads the rest of it.
 type fastSearch struct {
 	request      *pageRequest
-	check        *Check
+	holders      holders
 	spare        []overlay.Key // lists not yet looked at
 	heads        []*page
 	headsAwaited int
-	asked        map[overlay.Key]bool // the keys of the filters whose holders were asked
 }
 
 func (s *fastSearch) askHeads(lists []overlay.Key) []overlay.Envelope {
@@ -64,7 +64,7 @@ func (m *page) askFurther(message wire.Message) (out []overlay.Envelope) {
 func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
 	arrived := reply.(*page)
 	if s.headsAwaited == 0 {
-		return s.askHolders(arrived)
+		return s.holders.ask(arrived.candidates)
 	}
 	s.heads = append(s.heads, arrived)
 	if s.headsAwaited--; s.headsAwaited > 0 {
@@ -75,20 +75,7 @@ func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
 		return s.askHeads(spare)
 	}
 	shortest := slices.MinFunc(s.heads, func(a, b *page) int { return cmp.Compare(a.generations, b.generations) })
-	return append(s.askHolders(shortest), shortest.askFurther(s.request)...)
-}
-
-func (s *fastSearch) askHolders(p *page) []overlay.Envelope {
-	out := make([]overlay.Envelope, 0, len(p.candidates))
-	for _, c := range p.candidates {
-		if !s.asked[c.key] {
-			s.asked[c.key] = true
-			request := s.check.At(c.key)
-			request.Route, request.Hint = overlay.Hinted, c.holder
-			out = append(out, request)
-		}
-	}
-	return out
+	return append(s.holders.ask(shortest.candidates), shortest.askFurther(s.request)...)
 }
 
 // pageRequest asks which fragments on a page have all the bits of a filter.
@@ -131,7 +118,8 @@ func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
 			return nil, ErrMalformed
 		}
 		if filter, holder := payload[:len(m.filter)], payload[len(m.filter):]; m.filter.Within(filter) {
-			reply.candidates = append(reply.candidates, candidate{Filter(filter).Key(), overlay.Key(binary.LittleEndian.Uint64(holder))})
+			fitting := Filter(filter)
+			reply.candidates = append(reply.candidates, candidate{fitting.Key(), overlay.Key(binary.LittleEndian.Uint64(holder)), uint8(min(fitting.ones(), maxBits))})
 		}
 	}
 	return ReplyTo(m.coordinator, reply), nil
@@ -146,7 +134,10 @@ type page struct {
 }
 
 // candidate is the key of a filter that fits, and the peer that held it when it was published.
-type candidate struct{ key, holder overlay.Key }
+type candidate struct {
+	key, holder overlay.Key
+	bits        uint8 // that are set in the filter
+}
 
 func (m *page) Encode(e *wire.Encoder) {
 	e.Uint(tagPage)
@@ -161,5 +152,6 @@ func (m *page) Encode(e *wire.Encoder) {
 	for _, c := range m.candidates {
 		c.key.Encode(e)
 		c.holder.Encode(e)
+		e.Uint(uint64(c.bits))
 	}
 }

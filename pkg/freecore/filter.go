@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -83,6 +84,13 @@ func (s Shape) Filter(words keywords.Set) Filter {
 
 // Key is where the publications with this filter are stored.
 func (f Filter) Key() overlay.Key { return overlay.Hash([]byte(f)) }
+
+func (f Filter) ones() (count int) {
+	for i := range len(f) {
+		count += bits.OnesCount8(f[i])
+	}
+	return count
+}
 
 // Within reports whether a filter of the same size has every bit of f.
 func (f Filter) Within(other []byte) bool {

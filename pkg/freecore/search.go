@@ -47,6 +47,14 @@ type Query struct {
 	Exclude []string // ids to leave out
 }
 
+// wanted is how many of the best matches are sure to hold the query's Top, or 0 for all.
+func (q Query) wanted() int {
+	if q.Top == 0 {
+		return 0
+	}
+	return q.Top + len(q.Exclude)
+}
+
 // Best cuts ranked matches down to a query's Top.
 func Best[M any](ranked []M, top int) []M {
 	if top == 0 {
@@ -76,12 +84,15 @@ type Course struct {
 	Extra int
 	// Next takes each reply that is not Scores, and gives the envelopes to send in turn.
 	Next func(reply wire.Message) []overlay.Envelope
+	// holders, if not nil, may put off requests until all else has been answered.
+	holders *holders
 }
 
 // Search is the coordinator of one query, at the peer that asks it.
 type Search struct {
 	query   Query
 	next    func(wire.Message) []overlay.Envelope
+	holders *holders
 	awaited int // replies
 	found   Answer
 }
@@ -97,22 +108,36 @@ func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []
 	default:
 		course = scheme.Search(query.Criteria, coordinator)
 	}
-	return &Search{query: query, next: course.Next, awaited: len(course.First) + course.Extra}, course.First, nil
+	if course.holders != nil {
+		course.holders.wanted = query.wanted()
+	}
+	return &Search{query: query, next: course.Next, holders: course.holders, awaited: len(course.First) + course.Extra}, course.First, nil
 }
 
 // Handle takes a reply, which must come only once, and gives the envelopes that the search sends in turn.
-func (s *Search) Handle(reply wire.Message) []overlay.Envelope {
-	s.awaited--
+func (s *Search) Handle(reply wire.Message) (out []overlay.Envelope) {
 	switch reply := reply.(type) {
 	case Scores:
 		s.take(reply)
-		return nil
 	case *scoredPage:
 		s.take(reply.scores)
+		out = s.next(reply)
+	default:
+		out = s.next(reply)
 	}
-	out := s.next(reply)
-	s.awaited += len(out)
+	if s.awaited += len(out) - 1; s.awaited == 0 && s.holders != nil && len(s.holders.putOff) > 0 {
+		out = s.holders.askRest(s.floor())
+		s.awaited = len(out)
+	}
 	return out
+}
+
+// floor is the score that a further match needs to rank.
+func (s *Search) floor() float64 {
+	if best := s.Answer().Matches; len(best) > 0 && len(best) == s.query.Top {
+		return best[len(best)-1].Score
+	}
+	return 0
 }
 
 func (s *Search) take(scores Scores) {
@@ -133,5 +158,9 @@ func (s *Search) Answer() Answer {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Stamp, b.Stamp))
 	})
 	s.found.Matches = slices.Compact(s.found.Matches) // a publication may have been sent twice
-	return Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), Checked: s.found.Checked, Complete: s.Complete()}
+	answer := Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), Checked: s.found.Checked, Complete: s.Complete()}
+	if s.holders != nil {
+		answer.Checked += len(s.holders.putOff)
+	}
+	return answer
 }

@@ -26,10 +26,7 @@ type Like struct {
 // course asks the shelves of the query's cells at once. With keywords it asks the shelf of the
 // longest instead, which has every publication that can match, however far its cells are.
 func (l *Like) course(q Query, coordinator overlay.Key) Course {
-	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes}
-	if q.Top > 0 {
-		common.top = q.Top + len(q.Exclude)
-	}
+	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes, top: q.wanted()}
 	var course Course
 	unread := map[overlay.Key]*shelfRequest{} // the heads that have not replied
 	ask := func(head overlay.Key, cells []uint32) {

@@ -82,12 +82,13 @@ func (g *gallery) want(id string, albums ...Album) int {
 
 // develop makes the thumbnails on all cores, and gives the ids that are left without one.
 func (g *gallery) develop(progress func(done int)) (thumbnails []thumbnail, unseen []string) {
-	done := 0
-	for small := range parallel.Map(parallel.Items(g.wanted), 8*parallel.Workers(), func(photo wantedPhoto) ([]byte, error) {
+	smallOnes := parallel.Map(parallel.Items(g.wanted), 8*parallel.Workers(), func(photo wantedPhoto) ([]byte, error) {
 		small, _ := shrink(photo.Member) // one bad photo leaves a gap, and is told of as unseen
 		return small, nil
-	}) {
-		if done++; small == nil {
+	})
+	done := 0
+	for small, err := range smallOnes {
+		if done++; small == nil || err != nil {
 			g.missing = append(g.missing, g.wanted[done-1].id)
 		} else {
 			thumbnails = append(thumbnails, thumbnail{done, template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(small))})
