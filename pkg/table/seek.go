@@ -27,7 +27,7 @@ func WriteSeekable(out io.Writer, t Table) error {
 		return err
 	}
 	prepare := func(row Batch) (func() error, error) {
-		return arrowio.SigningWriter{Writer: w}.Prepare(row.record(nil))
+		return w.PrepareSigned(row.record(nil))
 	}
 	for commit, err := range parallel.Map(t.eachRow, 8*parallel.Workers(), prepare) {
 		if err == nil {

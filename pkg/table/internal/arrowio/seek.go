@@ -21,18 +21,12 @@ func signature(schemaSum uint64, place int, header, body []byte) []byte {
 	return le.AppendUint64([]byte(signatureTag), sum)
 }
 
-// SigningWriter writes a file that OpenSeekable can read.
-type SigningWriter struct{ *Writer }
-
-// Prepare is like Writer.Prepare.
-func (w SigningWriter) Prepare(record arrow.Record) (commit func() error, err error) {
-	schema, batch, err := serialize(record)
+// PrepareSigned is Prepare for a file that OpenSeekable can read.
+func (w *Writer) PrepareSigned(record arrow.Record) (commit func() error, err error) {
+	m, err := pack(record)
 	if err != nil {
 		return nil, err
 	}
-	defer giveBack(schema.body)
-	defer giveBack(batch.body)
-	m := compress(batch)
 	root(m.header).MutateInt64Slot(slot(messageBodyLength), int64(len(m.body)+signatureLength))
 	m.header = pad(m.header)
 	return func() error {
@@ -49,7 +43,7 @@ type Seekable struct {
 	blocks    []byte
 }
 
-// OpenSeekable reads the schema and the footer. It reports false unless they look as SigningWriter
+// OpenSeekable reads the schema and the footer. It reports false unless they look as PrepareSigned
 // leaves them; a Reader will then either read the file, or say what is wrong with it.
 func OpenSeekable(file *io.SectionReader) (s *Seekable, ok bool) {
 	var damage error

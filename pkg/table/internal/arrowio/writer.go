@@ -75,14 +75,22 @@ func (w *Writer) putMessage(m message) {
 // Prepare compresses a record that has no dictionary or view columns, and returns the function
 // that writes it. Calls to Prepare may overlap.
 func (w *Writer) Prepare(record arrow.Record) (commit func() error, err error) {
-	schema, batch, err := serialize(record)
+	packed, err := pack(record)
 	if err != nil {
 		return nil, err
 	}
+	return func() error { return w.putBatch(packed) }, nil
+}
+
+// pack returns the compressed batch of a record.
+func pack(record arrow.Record) (message, error) {
+	schema, batch, err := serialize(record)
+	if err != nil {
+		return message{}, err
+	}
 	defer giveBack(schema.body)
 	defer giveBack(batch.body)
-	packed := compress(batch)
-	return func() error { return w.putBatch(packed) }, nil
+	return compress(batch), nil
 }
 
 func (w *Writer) putBatch(p message) error {
