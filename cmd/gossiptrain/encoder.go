@@ -60,5 +60,6 @@ func (o *encoderOptions) run(env *cli.Env) (err error) {
 	if err != nil {
 		return err
 	}
+	warnOfLeftOut(env, m.Training)
 	return trainflags.Write(env, m)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"gossipdex/pkg/cli"
@@ -40,7 +41,7 @@ func kmeansCommand() cli.Command {
 	}
 }
 
-// check refuses flags that the protocol would ignore.
+// check refuses flags that conflict, and warns of those that the protocol would ignore.
 func (o *kmeansOptions) check(env *cli.Env) error {
 	if env.IsSet("target-pmm") && !env.IsSet("protocol") {
 		o.Protocol = train.Paper
@@ -48,6 +49,8 @@ func (o *kmeansOptions) check(env *cli.Env) error {
 	switch {
 	case env.IsSet("target-pmm") && (env.IsSet("messages") || o.Protocol != train.Paper):
 		return cli.Usagef("--target-pmm chooses --messages for --protocol paper")
+	case o.tracePath == files.Stdin || o.tracePath != "" && filepath.Clean(o.tracePath) == filepath.Clean(env.OutputPath):
+		return cli.Usagef("--trace needs a file of its own")
 	case env.IsSet("messages") && !o.Protocol.UsesMessages():
 		env.Warnf("--messages means nothing to --protocol %s", o.Protocol)
 	}
@@ -98,8 +101,14 @@ func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, tab
 	defer progress.Close()
 	o.Progress = progress.Set
 	m, trace, err := train.Codebook(data, o.Options)
-	if err == nil && m.Training.Stalled > 0 {
+	switch {
+	case err != nil:
+	case m.Training.Stalled > 0:
 		env.Warnf("the run stalled after %d iterations: %d nodes were left waiting for another", m.Training.Iterations, m.Training.Stalled)
+	case o.Protocol == train.Lean && !m.Agreed():
+		env.Warnf("the nodes did not end with one codebook, as the network kept some of them apart")
+	default:
+		warnOfLeftOut(env, m.Training)
 	}
 	return m, trace, err
 }

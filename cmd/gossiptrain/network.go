@@ -4,6 +4,7 @@ import (
 	"runtime/debug"
 
 	"gossipdex/pkg/cli"
+	"gossipdex/pkg/model"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/train"
 )
@@ -28,6 +29,14 @@ func networkFlags(c *sim.Conditions) []cli.Flag {
 func warnOfIdleNetwork(env *cli.Env, protocol train.Protocol, c sim.Conditions) {
 	if protocol == train.Central && c != train.DefaultOptions().Network {
 		env.Warnf("--protocol central has no network, so its conditions mean nothing")
+	}
+}
+
+// warnOfLeftOut is silent on the few reports that any lossy network drops, or that --min-cell withholds.
+func warnOfLeftOut(env *cli.Env, t model.Training) {
+	const usual = 0.05
+	if t.LeftOut > usual {
+		env.Warnf("the model leaves out %.0f%% of the live network, whose reports were late, lost or withheld", 100*t.LeftOut)
 	}
 }
 

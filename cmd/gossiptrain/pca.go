@@ -25,6 +25,7 @@ func pcaCommand() cli.Command {
 			if err != nil {
 				return err
 			}
+			warnOfLeftOut(env, p.Training)
 			return o.Write(env, data, p)
 		},
 	}

@@ -78,6 +78,9 @@ func Read(name string, stored io.Reader, options Options) (table.Table, error) {
 		return table.Table{}, files.Blame(name, err)
 	}
 	t, err := read(name, in, options)
+	if err == nil {
+		t, err = table.RestoreSimilarity(t)
+	}
 	if err != nil {
 		return table.Table{}, err
 	}

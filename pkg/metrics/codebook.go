@@ -29,7 +29,7 @@ func OfCodebook(m *model.Model, t table.Table, layout *ingest.VectorLayout, samp
 		{"rec", score.REC()}, {"pmm", score.PMM()}, {"empty", score.Empty()}, {"iterations", training.Iterations},
 		{"messages_per_node", training.MessagesPerNode}, {"bytes_per_node", training.BytesPerNode},
 		{"busiest_node_bytes", training.BusiestNodeBytes}, {"ticks", training.Ticks},
-		{"crashed", len(training.Crashed)}, {"stalled", training.Stalled},
+		{"crashed", len(training.Crashed)}, {"stalled", training.Stalled}, {"left_out", training.LeftOut},
 		{"vectors", score.Vectors()}, {"codebooks", len(m.Codebooks)}, {"codebooks_sampled", score.Sampled()},
 	}...), nil
 }

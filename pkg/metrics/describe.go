@@ -71,7 +71,7 @@ func DescribeModel(t table.Table) (Figures, error) {
 func ofTraining(t model.Training) Figures {
 	return Figures{
 		{"iterations", t.Iterations}, {"messages_per_node", t.MessagesPerNode}, {"bytes_per_node", t.BytesPerNode},
-		{"busiest_node_bytes", t.BusiestNodeBytes}, {"ticks", t.Ticks}, {"crashed", len(t.Crashed)},
+		{"busiest_node_bytes", t.BusiestNodeBytes}, {"ticks", t.Ticks}, {"crashed", len(t.Crashed)}, {"left_out", t.LeftOut},
 	}
 }
 

@@ -43,6 +43,9 @@ type Training struct {
 	Ticks float64 `json:"ticks"`
 	// Stalled counts the live nodes that were left waiting for another.
 	Stalled int `json:"stalled,omitempty"`
+	// LeftOut is the share of the live nodes that the lean protocol's outcome does not rest on, as their
+	// reports did not arrive in time. For a codebook, each node weighs as much as it has vectors.
+	LeftOut float64 `json:"left_out,omitempty"`
 	// Crashed lists the nodes that did not live to the end.
 	Crashed []uint32 `json:"crashed,omitempty"`
 	// Consensus is the paper's equation 10 at the last iteration, where nodes ended differently.

@@ -73,10 +73,16 @@ func readStatistics(b table.Batch, words []uint32, dim int) (s Statistics, err e
 		for row, word := range words {
 			order[word] = row
 		}
-		if column := b.Column(part.column).Take(order); part.isScalar {
+		switch column := b.Column(part.column).Take(order); {
+		case part.isScalar:
 			part.Dim = 1
 			part.Floats, err = table.Numbers[float32](column)
-		} else {
+		case part.Matrix == &s.Variances: // squares, which may pass the limit on coordinates
+			if column, _, err = column.Items(); err == nil {
+				part.Dim = dim
+				part.Floats, err = table.Numbers[float32](column)
+			}
+		default:
 			*part.Matrix, err = column.Vectors()
 			*part.Matrix = part.Widened()
 		}

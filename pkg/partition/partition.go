@@ -8,6 +8,7 @@ import (
 
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/labels"
+	"gossipdex/pkg/model"
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/table"
 )
@@ -47,7 +48,7 @@ type placer func(table.Batch) ([]uint32, error)
 
 // Deal returns t with a node column, in place of any that it had.
 func Deal(t table.Table, o Options) (table.Table, error) {
-	if kind := t.Meta.Kind; kind == table.KindCodebook || kind == table.KindIndex {
+	if kind := t.Meta.Kind; kind == table.KindCodebook || kind == model.KindEncoder || kind == table.KindIndex {
 		return table.Table{}, t.WrongKind("data to deal out", "") // their node column means something else
 	}
 	rng := random.New(o.Seed, "partition", 0)
@@ -72,6 +73,7 @@ func Deal(t table.Table, o Options) (table.Table, error) {
 	default:
 		return table.Table{}, t.Errorf("unknown way of sharding %q", o.By)
 	}
+	t.Meta.Nodes = uint32(o.Nodes)
 	t.Meta = t.Meta.After(table.Stage{Command: "partition", Settings: settings})
 	return t.Map(func(b table.Batch) (table.Batch, error) {
 		nodes, err := place(b)

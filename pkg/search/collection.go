@@ -43,7 +43,7 @@ func Open(t table.Table, find func(table.Table) (*ingest.VectorLayout, error)) (
 // Load reads dense signatures, or any table with one vector a row. Two rows with one id are an error.
 func Load(t table.Table, layout *ingest.VectorLayout) (*Collection, error) {
 	if layout.IsBags {
-		return nil, t.Errorf("wrong kind of table: it holds bags, not signatures (encode makes those)")
+		return nil, t.Errorf("%w: it holds bags, not signatures (encode makes those)", table.ErrWrongKind)
 	}
 	t.Meta.Space = layout.Space
 	c := &Collection{}

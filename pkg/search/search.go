@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
@@ -45,19 +46,32 @@ type Scanner struct {
 
 // NewScanner starts a scan.
 func NewScanner(queries vec.Matrix, o Options) *Scanner {
-	s := &Scanner{Options: o, stored: queries, queries: o.Metric.Values(queries), best: o.shortlists(queries.Rows())}
-	s.squares, s.scales = s.measure(s.queries)
+	s := &Scanner{Options: o, stored: queries, best: o.shortlists(queries.Rows())}
+	s.queries, s.squares, s.scales = s.measure(queries)
 	return s
 }
 
-func (s *Scanner) measure(m vec.Matrix) (squares, scales []float32) {
-	squares, scales = make([]float32, m.Rows()), make([]float32, m.Rows())
-	for i := range scales {
-		row := m.Slice(i, i+1).Floats
+// measure gives the values to score. For a cosine they are unit vectors, if float32 would lose the
+// inner products of any.
+func (s *Scanner) measure(stored vec.Matrix) (values vec.Matrix, squares, scales []float32) {
+	const leastSquare = 1e-30
+	values, squares, scales = s.Metric.Values(stored), make([]float32, stored.Rows()), make([]float32, stored.Rows())
+	isTiny := false
+	for i := range squares {
+		row := linalg.Row(values, i)
 		squares[i] = kernel.Dot(row, row)
-		scales[i] = s.scaleOf(squares[i])
+		isTiny = isTiny || squares[i] < leastSquare && !linalg.IsZero(row)
 	}
-	return squares, scales
+	if isTiny && s.Metric.IsAngular() {
+		values = linalg.UnitRows(values)
+		for i := range squares {
+			squares[i] = kernel.Dot(linalg.Row(values, i), linalg.Row(values, i))
+		}
+	}
+	for i, square := range squares {
+		scales[i] = s.scaleOf(square)
+	}
+	return values, squares, scales
 }
 
 // scaleOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
@@ -80,13 +94,13 @@ func (s *Scanner) Add(rows vec.Matrix) {
 	if s.canScreen(rows) {
 		s.addScreened(rows)
 	} else {
-		s.addPlainly(s.Metric.Values(rows))
+		s.addPlainly(rows)
 	}
 	s.seen += rows.Rows()
 }
 
-func (s *Scanner) addPlainly(rows vec.Matrix) {
-	_, rowScales := s.measure(rows)
+func (s *Scanner) addPlainly(stored vec.Matrix) {
+	rows, _, rowScales := s.measure(stored)
 	queries := s.queries.Rows()
 	step := min(tileQueries, max(1, (queries+parallel.Workers()-1)/parallel.Workers()))
 	parallel.For((queries+step-1)/step, func(_, task int) {

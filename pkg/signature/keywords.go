@@ -43,9 +43,12 @@ func CellsOf(t table.Table) (cells Cells, err error) {
 	return cells, nil
 }
 
-// withoutCells drops a table's cells, and all record of them.
+// withoutCells drops a table's cells, and all record of them. A user's own column of that name stays.
 func withoutCells(t table.Table) (table.Table, error) {
 	t.Meta.Stages = slices.DeleteFunc(slices.Clone(t.Meta.Stages), func(s table.Stage) bool { return s.Settings[cellsSetting] != nil })
+	if c := t.Schema.Column(CellsColumn); c.NumberDepth() != 1 && !c.IsUntyped() {
+		return t, nil
+	}
 	return t.Map(func(b table.Batch) (table.Batch, error) { return b.Without(CellsColumn), nil })
 }
 

@@ -46,8 +46,14 @@ func (s Source) stream(do transform) (table.Table, error) {
 		if err != nil {
 			return table.Batch{}, err
 		}
-		encoded := table.NewBatch(l.rows.Column(t.Meta.IDColumn)).With(columns...)
-		return encoded.With(l.rows.Without(s.Layout.Columns...).Without(encoded.Names()...).Columns()...), nil
+		id := l.rows.Column(t.Meta.IDColumn)
+		if table.NewBatch(columns...).Has(id.Name()) {
+			return table.Batch{}, t.Errorf("its id column %q has the name of one that encode writes; rename it", id.Name())
+		}
+		if err := id.Complete(); err != nil {
+			return table.Batch{}, err
+		}
+		return beside(table.NewBatch(id).With(columns...), l.rows.Without(s.Layout.Columns...).Without(id.Name())), nil
 	}
 	lots := func(yield func(lot, error) bool) {
 		for b, err := range t.Batches {
@@ -72,10 +78,22 @@ func (s Source) stream(do transform) (table.Table, error) {
 	return table.Table{Name: t.Name, Meta: do.meta, Schema: schema, Batches: parallel.Map(lots, parallel.Workers(), finish)}, err
 }
 
+// beside adds the input's columns to the new ones. One whose name is taken gets a prefix.
+func beside(encoded, input table.Batch) table.Batch {
+	columns := input.Columns()
+	for i, c := range columns {
+		for name := c.Name(); encoded.Has(name) || name != c.Name() && input.Has(name); {
+			name = "input_" + name
+			columns[i] = c.Named(name)
+		}
+	}
+	return encoded.With(columns...)
+}
+
 // meta describes what a model and an encoder's settings make of the table.
 func (s Source) meta(kind table.Kind, model table.Meta, settings map[string]any) table.Meta {
 	stages := s.Table.Meta.After(model.Stages...).After(table.Stage{Command: "encode", Settings: settings}).Stages
-	return table.Meta{Kind: kind, Stages: stages}
+	return table.Meta{Kind: kind, Stages: stages, Nodes: s.Table.Meta.Nodes}
 }
 
 // RequireVectors refuses bags.

@@ -49,6 +49,7 @@ func (t *Table) admit(other Table) error {
 		mine.Space = theirs.Space
 	}
 	mine.Kind, mine.Similarity = cmp.Or(mine.Kind, theirs.Kind), cmp.Or(mine.Similarity, theirs.Similarity)
+	mine.IDColumn, mine.Nodes = cmp.Or(mine.IDColumn, theirs.IDColumn), max(mine.Nodes, theirs.Nodes)
 	*mine = mine.After(theirs.Stages...)
 	for _, c := range other.Schema.Columns() {
 		known := t.Schema.Column(c.name)

@@ -10,6 +10,8 @@ import (
 // lineWriter writes a format that has one line a row. The header waits for the first rows, so that
 // a stage that fails at once does not pass an empty table on.
 type lineWriter struct {
+	// complete adds to a batch what other formats keep in their metadata.
+	complete  func(Batch) Batch
 	out       io.Writer
 	header    []byte
 	started   bool
@@ -17,6 +19,7 @@ type lineWriter struct {
 }
 
 func (w *lineWriter) Prepare(b Batch) (func() error, error) {
+	b = w.complete(b)
 	var lines []byte
 	for row := range b.Rows() {
 		lines = append(w.appendRow(lines, b, row), '\n')

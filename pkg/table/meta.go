@@ -37,9 +37,11 @@ type Meta struct {
 	Kind Kind
 	// IDColumn is the column that names the rows, where that is known.
 	IDColumn string
-	// Stages are the commands that led to the table, oldest first.
+	// Stages are the commands that led to the table, oldest first, those of its models included.
 	Stages []Stage
-	Space  Space
+	// Nodes is how many nodes the rows were dealt to, of which some may have got none; 0 if not known.
+	Nodes uint32
+	Space Space
 	// Similarity names the metric by which the table's vectors are compared.
 	Similarity string
 	// Details is a JSON value that belongs to the kind, such as the costs of training a codebook.
@@ -80,14 +82,14 @@ func (m *Meta) fields() map[string]any {
 	return map[string]any{
 		"kind": (*string)(&m.Kind), "id_column": &m.IDColumn, "settings": &m.Stages, "similarity": &m.Similarity,
 		"descriptor": &m.Space.Descriptor, "fingerprint": &m.Space.Fingerprint, "columns": &m.Space.Columns,
-		"details": &m.Details,
+		"nodes": &m.Nodes, "details": &m.Details,
 	}
 }
 
 func (m Meta) toArrow() (arrow.Metadata, error) {
 	pairs := map[string]string{metaPrefix + "version": strconv.Itoa(FormatVersion)}
 	for key, field := range m.fields() {
-		if reflect.ValueOf(field).Elem().Len() == 0 {
+		if value := reflect.ValueOf(field).Elem(); value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
 			continue
 		}
 		if text, ok := field.(*string); ok {

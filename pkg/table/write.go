@@ -76,11 +76,11 @@ type Writer interface {
 
 // NewWriter starts a table with the columns of schema.
 func NewWriter(out io.Writer, format Format, meta Meta, schema Batch) (Writer, error) {
-	switch format {
+	switch complete := stateSimilarity(meta, schema); format {
 	case CSV:
-		return &lineWriter{out: out, header: appendCSVHeader(nil, schema), appendRow: appendCSVRow}, nil
+		return &lineWriter{out: out, complete: complete, header: appendCSVHeader(nil, complete(schema)), appendRow: appendCSVRow}, nil
 	case JSONLines:
-		return &lineWriter{out: out, appendRow: appendJSONRow}, nil
+		return &lineWriter{out: out, complete: complete, appendRow: appendJSONRow}, nil
 	case Text:
 		return &textWriter{out: out, schema: schema, transposed: meta.Kind == KindFigures}, nil
 	}

@@ -1,10 +1,8 @@
 package train
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/linalg"
@@ -47,8 +45,8 @@ func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, 
 		}
 		byNode[share.Node] = append(byNode[share.Node], share.Vectors...)
 	}
-	if dealt, err := strconv.Atoi(fmt.Sprint(t.Meta.Settings()["nodes"])); err == nil && t.Schema.Has(table.Node) {
-		for node := range uint32(max(0, min(dealt, table.MaxNodes))) {
+	if t.Schema.Has(table.Node) {
+		for node := range min(t.Meta.Nodes, table.MaxNodes) {
 			byNode[node] = append(byNode[node], nil...)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
@@ -56,7 +58,7 @@ func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 	}
 	run := network.Run(nodes)
 
-	m := &model.Model{Training: costs(data, run)}
+	m, liveVectors := &model.Model{Training: costs(data, run)}, 0
 	for i, node := range data.Nodes {
 		if run.Crashed[i] {
 			continue
@@ -64,6 +66,7 @@ func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 		if planned, ok := learners[i].(plannedNode); ok && planned.refusal() != nil {
 			return nil, data.Table.Errorf("%w", planned.refusal())
 		}
+		liveVectors += data.Shards[i].Rows()
 		cells, finished := learners[i].outcome()
 		m.Codebooks = append(m.Codebooks, model.Codebook{Node: node, Cells: cells})
 		m.Training.Iterations = max(m.Training.Iterations, watch.reached[i])
@@ -71,7 +74,9 @@ func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
 			m.Training.Stalled++
 		}
 	}
-	m.Training.Ticks = watch.lastSeen
+	if m.Training.Ticks = watch.lastSeen; o.Protocol == Lean && liveVectors > 0 {
+		m.Training.LeftOut = max(0, 1-floats.Sum(m.Codebooks[0].Count)/float64(liveVectors))
+	}
 	return settle(m, watch.consensus(m.Training.Iterations)), nil
 }
 

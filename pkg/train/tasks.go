@@ -1,7 +1,7 @@
 package train
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +12,6 @@ import (
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
-	"gossipdex/pkg/wire"
 )
 
 // TaskProtocols lists the protocols that can carry out any gossip.Task.
@@ -75,35 +74,36 @@ func (r Run) tell(rounds int) {
 	}
 }
 
-func (r Run) simulate(data *Data, j job) (final gossip.State, t model.Training, err error) {
+func (r Run) simulate(data *Data, j job) (gossip.State, model.Training, error) {
 	size, furthest, ticks := len(data.Nodes), 0, 0.0
 	network := sim.New(size, r.Network, float64(j.rounds)*gossip.RoundTicks(size), r.Seed)
-	nodes := make([]gossip.Node, size)
+	lotteries, nodes := make([]*gossip.Lottery, size), make([]gossip.Node, size)
 	for i := range nodes {
 		rounds := 0
-		nodes[i] = gossip.NewLottery(gossip.Member{Port: network.Port(i), Task: j.newTask(data.Shards[i]), Adopted: func(gossip.State) {
+		lotteries[i] = gossip.NewLottery(gossip.Member{Port: network.Port(i), Task: j.newTask(data.Shards[i]), Adopted: func(gossip.State) {
 			if rounds, ticks = rounds+1, network.Now(); rounds > furthest {
 				furthest = rounds
 				r.tell(rounds)
 			}
 		}}, size, random.New(r.Seed, "tickets", i))
+		nodes[i] = lotteries[i]
 	}
 	run := network.Run(nodes)
-	for i, node := range nodes {
-		switch state := node.(taskNode).State(); {
-		case run.Crashed[i]:
-		case !state.Final() || final != nil && state != final && !bytes.Equal(wire.Marshal(state), wire.Marshal(final)):
-			return nil, t, data.Table.Errorf("the nodes did not end with one model, as the network kept some of them apart")
-		default:
-			final = state
+	var holder *gossip.Lottery // one node always survives
+	for i, node := range lotteries {
+		if run.Crashed[i] {
+			continue
+		}
+		if holder = cmp.Or(holder, node); !node.State().Final() || !node.SharesDecision(holder) {
+			return nil, model.Training{}, data.Table.Errorf("the nodes did not end with one model, as the network kept some of them apart")
 		}
 	}
-	if final == nil {
-		return nil, t, data.Table.Errorf("all nodes crashed")
+	t, witnesses := costs(data, run), 0
+	for _, node := range lotteries {
+		witnesses += node.Witnesses(holder)
 	}
-	t = costs(data, run)
-	t.Ticks = ticks
-	return final, t, nil
+	t.Ticks, t.LeftOut = ticks, max(0, 1-float64(witnesses)/float64(size-len(t.Crashed)))
+	return holder.State(), t, nil
 }
 
 // stage describes the run, with the task's own settings.

@@ -14,6 +14,7 @@ import (
 	"gossipdex/pkg/random"
 	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
 )
 
 // Limits on the size of a run.
@@ -21,6 +22,8 @@ const (
 	MaxK = 1 << 20
 	// maxCoordinates bounds nodes × K × dimension, as each node holds a few codebooks.
 	maxCoordinates = 1 << 30
+	// minMagnitude is what some coordinate must reach, so that squared distances do not vanish in float32.
+	minMagnitude = 1e-15
 )
 
 // Options says how to train.
@@ -82,7 +85,23 @@ func (o Options) check(data *Data) error {
 	if err := kmeans.CheckDistinct(data.all(), o.K); err != nil {
 		return data.Table.Errorf("%w", err)
 	}
+	if isTiny(data.all()) {
+		return data.Table.Errorf("all its coordinates are within ±%g, too small to measure distances by; scale them up", minMagnitude)
+	}
 	return nil
+}
+
+// isTiny reports whether some coordinates are not zero, but none reaches minMagnitude.
+func isTiny(data vec.Blocks) (tiny bool) {
+	for _, block := range data {
+		for _, v := range block.Floats {
+			if max(v, -v) >= minMagnitude {
+				return false
+			}
+			tiny = tiny || v != 0
+		}
+	}
+	return tiny
 }
 
 // checkWords is the part of check that holds of any share of the vectors.
