@@ -44,7 +44,9 @@ func (l *lab) sixteen(place func(i int) (prefix, listen string), flags string) [
 func (l *lab) onLoopback(int) (prefix, listen string) { return "", l.newAddress() }
 
 func (l *lab) wantNearCentral(model string) {
-	excess := l.excess(model, "shards/*", 64)
+	central := filepath.Join(bin, "central.arrow")
+	l.run("[ -e %s ] || gossiptrain kmeans --protocol central shards/* -o %[1]s", central)
+	excess := l.mqe(model, "shards/*")/l.mqe(central, "shards/*") - 1
 	if l.Logf("mqe is %+.3f%% of central's", 100*excess); excess > 0.01 {
 		l.Fail()
 	}

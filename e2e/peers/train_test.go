@@ -48,7 +48,11 @@ func (l *lab) agree(peers []*process) (model string) {
 // excess is the share by which a codebook's error on some data passes that of one learnt centrally.
 func (l *lab) excess(model, data string, k int) float64 {
 	l.run("gossiptrain kmeans --protocol central -k %d %s -o central.arrow", k, data)
-	return l.figures("evaluate codebook --model %s %s", model, data)("mqe")/l.figures("evaluate codebook --model central.arrow %s", data)("mqe") - 1
+	return l.mqe(model, data)/l.mqe("central.arrow", data) - 1
+}
+
+func (l *lab) mqe(model, data string) float64 {
+	return l.figures("evaluate codebook --model %s %s", model, data)("mqe")
 }
 
 func TestPeersStartInAnyOrderAndLeaveOthersOut(t *testing.T) {

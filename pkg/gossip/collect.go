@@ -68,13 +68,10 @@ func (n *Lottery) holdOn() {
 const maxAttempts = 30
 
 func (n *Lottery) decide(reports []Report, count tally) {
-	isEarly := n.lacks(count.nodes)
-	if isEarly {
-		count.late++
-	} else if n.Present != nil {
-		count.late = 0 // holding on was enough
+	next, isEarly := n.after(count, n.size), n.lacks(count.nodes)
+	if n.Present != nil {
+		next.length = n.lengthAfterHoldingOn(isEarly, count.late > 0 || n.Port.Now() > n.end+n.lead(1), n.size)
 	}
-	next := n.after(count, n.size)
 	if isEarly || !n.suffices(count.nodes, n.attempt) {
 		next.expected = n.expected
 		n.openRound(n.version, n.attempt+1, next)

@@ -36,6 +36,19 @@ func (s schedule) after(t tally, size int) schedule {
 	return s
 }
 
+// lengthAfterHoldingOn is the next round's length where a collector waits for those known to run. A round
+// that was only late then costs no more than some gossip, so the length can follow the network more closely.
+func (s schedule) lengthAfterHoldingOn(wasTooShort, wasLate bool, size int) float32 {
+	switch least, most := firstSchedule(size).length, s.stretched(size).length; {
+	case wasTooShort:
+		return most
+	case wasLate:
+		return min(most, 1.2*s.length)
+	default:
+		return least + 0.92*max(0, s.length-least)
+	}
+}
+
 // stretched is bounded, with room for a ring, whose diameter grows with its size.
 func (s schedule) stretched(size int) schedule {
 	s.length = min(1.5*s.length, float32(100*RoundTicks(size))+10*float32(size))

@@ -36,6 +36,9 @@ var DefaultOptions = Options{Tick: 10 * time.Millisecond, Wait: 2 * time.Minute,
 // slack is long, since a stream loses nothing unless it breaks.
 const slack = time.Second
 
+// linkingTime, for each peer, is left for the others to link up too, as rounds before that would be wasted.
+const linkingTime = 100 * time.Millisecond
+
 // Run starts the host and takes part in training, until the other peers need this one no more.
 func Run[M any](ctx context.Context, host *p2p.Host, part train.Part[M], o Options) (m M, err error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -161,9 +164,9 @@ func (d *driver) review() (isOver bool, err error) {
 	case quiet > d.Timeout && !d.hasMajority():
 		return true, fmt.Errorf("only %d of %d peers were in reach for %v, and training needs more than half (see --nodes and --join)", d.present(), d.Nodes, d.Timeout)
 	case d.isStarted:
-	case d.present() >= d.Nodes:
+	case d.present() >= d.Nodes && quiet >= min(time.Duration(d.Nodes-1)*linkingTime, d.Wait):
 		d.start()
-	case d.hasMajority() && quiet > min(d.Wait, d.Timeout):
+	case d.present() < d.Nodes && d.hasMajority() && quiet > min(d.Wait, d.Timeout):
 		d.log.Warn("starting without some peers", "present", d.present(), "nodes", d.Nodes)
 		d.start()
 	case d.changed.After(d.logged):
