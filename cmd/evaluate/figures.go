@@ -17,6 +17,11 @@ import (
 
 // reportFigures is evaluate report for figures, traces and codebooks.
 func reportFigures(env *cli.Env, layoutPath string, tables []table.Table) error {
+	for _, flag := range []string{"images", "query-images", "id-prefix", "labels", "truth", "queries", "top"} {
+		if env.IsSet(flag) {
+			return cli.Usagef("--%s is for search results, not figures", flag)
+		}
+	}
 	layout, err := readLayout(env, layoutPath)
 	if err != nil {
 		return err

@@ -23,8 +23,8 @@ type figure struct {
 // settings. Any other column is taken as one.
 var catalogue = []figure{
 	{"map", higher, 0}, {"map_std", either, 0}, {"precision_at_k", higher, 0},
-	{"mqe", lower, 0}, {"pmm", lower, 1e-5}, {"rec", lower, 1e-9}, {"mqe_local", lower, 0}, {"variance_kept", higher, 0},
-	{"messages_per_node", lower, 0}, {"bytes_per_node", lower, 0}, {"busiest_node_bytes", lower, 0},
+	{"mqe", lower, 0}, {"pmm", lower, 1e-5}, {"variance_kept", higher, 0}, {"bytes_per_node", lower, 0},
+	{"rec", lower, 1e-9}, {"mqe_local", lower, 0}, {"messages_per_node", lower, 0}, {"busiest_node_bytes", lower, 0},
 	{"empty", lower, 0}, {"stalled", lower, 0}, {"iterations", either, 0}, {"ticks", either, 0}, {"crashed", either, 0},
 	{"words", either, 0}, {"codebooks", either, 0}, {"codebooks_sampled", either, 0},
 	{"hops", lower, 0}, {"messages", lower, 0}, {"bytes", lower, 0}, {"hops_p99", lower, 0}, {"complete", higher, 0},

@@ -40,7 +40,7 @@ func markX(axis *plot.Axis, values []float64, names []string) {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
 		}
 		axis.Min, axis.Max = -0.5, float64(len(names))-0.5
-		axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YCenter
+		axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
 	} else {
 		for i, value := range values {
 			if i > 0 && axis.Norm(value)-axis.Norm(values[i-1]) < 0.1 {
@@ -74,7 +74,7 @@ func logTicks(low, high float64) []plot.Tick {
 		return linearTicks(low, high)
 	}
 	multiples := []float64{1}
-	if decades < 2.5 {
+	if decades < 3 {
 		multiples = []float64{1, 2, 5}
 	}
 	var ticks []plot.Tick
@@ -88,15 +88,14 @@ func logTicks(low, high float64) []plot.Tick {
 	return ticks
 }
 
+// tick shortens a large value by k, M or G.
 func tick(value float64) plot.Tick {
 	label := strconv.FormatFloat(value, 'g', 8, 64)
-	switch size := math.Abs(value); {
-	case size >= 1e9:
-		label = strconv.FormatFloat(value/1e9, 'g', 8, 64) + "G"
-	case size >= 1e6:
-		label = strconv.FormatFloat(value/1e6, 'g', 8, 64) + "M"
-	case size >= 1e4:
-		label = strconv.FormatFloat(value/1e3, 'g', 8, 64) + "k"
+	for i, unit := range []string{"k", "M", "G"} {
+		size := math.Pow(1000, float64(i+1))
+		if short := strconv.FormatFloat(value/size, 'g', 8, 64) + unit; math.Abs(value) >= max(size, 1e4) && len(short) <= len(label) {
+			label = short
+		}
 	}
 	return plot.Tick{Value: value, Label: label}
 }

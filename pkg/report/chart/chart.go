@@ -4,6 +4,7 @@ package chart
 import (
 	"bytes"
 	"image/color"
+	"math"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -26,20 +27,20 @@ type Chart struct {
 	plot    *plot.Plot
 	legend  plot.Legend
 	entries int
+	// x and y label the axes. The library would misplace its own on a logarithmic one, and shrink the plot.
+	x, y string
 }
 
 func newChart(title, x, y string) Chart {
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, x, y
-	p.Title.TextStyle.Font, p.Title.Padding = sans(10), 4
+	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = title, sans(10), 4
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Tick.Length = sans(9), sans(8), 4
-		axis.Label.Padding = 3
+		axis.Tick.Label.Font, axis.Tick.Length = sans(8), 4
 	}
 	legend := plot.NewLegend()
 	legend.TextStyle.Font, legend.Top, legend.Left = sans(8.5), true, true
 	legend.Padding = legendLine - legend.TextStyle.Height("M")
-	return Chart{plot: p, legend: legend}
+	return Chart{plot: p, legend: legend, x: x, y: y}
 }
 
 // Under returns the chart with a heading before its title.
@@ -64,6 +65,19 @@ const Colours = 8
 
 func colour(style int) color.NRGBA { return palette[style%Colours] }
 
+// draw puts the axes at the top of a tile, and the legend below.
+func (c Chart) draw(tile draw.Canvas) {
+	const labelRoom = 14
+	frame := draw.Crop(tile, margin/2+labelRoom, -margin, tile.Size().Y-height+labelRoom, -margin/2)
+	c.plot.Draw(frame)
+	centre, label := c.plot.DataCanvas(frame), c.plot.Title.TextStyle
+	label.Font, label.YAlign = sans(9), draw.YCenter
+	tile.FillText(label, vg.Point{X: centre.Center().X, Y: frame.Min.Y - labelRoom/2}, c.x)
+	label.Rotation = math.Pi / 2
+	tile.FillText(label, vg.Point{X: frame.Min.X - labelRoom + 3, Y: centre.Center().Y}, c.y)
+	c.legend.Draw(draw.Crop(tile, 2*margin, 0, 0, -height-margin/2))
+}
+
 // SVG draws charts side by side, three to a row, as an element that is also a whole file.
 func SVG(charts ...Chart) ([]byte, error) {
 	var legendHeight vg.Length
@@ -76,9 +90,7 @@ func SVG(charts ...Chart) ([]byte, error) {
 	whole.SetColor(color.White)
 	whole.Fill(whole.Path())
 	for i, c := range charts {
-		tile := tiles.At(whole, i%tiles.Cols, i/tiles.Cols)
-		c.plot.Draw(draw.Crop(tile, margin/2, -margin, legendHeight, -margin/2))
-		c.legend.Draw(draw.Crop(tile, 2*margin, 0, 0, -height-margin/2))
+		c.draw(tiles.At(whole, i%tiles.Cols, i/tiles.Cols))
 	}
 	var out bytes.Buffer
 	if _, err := canvas.WriteTo(&out); err != nil {

@@ -101,7 +101,7 @@ func (p Plan) selects(row sweep.Row) bool {
 	}
 	return len(p.Where) == 0 || slices.ContainsFunc(p.Where, func(where cells) bool {
 		for name, values := range where {
-			if !slices.Contains(strings.Split(values, "|"), row[name]) {
+			if values != row[name] && !slices.Contains(strings.Split(values, "|"), row[name]) {
 				return false
 			}
 		}
@@ -109,11 +109,11 @@ func (p Plan) selects(row sweep.Row) bool {
 	})
 }
 
-// usualPlans gives each kind of row charts of its main figures, and a table of all.
+// usualPlans gives each kind of row, in each experiment, charts of its main figures, and a table of all.
 func usualPlans(rows []sweep.Row) []Plan {
 	const mostCharted = 3
 	plans := []Plan{}
-	for _, kind := range sweep.Group(rows, []string{kindOfRow}) {
+	for _, kind := range sweep.Group(rows, []string{kindOfRow, experiment}) {
 		var figures, charted []string
 		for _, row := range kind {
 			for _, name := range row.Figures() {
@@ -127,12 +127,15 @@ func usualPlans(rows []sweep.Row) []Plan {
 				charted = append(charted, name)
 			}
 		}
-		where := []cells{{kindOfRow: kind[0][kindOfRow]}}
+		where, about := []cells{{kindOfRow: kind[0][kindOfRow], experiment: kind[0][experiment]}}, ""
+		if kind[0][experiment] != "" {
+			about = kind[0][experiment] + ": "
+		}
 		if x := likeliestX(kind); x != "" && len(charted) > 0 {
-			plans = append(plans, Plan{Title: strings.Join(charted, ", ") + " by " + x, Where: where, X: x, Y: charted, Log: wide(kind, append(charted, x))})
+			plans = append(plans, Plan{Title: about + strings.Join(charted, ", ") + " by " + x, Where: where, X: x, Y: charted, Log: wide(kind, append(charted, x))})
 		}
 		if kind[0][iteration] == "" {
-			plans = append(plans, Plan{Title: "All figures beside " + figures[0], Where: where, Y: figures})
+			plans = append(plans, Plan{Title: about + figures[0] + " and the other figures", Where: where, Y: figures})
 		}
 	}
 	return plans

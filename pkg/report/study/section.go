@@ -75,20 +75,12 @@ func (a arrangement) axis(name string) chart.Axis {
 	return axis
 }
 
-// fits reports whether a row belongs in a panel. One that lacks a setting belongs in all its panels.
-func (a arrangement) fits(row, panel sweep.Row) bool {
-	return !slices.ContainsFunc(a.Panels, func(name string) bool { return row[name] != "" && row[name] != panel[name] })
-}
-
-// panels returns a row of each.
+// panels returns a row of each. Rows that lack a setting get no panel of their own, but stand in all its panels.
 func (a arrangement) panels() []sweep.Row {
 	groups := sortedGroups(a.rows, a.Panels)
 	var panels []sweep.Row
 	for _, group := range groups {
-		shownElsewhere := slices.ContainsFunc(groups, func(other []sweep.Row) bool {
-			return a.fits(group[0], other[0]) && !a.fits(other[0], group[0])
-		})
-		if !shownElsewhere {
+		if !slices.ContainsFunc(groups, func(other []sweep.Row) bool { return adds(other[0], group[0], a.Panels) }) {
 			panels = append(panels, group[0])
 		}
 	}
@@ -99,7 +91,7 @@ func (a arrangement) series(panel sweep.Row, y string) []chart.Series {
 	var all []chart.Series
 	cases := a.axis(a.X).Names
 	for style, line := range sortedGroups(a.rows, a.Lines) {
-		line = slices.DeleteFunc(having(line, y), func(row sweep.Row) bool { return !a.fits(row, panel) })
+		line = slices.DeleteFunc(having(line, y), func(row sweep.Row) bool { return !covers(panel, row, a.Panels) })
 		// Rows that lack x, or a panel's setting, are never averaged with those that have it.
 		for _, part := range sweep.Group(line, a.Panels) {
 			levels := slices.DeleteFunc(slices.Clone(part), func(row sweep.Row) bool { return row[a.X] != "" })

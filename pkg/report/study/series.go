@@ -15,6 +15,8 @@ import (
 const (
 	// iteration is the column that makes a row part of a trace.
 	iteration = "iteration"
+	// experiment is the tag that parts one table into several sweeps.
+	experiment = "experiment"
 	// kindOfRow is a cell that tells traces and each subcommand's figures apart. No table can hold its name.
 	kindOfRow = "\x00kind"
 )
@@ -24,7 +26,7 @@ func isSeed(name string) bool { return name == "seed" || strings.HasSuffix(name,
 // partingSettings extends known to as many settings as it takes for rows that agree in them to differ
 // only in their seeds, or in the outcomes. So nothing is averaged but seeds.
 func partingSettings(rows []sweep.Row, known []string, outcomes ...string) []string {
-	telling := []string{"source", "file", "experiment", "protocol", "scheme", "encoder", "nodes", "k"}
+	telling := []string{"source", "file", experiment, "protocol", "scheme", "encoder", "nodes", "k"}
 	for _, name := range append(telling, sweep.SettingNames(rows)...) {
 		if isSeed(name) || name == kindOfRow || slices.Contains(known, name) || slices.Contains(outcomes, name) {
 			continue
@@ -121,4 +123,14 @@ func points(rows []sweep.Row, x, y string, cases []string) []chart.Point {
 		all = append(all, p)
 	}
 	return all
+}
+
+// covers reports whether a row has all that another has in the named cells.
+func covers(row, other sweep.Row, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return other[name] != "" && other[name] != row[name] })
+}
+
+// adds reports whether it has more too.
+func adds(row, other sweep.Row, names []string) bool {
+	return covers(row, other, names) && !covers(other, row, names)
 }

@@ -34,7 +34,7 @@ func New(in *Inputs, l Layout) (Study, error) {
 	onPaperData := l.Paper != nil && l.Paper.isAllOf(in.described)
 	switch {
 	case onPaperData:
-		s.Standing = "This is the paper's data, " + l.Paper.Name + ", so its published figures stand beside ours."
+		s.Standing = "This is the paper's data, so its figures can be compared with ours: " + l.Paper.Name + "."
 	case l.Paper != nil:
 		s.Standing = "This is not the paper's data, so its figures cannot be compared with ours. It used " + l.Paper.Name + "."
 	case len(in.described) == 0:
@@ -100,7 +100,11 @@ func dataTable(described, rows []sweep.Row) Table {
 	columns := []string{"dataset", "data", "descriptions", "descriptor", "kind", "rows", "vectors", "dim", "documents", "queries"}
 	columns = slices.DeleteFunc(columns, func(name string) bool { return sweep.Values(rows, name) == nil })
 	t := Table{Header: columns, Keys: len(columns)}
-	for _, group := range sweep.Group(rows, columns) {
+	groups := sweep.Group(rows, columns)
+	for _, group := range groups {
+		if group[0].Label(columns) == "" || slices.ContainsFunc(groups, func(other []sweep.Row) bool { return adds(other[0], group[0], columns) }) {
+			continue
+		}
 		var cells []string
 		for _, name := range columns {
 			if x, isNumber := group[0].Number(name); isNumber && name != "dataset" {
@@ -109,9 +113,7 @@ func dataTable(described, rows []sweep.Row) Table {
 				cells = append(cells, group[0][name])
 			}
 		}
-		if group[0].Label(columns) != "" {
-			t.Rows = append(t.Rows, cells)
-		}
+		t.Rows = append(t.Rows, cells)
 	}
 	return t
 }
