@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -28,6 +29,7 @@ const longVariable, binVariable = "GOSSIPDEX_LONG", "GOSSIPDEX_TEST_BIN"
 var bin = os.Getenv(binVariable)
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "12") // the tests mostly wait; the command line still overrides it
 	if bin != "" { // in the namespace
 		os.Exit(m.Run())
 	}

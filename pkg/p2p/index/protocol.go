@@ -42,8 +42,8 @@ func (o op) writes() bool { return o == opApply || o == opPut }
 const (
 	// frameBytes is about the most that is put in a frame, and maxFrame the most that is taken.
 	frameBytes, maxFrame = 4 << 20, 64 << 20
-	// MaxDocument bounds a publication with its signature and its other columns.
-	MaxDocument = 16 << 20
+	// maxDocument bounds a publication with its signature and its other columns.
+	maxDocument = 16 << 20
 
 	requestTimeout = 15 * time.Second
 	// copyTimeout is how long an owner tries to reach the others. A write's reply may take that and more.

@@ -49,7 +49,7 @@ func (c change) weight() int {
 	const perList = 64
 	lists := len(c.keywords)
 	if len(c.cells) > 0 {
-		return len(c.row) + (lists+len(c.cells))*(perList+4*c.vector.Dim+len(c.row))
+		return len(c.row) + (lists+len(c.cells))*(perList+4*c.vector.Dim+wire.Size(c.keywords))
 	}
 	return len(c.row) + (1+lists)*perList
 }
@@ -105,8 +105,10 @@ func plan(changes fcindex.Changes, publisher string) ([]change, error) {
 		switch {
 		case isDeleted[id]:
 			return nil, fmt.Errorf("the document %q is to be both published and deleted", id)
-		case len(content) > MaxDocument || c.weight() > maxWeight:
-			return nil, put.Rows.Errorf(row, "it takes %d bytes, and %d with its lists, past the limit of %d and %d", len(content), c.weight(), MaxDocument, maxWeight)
+		case len(content) > maxDocument:
+			return nil, put.Rows.Errorf(row, "it takes %d bytes, past the limit of %d", len(content), maxDocument)
+		case c.weight() > maxWeight:
+			return nil, put.Rows.Errorf(row, "it would take %d bytes in the lists of its keywords and cells, past the limit of %d", c.weight(), maxWeight)
 		}
 		c.digest, c.stamp, c.order = xxh3.Hash(content), stamp+freecore.Stamp(row), order+uint64(row)
 	}
