@@ -62,7 +62,7 @@ func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Resul
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	return fcquery.Scan(signatures, env.FindVectors, asked, options)
+	return fcquery.Scan(signatures, env.FindVectors, asked, options, progress)
 }
 
 // openCollection opens what --index names: indexes, or else signatures.

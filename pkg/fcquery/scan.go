@@ -18,8 +18,9 @@ import (
 const partBatches = 32
 
 // Scan ranks a whole collection of signatures for each query, a part at a time. No network takes
-// part, so it costs no message. find is asked for the place of dense signatures.
-func Scan(collection table.Table, find func(table.Table) (*ingest.VectorLayout, error), queries *search.Collection, options LikeOptions) (Results, error) {
+// part, so it costs no message. find is asked for the place of dense signatures, and progress is told
+// how many queries have met the present part.
+func Scan(collection table.Table, find func(table.Table) (*ingest.VectorLayout, error), queries *search.Collection, options LikeOptions, progress func(done int)) (Results, error) {
 	collection, err := ingest.WithIDs(collection)
 	if err != nil {
 		return Results{}, err
@@ -29,7 +30,7 @@ func Scan(collection table.Table, find func(table.Table) (*ingest.VectorLayout, 
 	for t := range parts(collection) {
 		part, err := search.Open(t, func(table.Table) (*ingest.VectorLayout, error) { return layout() })
 		if err == nil {
-			err = s.add(part)
+			err = s.add(part, progress)
 		}
 		if err != nil {
 			return Results{}, err
@@ -80,7 +81,7 @@ type scan struct {
 	seen    int
 }
 
-func (s *scan) add(part *search.Collection) (err error) {
+func (s *scan) add(part *search.Collection, progress func(done int)) (err error) {
 	if err := part.Accept(s.queries); err != nil {
 		return err
 	}
@@ -95,6 +96,7 @@ func (s *scan) add(part *search.Collection) (err error) {
 		return lacks[row] || s.options.ExcludeSelf && s.queries.IDs[query] == part.IDs[row] || s.options.Once && s.queries.IDs[query] >= part.IDs[row]
 	}
 	for query, matches := range part.SearchRows(s.queries, nil, search.Options{Metric: s.metric, Top: s.options.Top, MinScore: s.options.MinScore, Skip: skip}) {
+		progress(query + 1)
 		for i := range matches {
 			matches[i].Row += s.seen
 		}

@@ -28,7 +28,7 @@ func scanNear(x float32, collection table.Table, top int) ([]Ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := Scan(collection, find, queries, LikeOptions{Options: Options{Top: top, MinScore: new(-4.0)}, Metric: search.L2})
+	results, err := Scan(collection, find, queries, LikeOptions{Options: Options{Top: top, MinScore: new(-4.0)}, Metric: search.L2}, func(int) {})
 	if err != nil {
 		return nil, err
 	}
