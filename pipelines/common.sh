@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # A clone builds its commands. A release archive holds them, and a lone copy uses those installed.
 if [ -f "$root/go.mod" ]; then
-    (cd "$root" && go build -o bin/ ./cmd/...)
+    go -C "$root" build -o bin/ ./cmd/...
 fi
 export PATH="$root/bin:$PATH"
 

@@ -72,16 +72,19 @@ func (n *Lottery) decide(reports []Report, count tally) {
 	if n.Present != nil {
 		next.length = n.lengthAfterHoldingOn(isEarly, count.late > 0 || n.Port.Now() > n.end+n.lead(1), n.size)
 	}
-	if isEarly || !n.suffices(count.nodes, n.attempt) {
-		next.expected = n.expected
+	drawAgain := func() {
+		next.expected = n.stillExpected(count, n.attempt, n.size)
 		n.openRound(n.version, n.attempt+1, next)
+	}
+	if isEarly || !n.suffices(count, n.attempt, n.size) {
+		drawAgain()
 		return
 	}
 	state, decided := n.state, State(nil)
 	n.compute(func() { decided = n.Task.Decide(state, reports) }, func() {
 		isMajority := 2*count.nodes > n.size
 		if decided.Final() && !isMajority && n.attempt < maxAttempts {
-			n.openRound(n.version, n.attempt+1, next)
+			drawAgain()
 			return
 		}
 		n.base = n.version

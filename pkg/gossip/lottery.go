@@ -113,6 +113,9 @@ func (n *Lottery) hear(from Addr, theirs *status) {
 	switch order := theirs.compare(n.draw); {
 	case order == 0:
 	case order < 0:
+		if n.Port.Now() > n.end-n.lead(n.levels) {
+			n.late++ // the lottery should have been settled by now
+		}
 		n.Port.Send(from, n.status())
 	case theirs.version == n.version:
 		n.join(from, theirs)

@@ -16,18 +16,37 @@ func (s schedule) lead(depth int) float64 {
 	return shareForReports * float64(s.length) * float64(depth) / float64(s.levels)
 }
 
+// patientAttempts is how many attempts pass before a round expects fewer nodes than the last.
+const patientAttempts = 3
+
+func (s schedule) mayBeTooShort(t tally, size int) bool {
+	return t.late > 0 && s.stretched(size).length > s.length
+}
+
+// stillExpected is how many nodes the next attempt should hear from. One bad round lowers it only a little.
+func (s schedule) stillExpected(t tally, attempt, size int) int {
+	if attempt < patientAttempts || s.mayBeTooShort(t, size) {
+		return s.expected
+	}
+	return max(t.nodes, s.expected*2/3)
+}
+
 // suffices reports whether enough nodes took part. Missing data can mislead a task, so a first
 // attempt must be whole; each further one settles for fewer, as the missing may be gone for good.
-func (s schedule) suffices(nodes, attempt int) bool {
-	spared := 0.05 * (math.Exp2(float64(attempt)) - 1)
-	return float64(nodes) >= (1-spared)*float64(s.expected)
+// But while there are signs that they are only late, a longer round is the answer.
+func (s schedule) suffices(t tally, attempt, size int) bool {
+	if s.mayBeTooShort(t, size) {
+		return t.nodes >= s.expected
+	}
+	spared := [...]float64{0, 0.05, 0.15, 0.35}[min(attempt, patientAttempts)]
+	return float64(t.nodes) >= (1-spared)*float64(s.expected)
 }
 
 // after returns the next round's schedule. Rounds grow until they fit the network's diameter, delays
 // and processors, and shrink slowly while they have time to spare.
 func (s schedule) after(t tally, size int) schedule {
 	first := firstSchedule(size)
-	if t.late > 0 {
+	if isFarShort := 10*t.nodes < 9*s.expected; t.late > 0 || isFarShort {
 		s = s.stretched(size)
 	} else {
 		s.length = max(first.length, 0.97*s.length)

@@ -84,9 +84,12 @@ func (w *observer) perNode(t sim.Traffic) (messages, bytes float64) {
 // trace scores the sampled codebooks of each iteration on all the data. Its last row is the model.
 func (w *observer) trace(final *model.Model) table.Table {
 	var rows []table.Batch
+	followed := 1
 	for _, iteration := range slices.Sorted(maps.Keys(w.moments)) {
-		if m := w.moments[iteration]; iteration < final.Training.Iterations && len(m.sample) > 0 && w.Protocol.iteratesTogether() {
-			rows = append(rows, w.traceRow(w.modelAt(iteration, m)))
+		// An iteration that few nodes reached, having run on by themselves, would only seem to agree.
+		m := w.moments[iteration]
+		if iteration < final.Training.Iterations && 2*len(m.sample) >= followed && w.Protocol.iteratesTogether() {
+			rows, followed = append(rows, w.traceRow(w.modelAt(iteration, m))), len(m.sample)
 		}
 	}
 	meta := final.Meta
