@@ -30,7 +30,7 @@ var bin = os.Getenv(binVariable)
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "12") // the tests mostly wait; the command line still overrides it
-	if bin != "" { // in the namespace
+	if bin != "" {                      // in the namespace
 		os.Exit(m.Run())
 	}
 	status, err := buildAndRun(m)
