@@ -17,12 +17,17 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestScripts(t *testing.T) {
+func TestCommands(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	bin := build(t, root)
+	t.Run("scripts", func(t *testing.T) { runScripts(t, root, bin) })
+	t.Run("manual", func(t *testing.T) { runManual(t, root, bin) })
+}
+
+func runScripts(t *testing.T, root, bin string) {
 	shared, python := filepath.Join(root, "..", "shared"), os.Getenv("PYTHON")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
@@ -49,7 +54,7 @@ func TestScripts(t *testing.T) {
 
 func build(t *testing.T, root string) (bin string) {
 	// Looking at the sources tells go test's cache that the outcome depends on them.
-	for _, folder := range []string{"cmd", "pkg", "datasets", "go.mod"} {
+	for _, folder := range []string{"cmd", "pkg", "datasets", "pipelines", "go.mod"} {
 		err := filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, _ error) error {
 			_, err := os.Stat(path)
 			return err
