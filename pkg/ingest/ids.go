@@ -80,6 +80,9 @@ func IDs(t table.Table, b table.Batch) ([]string, error) {
 // UniqueIDs is IDs for a whole table in one batch, and refuses two rows with one id.
 func UniqueIDs(t table.Table, all table.Batch) ([]string, error) {
 	ids, err := IDs(t, all)
+	if ascend(ids) {
+		return ids, err
+	}
 	seen := make(map[string]struct{}, len(ids))
 	for row, id := range ids {
 		if seen[id] = struct{}{}; len(seen) <= row {
@@ -87,4 +90,14 @@ func UniqueIDs(t table.Table, all table.Batch) ([]string, error) {
 		}
 	}
 	return ids, err
+}
+
+// ascend spares a set for ids that count up, as most do: each is longer than the last, or sorts after it.
+func ascend(ids []string) bool {
+	for i := 1; i < len(ids); i++ {
+		if before, id := ids[i-1], ids[i]; len(id) < len(before) || len(id) == len(before) && id <= before {
+			return false
+		}
+	}
+	return true
 }

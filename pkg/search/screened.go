@@ -21,7 +21,7 @@ type lot struct {
 }
 
 const (
-	// screenRows is how many rows pass before the balls shrink to the new floors.
+	// screenRows is the most rows that pass before the balls shrink to the new floors.
 	screenRows = 1024
 	// maxExactDim keeps inner products of bytes exact in float32, in whatever order they are summed.
 	maxExactDim = 256
@@ -42,8 +42,9 @@ func (s *Scanner) addScreened(rows vec.Matrix) {
 	}
 	squares := s.squaredLengths(rows)
 	parallel.For(len(s.lots), func(_, i int) {
-		for lo := 0; lo < rows.Rows(); lo += screenRows {
-			hi := min(lo+screenRows, rows.Rows())
+		for lo, hi := 0, 0; lo < rows.Rows(); lo = hi {
+			// Floors rise fastest at first.
+			hi = min(lo+min(max(s.seen+lo, kernel.PanelRows), screenRows), rows.Rows())
 			s.screen(s.lots[i], rows.Slice(lo, hi), squares[lo:hi], s.seen+lo)
 		}
 	})
@@ -77,8 +78,12 @@ func (s *Scanner) screen(l lot, rows vec.Matrix, squares []float32, firstRow int
 	for i := range l.radii {
 		l.radii[i] = s.squaredRadius(l.first+i, shortest, longest)
 	}
+	var widened [screenRows][]float32
 	l.balls.Visit(rows, l.radii, func(row, centre int) {
-		query, values := l.first+centre, s.Metric.Values(rows.Slice(row, row+1)).Floats
+		if widened[row] == nil {
+			widened[row] = s.Metric.Values(rows.Slice(row, row+1)).Floats
+		}
+		query, values := l.first+centre, widened[row]
 		var score float32
 		if s.Metric == L2 {
 			score = 0 - kernel.SquaredDistance(linalg.Row(s.queries, query), values)

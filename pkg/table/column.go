@@ -132,6 +132,10 @@ func (c Column) Strings() ([]string, error) {
 		return nil, c.wrongType("text")
 	}
 	values := make([]string, c.Len())
+	if c.IsNumber() && c.data.NullN() == 0 {
+		spellAll(values, c.data)
+		return values, nil
+	}
 	for row := range values {
 		if c.IsNull(row) {
 			continue

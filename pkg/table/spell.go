@@ -20,6 +20,20 @@ func scalarText(data arrow.Array, row int) string {
 	return data.ValueStr(row)
 }
 
+// spellAll spells numbers as parts of one string, which saves an allocation for each.
+func spellAll(texts []string, data arrow.Array) {
+	var all []byte
+	ends := make([]int, len(texts))
+	for row := range ends {
+		all = appendNumber(all, data, row)
+		ends[row] = len(all)
+	}
+	joined, start := string(all), 0
+	for row, end := range ends {
+		texts[row], start = joined[start:end], end
+	}
+}
+
 func appendNumber(dst []byte, data arrow.Array, row int) []byte {
 	switch data := data.(type) {
 	case *array.Uint8:
