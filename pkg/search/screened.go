@@ -60,9 +60,10 @@ func (s *Scanner) squaredLengths(rows vec.Matrix) []float32 {
 	if s.Metric == Cosine128 {
 		origin.Floats = slices.Repeat([]float32{byteZero}, rows.Dim)
 	}
+	fromOrigin := kernel.NewQuantizer(origin)
 	parallel.For((len(squares)+screenRows-1)/screenRows, func(_, i int) {
 		lo, hi := i*screenRows, min((i+1)*screenRows, len(squares))
-		kernel.NewQuantizer(origin).Nearest(rows.Slice(lo, hi), make([]int32, hi-lo), squares[lo:hi])
+		fromOrigin.Nearest(rows.Slice(lo, hi), make([]int32, hi-lo), squares[lo:hi])
 	})
 	return squares
 }
