@@ -28,7 +28,7 @@ const gapsPerMask = 64
 
 // NewBounds makes the bounds, which say nothing yet, for rows vectors in groups of groupRows and k words.
 func NewBounds(rows, groupRows, k int) []Bounds {
-	groups, padded := make([]Bounds, ceilDiv(rows, groupRows)), roundUp(k, gapsPerMask)
+	groups, padded := make([]Bounds, vec.CeilDiv(rows, groupRows)), roundUp(k, gapsPerMask)
 	radius, gaps := make([]float32, rows), make([]uint16, len(groups)*padded)
 	for g := range groups {
 		groups[g] = Bounds{radius[g*groupRows : min((g+1)*groupRows, rows)], gaps[g*padded:][:padded]}
@@ -80,9 +80,9 @@ func (q *Quantizer) NearestBounded(x vec.Matrix, word []int32, b Bounds, m Motio
 	require(x.Rows() == rows && len(word) >= rows && len(b.gaps) == padded && len(m.drift) == padded, "bounds of another shape")
 	s := q.newSearch(x)
 	defer s.release()
-	s.gaps, s.merged, s.still = resized(s.gaps, padded), resized(s.merged, padded), resized(s.still, padded)
-	s.list = resized(s.list, padded+tileWords) // padding to whole tiles must not reallocate
-	s.closed = resized(s.closed, 2*padded/gapsPerMask)
+	s.gaps, s.merged, s.still = vec.Resized(s.gaps, padded), vec.Resized(s.merged, padded), vec.Resized(s.still, padded)
+	s.list = vec.Resized(s.list, padded+tileWords) // padding to whole tiles must not reallocate
+	s.closed = vec.Resized(s.closed, 2*padded/gapsPerMask)
 	s.expect(append(s.chunks[:0], next...))
 	for lo := 0; lo < rows; lo += PanelRows {
 		hi := min(lo+PanelRows, rows)

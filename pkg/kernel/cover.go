@@ -27,12 +27,12 @@ func NewCover(x vec.Matrix, weight, word []float32) *Cover {
 	if !scoresAsBytes(x) {
 		x = x.Widened()
 	}
-	panels := ceilDiv(x.Rows(), PanelRows)
+	panels := vec.CeilDiv(x.Rows(), PanelRows)
 	c := &Cover{x: x}
 	for _, lines := range []*[]line{&c.weight, &c.norms, &c.distance, &c.ceiling} {
 		*lines = make([]line, panels)
 	}
-	copy(reinterpret[float32](c.weight), weight)
+	copy(vec.Reinterpret[float32](c.weight), weight)
 	c.screen.centreOn(spread(x, PanelRows), x.IsBytes())
 	room := c.screen.linesPerPanel(x.Dim)
 	// Packing writes past a panel's depth, into what becomes the next panel.
@@ -73,7 +73,7 @@ func (c *Cover) Try(trials vec.Matrix) {
 func (c *Cover) Gains(first int, gains [][MaxTrials]float32) {
 	s := searches.Get().(*search)
 	defer s.release()
-	s.scores = resized(s.scores, MaxTrials)
+	s.scores = vec.Resized(s.scores, MaxTrials)
 	trials := c.trials.Rows()
 	for i := range gains {
 		p := first + i

@@ -37,7 +37,7 @@ func Dots(queries, base vec.Matrix, out []float32) {
 	for first := 0; first < count; first += dotsQueries {
 		block := queries.Slice(first, min(first+dotsQueries, count))
 		s.list = wholeTiles(appendRange(s.list[:0], block.Rows()))
-		s.sums = resized(s.sums, len(s.list))
+		s.sums = vec.Resized(s.sums, len(s.list))
 		for lo := 0; lo < rows; lo += PanelRows {
 			s.multiply(block, base.Slice(lo, rows))
 			for q := range block.Rows() {
@@ -50,7 +50,7 @@ func Dots(queries, base vec.Matrix, out []float32) {
 // multiply sums the products of the queries with the first panel of base.
 func (s *dotsScratch) multiply(queries, base vec.Matrix) {
 	clear(s.sums)
-	memory, stride := raw(&base)
+	memory, stride := base.Memory(), base.RowBytes()
 	for d := 0; d < base.Dim; d += dotsDepth {
 		panel := s.pack(s.panel, memory[4*d:], stride, 4*min(dotsDepth, base.Dim-d))
 		next := 4 * (d + dotsDepth)
@@ -61,6 +61,6 @@ func (s *dotsScratch) multiply(queries, base vec.Matrix) {
 		for row := 0; row < PanelRows && next < len(memory) && len(s.ahead) < len(s.list); row, next = row+1, next+stride {
 			s.ahead = s.ahead.with(memory[next:min(next+4*min(dotsDepth, base.Dim), len(memory))])
 		}
-		use.addDots(s.sums, s.list, reinterpret[line](panel), queries.Floats[d:], queries.Dim, s.ahead)
+		use.addDots(s.sums, s.list, vec.Reinterpret[line](panel), queries.Floats[d:], queries.Dim, s.ahead)
 	}
 }

@@ -1,5 +1,7 @@
 package kernel
 
+import "gossipdex/pkg/vec"
+
 // PanelRows is how many vectors are scored together, one in each lane of a few registers. Runs
 // of vectors go fastest in multiples of it.
 const PanelRows = 64
@@ -29,7 +31,7 @@ type packer struct{ spare []uint8 }
 func (p *packer) pack(panel []byteLine, rows []uint8, stride, width int) []byteLine {
 	panel = panel[:linesFor(width)]
 	if padded := 4 * len(panel); len(rows) < (PanelRows-1)*stride+padded {
-		p.spare = resized(p.spare, PanelRows*padded)
+		p.spare = vec.Resized(p.spare, PanelRows*padded)
 		last := (len(rows) - width) / stride
 		for i := range PanelRows {
 			copy(p.spare[i*padded:], rows[min(i, last)*stride:][:width])
@@ -37,7 +39,7 @@ func (p *packer) pack(panel []byteLine, rows []uint8, stride, width int) []byteL
 		rows, stride = p.spare, padded
 	}
 	use.pack(panel, rows, stride)
-	panel = panel[:ceilDiv(width, 4)]
+	panel = panel[:vec.CeilDiv(width, 4)]
 	// The last line may have taken in the start of the next row.
 	for extra := width % 4; extra%4 > 0; extra++ {
 		for i := range PanelRows {

@@ -8,7 +8,7 @@ import (
 
 // Prefetch starts bringing a row of x into the cache.
 func Prefetch(x *vec.Matrix, row int) {
-	memory, stride := raw(x)
+	memory, stride := x.Memory(), x.RowBytes()
 	use.prefetchLines(memory[row*stride:][:stride])
 }
 
@@ -20,7 +20,7 @@ const chunkBytes = 128
 
 // With appends the rows of x from lo up to hi.
 func (a Ahead) With(x *vec.Matrix, lo, hi int) Ahead {
-	memory, stride := raw(x)
+	memory, stride := x.Memory(), x.RowBytes()
 	return a.with(memory[lo*stride : hi*stride])
 }
 

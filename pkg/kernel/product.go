@@ -14,8 +14,8 @@ func AddProduct(out []float32, a, b vec.Matrix) {
 	s := dotsScratches.Get().(*dotsScratch)
 	defer dotsScratches.Put(s)
 	s.list = wholeTiles(appendRange(s.list[:0], rows))
-	s.sums = resized(s.sums, len(s.list))
-	lines := reinterpret[line](s.panel)
+	s.sums = vec.Resized(s.sums, len(s.list))
+	lines := vec.Reinterpret[line](s.panel)
 	for lo := 0; lo < b.Dim; lo += PanelRows {
 		clear(s.sums)
 		for row := range rows {

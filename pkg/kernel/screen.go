@@ -66,14 +66,14 @@ func scoresAsBytes(x vec.Matrix) bool { return x.IsBytes() && x.Dim <= maxByteDi
 func (s *screen) centreOn(rows vec.Matrix, isBytes bool) {
 	const rowsPerMean = 4
 	dim, n := rows.Dim, rows.Rows()
-	s.floats = resized(s.floats, 3*dim)
+	s.floats = vec.Resized(s.floats, 3*dim)
 	clear(s.floats)
 	for i := range 3 * rowsPerMean {
 		row := rows.Floats[i*n/(3*rowsPerMean)*dim:][:dim]
 		Blend(s.floats[i/rowsPerMean*dim:][:dim], row, 1/float32(i%rowsPerMean+1))
 	}
-	s.isBytes, s.centre = isBytes, resized(s.centre, roundUp(dim, pieceBytes))
-	s.byteCentre = resized(s.byteCentre, len(s.centre))
+	s.isBytes, s.centre = isBytes, vec.Resized(s.centre, roundUp(dim, pieceBytes))
+	s.byteCentre = vec.Resized(s.byteCentre, len(s.centre))
 	clear(s.centre)
 	clear(s.byteCentre)
 	for d := range dim {
@@ -95,7 +95,7 @@ func sumError(dim int) float32 { return float32(dim/8+48) * epsilon }
 
 // setWords prepares words, once the centre is set.
 func (s *screen) setWords(words vec.Matrix) {
-	s.terms = resized(s.terms, words.Rows())
+	s.terms = vec.Resized(s.terms, words.Rows())
 	gamma := sumError(words.Dim)
 	var rounding, share float32
 	if s.isBytes {
@@ -115,7 +115,7 @@ func (s *screen) setWords(words vec.Matrix) {
 
 func (s *screen) centreWords(words vec.Matrix) {
 	dim := words.Dim
-	s.stride, s.floats = dim, resized(s.floats, len(words.Floats))
+	s.stride, s.floats = dim, vec.Resized(s.floats, len(words.Floats))
 	for j := range s.terms {
 		squares, _ := use.centreWord(s.floats[j*dim:][:dim], words.Floats[j*dim:][:dim], s.centre)
 		s.terms[j] = term{start: math.Float32bits(squares)}
@@ -125,8 +125,8 @@ func (s *screen) centreWords(words vec.Matrix) {
 // roundWords gives each word a step of its own, and returns e and ρ.
 func (s *screen) roundWords(words vec.Matrix, gamma float32) (rounding, share float32) {
 	dim, padded := words.Dim, len(s.centre)
-	s.stride, s.ints = padded/4, resized(s.ints, len(s.terms)*padded)
-	s.floats = resized(s.floats, roundingBatch*padded)
+	s.stride, s.ints = padded/4, vec.Resized(s.ints, len(s.terms)*padded)
+	s.floats = vec.Resized(s.floats, roundingBatch*padded)
 	clear(s.floats)
 	// Each stage is a long chain of dependent steps, which the processor overlaps only between words.
 	for first := 0; first < len(s.terms); first += roundingBatch {
@@ -172,12 +172,12 @@ func (s *screen) linesPerPanel(dim int) int {
 // load packs the first PanelRows rows of x, which has the screen's element type, into room, and
 // writes their n². It returns the panel.
 func (s *screen) load(p *packer, room []byteLine, norms *line, x vec.Matrix) []byteLine {
-	memory, stride := raw(&x)
+	memory, stride := x.Memory(), x.RowBytes()
 	panel := p.pack(room, memory, stride, stride)
 	if s.isBytes {
 		use.centreBytes(norms, panel, s.byteCentre)
 	} else {
-		use.centreFloats(norms, reinterpret[line](panel), s.centre)
+		use.centreFloats(norms, vec.Reinterpret[line](panel), s.centre)
 	}
 	return panel
 }
@@ -187,6 +187,6 @@ func (s *screen) score(scores []line, list []int32, panel []byteLine, lowest *li
 	if scores = scores[:len(list)]; s.isBytes {
 		use.scoreBytes(scores, list, panel, s.ints, s.stride, s.terms, lowest, ahead)
 	} else {
-		use.scoreFloats(scores, list, reinterpret[line](panel), s.floats, s.stride, s.terms, lowest, ahead)
+		use.scoreFloats(scores, list, vec.Reinterpret[line](panel), s.floats, s.stride, s.terms, lowest, ahead)
 	}
 }

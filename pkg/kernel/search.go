@@ -55,9 +55,9 @@ func (q *Quantizer) newSearch(x vec.Matrix) *search {
 	require(x.Dim == q.words.Dim, "vectors and words of unequal dimensions")
 	s := searches.Get().(*search)
 	s.words, s.screen = q.words, q.screenFor(x)
-	s.panel = resized(s.panel, s.screen.linesPerPanel(x.Dim))
-	s.scores = resized(s.scores, q.words.Rows()+tileWords)
-	s.hits = resized(s.hits, q.words.Rows())
+	s.panel = vec.Resized(s.panel, s.screen.linesPerPanel(x.Dim))
+	s.scores = vec.Resized(s.scores, q.words.Rows()+tileWords)
+	s.hits = vec.Resized(s.hits, q.words.Rows())
 	return s
 }
 
@@ -125,7 +125,7 @@ func nonZero(v uint64) int { return int((v | -v) >> 63) }
 
 // recheck gives each contested lane the nearest word among its pairs.
 func (s *search) recheck(contested uint64, word []int32) {
-	s.distances = resized(s.distances, cap(s.pairs))
+	s.distances = vec.Resized(s.distances, cap(s.pairs))
 	pairDistances(s.distances, s.pairs, s.x, s.words)
 	best := &s.best
 	for _, p := range s.pairs {
@@ -163,7 +163,7 @@ func (s *search) recheckWide(row int) (word int32) {
 
 // measure writes each row's squared distance to its word.
 func (s *search) measure(word []int32, distance []float32) {
-	s.pairs = resized(s.pairs, len(word))
+	s.pairs = vec.Resized(s.pairs, len(word))
 	for i, j := range word {
 		s.pairs[i] = pair{int32(i), j}
 	}

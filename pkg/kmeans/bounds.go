@@ -22,7 +22,7 @@ func newBounds(rows *rowIndex, words vec.Matrix) *bounds {
 	// Gaps take two bytes a word and group. Groups grow until that is a modest part of the memory.
 	const ample = 128 << 20
 	budget := max(rows.bytes()/4, min(rows.bytes(), ample))
-	panels := ceilDiv(2*words.Rows()*ceilDiv(rows.count, kernel.PanelRows), budget)
+	panels := vec.CeilDiv(2*words.Rows()*vec.CeilDiv(rows.count, kernel.PanelRows), budget)
 	b := &bounds{order: make([]int32, rows.count), groupRows: panels * kernel.PanelRows}
 	b.groups = kernel.NewBounds(rows.count, b.groupRows, words.Rows())
 	b.words = cloneWords(words)
@@ -59,12 +59,12 @@ func (b *bounds) regroup(word []int32, scale float64) {
 // scan writes every row's nearest word.
 func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
 	motion := kernel.NewMotion(b.words, words, b.scale)
-	perTask := ceilDiv(taskRows, b.groupRows)
+	perTask := vec.CeilDiv(taskRows, b.groupRows)
 	var scored atomic.Int64
-	run.each(ceilDiv(len(b.groups), perTask), func(task int) {
+	run.each(vec.CeilDiv(len(b.groups), perTask), func(task int) {
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
-		g.room = resized(g.room, b.groupRows)
+		g.room = vec.Resized(g.room, b.groupRows)
 		found, pairs := g.room, 0
 		for i := task * perTask; i < min((task+1)*perTask, len(b.groups)); i++ {
 			members, next := piece(b.order, i, b.groupRows), piece(b.order, i+1, b.groupRows)

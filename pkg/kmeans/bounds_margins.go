@@ -29,7 +29,7 @@ const (
 )
 
 func newMargins(rows *rowIndex, words vec.Matrix) *margins {
-	return &margins{make([]float32, rows.count), make([]bool, ceilDiv(rows.count, taskRows)), cloneWords(words)}
+	return &margins{make([]float32, rows.count), make([]bool, vec.CeilDiv(rows.count, taskRows)), cloneWords(words)}
 }
 
 func cloneWords(words vec.Matrix) vec.Matrix {
@@ -58,7 +58,7 @@ func (m *margins) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []i
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
 		lo, hi := task*taskRows, min((task+1)*taskRows, rows.count)
-		g.room = resized(g.room, hi-lo)
+		g.room = vec.Resized(g.room, hi-lo)
 		wasInUse, measured := m.inUse[task], min(lo+kernel.PanelRows, hi)
 		known, enough := measured, startShare
 		if wasInUse {
@@ -98,7 +98,7 @@ func shrink(room []int32, margin []float32, word []int32, losses []float32, firs
 func (m *margins) scanPicked(g *gatherer, q *kernel.Quantizer, rows *rowIndex, word, picked []int32) {
 	var found [kernel.PanelRows]int32
 	var margin [kernel.PanelRows]float32
-	for i := range ceilDiv(len(picked), len(found)) {
+	for i := range vec.CeilDiv(len(picked), len(found)) {
 		panel := piece(picked, i, len(found))
 		q.NearestWithMargins(g.gather(rows, panel), found[:], margin[:], g.addresses(rows, piece(picked, i+1, len(found))))
 		for n, row := range panel {

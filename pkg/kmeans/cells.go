@@ -1,8 +1,6 @@
 package kmeans
 
 import (
-	"slices"
-
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
@@ -17,7 +15,7 @@ type Cells struct {
 
 // Reset gives c an empty cell for each word.
 func (c *Cells) Reset(words vec.Matrix) {
-	c.Count, c.Distortion = resized(c.Count, words.Rows()), resized(c.Distortion, words.Rows())
+	c.Count, c.Distortion = vec.Resized(c.Count, words.Rows()), vec.Resized(c.Distortion, words.Rows())
 	clear(c.Count)
 	clear(c.Distortion)
 	c.Mean = append(c.Mean[:0], words.Floats...)
@@ -73,16 +71,14 @@ func (t *tally) update(run runner, out Cells, rows *rowIndex, word []int32, word
 
 func (t *tally) start(rows int, words vec.Matrix) {
 	t.forget()
-	t.cells = resized(t.cells, words.Rows())
-	t.sums = resized(t.sums, len(words.Floats))
-	t.zeros = resized(t.zeros, words.Dim)
-	t.counted = resized(t.counted, rows)
+	t.cells = vec.Resized(t.cells, words.Rows())
+	t.sums = vec.Resized(t.sums, len(words.Floats))
+	t.zeros = vec.Resized(t.zeros, words.Dim)
+	t.counted = vec.Resized(t.counted, rows)
 	for i := range t.counted {
 		t.counted[i] = nowhere
 	}
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // cellRange is the cells from lo up to hi, which one goroutine revises.
 type cellRange struct {

@@ -59,8 +59,8 @@ func adoptStrays(c Cells, words vec.Matrix, data vec.Blocks, wordOf []int32) {
 			continue
 		}
 		c.AddCell(s.word, -1, s.vector, -float64(s.distance))
-		c.Count[empty[i]], c.Distortion[empty[i]] = 1, float64(kernel.SquaredDistance(s.vector, rowOf(words, empty[i])))
-		copy(rowOf(means, empty[i]), s.vector)
+		c.Count[empty[i]], c.Distortion[empty[i]] = 1, float64(kernel.SquaredDistance(s.vector, words.Row(empty[i])))
+		copy(means.Row(empty[i]), s.vector)
 	}
 }
 
@@ -79,7 +79,7 @@ func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray 
 		for row := range block.Rows() {
 			vector = block.Slice(row, row+1).AppendFloats(vector[:0])
 			word := int(wordOf[row])
-			if distance := kernel.SquaredDistance(vector, rowOf(words, word)); distance > floor {
+			if distance := kernel.SquaredDistance(vector, words.Row(word)); distance > floor {
 				if strays = append(strays, stray{slices.Clone(vector), word, distance}); len(strays) > 2*n {
 					trim()
 				}

@@ -26,7 +26,7 @@ func (c Cells) Clone() Cells {
 func (c Cells) Add(other Cells) {
 	otherMeans := other.Means()
 	for word, count := range other.Count {
-		c.AddCell(word, count, rowOf(otherMeans, word), other.Distortion[word])
+		c.AddCell(word, count, otherMeans.Row(word), other.Distortion[word])
 	}
 }
 
@@ -65,14 +65,12 @@ func (c Cells) Totals() (count, distortion float64) {
 func (c Cells) Recentre(words vec.Matrix) (gain float64) {
 	means := c.Means()
 	for word, count := range c.Count {
-		removed := count * float64(kernel.SquaredDistance(rowOf(means, word), rowOf(words, word)))
+		removed := count * float64(kernel.SquaredDistance(means.Row(word), words.Row(word)))
 		c.Distortion[word] = max(0, c.Distortion[word]-removed)
 		gain += removed
 	}
 	return gain
 }
-
-func rowOf(m vec.Matrix, i int) []float32 { return m.Floats[i*m.Dim : (i+1)*m.Dim] }
 
 // Padded returns c with k cells. The new ones are empty and repeat a word, so they never win a vector.
 func (c Cells) Padded(k, dim int) Cells {
@@ -102,7 +100,7 @@ func Reduce(codebooks []Cells, k int) Cells {
 		kernel.NewQuantizer(words).Nearest(points, nearest, distances)
 		reduced = EmptyCells(words)
 		for i, count := range all.Count {
-			reduced.AddCell(int(nearest[i]), count, rowOf(points, i), all.Distortion[i]+count*float64(distances[i]))
+			reduced.AddCell(int(nearest[i]), count, points.Row(i), all.Distortion[i]+count*float64(distances[i]))
 		}
 		reduced.Recentre(words)
 	}

@@ -106,7 +106,7 @@ func (f *Follower) Measure(p Plan, spare Cells) Pass {
 		if count > 0 && count < f.minCell {
 			pass.Withheld += int(count)
 			pass.Count[word], pass.Distortion[word] = 0, 0
-			copy(rowOf(pass.Means(), word), rowOf(p.Words, word))
+			copy(pass.Means().Row(word), p.Words.Row(word))
 		}
 	}
 	count, distortion := pass.Totals()

@@ -123,7 +123,7 @@ func (s *seeder) addBestOf(trials int) bool {
 
 func (s *seeder) eachSpan(run runner, do func(lo, hi int)) {
 	const panels = taskRows / kernel.PanelRows
-	run.each(ceilDiv(len(s.costs), panels), func(i int) { do(i*panels, min((i+1)*panels, len(s.costs))) })
+	run.each(vec.CeilDiv(len(s.costs), panels), func(i int) { do(i*panels, min((i+1)*panels, len(s.costs))) })
 }
 
 func (s *seeder) bestTrial(trials int) (best int) {

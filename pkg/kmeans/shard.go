@@ -103,5 +103,3 @@ func (r runner) each(n int, do func(i int)) {
 		task(0, i)
 	}
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

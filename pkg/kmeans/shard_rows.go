@@ -69,14 +69,14 @@ var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
 func (g *gatherer) gather(r *rowIndex, rows []int32) vec.Matrix {
 	dim := r.dim()
 	if r.isBytes() {
-		g.bytes = resized(g.bytes, len(rows)*dim)
+		g.bytes = vec.Resized(g.bytes, len(rows)*dim)
 		for n, i := range rows {
 			block, at := r.locate(int(i))
 			copy(g.bytes[n*dim:], block.Bytes[at*dim:][:dim])
 		}
 		return vec.Matrix{Dim: dim, Bytes: g.bytes}
 	}
-	g.floats = resized(g.floats, len(rows)*dim)
+	g.floats = vec.Resized(g.floats, len(rows)*dim)
 	for n, i := range rows {
 		block, at := r.locate(int(i))
 		copy(g.floats[n*dim:], block.Floats[at*dim:][:dim])
@@ -100,7 +100,7 @@ const taskRows = 64 * kernel.PanelRows
 
 // scan writes every row's nearest word and, unless distance is nil, its squared distance.
 func (r *rowIndex) scan(run runner, q *kernel.Quantizer, word []int32, distance []float32) {
-	run.each(ceilDiv(r.count, taskRows), func(task int) {
+	run.each(vec.CeilDiv(r.count, taskRows), func(task int) {
 		g := gatherers.Get().(*gatherer)
 		defer gatherers.Put(g)
 		for at, x := range r.runs(g, task*taskRows, min((task+1)*taskRows, r.count)) {

@@ -18,7 +18,7 @@ const splitReach = 0.25
 // Split moves word spare beside word full, whose cell has the given mean squared radius: they become
 // μ + η and μ − η. Equal streams give equal directions, so nodes that split separately agree.
 func Split(words vec.Matrix, full, spare int, squaredRadius float64, rng *rand.Rand) {
-	from, to := rowOf(words, full), rowOf(words, spare)
+	from, to := words.Row(full), words.Row(spare)
 	step := splitReach * math.Sqrt(squaredRadius/float64(words.Dim))
 	for i := range from {
 		eta := float32(step * rng.NormFloat64())
@@ -88,7 +88,7 @@ func MergeDown(c Cells, k int) Cells {
 		touched, dropped := map[int]bool{}, []int(nil)
 		for _, p := range pairs {
 			if len(dropped) < surplus && !touched[p.kept] && !touched[p.dropped] {
-				c.AddCell(p.kept, c.Count[p.dropped], rowOf(c.Means(), p.dropped), c.Distortion[p.dropped]+p.cost)
+				c.AddCell(p.kept, c.Count[p.dropped], c.Means().Row(p.dropped), c.Distortion[p.dropped]+p.cost)
 				touched[p.kept], touched[p.dropped], dropped = true, true, append(dropped, p.dropped)
 			}
 		}
@@ -106,7 +106,7 @@ func cheapestPartners(c Cells) []pair {
 	parallel.For(len(pairs), func(_, a int) {
 		pairs[a].cost = math.Inf(1)
 		for b := range pairs {
-			cost := c.Count[a] * c.Count[b] * float64(kernel.SquaredDistance(rowOf(means, a), rowOf(means, b)))
+			cost := c.Count[a] * c.Count[b] * float64(kernel.SquaredDistance(means.Row(a), means.Row(b)))
 			if cost > 0 {
 				cost /= c.Count[a] + c.Count[b]
 			}
@@ -123,6 +123,6 @@ func cheapestPartners(c Cells) []pair {
 func (c Cells) without(word int) Cells {
 	last, means := len(c.Count)-1, c.Means()
 	c.Count[word], c.Distortion[word] = c.Count[last], c.Distortion[last]
-	copy(rowOf(means, word), rowOf(means, last))
+	copy(means.Row(word), means.Row(last))
 	return Cells{Count: c.Count[:last], Mean: c.Mean[:last*means.Dim], Distortion: c.Distortion[:last]}
 }

@@ -15,9 +15,6 @@ import (
 // Zeros makes a matrix.
 func Zeros(rows, dim int) vec.Matrix { return vec.Matrix{Dim: dim, Floats: make([]float32, rows*dim)} }
 
-// Row is row i of m.
-func Row(m vec.Matrix, i int) []float32 { return m.Floats[i*m.Dim : (i+1)*m.Dim] }
-
 // AddScaled adds s·x to dst.
 func AddScaled(dst, x []float32, s float32) { gonum.Implementation{}.Saxpy(len(dst), s, x, 1, dst, 1) }
 
@@ -46,7 +43,7 @@ func Normalise(x []float32) float64 {
 func UnitRows(m vec.Matrix) vec.Matrix {
 	unit := vec.Matrix{Dim: m.Dim, Floats: m.AppendFloats(make([]float32, 0, m.Rows()*m.Dim))}
 	for i := range unit.Rows() {
-		Normalise(Row(unit, i))
+		Normalise(unit.Row(i))
 	}
 	return unit
 }
@@ -75,7 +72,7 @@ func Transposed(m vec.Matrix) vec.Matrix {
 	out := Zeros(m.Dim, rows)
 	for lo := 0; lo < rows; lo += tile {
 		for i := lo; i < min(lo+tile, rows); i++ {
-			for j, v := range Row(m, i) {
+			for j, v := range m.Row(i) {
 				out.Floats[j*rows+i] = v
 			}
 		}
@@ -89,11 +86,11 @@ func Orthonormalise(m vec.Matrix) {
 	// A row that lost most of its length is mostly rounding error, and needs another pass.
 	const passes, safeLength = 3, 0.5
 	for i := range m.Rows() {
-		row, length := Row(m, i), 0.0
+		row, length := m.Row(i), 0.0
 		Normalise(row)
 		for pass := 0; pass < passes && length < safeLength; pass++ {
 			for j := range i {
-				AddScaled(row, Row(m, j), -kernel.Dot(row, Row(m, j)))
+				AddScaled(row, m.Row(j), -kernel.Dot(row, m.Row(j)))
 			}
 			length = Normalise(row)
 		}

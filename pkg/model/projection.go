@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -113,7 +112,7 @@ func ReadProjection(t table.Table) (*Projection, error) {
 	}
 	vectors = vectors.Widened()
 	return &Projection{
-		Name: t.Name, Meta: t.Meta, Mean: linalg.Row(vectors, 0), Axes: vectors.Slice(1, vectors.Rows()),
+		Name: t.Name, Meta: t.Meta, Mean: vectors.Row(0), Axes: vectors.Slice(1, vectors.Rows()),
 		Variances: variances[1:], Total: variances[0], Whitening: details.Whitening, Training: details.Training,
 	}, nil
 }

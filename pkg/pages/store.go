@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"gossipdex/pkg/files"
 	"gossipdex/pkg/vec"
@@ -42,10 +41,7 @@ const heapShare, cacheShare = 4, 6
 
 // Keep returns m, or a read-only copy on disk. Calls must not overlap.
 func (s *Store) Keep(m vec.Matrix) (vec.Matrix, error) {
-	data := m.Bytes
-	if !m.IsBytes() {
-		data = unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(m.Floats))), 4*len(m.Floats))
-	}
+	data := m.Memory()
 	if s.budget == 0 || len(data) == 0 || s.inHeap+len(data) <= s.budget/heapShare || !canMap {
 		s.inHeap += len(data)
 		return m, nil
@@ -54,10 +50,7 @@ func (s *Store) Keep(m vec.Matrix) (vec.Matrix, error) {
 	if err != nil {
 		return vec.Matrix{}, files.Blame("the scratch file for data past --memory (set TMPDIR to choose where)", err)
 	}
-	if m.IsBytes() {
-		return vec.Matrix{Dim: m.Dim, Bytes: mapped}, nil
-	}
-	return vec.Matrix{Dim: m.Dim, Floats: unsafe.Slice((*float32)(unsafe.Pointer(&mapped[0])), len(m.Floats))}, nil
+	return m.Over(mapped), nil
 }
 
 // Replacing says that all the matrices kept so far are about to be replaced by others.

@@ -47,7 +47,7 @@ func (t *task) lots(mean []float32, in *room) iter.Seq[vec.Matrix] {
 		filled := 0
 		for _, block := range t.data {
 			for i := range block.Rows() {
-				row := linalg.Row(lot, filled)
+				row := lot.Row(filled)
 				copy(row, t.Metric.Values(block.Slice(i, i+1)).Floats)
 				if t.Metric.IsAngular() && linalg.Normalise(row) == 0 {
 					continue // it stands for nothing
@@ -77,7 +77,7 @@ func (t *task) Measure(current gossip.State) gossip.Report {
 	for lot := range t.lots(s.mean, in) {
 		r.count += lot.Rows()
 		for i := range lot.Rows() {
-			length := linalg.Length(linalg.Row(lot, i))
+			length := linalg.Length(lot.Row(i))
 			r.total += length * length
 		}
 		parts := min(parallel.Workers(), (q.Rows()+31)/32)

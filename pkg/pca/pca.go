@@ -160,7 +160,7 @@ func (t *task) tidy(axes vec.Matrix, variances []float32, count int) {
 		rank-- // the mean takes one direction
 	}
 	for i, variance := range variances {
-		axis := linalg.Row(axes, i)
+		axis := axes.Row(i)
 		if i >= rank || variance <= noise*variances[0] {
 			variances[i] = 0
 			clear(axis)

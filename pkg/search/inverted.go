@@ -75,7 +75,7 @@ func (l *list) load(f *invertedFile, i int, set *sparseSet) {
 	size := len(l.postings) * set.dim()
 	l.directions = vec.Matrix{Dim: set.dim(), Floats: slices.Grow(l.directions.Floats[:0], size)[:size]}
 	for j, p := range l.postings {
-		signature, direction := &f.signatures[p.row], linalg.Row(l.directions, j)
+		signature, direction := &f.signatures[p.row], l.directions.Row(j)
 		if stored := signature.Directions[int(p.place)*set.width:][:set.width]; set.areSigns {
 			for at, b := range stored {
 				*(*[8]float32)(direction[8*at:]) = signValues[b]
@@ -104,7 +104,7 @@ func (f *invertedFile) score(queries *invertedFile, set *sparseSet) vec.Matrix {
 		products = slices.Grow(products[:0], size)[:size]
 		kernel.Dots(asked.directions, held.directions, products)
 		for q, query := range asked.postings {
-			sums, factor := linalg.Row(scores, int(query.row)), asked.factors[q]
+			sums, factor := scores.Row(int(query.row)), asked.factors[q]
 			for j, product := range products[q*len(held.postings):][:len(held.postings)] {
 				product = max(product, 0)
 				sums[held.postings[j].row] += product * product * product * (factor * held.factors[j])

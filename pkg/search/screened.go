@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
@@ -87,9 +86,9 @@ func (s *Scanner) screen(l lot, rows vec.Matrix, squares []float32, firstRow int
 		query, values := l.first+centre, widened[row]
 		var score float32
 		if s.Metric == L2 {
-			score = 0 - kernel.SquaredDistance(linalg.Row(s.queries, query), values)
+			score = 0 - kernel.SquaredDistance(s.queries.Row(query), values)
 		} else {
-			score = kernel.Dot(linalg.Row(s.queries, query), values)
+			score = kernel.Dot(s.queries.Row(query), values)
 		}
 		s.sift(query, firstRow+row, []float32{score}, []float32{s.scaleOf(squares[row])})
 	})

@@ -58,14 +58,14 @@ func (s *Scanner) measure(stored vec.Matrix) (values vec.Matrix, squares, scales
 	values, squares, scales = s.Metric.Values(stored), make([]float32, stored.Rows()), make([]float32, stored.Rows())
 	isTiny := false
 	for i := range squares {
-		row := linalg.Row(values, i)
+		row := values.Row(i)
 		squares[i] = kernel.Dot(row, row)
 		isTiny = isTiny || squares[i] < leastSquare && !linalg.IsZero(row)
 	}
 	if isTiny && s.Metric.IsAngular() {
 		values = linalg.UnitRows(values)
 		for i := range squares {
-			squares[i] = kernel.Dot(linalg.Row(values, i), linalg.Row(values, i))
+			squares[i] = kernel.Dot(values.Row(i), values.Row(i))
 		}
 	}
 	for i, square := range squares {

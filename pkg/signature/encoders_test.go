@@ -104,7 +104,7 @@ func TestRankerMatchesASortFarFromTheOrigin(t *testing.T) {
 		want := make([]neighbour, words.Rows())
 		for word := range want {
 			want[word].word = word
-			for i, v := range linalg.Row(x, row) {
+			for i, v := range x.Row(row) {
 				want[word].distance += (v - words.Floats[9*word+i]) * (v - words.Floats[9*word+i])
 			}
 		}

@@ -36,8 +36,8 @@ func (e Fisher) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
 		if share == 0 {
 			continue
 		}
-		cell, scale := linalg.Row(sums, word), 1/math.Sqrt(m.prior(word))
-		for i, variance := range linalg.Row(m.Variances, word) {
+		cell, scale := sums.Row(word), 1/math.Sqrt(m.prior(word))
+		for i, variance := range m.Variances.Row(word) {
 			first, second := float64(cell[i])/math.Sqrt(float64(variance)), float64(cell[dim+i])/float64(variance)-share
 			cell[i], cell[dim+i] = bounded(scale*first), bounded(scale*second/math.Sqrt2)
 		}
@@ -82,9 +82,9 @@ func newMixture(s model.Statistics) *mixture {
 	m := &mixture{Statistics: s, centre: meanRow(s.Mean), terms: linalg.Zeros(k, 2*dim), offsets: make([]float32, k)}
 	means := centred(s.Mean, m.centre)
 	for word := range k {
-		terms, offset := linalg.Row(m.terms, word), math.Log(m.prior(word))
-		for i, mean := range linalg.Row(means, word) {
-			variance := linalg.Row(s.Variances, word)[i]
+		terms, offset := m.terms.Row(word), math.Log(m.prior(word))
+		for i, mean := range means.Row(word) {
+			variance := s.Variances.Row(word)[i]
 			terms[i], terms[dim+i] = mean/variance, -0.5/variance
 			offset -= (math.Log(float64(variance)) + float64(mean)*float64(terms[i])) / 2
 		}
@@ -104,14 +104,14 @@ func (m *mixture) addMoments(shares []float64, sums, x vec.Matrix) {
 	for lo := 0; lo < x.Rows(); lo += lotRows {
 		lot := x.Slice(lo, min(lo+lotRows, x.Rows()))
 		for i := range lot.Rows() {
-			gapAndSquare(linalg.Row(powers, i), lot.Slice(i, i+1), m.centre)
+			gapAndSquare(powers.Row(i), lot.Slice(i, i+1), m.centre)
 		}
 		scores := linalg.Dots(powers.Slice(0, lot.Rows()), m.terms)
 		for i := range lot.Rows() {
-			for word, share := range m.share(linalg.Row(scores, i)) {
+			for word, share := range m.share(scores.Row(i)) {
 				if share > 0 {
-					gapAndSquare(gap, lot.Slice(i, i+1), linalg.Row(m.Mean, word))
-					linalg.AddScaled(linalg.Row(sums, word), gap, share)
+					gapAndSquare(gap, lot.Slice(i, i+1), m.Mean.Row(word))
+					linalg.AddScaled(sums.Row(word), gap, share)
 					shares[word] += float64(share)
 				}
 			}

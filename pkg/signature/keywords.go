@@ -89,7 +89,7 @@ func Keywords(in Source, m *model.Model, metric search.Metric, count int) (table
 		var found []uint32
 		offsets := []int{0}
 		for row, nearest := range ranker.nearest(x, count) {
-			if byAngle && linalg.IsZero(linalg.Row(x, row)) {
+			if byAngle && linalg.IsZero(x.Row(row)) {
 				nearest = nil
 			}
 			for _, near := range nearest {

@@ -142,8 +142,8 @@ func (l *learner) measure(bags vec.Blocks, k *knowledge) sums {
 			clear(moments.Floats)
 			kernel.AddProduct(moments.Floats, linalg.Transposed(residuals), residuals)
 			s.counts[word] = float64(residuals.Rows())
-			for i, row := 0, linalg.Row(s.rows, word); i < moments.Dim; i++ {
-				row = row[copy(row, linalg.Row(moments, i)[i:]):]
+			for i, row := 0, s.rows.Row(word); i < moments.Dim; i++ {
+				row = row[copy(row, moments.Row(i)[i:]):]
 			}
 		}
 	default:
@@ -219,7 +219,7 @@ func (l *learner) axes(all sums) model.Statistics {
 	k, dim := l.words.Rows(), l.words.Dim
 	s := model.Statistics{Axes: linalg.Zeros(k, l.Axes*dim), AxisVariances: linalg.Zeros(k, l.Axes)}
 	parallel.For(k, func(_, word int) {
-		moments, row := linalg.Zeros(dim, dim), linalg.Row(all.rows, word)
+		moments, row := linalg.Zeros(dim, dim), all.rows.Row(word)
 		for i := range dim {
 			for j, sum := range row[:dim-i] {
 				mean := sum / float32(max(1, all.counts[word]))
@@ -228,8 +228,8 @@ func (l *learner) axes(all sums) model.Statistics {
 			row = row[dim-i:]
 		}
 		variances, axes := linalg.Eigen(moments)
-		copy(linalg.Row(s.Axes, word), axes.Floats)
-		copy(linalg.Row(s.AxisVariances, word), variances)
+		copy(s.Axes.Row(word), axes.Floats)
+		copy(s.AxisVariances.Row(word), variances)
 	})
 	return s
 }
@@ -243,15 +243,15 @@ func (l *learner) refit(before *mixture, all sums) model.Statistics {
 	usual, total := 0.0, float64(k)
 	for word, count := range all.counts {
 		total += count
-		for _, square := range linalg.Row(all.rows, word)[dim:] {
+		for _, square := range all.rows.Row(word)[dim:] {
 			usual += float64(square)
 		}
 	}
 	usual = cmp.Or(usual/total, l.spread()) / float64(dim)
 	for word, count := range all.counts {
-		row := linalg.Row(all.rows, word)
+		row := all.rows.Row(word)
 		s.Prior.Floats[word] = float32((count + 1) / total)
-		for i, mean := range linalg.Row(before.Mean, word) {
+		for i, mean := range before.Mean.Row(word) {
 			shift := float64(row[i]) / (count + 1)
 			variance := (float64(row[dim+i])+usual)/(count+1) - shift*shift
 			s.Mean.Floats[word*dim+i], s.Variances.Floats[word*dim+i] = mean+float32(shift), bounded(max(variance, floor*usual, leastVariance))

@@ -66,14 +66,14 @@ func project(x vec.Matrix, p *model.Projection, scales []float32) vec.Matrix {
 	}
 	kernel.Dots(centred(x, p.Mean), p.Axes, short.Floats)
 	for i := range x.Rows() {
-		row := linalg.Row(short, i)
+		row := short.Row(i)
 		for j, scale := range scales {
 			row[j] *= scale
 		}
 		if !metric.IsAngular() {
 			continue
 		}
-		if linalg.Normalise(row); linalg.IsZero(linalg.Row(x, i)) {
+		if linalg.Normalise(row); linalg.IsZero(x.Row(i)) {
 			clear(row) // or it would be minus the mean, and match every other empty image
 		}
 	}

@@ -27,7 +27,7 @@ func newRanker(words vec.Matrix) *ranker {
 	r := &ranker{centre: meanRow(words), halves: make([]float32, words.Rows())}
 	r.words = centred(words, r.centre)
 	for i := range r.halves {
-		r.halves[i] = kernel.Dot(linalg.Row(r.words, i), linalg.Row(r.words, i)) / 2
+		r.halves[i] = kernel.Dot(r.words.Row(i), r.words.Row(i)) / 2
 	}
 	return r
 }
@@ -35,7 +35,7 @@ func newRanker(words vec.Matrix) *ranker {
 func meanRow(m vec.Matrix) []float32 {
 	mean := make([]float32, m.Dim)
 	for i := range m.Rows() {
-		kernel.Blend(mean, linalg.Row(m, i), 1/float32(i+1))
+		kernel.Blend(mean, m.Row(i), 1/float32(i+1))
 	}
 	return mean
 }
@@ -44,7 +44,7 @@ func meanRow(m vec.Matrix) []float32 {
 func centred(x vec.Matrix, centre []float32) vec.Matrix {
 	out, only := linalg.Zeros(x.Rows(), x.Dim), []int32{0}
 	for i := range x.Rows() {
-		kernel.AddResiduals(linalg.Row(out, i), x.Slice(i, i+1), vec.Matrix{Dim: x.Dim, Floats: centre}, only)
+		kernel.AddResiduals(out.Row(i), x.Slice(i, i+1), vec.Matrix{Dim: x.Dim, Floats: centre}, only)
 	}
 	return out
 }
@@ -63,7 +63,7 @@ func (r *ranker) nearest(x vec.Matrix, n int) [][]neighbour {
 			best := found[(lo+i)*n:][:n]
 			r.choose(best, products[i*k:][:k])
 			for j, near := range best {
-				best[j].distance = kernel.SquaredDistance(linalg.Row(lot, i), linalg.Row(r.words, near.word))
+				best[j].distance = kernel.SquaredDistance(lot.Row(i), r.words.Row(near.word))
 			}
 			all[lo+i] = best
 		}

@@ -86,7 +86,7 @@ func Encode(in Input, e Encoder) (_ table.Table, err error) {
 		for _, r := range runs {
 			for row := r.first; row < r.end; row++ {
 				if bag := bags.Of(row); bag.Rows() > 0 {
-					e.encode(linalg.Row(signatures, row), bag, r.vocabulary)
+					e.encode(signatures.Row(row), bag, r.vocabulary)
 				}
 			}
 		}

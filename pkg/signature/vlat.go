@@ -40,9 +40,9 @@ func (e VLAT) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
 		for i := range side {
 			expected := 1 / float32(side)
 			if v.Axes.Rows() > 0 {
-				expected = linalg.Row(v.AxisVariances, word)[i]
+				expected = v.AxisVariances.Row(word)[i]
 			}
-			row := linalg.Row(moments, i)
+			row := moments.Row(i)
 			cell = append(cell, row[i]-float32(turned.Rows())*expected)
 			for _, moment := range row[i+1:] {
 				cell = append(cell, math.Sqrt2*moment) // it stands for its mirror image too

@@ -81,13 +81,13 @@ func (v *vocabulary) turn(residuals vec.Matrix, word int) vec.Matrix {
 	if v.Axes.Rows() == 0 {
 		return residuals
 	}
-	axes := vec.Matrix{Dim: v.words.Dim, Floats: linalg.Row(v.Axes, word)}
+	axes := vec.Matrix{Dim: v.words.Dim, Floats: v.Axes.Row(word)}
 	if residuals.Rows() > 1 {
 		return linalg.Dots(residuals, axes)
 	}
 	turned := linalg.Zeros(1, axes.Rows()) // one row does not repay the packing that Dots does
 	for i := range turned.Floats {
-		turned.Floats[i] = kernel.Dot(residuals.Floats, linalg.Row(axes, i))
+		turned.Floats[i] = kernel.Dot(residuals.Floats, axes.Row(i))
 	}
 	return turned
 }
@@ -105,7 +105,7 @@ func (v *vocabulary) cells(x vec.Matrix, unit bool) iter.Seq2[int, vec.Matrix] {
 		for i, member := range members {
 			word, row := int(member>>32), int(uint32(member))
 			residuals.Floats = append(residuals.Floats, make([]float32, x.Dim)...)
-			residual := linalg.Row(residuals, residuals.Rows()-1)
+			residual := residuals.Row(residuals.Rows() - 1)
 			if kernel.AddResiduals(residual, x.Slice(row, row+1), v.words.Slice(word, word+1), only); unit {
 				linalg.Normalise(residual)
 			}
@@ -123,7 +123,7 @@ func (v *vocabulary) cells(x vec.Matrix, unit bool) iter.Seq2[int, vec.Matrix] {
 // sumRows adds up the rows of m in its first, and returns that.
 func sumRows(m vec.Matrix) vec.Matrix {
 	for i := 1; i < m.Rows(); i++ {
-		linalg.AddScaled(linalg.Row(m, 0), linalg.Row(m, i), 1)
+		linalg.AddScaled(m.Row(0), m.Row(i), 1)
 	}
 	return m.Slice(0, 1)
 }

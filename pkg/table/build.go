@@ -2,7 +2,6 @@ package table
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -38,8 +37,7 @@ func typeOf[T Number]() arrow.DataType {
 }
 
 func bufferOf[T Number](values []T) *memory.Buffer {
-	size := int(unsafe.Sizeof(T(0)))
-	return memory.NewBufferBytes(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), size*len(values)))
+	return memory.NewBufferBytes(vec.Reinterpret[byte](values))
 }
 
 func newColumn(name string, t arrow.DataType, rows int, buffers []*memory.Buffer, children ...Column) Column {

@@ -163,7 +163,7 @@ func TestEncodersLearnWhatWasPlanted(t *testing.T) {
 			near("an axis's own coordinate", float32(math.Abs(float64(turned.Axes.Floats[axis*dim+axis]))), 1, 0.02)
 		}
 		var total float32
-		for _, variance := range linalg.Row(turned.AxisVariances, 1) {
+		for _, variance := range turned.AxisVariances.Row(1) {
 			total += variance
 		}
 		near("the variance of unit residuals", total, 1, 0.02)

@@ -29,6 +29,9 @@ func (m Matrix) Rows() int {
 	return (len(m.Bytes) + len(m.Floats)) / m.Dim
 }
 
+// Row is vector i of a matrix of floats, in m's memory.
+func (m Matrix) Row(i int) []float32 { return m.Floats[i*m.Dim : (i+1)*m.Dim] }
+
 // Slice returns the rows from lo up to hi, sharing m's memory.
 func (m Matrix) Slice(lo, hi int) Matrix {
 	if m.IsBytes() {
