@@ -7,6 +7,26 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
+// held is a line that a loop reads each time round: in registers where there are enough.
+func (t target) held(m Mem) []Op {
+	return several(t.lineRegisters(), func(i int) Op {
+		if t.wide() {
+			return t.load(m.Offset(i * t.width))
+		}
+		return m.Offset(i * t.width)
+	})
+}
+
+// eachScored emits body once for each entry of the list and its line of scores.
+func eachScored(body func(entry, scores Mem)) {
+	list, scores := slice("list"), slice("scores")
+	countDown(length("list"), 1, func() {
+		body(list, scores)
+		advance(list, 4)
+		advance(scores, lineBytes)
+	})
+}
+
 func (t target) measureGaps() {
 	t.function("measureGaps", "(gaps []uint16, scores [][64]float32, list []int32, "+termsArgument+
 		", floor, radius *[64]float32, tiny, understate, perUnit float32)")
@@ -42,9 +62,6 @@ func (t target) measureGaps() {
 	})
 	finish()
 }
-
-// The two routines below are a small part of a scan, so one width serves both instruction sets.
-var narrow = target{"AVX2", 32}
 
 func shrinkGaps() {
 	t := narrow

@@ -15,6 +15,9 @@ func main() {
 		t.blend()
 		t.scale()
 		t.signedSqrt()
+		t.addMomentsBytes()
+		t.addMomentsFloats()
+		t.addIntegers()
 		t.finishMoments()
 		t.largestGap()
 		t.narrow()
@@ -22,10 +25,10 @@ func main() {
 		for _, e := range []element{bytes, floats} {
 			t.pairDistances(e)
 			t.addResidual(e)
-			t.addMoments(e)
 			t.score(e)
 		}
 		t.centreWord()
+		t.widenRange()
 		t.roundWord()
 		t.pack()
 		t.centreBytes()
@@ -39,6 +42,7 @@ func main() {
 	}
 	shrinkGaps()
 	mergeGaps()
-	prefetch()
+	mismatches()
+	interleave()
 	Generate()
 }

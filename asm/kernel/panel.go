@@ -21,36 +21,66 @@ func (t target) storeLine(line []vector, m Mem) {
 }
 
 // pack loads pieces of four rows into each 128-bit quarter of four registers, which leaves only
-// a 4 × 4 transposition within the quarters.
+// a 4 × 4 transposition within the quarters. Where it can it loads two pieces of a row at once.
 func (t target) pack() {
-	t.function("pack", "(panel [][64][4]uint8, rows []uint8, stride int)")
-	panel, rows, stride, triple := slice("panel"), slice("rows"), integer("stride"), GP64()
-	LEAQ(Mem{Base: stride}.Idx(stride, 2), triple)
-	registers := GP64()
+	t.function("pack", "(panel [][64][4]uint8, at *[64]*uint8, offset int)")
+	panel, starts, registers := slice("panel"), pointer("at"), GP64()
 	MOVQ(I32(t.lineRegisters()), registers)
 	countDown(registers, 1, func() {
-		out := copyOf(panel)
-		quarters := several(t.width/pieceBytes, func(int) Mem {
-			first := copyOf(rows)
-			LEAQ(rows.Idx(stride, 4), rows.Base)
-			return first
-		})
-		countDown(length("panel"), 4, func() {
-			in := several(4, func(int) vector { return t.vector() })
-			for q, first := range quarters {
-				for r, m := range []Mem{first, first.Idx(stride, 1), first.Idx(stride, 2), first.Idx(triple, 1)} {
-					t.insert(q, m, in[r])
+		out, offset, left := copyOf(panel), integer("offset"), length("panel")
+		piece := func(lane int) Mem {
+			row := Mem{Base: GP64()}
+			MOVQ(starts.Offset(8*lane), row.Base)
+			return row.Idx(offset, 1)
+		}
+		for _, step := range []struct {
+			lines int
+			load  func(piece func(lane int) Mem) []vector
+		}{{8, t.loadTwoPieces}, {4, t.loadPiece}} {
+			whileAtLeast(left, step.lines, func() {
+				for i, v := range step.load(piece) {
+					VMOVUPS(v, out.Offset(i*lineBytes))
 				}
-				advance(first, pieceBytes)
-			}
-			for i, v := range t.transpose(in) {
-				VMOVUPS(v, out.Offset(i*lineBytes))
-			}
-			advance(out, 4*lineBytes)
-		})
+				ADDQ(I32(4*step.lines), offset)
+				advance(out, step.lines*lineBytes)
+			})
+		}
 		advance(panel, t.width)
+		advance(starts, 8*t.lanes())
 	})
 	finish()
+}
+
+// loadPiece returns four lines of a register's lanes.
+func (t target) loadPiece(piece func(lane int) Mem) []vector {
+	in := several(4, func(int) vector { return t.vector() })
+	for lane := range t.lanes() {
+		t.insert(lane/4, piece(lane), in[lane%4])
+	}
+	return t.transpose(in)
+}
+
+// loadTwoPieces returns eight lines of a register's lanes.
+func (t target) loadTwoPieces(piece func(lane int) Mem) []vector {
+	// Each half of the lanes gives four registers, whose even quarters belong to the first piece.
+	halves := several(2, func(half int) []vector {
+		return t.transpose(several(4, func(i int) vector {
+			v, lane := t.vector(), half*t.lanes()/2+i
+			if VMOVUPS(piece(lane), v.AsY()); t.wide() {
+				VINSERTF64X4(U8(1), piece(lane+4), v, v)
+			}
+			return v
+		}))
+	})
+	return several(8, func(line int) vector {
+		v, low, high := t.vector(), halves[0][line%4], halves[1][line%4]
+		if t.wide() {
+			VSHUFF32X4([]U8{0x88, 0xdd}[line/4], high, low, v)
+		} else {
+			VPERM2F128([]U8{0x20, 0x31}[line/4], high, low, v)
+		}
+		return v
+	})
 }
 
 func (t target) insert(quarter int, m Mem, v vector) {
@@ -79,13 +109,13 @@ func (t target) transpose(in []vector) []vector {
 }
 
 // sumLines emits a loop over a panel's lines, and returns the sums that body keeps for each lane.
-func (t target) sumLines(body func(values Mem, centre, sum vector)) []vector {
+func (t target) sumLines(body func(i int, values Mem, centre, sum vector)) []vector {
 	panel, centre := slice("panel"), slice("centre")
 	sums := several(t.lineRegisters(), func(int) vector { return t.zero() })
 	countDown(length("panel"), 1, func() {
 		c := t.broadcast(centre)
 		for i, sum := range sums {
-			body(panel.Offset(i*t.width), c, sum)
+			body(i, panel.Offset(i*t.width), c, sum)
 		}
 		advance(panel, lineBytes)
 		advance(centre, 4)
@@ -95,7 +125,7 @@ func (t target) sumLines(body func(values Mem, centre, sum vector)) []vector {
 
 func (t target) centreFloats() {
 	t.function("centreFloats", "(norms *[64]float32, panel [][64]float32, centre []float32)")
-	t.storeLine(t.sumLines(func(values Mem, centre, sum vector) {
+	t.storeLine(t.sumLines(func(_ int, values Mem, centre, sum vector) {
 		v := t.load(values)
 		VSUBPS(centre, v, v)
 		VMOVUPS(v, values)
@@ -106,12 +136,47 @@ func (t target) centreFloats() {
 
 func (t target) centreBytes() {
 	t.function("centreBytes", "(norms *[64]float32, panel [][64][4]uint8, centre []uint8)")
+	var sums []vector
+	if t.wide() {
+		sums = t.squaresByDots()
+	} else {
+		sums = t.squaresByHalves()
+	}
+	for _, sum := range sums {
+		VCVTDQ2PS(sum, sum)
+	}
+	t.storeLine(sums, pointer("norms"))
+	finish()
+}
+
+// byteDistances loads |values - centre|.
+func (t target) byteDistances(values Mem, centre vector) vector {
+	above, below := t.load(values), t.vector()
+	VPSUBUSB(above, centre, below)
+	VPSUBUSB(centre, above, above)
+	VORPS(below, above, above)
+	return above
+}
+
+// squaresByDots takes a² as a·(a-128) - a·(-128), since one factor of VPDPBUSD is signed.
+func (t target) squaresByDots() []vector {
+	signs, excess := t.constant(0x80808080), several(t.lineRegisters(), func(int) vector { return t.zero() })
+	sums := t.sumLines(func(i int, values Mem, centre, sum vector) {
+		a, signed := t.byteDistances(values, centre), t.vector()
+		VXORPS(signs, a, signed)
+		VPDPBUSD(signed, a, sum)
+		VPDPBUSD(signs, a, excess[i])
+	})
+	for i, sum := range sums {
+		VPSUBD(excess[i], sum, sum)
+	}
+	return sums
+}
+
+func (t target) squaresByHalves() []vector {
 	evenBytes := t.constant(0x00ff00ff)
-	sums := t.sumLines(func(values Mem, centre, sum vector) {
-		even, odd := t.load(values), t.vector()
-		VPSUBUSB(even, centre, odd)
-		VPSUBUSB(centre, even, even)
-		VORPS(odd, even, even)
+	return t.sumLines(func(_ int, values Mem, centre, sum vector) {
+		even, odd := t.byteDistances(values, centre), t.vector()
 		VPSRLW(U8(8), even, odd)
 		VANDPS(evenBytes, even, even)
 		VPMADDWD(even, even, even)
@@ -119,9 +184,4 @@ func (t target) centreBytes() {
 		VPADDD(odd, even, even)
 		VPADDD(even, sum, sum)
 	})
-	for _, sum := range sums {
-		VCVTDQ2PS(sum, sum)
-	}
-	t.storeLine(sums, pointer("norms"))
-	finish()
 }

@@ -5,7 +5,8 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-const tileWords = 6
+// A list is scored in tiles of tileWords, and the rest of it in the least ones.
+const tileWords, leastTileWords = 6, 2
 
 const termsArgument = "terms []struct{ start uint32; scale, bias, rounding float32 }"
 
@@ -29,56 +30,78 @@ func (t target) tileRegisters() int { return t.width / 16 }
 // tiles emits the loops over the list and across a line. For each tile, start makes a word's
 // first sum, and end takes its last ones, given where they go in scores.
 func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, list, scores Mem, column Op)) {
-	unfetched := AllocLocal(8)
+	unfetched, left := AllocLocal(8), length("list")
 	MOVQ(length("ahead"), unfetched)
 	list, scores := slice("list"), slice("scores")
-	countDown(length("list"), tileWords, func() {
-		column, again := counter(), newLabel("column")
-		Label(string(again))
-		tl := tile{t, several(tileWords, func(w int) []vector {
-			first := start(list.Offset(4 * w))
-			return append([]vector{first}, several(t.tileRegisters()-1, func(int) vector {
-				v := t.vector()
-				VMOVAPS(first, v)
-				return v
-			})...)
-		})}
-		tl.multiply(e, list, column)
-		end(tl, list, scores.Idx(column, 1), column)
-		if span := t.tileRegisters() * t.width; span < lineBytes {
-			ADDQ(I32(span), column)
-			CMPQ(column, I32(lineBytes))
-			JL(again)
-		}
-		prefetchSome(unfetched)
-		advance(list, 4*tileWords)
-		advance(scores, lineBytes*tileWords)
-	})
+	for _, words := range []int{tileWords, leastTileWords} {
+		whileAtLeast(left, words, func() {
+			column, again := counter(), newLabel("column")
+			Label(string(again))
+			tl := tile{t, several(words, func(w int) []vector { return t.copies(start(list.Offset(4*w)), t.tileRegisters()) })}
+			tl.multiply(e, list, column, unfetched)
+			end(tl, list, scores.Idx(column, 1), column)
+			if span := t.tileRegisters() * t.width; span < lineBytes {
+				ADDQ(I32(span), column)
+				CMPQ(column, I32(lineBytes))
+				JL(again)
+			}
+			advance(list, 4*words)
+			advance(scores, lineBytes*words)
+		})
+	}
 	finish()
+}
+
+// copies is n registers that hold v, of which v is the first.
+func (t target) copies(v vector, n int) []vector {
+	return append([]vector{v}, several(n-1, func(int) vector {
+		other := t.vector()
+		VMOVAPS(v, other)
+		return other
+	})...)
 }
 
 // pairOnes is the constant with which AVX2 adds neighbouring 16-bit sums.
 var pairOnes Mem
 
-func (t tile) multiply(e element, list Mem, column Op) {
+// multiply emits the loop down a panel. In the first column, each step also asks for a line of the
+// argument ahead, as long as unfetched says that there are enough.
+func (t tile) multiply(e element, list Mem, column Op, unfetched Mem) {
 	// A word's address is that of its end, so that one negative index both reads and counts.
 	index, all := length("panel"), slice("words")
 	LEAQ(all.Idx(index, 4), all.Base)
 	NEGQ(index)
-	words := several(tileWords, func(w int) Mem { return row(all, floats, argument("stride"), list.Offset(4*w)) })
-	panel, again := slice("panel"), newLabel("depth")
+	words := several(len(t.sums), func(w int) Mem { return row(all, floats, argument("stride"), list.Offset(4*w)) })
+	panel, quiet, done := slice("panel"), newLabel("quiet"), newLabel("multiplied")
 	ADDQ(column, panel.Base)
-	Label(string(again))
-	x := several(t.tileRegisters(), func(i int) vector { return t.load(panel.Offset(i * t.width)) })
-	for w, word := range words {
-		c := t.broadcast(word.Idx(index, 4))
-		for i, sum := range t.sums[w] {
-			t.multiplyAdd(e, x[i], c, sum)
+	loop := func(again LabelRef, also func()) {
+		Label(string(again))
+		x := several(t.tileRegisters(), func(i int) vector { return t.load(panel.Offset(i * t.width)) })
+		for w, word := range words {
+			c := t.broadcast(word.Idx(index, 4))
+			for i, sum := range t.sums[w] {
+				t.multiplyAdd(e, x[i], c, sum)
+			}
 		}
+		also()
+		advance(panel, lineBytes)
+		INCQ(index)
+		JNE(again)
 	}
-	advance(panel, lineBytes)
-	INCQ(index)
-	JNE(again)
+	TESTQ(column, column)
+	JNE(quiet)
+	ADDQ(index, unfetched)
+	JL(quiet)
+	ahead, scratch := slice("ahead"), length("ahead")
+	SUBQ(unfetched, scratch)
+	LEAQ(ahead.Idx(scratch, 8), ahead.Base)
+	loop(newLabel("fetching"), func() {
+		MOVQ(ahead.Idx(index, 8), scratch)
+		PREFETCHT1(Mem{Base: scratch})
+	})
+	JMP(done)
+	loop(quiet, func() {})
+	Label(string(done))
 }
 
 func (t tile) multiplyAdd(e element, x, word, sum vector) {
@@ -144,25 +167,6 @@ func (t target) unround(sums []vector, terms Mem) {
 		VCVTDQ2PS(sum, sum)
 		VFMADD213PS(bias, scale, sum)
 	}
-}
-
-// prefetchSome asks for a tile's share of the argument ahead, of which left chunks remain.
-func prefetchSome(left Mem) {
-	const chunkBytes = 128
-	done := newLabel("fetched")
-	SUBQ(I32(tileWords), left)
-	JL(done)
-	next, index := slice("ahead"), GP64()
-	MOVQ(length("ahead"), index)
-	SUBQ(left, index)
-	for i := range tileWords {
-		chunk := Mem{Base: GP64()}
-		MOVQ(next.Idx(index, 8).Offset(8*(i-tileWords)), chunk.Base)
-		for _, at := range []int{0, cacheLine, chunkBytes - 1} {
-			PREFETCHT1(chunk.Offset(at))
-		}
-	}
-	Label(string(done))
 }
 
 func (t target) addDots() {

@@ -18,7 +18,7 @@ const (
 	slackStretch
 )
 
-const lessOrEqual = U8(2)
+const greaterOrEqual = U8(13)
 
 func (t target) reach() {
 	t.function("reach", "(radius, limit, floor, lowest, norms *[64]float32, "+
@@ -58,76 +58,102 @@ func (t target) reach() {
 	finish()
 }
 
-// held is a line that a loop reads each time round: in registers where there are enough.
-func (t target) held(m Mem) []Op {
-	return several(t.lineRegisters(), func(i int) Op {
-		if t.wide() {
-			return t.load(m.Offset(i * t.width))
-		}
-		return m.Offset(i * t.width)
-	})
-}
+// wordsPerSet is how many listed words share a line of bits.
+const wordsPerSet = 32
 
-// eachScored emits body once for each entry of the list and its line of scores.
-func eachScored(body func(entry, scores Mem)) {
-	list, scores := slice("list"), slice("scores")
-	countDown(length("list"), 1, func() {
-		body(list, scores)
-		advance(list, 4)
-		advance(scores, lineBytes)
-	})
-}
+// The layout of a float32.
+const fractionBits, exponentBias = 23, 127
+
+// sifting is what sift keeps for one register's lanes.
+type sifting struct{ limit, set, place, count vector }
 
 func (t target) sift() {
-	t.function("sift", "(hits []struct{ lanes, word uint64 }, word *[64]int32, scores [][64]float32, list []int32, "+
-		"limit *[64]float32) (count int, contested uint64)")
-	hits, limit := slice("hits"), t.held(pointer("limit"))
-	words := several(t.lineRegisters(), func(int) vector { return t.zero() })
-	once, twice, filled := counter(), counter(), counter()
-	eachScored(func(entry, scores Mem) {
-		lanes, scratch := t.take(scores, limit, t.broadcast(entry), words), GP64()
-		MOVQ(lanes, hits.Idx(filled, 8))
-		MOVLQZX(entry, scratch)
-		MOVQ(scratch, hits.Idx(filled, 8).Offset(8))
-		MOVQ(lanes, scratch)
-		ANDQ(once, scratch)
-		ORQ(scratch, twice)
-		ORQ(lanes, once)
-		LEAQ(Mem{Base: filled, Disp: 2}, scratch)
-		TESTQ(lanes, lanes)
-		CMOVQNE(scratch, filled)
-	})
-	t.storeLine(words, pointer("word"))
-	SHRQ(U8(1), filled)
-	Store(filled, ReturnIndex(0))
-	Store(twice, ReturnIndex(1))
+	t.function("sift", "(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64")
+	crowded := counter()
+	for column := 0; column < lineBytes; column += t.tileRegisters() * t.width {
+		at := func(line Mem, i int) Mem { return line.Offset(column + i*t.width) }
+		all := several(t.tileRegisters(), func(i int) sifting {
+			return sifting{t.load(at(pointer("limit"), i)), t.vector(), t.zero(), t.zero()}
+		})
+		sets, scores, left, one, first := slice("sets"), slice("scores"), length("scores"), t.constant(1), t.constant(1<<32-exponentBias)
+		countDown(left, wordsPerSet, func() {
+			bit, n := t.copies(one, 2)[1], GP64()
+			MOVQ(I32(wordsPerSet), n)
+			CMPQ(left, n)
+			CMOVQLT(left, n)
+			for _, s := range all {
+				VXORPS(s.set, s.set, s.set)
+			}
+			countDown(n, 1, func() {
+				for i, s := range all {
+					t.take(s, at(scores, i), bit)
+				}
+				VPADDD(bit, bit, bit)
+				advance(scores, lineBytes)
+			})
+			for i, s := range all {
+				VMOVUPS(s.set, at(sets, i))
+				t.sumUp(s, one, first)
+			}
+			VPADDD(t.constant(wordsPerSet), first, first)
+			advance(sets, lineBytes)
+		})
+		most := t.broadcast(argument("most"))
+		for i, s := range all {
+			VMOVUPS(s.place, at(pointer("place"), i))
+			lanes := t.lanesAbove(s.count, most)
+			SHLQ(U8(column/4+i*t.lanes()), lanes)
+			ORQ(lanes, crowded)
+		}
+	}
+	Store(crowded, ReturnIndex(0))
 	finish()
 }
 
-// take puts word into the lanes whose score is within their limit, and returns those lanes as bits.
-func (t target) take(scores Mem, limit []Op, word vector, words []vector) reg.Register {
+// take adds bit to the sets of the lanes whose score is within their limit.
+func (t target) take(s sifting, scores Mem, bit vector) {
+	if t.wide() {
+		within := K()
+		VCMPPS(greaterOrEqual, scores, s.limit, within)
+		VPORD(bit, s.set, within, s.set)
+		return
+	}
+	within := t.vector()
+	VCMPPS(greaterOrEqual, scores, s.limit, within)
+	VPAND(bit, within, within)
+	VPOR(within, s.set, s.set)
+}
+
+// sumUp counts up to two words of a finished set, and notes the place of its first. It spoils the set.
+// first is the place at which the set starts, less the bias of an exponent.
+func (t target) sumUp(s sifting, one, first vector) {
+	rest, some := t.vector(), t.vector()
+	VPSUBD(one, s.set, rest)
+	VANDPS(s.set, rest, rest)
+	VPSUBD(rest, s.set, s.set)
+	for _, v := range []vector{rest, s.set} {
+		VPMINUD(one, v, some)
+		VPADDD(some, s.count, s.count)
+	}
+	// The exponent of a power of two is its place.
+	VCVTDQ2PS(s.set, s.set)
+	VPADDD(s.set, s.set, s.set)
+	VPSRLD(U8(fractionBits+1), s.set, s.set)
+	VPADDD(first, s.set, s.set)
+	VPMULLD(some, s.set, s.set)
+	VPMAXSD(s.set, s.place, s.place)
+}
+
+// lanesAbove returns, as bits, the lanes in which the integer v exceeds most. It may spoil v.
+func (t target) lanesAbove(v, most vector) reg.Register {
 	lanes := GP64()
 	if t.wide() {
-		masks := several(len(words), func(i int) reg.Register {
-			k := K()
-			VCMPPS(lessOrEqual, limit[i], t.load(scores.Offset(i*t.width)), k)
-			VMOVAPS(word, k, words[i])
-			return k
-		})
-		KUNPCKWD(masks[0], masks[1], masks[0])
-		KUNPCKWD(masks[2], masks[3], masks[2])
-		KUNPCKDQ(masks[0], masks[2], masks[0])
-		KMOVQ(masks[0], lanes)
-		return lanes
-	}
-	XORL(lanes.As32(), lanes.As32())
-	for i := range words {
-		within, bits := t.load(scores.Offset(i*t.width)), GP64()
-		VCMPPS(lessOrEqual, limit[i], within, within)
-		VBLENDVPS(within, word, words[i], words[i])
-		VMOVMSKPS(within, bits.As32())
-		SHLQ(U8(i*t.lanes()), bits)
-		ORQ(bits, lanes)
+		above := K()
+		VPCMPGTD(most, v, above)
+		KMOVW(above, lanes.As32())
+	} else {
+		VPCMPGTD(most, v, v)
+		VMOVMSKPS(v, lanes.As32())
 	}
 	return lanes
 }

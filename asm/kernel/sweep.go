@@ -27,19 +27,13 @@ func (t target) sweep(n reg.Register, as element, unroll int, body func(step)) {
 	lanes, left := t.width/as.size, GP64()
 	MOVQ(n, left)
 	loop := func(s step, registers, each int) {
-		again, done := newLabel("sweep"), newLabel("swept")
-		CMPQ(left, I32(registers*each))
-		JL(done)
-		Label(string(again))
-		for s.chain = range registers {
-			s.offset = s.chain * each
-			body(s)
-		}
-		ADDQ(I32(registers*each), s.index)
-		SUBQ(I32(registers*each), left)
-		CMPQ(left, I32(registers*each))
-		JGE(again)
-		Label(string(done))
+		whileAtLeast(left, registers*each, func() {
+			for s.chain = range registers {
+				s.offset = s.chain * each
+				body(s)
+			}
+			ADDQ(I32(registers*each), s.index)
+		})
 	}
 	if unroll > 1 {
 		loop(s, unroll, lanes)
@@ -87,47 +81,56 @@ func (s step) narrow(v vector) reg.Register {
 	return v
 }
 
-// read loads the step's elements of array, converted to the type that the sweep computes with.
-func (s step) read(array Mem, e element) vector {
-	m, v := s.at(array, e), s.vector()
-	move := func(whole, masked func(...Op), single func(), to reg.Register) {
-		switch {
-		case s.single:
-			single()
-		case s.mask != nil:
-			masked(m, s.mask, to)
-		default:
-			whole(m, to)
-		}
+// move loads m into to, by the instruction that suits the step.
+func (s step) move(m Mem, to reg.Register, whole func(...Op), masked func(m, k, to Op), single func()) {
+	switch {
+	case s.single:
+		single()
+	case s.mask != nil:
+		masked(m, s.mask, to)
+	default:
+		whole(m, to)
 	}
-	zeroing := func(op func(m, k, to Op)) func(...Op) { return func(o ...Op) { op(o[0], o[1], o[2]) } }
-	switch e {
-	case doubles:
-		move(VMOVUPD, zeroing(VMOVUPD_Z), func() { VMOVSD(m, v.AsX()) }, v)
-	case floats:
-		move(VMOVUPS, zeroing(VMOVUPS_Z), func() { VMOVSS(m, v.AsX()) }, s.narrow(v))
-		if s.double {
-			VCVTPS2PD(s.narrow(v), v)
-		}
-	case bytes:
-		move(VPMOVZXBD, zeroing(VPMOVZXBD_Z), func() {
-			r := GP32()
-			MOVBLZX(m, r)
-			VMOVD(r, v.AsX())
-		}, s.narrow(v))
-		if s.double {
-			VCVTDQ2PD(s.narrow(v), v)
-		} else {
-			VCVTDQ2PS(v, v)
-		}
+}
+
+// widen loads the step's bytes as 32-bit integers.
+func (s step) widen(array Mem) vector {
+	m, v := s.at(array, bytes), s.vector()
+	s.move(m, v, VPMOVZXBD, VPMOVZXBD_Z, func() {
+		r := GP32()
+		MOVBLZX(m, r)
+		VMOVD(r, v.AsX())
+	})
+	return v
+}
+
+// read loads the step's elements of array, converted to the type that the sweep computes with.
+// Bytes become only floats.
+func (s step) read(array Mem, e element) vector {
+	if e == bytes {
+		v := s.widen(array)
+		VCVTDQ2PS(v, v)
+		return v
+	}
+	m, v := s.at(array, e), s.vector()
+	if e == doubles {
+		s.move(m, v, VMOVUPD, VMOVUPD_Z, func() { VMOVSD(m, v.AsX()) })
+		return v
+	}
+	s.move(m, s.narrow(v), VMOVUPS, VMOVUPS_Z, func() { VMOVSS(m, v.AsX()) })
+	switch {
+	case s.double && e == floats:
+		VCVTPS2PD(s.narrow(v), v)
+	case s.double:
+		VCVTDQ2PD(s.narrow(v), v)
 	}
 	return v
 }
 
-// write stores v as the step's elements of an array of floats or doubles. It may spoil v.
+// write stores v as the step's elements of an array, of any but bytes. It may spoil v.
 func (s step) write(v vector, array Mem, e element) {
 	m, from, whole, single := s.at(array, e), reg.Register(v), VMOVUPD, VMOVSD
-	if e == floats {
+	if e != doubles {
 		from, whole, single = s.narrow(v), VMOVUPS, VMOVSS
 		switch {
 		case s.double && s.wide():

@@ -16,6 +16,9 @@ type target struct {
 	width int
 }
 
+// narrow serves both instruction sets in routines that are a small part of a scan.
+var narrow = target{"AVX2", 32}
+
 // element is a type of coordinate, with its size in bytes.
 type element struct {
 	name, goType string
@@ -23,9 +26,10 @@ type element struct {
 }
 
 var (
-	bytes   = element{"Bytes", "uint8", 1}
-	floats  = element{"Floats", "float32", 4}
-	doubles = element{"Doubles", "float64", 8}
+	bytes    = element{"Bytes", "uint8", 1}
+	integers = element{"Integers", "int32", 4}
+	floats   = element{"Floats", "float32", 4}
+	doubles  = element{"Doubles", "float64", 8}
 )
 
 func (t target) wide() bool { return t.width == 64 }
@@ -155,4 +159,17 @@ func countDown(n reg.Register, step int, body func()) {
 	body()
 	SUBQ(I32(step), n)
 	JG(again)
+}
+
+// whileAtLeast runs body, and takes step from n, as long as that much is left.
+func whileAtLeast(n reg.Register, step int, body func()) {
+	again, done := newLabel("loop"), newLabel("done")
+	CMPQ(n, I32(step))
+	JL(done)
+	Label(string(again))
+	body()
+	SUBQ(I32(step), n)
+	CMPQ(n, I32(step))
+	JGE(again)
+	Label(string(done))
 }

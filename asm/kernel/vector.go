@@ -48,10 +48,13 @@ func row(array Mem, e element, dim Op, index Mem) Mem {
 
 func (t target) pairDistances(e element) {
 	t.function("pairDistances"+e.name, "(out []float32, pairs []struct{ row, word int32 }, "+
-		"x []"+e.goType+", words []float32, dim int)")
-	out, pairs, x, words, dim := slice("out"), slice("pairs"), slice("x"), slice("words"), integer("dim")
+		"at *[64]*uint8, words []float32, dim int)")
+	out, pairs, starts, words, dim := slice("out"), slice("pairs"), pointer("at"), slice("words"), integer("dim")
 	countDown(length("pairs"), 1, func() {
-		VMOVSS(t.distance(row(x, e, dim, pairs), e, row(words, floats, dim, pairs.Offset(4)), dim), out)
+		x := Mem{Base: GP64()}
+		MOVLQZX(pairs, x.Base)
+		MOVQ(starts.Idx(x.Base, 8), x.Base)
+		VMOVSS(t.distance(x, e, row(words, floats, dim, pairs.Offset(4)), dim), out)
 		advance(pairs, 8)
 		advance(out, 4)
 	})
@@ -106,60 +109,4 @@ func (t target) addResidual(e element) {
 		s.write(v, sum, floats)
 	})
 	finish()
-}
-
-func (t target) broadcastDouble(name string) vector {
-	v := t.vector()
-	VBROADCASTSD(argument(name), v)
-	return v
-}
-
-func (t target) addMoments(e element) {
-	operands := "x []uint8"
-	if e == floats {
-		operands = "x, origin []float32"
-	}
-	t.function("addMoments"+e.name, "(sum []float64, "+operands+", sign float64) float64")
-	sum, x, sign := slice("sum"), slice("x"), t.broadcastDouble("sign")
-	offset := func(s step) vector { return s.read(x, bytes) }
-	if e == floats {
-		origin := slice("origin")
-		offset = func(s step) vector { return s.difference(x, floats, origin) }
-	}
-	result(0, VMOVSD, t.sum(length("x"), doubles, func(s step, squares vector) {
-		v, total := offset(s), s.read(sum, doubles)
-		VFMADD231PD(v, v, squares)
-		VFMADD231PD(v, sign, total)
-		s.write(total, sum, doubles)
-	}))
-	finish()
-}
-
-func (t target) finishMoments() {
-	t.function("finishMoments", "(mean []float32, sum []float64, origin, word []float32, count, share float64) float64")
-	mean, sum, origin, word := slice("mean"), slice("sum"), slice("origin"), slice("word")
-	count, share := t.broadcastDouble("count"), t.broadcastDouble("share")
-	result(0, VMOVSD, t.sum(length("mean"), doubles, func(s step, extra vector) {
-		total, from, offset := s.read(sum, doubles), s.read(origin, floats), s.read(word, floats)
-		VSUBPD(from, offset, offset)
-		VFMADD231PD(total, share, from)
-		s.write(from, mean, floats)
-		VADDPD(total, total, total)
-		VFMSUB231PD(offset, count, total)
-		VFMADD231PD(offset, total, extra)
-	}))
-	finish()
-}
-
-const cacheLine = 64
-
-func prefetch() {
-	target{}.function("prefetchLines", "(x []uint8)")
-	x, n := slice("x"), length("x")
-	PREFETCHT0(x.Idx(n, 1).Offset(-1))
-	countDown(n, cacheLine, func() {
-		PREFETCHT0(x)
-		advance(x, cacheLine)
-	})
-	RET()
 }

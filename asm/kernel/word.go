@@ -23,6 +23,19 @@ func (t target) centreWord() {
 	finish()
 }
 
+func (t target) widenRange() {
+	t.function("widenRange", "(low, high, x []float32)")
+	low, high, x := slice("low"), slice("high"), slice("x")
+	t.sweep(length("x"), floats, chains, func(s step) {
+		v, least, most := s.read(x, floats), s.read(low, floats), s.read(high, floats)
+		VMINPS(v, least, least)
+		VMAXPS(v, most, most)
+		s.write(least, low, floats)
+		s.write(most, high, floats)
+	})
+	finish()
+}
+
 func (t target) roundWord() {
 	t.function("roundWord", "(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)")
 	out, x, centre := slice("out"), slice("x"), slice("centre")

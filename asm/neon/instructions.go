@@ -74,6 +74,7 @@ var (
 var (
 	add       = define("add vD.4s, vN.4s, vM.4s", 0x4ea08400)
 	sub       = define("sub vD.4s, vN.4s, vM.4s", 0x6ea08400)
+	cmgt      = define("cmgt vD.4s, vN.4s, vM.4s", 0x4ea03400)
 	mla       = define("mla vD.4s, vN.4s, vM.4s", 0x4ea09400)
 	addp      = define("addp vD.4s, vN.4s, vM.4s", 0x4ea0bc00)
 	addv      = define("addv sD, vN.4s", 0x4eb1b800)

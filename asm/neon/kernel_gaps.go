@@ -2,6 +2,16 @@ package main
 
 import "math"
 
+// eachScored emits body for each entry of the list and its line of scores.
+func eachScored(body func(entry memory, scores register)) {
+	list, scores := base("list"), base("scores")
+	repeat(length("list"), 1, func() {
+		body(list.at(0), scores)
+		advance(list, 4)
+		advance(scores, lineBytes)
+	})
+}
+
 func measureGaps() {
 	routine("measureGapsNEON", func() {
 		gaps, terms, floor, radius := base("gaps"), base("terms"), argument("floor"), argument("radius")

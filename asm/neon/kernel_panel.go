@@ -31,6 +31,17 @@ func centreWord() {
 	})
 }
 
+func widenRange() {
+	routine("widenRangeNEON", func() {
+		low, high, x := floats.in("low"), floats.in("high"), floats.in("x")
+		sweep(length("x"), anyLength, []array{low, high, x}, func(s step) {
+			v := s.read(x)
+			s.write(fmin(fresh(), s.read(low), v), low)
+			s.write(fmax(v, s.read(high), v), high)
+		})
+	})
+}
+
 func roundWord() {
 	routine("roundWordNEON", func() {
 		out, x, centre := bytes.in("out"), floats.in("x"), floats.in("centre")
@@ -59,12 +70,12 @@ func transposeHalf(rows []vector, half int) []vector {
 
 func pack() {
 	routine("packNEON", func() {
-		panel, next, stride := base("panel"), base("rows"), argument("stride")
+		panel, next, offset := base("panel"), argument("at"), argument("offset")
 		count(immediate(lineBytes), vectorBytes, func(column register) {
 			to := panel.plus(column, 0)
 			rows := several(lanes, func(int) register {
-				row := fetch("MOVD", next)
-				emit("ADD %s, %s", stride, next)
+				row := fetch("MOVD.P", next.at(8))
+				emit("ADD %s, %s", offset, row)
 				return row
 			})
 			repeat(length("panel"), lanes, func() {

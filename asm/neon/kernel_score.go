@@ -1,6 +1,7 @@
 package main
 
-const tileWords = 6
+// A list is scored in tiles of tileWords, and the rest of it in the least ones.
+const tileWords, leastTileWords = 6, 2
 
 // The offsets of a term's fields.
 const (
@@ -46,47 +47,54 @@ type tile struct {
 // tiles emits the loops over the list and across a line. start makes the first sum of the word listed at an address,
 // and end takes the last sums.
 func tiles(multiply multiplier, start func(entry memory) vector, end func(t tile)) {
-	list, scores, panel, ahead, unfetched := base("list"), base("scores"), base("panel"), base("ahead"), length("ahead")
+	list, scores, panel, ahead, unfetched := base("list"), base("scores"), base("panel"), base("ahead"), bytesIn(length("ahead"), floats)
 	// A word's address is that of its end, so that one negative index both reads and counts.
 	depth, stride, ends := bytesIn(length("panel"), floats), bytesIn(argument("stride"), floats), base("words")
 	emit("ADD %s, %s", depth, ends)
-	repeat(length("list"), tileWords, func() {
-		words := several(tileWords, func(w int) register { return seekRow(newRegister(), ends, stride, list.at(4*w)) })
-		eachSpan(func(column register) {
-			sums := several(tileWords, func(int) []vector { return freshOnes(span) })
-			unroll(tileWords, func(w int) {
-				first := start(list.at(4 * w))
-				unroll(span, func(i int) { dup(sums[w][i], first) })
+	left := length("list")
+	for _, size := range []int{tileWords, leastTileWords} {
+		repeat(left, size, func() {
+			words := several(size, func(w int) register { return seekRow(newRegister(), ends, stride, list.at(4*w)) })
+			eachSpan(func(column register) {
+				sums := several(size, func(int) []vector { return freshOnes(span) })
+				unroll(size, func(w int) {
+					first := start(list.at(4 * w))
+					unroll(span, func(i int) { dup(sums[w][i], first) })
+				})
+				scope(func() {
+					at := panel.plus(column, 0)
+					downPanel(depth, column, ahead, unfetched, func(index register) {
+						x := loadRun(at, 0, span)
+						unroll(size, func(w int) { multiply(sums[w], x, loadFirst(words[w].indexed(index, 0))) })
+						advance(at, lineBytes)
+					})
+				})
+				end(tile{sums, list, scores.plus(column, 0), column})
 			})
-			scope(func() {
-				at, index, again := panel.plus(column, 0), fetch("NEG", depth), newLabel("depth")
-				again.place()
-				x := loadRun(at, 0, span)
-				unroll(tileWords, func(w int) { multiply(sums[w], x, loadFirst(words[w].indexed(index, 0))) })
-				advance(at, lineBytes)
-				emit("ADDS $4, %s", index)
-				emit("BNE %s", again)
-			})
-			end(tile{sums, list, scores.plus(column, 0), column})
+			advance(list, 4*size)
+			advance(scores, lineBytes*size)
 		})
-		prefetchSome(ahead, unfetched)
-		advance(list, 4*tileWords)
-		advance(scores, lineBytes*tileWords)
-	})
+		advance(left, size)
+	}
 }
 
-// prefetchSome asks for a tile's share of the chunks at ahead, of which left remain.
-func prefetchSome(ahead, left register) {
-	const chunkBytes = 128
-	done := newLabel("fetched")
-	emit("SUBS $%d, %s", tileWords, left)
-	emit("BLT %s", done)
-	count(immediate(tileWords), 1, func(register) {
-		chunk := fetch("MOVD.P", ahead.at(8))
-		for _, offset := range []int{0, cacheLine, chunkBytes - 8} { // offsets are multiples of 8
-			emit("PRFM %s, PLDL2KEEP", chunk.at(offset))
-		}
-	})
+// downPanel emits step for each line, with an index that rises by 4 from -depth. In the first column, each step also
+// asks for one of the lines at ahead, as long as unfetched, which counts as depth does, says that there are enough.
+func downPanel(depth, column, ahead, unfetched register, step func(index register)) {
+	index, fetching, quiet, done := fetch("NEG", depth), newLabel("fetching"), newLabel("quiet"), newLabel("multiplied")
+	loop := func(again label, also func()) {
+		again.place()
+		scope(func() { step(index) })
+		scope(also)
+		emit("ADDS $4, %s", index)
+		emit("BNE %s", again)
+	}
+	emit("CBNZ %s, %s", column, quiet)
+	emit("SUBS %s, %s", depth, unfetched)
+	emit("BLT %s", quiet)
+	loop(fetching, func() { emit("PRFM %s, PLDL2KEEP", fetch("MOVD.P", ahead.at(8)).at(0)) })
+	emit("B %s", done)
+	loop(quiet, func() {})
 	done.place()
 }
 
@@ -97,7 +105,7 @@ func score(name string, e element, multiply multiplier) {
 		tiles(multiply, start, func(t tile) {
 			at := lowest.plus(t.column, 0)
 			least := loadRun(at, 0, span)
-			unroll(tileWords, func(w int) {
+			unroll(len(t.sums), func(w int) {
 				if e == bytes {
 					unround(t.sums[w], termOf(terms, t.list.at(4*w)))
 				}
@@ -121,7 +129,7 @@ func unround(sums []vector, term register) {
 func addDots() {
 	routine("addDotsNEON", func() {
 		tiles(multiplyBy(fmlaFirst), func(memory) vector { return zero(fresh()) }, func(t tile) {
-			unroll(tileWords, func(w int) {
+			unroll(len(t.sums), func(w int) {
 				for i, before := range loadRun(t.scores, 0, span) {
 					fadd(t.sums[w][i], t.sums[w][i], before)
 				}

@@ -52,43 +52,54 @@ func laneBits(values vector, sixteen func(quarter int) (low, high vector)) regis
 	return fetch("FMOVD", addp16b(all, all, all))
 }
 
-// eachScored emits body for each entry of the list and its line of scores.
-func eachScored(body func(entry memory, scores register)) {
-	list, scores := base("list"), base("scores")
-	repeat(length("list"), 1, func() {
-		body(list.at(0), scores)
-		advance(list, 4)
-		advance(scores, lineBytes)
-	})
-}
+// wordsPerSet is how many places share a line of bits.
+const wordsPerSet = 32
 
 func sift() {
 	routine("siftNEON", func() {
-		hits, limit, words, values := base("hits"), argument("limit"), zeros(lineVectors), bitValues()
-		filled, seen, contested := fetch("MOVD", immediate(0)), fetch("MOVD", immediate(0)), fetch("MOVD", immediate(0))
-		eachScored(func(entry memory, scores register) {
-			word := broadcast(entry)
-			found := laneBits(values, func(quarter int) (low, high vector) {
-				offset := quarter * span * vectorBytes
-				within := loadRun(scores, offset, span)
-				for i, most := range loadRun(limit, offset, span) {
-					bit(words[quarter*span+i], word, fcmge(within[i], most, within[i]))
-				}
-				return fold(evens8h, within[:2]), fold(evens8h, within[2:])
-			})
-			// The hit is always written, and kept only if it has lanes.
-			emit("STP (%s, %s), %s", found, fetch("MOVWU", entry), hits.plus(filled, 4).at(0))
-			emit("CMP $0, %s", found)
-			emit("CINC NE, %s, %[1]s", filled)
-			again := newRegister()
-			emit("AND %s, %s, %s", found, seen, again)
-			emit("ORR %s, %s", again, contested)
-			emit("ORR %s, %s", found, seen)
+		values, one, most := bitValues(), integer(1), broadcast(parameter("most"))
+		crowded := laneBits(values, func(quarter int) (low, high vector) {
+			counts := zeros(span)
+			scope(func() { siftSpan(quarter*span*vectorBytes, counts, one) })
+			for _, count := range counts {
+				cmgt(count, count, most)
+			}
+			return fold(evens8h, counts[:2]), fold(evens8h, counts[2:])
 		})
-		storeRun(words, argument("word"), 0)
-		emit("MOVD %s, %s", filled, parameter("count"))
-		emit("MOVD %s, %s", contested, parameter("contested"))
+		emit("MOVD %s, %s", crowded, parameter("crowded"))
 	})
+}
+
+// siftSpan sifts the lanes from offset on, and counts their places.
+func siftSpan(offset int, counts []vector, one vector) {
+	lines, scores, left := base("sets"), base("scores"), length("scores")
+	limits, places, sets, place, flag := loadRun(argument("limit"), offset, span), zeros(span), freshOnes(span), zero(fresh()), fresh()
+	again, n := newLabel("set"), newRegister()
+	again.place()
+	for _, set := range sets {
+		zero(set)
+	}
+	move(flag, one)
+	emit("MOVD $%d, %s", wordsPerSet, n)
+	emit("CMP %s, %s", n, left)
+	emit("CSEL LT, %s, %s, %[2]s", left, n)
+	repeat(n, 1, func() {
+		unroll(span, func(i int) {
+			within := load(scores.at(offset + i*vectorBytes))
+			fcmge(within, limits[i], within)
+			bit(places[i], place, within)
+			sub(counts[i], counts[i], within)
+			orr(sets[i], sets[i], and(within, within, flag))
+		})
+		add(place, place, one)
+		add(flag, flag, flag)
+		advance(scores, lineBytes)
+	})
+	storeRun(sets, lines, offset)
+	advance(lines, lineBytes)
+	emit("SUBS $%d, %s", wordsPerSet, left)
+	emit("BGT %s", again)
+	storeRun(places, argument("place"), offset)
 }
 
 func gains() {

@@ -1,11 +1,7 @@
 package main
 
-const (
-	// zeroStep is the byte that stands for no difference.
-	zeroStep = 128
-	// cacheLine is the shortest of any processor's.
-	cacheLine = 64
-)
+// zeroStep is the byte that stands for no difference.
+const zeroStep = 128
 
 func dot() {
 	routine("dotNEON", func() {
@@ -48,11 +44,11 @@ func bytesIn(n register, e element) register {
 
 func pairDistances(e element) {
 	routine("pairDistances"+e.name+"NEON", func() {
-		out, pairs, rows, words := base("out"), base("pairs"), base("x"), base("words")
-		rowBytes, wordBytes := bytesIn(argument("dim"), e), bytesIn(argument("dim"), floats)
+		out, pairs, starts, words := base("out"), base("pairs"), argument("at"), base("words")
+		wordBytes := bytesIn(argument("dim"), floats)
 		x, word := e.from(newRegister()), floats.from(newRegister())
 		repeat(length("pairs"), 1, func() {
-			seekRow(x.cursor, rows, rowBytes, pairs.at(0))
+			emit("MOVD %s, %s", starts.indexed(fetch("MOVWU", pairs.at(0)), 3), x.cursor)
 			seekRow(word.cursor, words, wordBytes, pairs.at(4))
 			storeFirst(distance(argument("dim"), x, word), out.at(0))
 			advance(out, 4)
@@ -96,67 +92,6 @@ func addResidual(e element) {
 			v := s.difference(x, word)
 			s.write(fadd(v, v, s.read(sum)), sum)
 		})
-	})
-}
-
-// addMoments emits the sums of what values reads from the arrays.
-func addMoments(arrays []array, values func(s step) []vector) {
-	sum, sign, squares := doubles.in("sum"), broadcastDouble(parameter("sign")), zeros(chains)
-	sweep(length("x"), []int{2 * lanes, 1}, append(arrays, sum), func(s step) {
-		sums := s.readWide(sum)
-		for i, v := range values(s) {
-			fmla2d(sums[i], sign, v)
-			fmla2d(squares[2*s.chain+i], v, v)
-		}
-		s.writeWide(sums, sum)
-	})
-	emit("FMOVD %s, %s", totalOfDoubles(squares), parameter("squares"))
-}
-
-func addMomentsBytes() {
-	routine("addMomentsBytesNEON", func() {
-		x := bytes.in("x")
-		addMoments([]array{x}, func(s step) []vector { return s.readWide(x) })
-	})
-}
-
-func addMomentsFloats() {
-	routine("addMomentsFloatsNEON", func() {
-		x, origin := floats.in("x"), floats.in("origin")
-		addMoments([]array{x, origin}, func(s step) []vector {
-			v := s.readWide(x)
-			for i, o := range s.readWide(origin) {
-				fsub2d(v[i], v[i], o)
-			}
-			return v
-		})
-	})
-}
-
-func finishMoments() {
-	routine("finishMomentsNEON", func() {
-		mean, sum, origin, word := floats.in("mean"), doubles.in("sum"), floats.in("origin"), floats.in("word")
-		members, share, extra := broadcastDouble(parameter("count")), broadcastDouble(parameter("share")), zeros(2)
-		sweep(length("sum"), anyShortLength, []array{mean, sum, origin, word}, func(s step) {
-			means, offsets := s.readWide(origin), s.readWide(word)
-			for i, v := range s.readWide(sum) {
-				offset := fsub2d(offsets[i], offsets[i], means[i])
-				fmla2d(means[i], v, share)
-				fmls2d(fadd2d(v, v, v), members, offset)
-				fmls2d(extra[i], offset, v)
-			}
-			s.writeWide(means, mean)
-		})
-		emit("FMOVD %s, %s", totalOfDoubles(extra), parameter("extra"))
-	})
-}
-
-func prefetchLines() {
-	routine("prefetchLinesNEON", func() {
-		x, n := base("x"), length("x")
-		count(n, cacheLine, func(i register) { emit("PRFM %s, PLDL1KEEP", x.plus(i, 0).at(0)) })
-		advance(x, -1)
-		emit("PRFM %s, PLDL1KEEP", x.plus(n, 0).at(0))
 	})
 }
 

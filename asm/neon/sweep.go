@@ -70,13 +70,19 @@ func (s step) read(a array) vector {
 		return loadFirst(s.at(a))
 	case a.element == floats:
 		return load(s.at(a))
-	case s.single:
-		v := loadAs("FMOVS", fetch("MOVBU", s.at(a)))
-		return scvtf(v, v)
 	default:
-		v := loadFirst(s.at(a))
-		return scvtf(v, tbl(v, v, a.spread))
+		v := s.widen(a)
+		return scvtf(v, v)
 	}
+}
+
+// widen loads bytes, as 32-bit integers.
+func (s step) widen(a array) vector {
+	if s.single {
+		return loadAs("FMOVS", fetch("MOVBU", s.at(a)))
+	}
+	v := loadFirst(s.at(a))
+	return tbl(v, v, a.spread)
 }
 
 // write stores floats, or the low bytes of integers, which it spoils.

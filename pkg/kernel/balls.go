@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"math/bits"
 
 	"gossipdex/pkg/vec"
 )
@@ -29,24 +28,21 @@ func (b *Balls) Visit(x vec.Matrix, squaredRadius []float32, visit func(row, cen
 	if rows == 0 {
 		return
 	}
-	s := b.centres.newSearch(x)
+	s := b.centres.newSearch(whole(x))
 	defer s.release()
 	s.screen = b.lowered(*s.screen, squaredRadius[:k])
 	for lo := 0; lo < rows; lo += PanelRows {
-		hi := min(lo+PanelRows, rows)
-		s.load(x.Slice(lo, rows))
-		s.expect(s.chunks[:0].With(&x, hi, min(hi+PanelRows, rows)))
+		hi := s.load(lo)
 		for lane, norm := range &s.norms {
 			s.limit[lane] = tiny - norm*(1-2*s.screen.slack.perNorm)
 		}
 		for first := 0; first < k; first += slab {
 			list := b.centres.all[first:min(first+slab, len(b.centres.all))]
 			s.screen.score(s.scores, list, s.panel, &s.lowest, s.ahead)
-			s.ahead = s.ahead[min(len(list), len(s.ahead)):]
-			count, _ := use.sift(s.hits, &s.word, s.scores, list[:min(len(list), k-first)], &s.limit)
-			for _, h := range s.hits[:count] {
-				for lanes := h.lanes & (1<<(hi-lo) - 1); lanes != 0; lanes &= lanes - 1 {
-					visit(lo+bits.TrailingZeros64(lanes), int(h.word))
+			s.ahead = s.ahead.after(len(list), len(s.panel))
+			if s.sift(list[:min(len(list), k-first)], hi-lo, 0) != 0 {
+				for _, p := range s.pairs {
+					visit(lo+int(p.row), int(p.word))
 				}
 			}
 		}

@@ -72,24 +72,32 @@ func (m Motion) unitsAbove(distance float32) uint16 {
 	return uint16(min(math.Ceil(float64(distance)*float64(m.perUnit)*(1+4*epsilon)), math.MaxUint16))
 }
 
-// NearestBounded gives the words that Nearest gives, for the group x that b describes, and updates
-// b. m leads from the words of b's last use to q's. It fetches next meanwhile, and
-// returns how many pairs of a vector and a word it scored.
-func (q *Quantizer) NearestBounded(x vec.Matrix, word []int32, b Bounds, m Motion, next Ahead) (scored int) {
-	rows, padded := len(b.radius), roundUp(q.words.Rows(), gapsPerMask)
-	require(x.Rows() == rows && len(word) >= rows && len(b.gaps) == padded && len(m.drift) == padded, "bounds of another shape")
+// NearestBounded gives the words that Nearest gives, for the successive groups that make up x, and
+// updates their bounds. m leads from the words of their last use to q's. It returns how many pairs
+// of a vector and a word it scored.
+func (q *Quantizer) NearestBounded(x Selection, word []int32, groups []Bounds, m Motion) (scored int) {
+	padded, first := roundUp(q.words.Rows(), gapsPerMask), 0
 	s := q.newSearch(x)
 	defer s.release()
 	s.gaps, s.merged, s.still = vec.Resized(s.gaps, padded), vec.Resized(s.merged, padded), vec.Resized(s.still, padded)
 	s.list = vec.Resized(s.list, padded+tileWords) // padding to whole tiles must not reallocate
 	s.closed = vec.Resized(s.closed, 2*padded/gapsPerMask)
-	s.expect(append(s.chunks[:0], next...))
-	for lo := 0; lo < rows; lo += PanelRows {
-		hi := min(lo+PanelRows, rows)
-		s.load(x.Slice(lo, rows))
+	for _, b := range groups {
+		require(first%PanelRows == 0 && first+len(b.radius) <= x.count && len(b.gaps) == padded && len(m.drift) == padded, "bounds of another shape")
+		scored += s.searchGroup(first, word[first:][:len(b.radius)], b, m)
+		first += len(b.radius)
+	}
+	require(first == x.count, "rows without bounds")
+	return scored
+}
+
+// searchGroup searches the rows from first on that b describes.
+func (s *search) searchGroup(first int, word []int32, b Bounds, m Motion) (scored int) {
+	for lo := 0; lo < len(word); lo += PanelRows {
+		hi := s.load(first+lo) - first
 		copy(s.gaps, b.gaps)
 		s.scoreUnbounded(b.radius[lo:hi], m)
-		s.decide(s.list, word[lo:hi])
+		s.decide(s.list, word[lo:hi], false)
 		s.renewBounds(b.radius[lo:hi], m)
 		if lo == 0 {
 			s.gaps, s.merged = s.merged, s.gaps
@@ -110,17 +118,21 @@ func (s *search) scoreUnbounded(radius []float32, m Motion) {
 	s.scoreClosed(first)
 	require(len(s.list) > 0, "bounds that rule out every word")
 
-	var rise float32
-	for i, old := range radius {
-		if by := s.radius[i] - old; by > rise {
-			rise = by
-		}
-	}
-	use.shrinkGaps(second, s.gaps, s.still, int(m.unitsAbove(rise)))
+	use.shrinkGaps(second, s.gaps, s.still, int(m.unitsAbove(largestRise(radius, s.radius[:]))))
 	for i, done := range first {
 		second[i] &^= done
 	}
 	s.scoreClosed(second)
+}
+
+// largestRise compares bits, which sort as positive floats do and need no branch. Between infinite radii it may be infinite.
+func largestRise(from, to []float32) float32 {
+	const infinity = 0x7f800000
+	var rise int32
+	for i, old := range from {
+		rise = max(rise, int32(math.Float32bits(to[i]-old)))
+	}
+	return math.Float32frombits(uint32(min(rise, infinity)))
 }
 
 func (s *search) scoreClosed(closed []uint64) {

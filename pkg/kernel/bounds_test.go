@@ -14,7 +14,7 @@ import (
 func follow(t *testing.T, rng *rand.Rand, p problem) (fewest int) {
 	rows, k, dim := p.x.Rows(), p.words.Rows(), p.x.Dim
 	scale := math.Sqrt(wideDistance(rowOf(p.x, 0), rowOf(p.words, 0)))
-	b, before := NewBounds(rows, rows, k)[0], p.words
+	b, before := NewBounds(rows, 2*PanelRows, k), p.words
 	fewest = math.MaxInt
 	for step, stride := range []float64{0, 0, 1e-3, 0.01, 0.01, 0.03, 0.03, 0.03, 0.1, 0.1, 1e-4, 0.5} {
 		words := vec.Matrix{Dim: dim, Floats: slices.Clone(before.Floats)}
@@ -26,7 +26,7 @@ func follow(t *testing.T, rng *rand.Rand, p problem) (fewest int) {
 			copy(words.Floats[rng.IntN(k)*dim:], rowOf(p.x, rng.IntN(rows)))
 		}
 		q, got, want := NewQuantizer(words), fenced(t, make([]int32, rows)), make([]int32, rows)
-		fewest = min(fewest, q.NearestBounded(p.x, got, b, NewMotion(before, words, scale), nil))
+		fewest = min(fewest, q.NearestBounded(scattered(p.x), got, b, NewMotion(before, words, scale)))
 		if q.Nearest(p.x, want, nil); !slices.Equal(got, want) {
 			t.Fatalf("%s, K %d, dim %d, step %d: got %v, want %v", p.name, k, dim, step, got, want)
 		}

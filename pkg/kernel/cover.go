@@ -7,7 +7,7 @@ import "gossipdex/pkg/vec"
 //
 // Its vectors stay packed in panels. Gains and Add may run at once on different panels.
 type Cover struct {
-	x      vec.Matrix
+	x      Selection
 	screen screen
 	trials vec.Matrix
 	list   []int32
@@ -28,19 +28,19 @@ func NewCover(x vec.Matrix, weight, word []float32) *Cover {
 		x = x.Widened()
 	}
 	panels := vec.CeilDiv(x.Rows(), PanelRows)
-	c := &Cover{x: x}
+	c := &Cover{x: whole(x)}
 	for _, lines := range []*[]line{&c.weight, &c.norms, &c.distance, &c.ceiling} {
 		*lines = make([]line, panels)
 	}
 	copy(vec.Reinterpret[float32](c.weight), weight)
 	c.screen.centreOn(spread(x, PanelRows), x.IsBytes())
-	room := c.screen.linesPerPanel(x.Dim)
-	// Packing writes past a panel's depth, into what becomes the next panel.
-	c.panels = make([]byteLine, panels*room)
+	c.depth = c.screen.linesPerPanel(x.Dim)
+	c.panels = make([]byteLine, panels*c.depth)
 	c.Try(vec.Matrix{Dim: x.Dim, Floats: word})
-	var p packer
+	var at starts
 	for i := range panels {
-		c.depth = len(c.screen.load(&p, c.panels[i*c.depth:], &c.norms[i], x.Slice(i*PanelRows, x.Rows())))
+		c.x.locate(&at, i*PanelRows)
+		c.screen.load(c.panels[i*c.depth:], &c.norms[i], &at, x.RowBytes())
 		c.distance[i] = unscored
 		c.Add(i, 0)
 	}
@@ -62,7 +62,7 @@ func (c *Cover) Panels() int { return len(c.weight) }
 
 // Try sets the words that Gains and Add refer to, and keeps them until the next Try.
 func (c *Cover) Try(trials vec.Matrix) {
-	require(trials.Dim == c.x.Dim && !trials.IsBytes() && trials.Rows() > 0 && trials.Rows() <= MaxTrials, "unfit trial words")
+	require(trials.Dim == c.x.shape.Dim && !trials.IsBytes() && trials.Rows() > 0 && trials.Rows() <= MaxTrials, "unfit trial words")
 	c.trials = trials
 	c.screen.setWords(trials)
 	c.list = wholeTiles(appendRange(c.list[:0], trials.Rows()))
@@ -86,10 +86,11 @@ func (c *Cover) Gains(first int, gains [][MaxTrials]float32) {
 func (c *Cover) Add(panel, trial int) {
 	s := searches.Get().(*search)
 	defer s.release()
-	s.x, s.words = c.x.Slice(panel*PanelRows, c.x.Rows()), c.trials.Slice(trial, trial+1)
-	rows := min(PanelRows, s.x.Rows())
-	s.word, s.lowest = [PanelRows]int32{}, line{}
-	s.measure(s.word[:rows], s.lowest[:])
+	s.x, s.words = c.x, c.trials.Slice(trial, trial+1)
+	c.x.locate(s.at, panel*PanelRows)
+	rows := min(PanelRows, c.x.count-panel*PanelRows)
+	s.place, s.lowest = [PanelRows]int32{}, line{}
+	s.measure(s.place[:rows], s.lowest[:])
 	distance, ceiling, norms := &c.distance[panel], &c.ceiling[panel], &c.norms[panel]
 	for i, d := range &s.lowest {
 		distance[i] = min(distance[i], d)

@@ -14,11 +14,10 @@ const (
 )
 
 type dotsScratch struct {
-	packer
 	panel []byteLine
 	sums  []line
 	list  []int32
-	ahead Ahead
+	ahead ahead
 }
 
 var dotsScratches = sync.Pool{New: func() any { return &dotsScratch{panel: make([]byteLine, dotsDepth)} }}
@@ -39,7 +38,7 @@ func Dots(queries, base vec.Matrix, out []float32) {
 		s.list = wholeTiles(appendRange(s.list[:0], block.Rows()))
 		s.sums = vec.Resized(s.sums, len(s.list))
 		for lo := 0; lo < rows; lo += PanelRows {
-			s.multiply(block, base.Slice(lo, rows))
+			s.multiply(block, whole(base), lo)
 			for q := range block.Rows() {
 				copy(out[(first+q)*rows:][lo:rows], s.sums[q][:])
 			}
@@ -47,20 +46,19 @@ func Dots(queries, base vec.Matrix, out []float32) {
 	}
 }
 
-// multiply sums the products of the queries with the first panel of base.
-func (s *dotsScratch) multiply(queries, base vec.Matrix) {
+// multiply sums the products of the queries with the panel of base that begins at lo.
+func (s *dotsScratch) multiply(queries vec.Matrix, base Selection, lo int) {
 	clear(s.sums)
-	memory, stride := base.Memory(), base.RowBytes()
-	for d := 0; d < base.Dim; d += dotsDepth {
-		panel := s.pack(s.panel, memory[4*d:], stride, 4*min(dotsDepth, base.Dim-d))
-		next := 4 * (d + dotsDepth)
-		if next >= stride {
-			next = PanelRows * stride
+	var at starts
+	base.locate(&at, lo)
+	dim := queries.Dim
+	for d := 0; d < dim; d += dotsDepth {
+		panel, next := pack(s.panel, &at, 4*d, 4*min(dotsDepth, dim-d)), d+dotsDepth
+		if next >= dim {
+			base.locate(&at, min(lo+PanelRows, base.count-1))
+			next = 0
 		}
-		s.ahead = s.ahead[:0]
-		for row := 0; row < PanelRows && next < len(memory) && len(s.ahead) < len(s.list); row, next = row+1, next+stride {
-			s.ahead = s.ahead.with(memory[next:min(next+4*min(dotsDepth, base.Dim), len(memory))])
-		}
-		use.addDots(s.sums, s.list, vec.Reinterpret[line](panel), queries.Floats[d:], queries.Dim, s.ahead)
+		s.ahead = linesOf(s.ahead, &at, 4*next, 4*min(dotsDepth, dim-next), len(panel))
+		use.addDots(s.sums, s.list, vec.Reinterpret[line](panel), queries.Floats[d:], dim, s.ahead)
 	}
 }

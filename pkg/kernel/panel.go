@@ -16,42 +16,39 @@ type (
 const (
 	// pieceBytes is how much of a row pack moves at a time.
 	pieceBytes = 16
-	// tileWords is how many words the assembly scores at a time.
-	tileWords = 6
+	// The assembly scores tileWords at a time, and the rest of a list leastTileWords at a time.
+	tileWords, leastTileWords = 6, 2
 )
 
-// linesFor is how many lines packing rows of this many bytes overwrites.
-func linesFor(rowBytes int) int { return roundUp(rowBytes, pieceBytes) / 4 }
+// linesFor is how many lines rows of this many bytes fill.
+func linesFor(rowBytes int) int { return vec.CeilDiv(rowBytes, 4) }
 
-// packer transposes rows into panels.
-type packer struct{ spare []uint8 }
-
-// pack fills panel from the first width bytes of up to PanelRows rows, which start stride bytes
-// apart. Lanes left over repeat the last row. It returns the lines in use.
-func (p *packer) pack(panel []byteLine, rows []uint8, stride, width int) []byteLine {
-	panel = panel[:linesFor(width)]
-	if padded := 4 * len(panel); len(rows) < (PanelRows-1)*stride+padded {
-		p.spare = vec.Resized(p.spare, PanelRows*padded)
-		last := (len(rows) - width) / stride
-		for i := range PanelRows {
-			copy(p.spare[i*padded:], rows[min(i, last)*stride:][:width])
+// pack transposes width bytes of each row, from offset on, into a panel in room. It reads nothing else.
+func pack(room []byteLine, at *starts, offset, width int) []byteLine {
+	const pieceLines = pieceBytes / 4
+	panel, done := room[:linesFor(width)], 0
+	if full := width / 4; full >= pieceLines {
+		use.pack(panel[:full-full%pieceLines], at, offset)
+		if done = full; full%pieceLines > 0 { // the last piece overlaps the one before
+			use.pack(panel[full-pieceLines:full], at, offset+4*full-pieceBytes)
 		}
-		rows, stride = p.spare, padded
 	}
-	use.pack(panel, rows, stride)
-	panel = panel[:vec.CeilDiv(width, 4)]
-	// The last line may have taken in the start of the next row.
-	for extra := width % 4; extra%4 > 0; extra++ {
-		for i := range PanelRows {
-			panel[len(panel)-1][i][extra] = 0
+	packPlain(panel[done:width/4], at, offset+4*done)
+	if rest := width % 4; rest > 0 {
+		last := &panel[len(panel)-1]
+		*last = byteLine{}
+		for b := range rest {
+			for i, start := range at {
+				last[i][b] = rowAt[uint8](start, offset+width-rest+b, 1)[0]
+			}
 		}
 	}
 	return panel
 }
 
-// wholeTiles pads a list to a multiple of tileWords by repeating its last entry.
-func wholeTiles[T any](list []T) []T {
-	for len(list)%tileWords > 0 {
+// wholeTiles pads a list to a multiple of leastTileWords by repeating its last entry.
+func wholeTiles(list []int32) []int32 {
+	for len(list)%leastTileWords > 0 {
 		list = append(list, list[len(list)-1])
 	}
 	return list

@@ -2,11 +2,12 @@ package kernel
 
 import "math"
 
-// packPlain transposes PanelRows rows, four bytes at a time. len(panel) is a multiple of four.
-func packPlain(panel []byteLine, rows []uint8, stride int) {
-	for i := range PanelRows {
-		for d := range panel {
-			panel[d][i] = [4]uint8(rows[i*stride+4*d:])
+// packPlain transposes the rows from offset on, four bytes at a time. The assembly takes only
+// whole pieces, and at least one.
+func packPlain(panel []byteLine, at *starts, offset int) {
+	for d := range panel {
+		for i, start := range at {
+			panel[d][i] = [4]uint8(rowAt[uint8](start, offset+4*d, 4))
 		}
 	}
 }
@@ -38,7 +39,7 @@ func centreFloatsPlain(norms *line, panel []line, centre []float32) {
 
 // scoreBytesPlain writes a line of bias + scale·(start + word·lane) for each listed word, and lowers
 // lowest to them. Words are stride·4 bytes apart. The list is whole tiles, and not empty. The last
-// argument is an Ahead.
+// argument is an ahead.
 func scoreBytesPlain(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, _ []uintptr) {
 	for n, j := range list {
 		var sums [PanelRows]int32

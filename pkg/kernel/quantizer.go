@@ -45,7 +45,9 @@ func (q *Quantizer) screenFor(x vec.Matrix) *screen {
 		s = &q.forBytes
 	}
 	s.once.Do(func() {
-		s.centreOn(q.words, scoresAsBytes(x))
+		if s.centreOn(q.words, scoresAsBytes(x)); s.isBytes {
+			s.narrowSteps(q.words)
+		}
 		s.setWords(q.words)
 	})
 	return &s.screen
@@ -54,33 +56,21 @@ func (q *Quantizer) screenFor(x vec.Matrix) *screen {
 // Nearest writes the index of each row's nearest word and, unless distance is nil, its squared
 // distance. It is exact up to the float32 rounding of that distance, and ties go to the lowest index.
 func (q *Quantizer) Nearest(x vec.Matrix, word []int32, distance []float32) {
-	q.scan(x, word, distance, nil, nil)
+	q.Scan(whole(x), word, distance, nil)
 }
 
-// NearestWithMargins gives the words that Nearest gives. It also writes a margin for each row: if
-// that is positive, every other word is farther by at least so much (in distance, not squared).
-// It fetches next meanwhile.
-func (q *Quantizer) NearestWithMargins(x vec.Matrix, word []int32, margin []float32, next Ahead) {
-	q.scan(x, word, nil, margin, next)
-}
-
-func (q *Quantizer) scan(x vec.Matrix, word []int32, distance, margin []float32, next Ahead) {
-	rows, k := x.Rows(), q.words.Rows()
-	if rows == 0 {
+// Scan is Nearest for a selection. Unless margin is nil, it also writes one for each row: if that is
+// positive, every other word is farther by at least so much (in distance, not squared).
+func (q *Quantizer) Scan(x Selection, word []int32, distance, margin []float32) {
+	if x.count == 0 {
 		return
 	}
-	s := q.newSearch(x)
+	s, k := q.newSearch(x), q.words.Rows()
 	defer s.release()
-	for lo := 0; lo < rows; lo += PanelRows {
-		hi := min(lo+PanelRows, rows)
-		s.load(x.Slice(lo, rows))
-		if hi < rows {
-			s.expect(s.chunks[:0].With(&x, hi, min(hi+PanelRows, rows)))
-		} else {
-			s.expect(append(s.chunks[:0], next...))
-		}
+	for lo := 0; lo < x.count; lo += PanelRows {
+		hi := s.load(lo)
 		s.score(q.all, 0)
-		s.decide(q.all[:k], word[lo:hi])
+		s.decide(q.all[:k], word[lo:hi], true)
 		if distance != nil {
 			s.measure(word[lo:hi], distance[lo:hi])
 		}

@@ -69,8 +69,8 @@ func checkNearest(t *testing.T, p problem) {
 	q := NewQuantizer(p.words)
 	q.Nearest(p.x, word, distance)
 	margin, again := fenced(t, make([]float32, rows)), fenced(t, make([]int32, rows))
-	if q.NearestWithMargins(p.x, again, margin, nil); !slices.Equal(again, word) {
-		t.Fatalf("%s: margins change the words", p.name)
+	if q.Scan(scattered(p.x), again, nil, margin); !slices.Equal(again, word) {
+		t.Fatalf("%s: margins or scattering change the words", p.name)
 	}
 	rounding := float64(dim/32+8) * epsilon
 	for i := range rows {

@@ -11,21 +11,26 @@ type routines struct {
 	signedSqrt           func(x []float32)
 	addResidualBytes     func(sum []float32, x []uint8, word []float32)
 	addResidualFloats    func(sum, x, word []float32)
-	addMomentsBytes      func(sum []float64, x []uint8, sign float64) float64
-	addMomentsFloats     func(sum []float64, x, origin []float32, sign float64) float64
-	finishMoments        func(mean []float32, sum []float64, origin, word []float32, count, share float64) float64
-	prefetchLines        func(x []uint8)
+
+	addMomentsBytes  func(squares []float64, sums []int32, moves []Move, x []uint8, width, dim, ahead int)
+	addMomentsFloats func(squares, sums []float64, moves []Move, x, origins []float32, dim, ahead int)
+	addIntegers      func(sum []float64, x []int32)
+	finishMoments    func(mean []float32, sum []float64, origin, word []float32, count, share float64) float64
+	mismatches       func(mask []uint64, a, b []int32)
 
 	largestGap func(a, b []float32) float32
 	narrow     func(steps []uint8, x, known []float32, inverse float32)
 	restore    func(dst, known []float32, steps []uint8, unit float32)
 
 	centreWord func(out, word, centre []float32) (squares, largest float32)
+	widenRange func(low, high, x []float32)
 	roundWord  func(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)
 	// wordLimit is the largest magnitude of a rounded coordinate that scoreBytes can take.
 	wordLimit float32
 
-	pack         func(panel []byteLine, rows []uint8, stride int)
+	interleave func(out []uint8, stride int, band [][]uint8, first, count int)
+
+	pack         func(panel []byteLine, at *starts, offset int)
 	centreBytes  func(norms *line, panel []byteLine, centre []uint8)
 	centreFloats func(norms *line, panel []line, centre []float32)
 	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uintptr)
@@ -33,9 +38,9 @@ type routines struct {
 	addDots      func(scores []line, list []int32, panel []line, words []float32, stride int, ahead []uintptr)
 
 	reach               func(radius, limit, floor, lowest, norms *line, s *slack)
-	sift                func(hits []hit, word *[PanelRows]int32, scores []line, list []int32, limit *line) (count int, contested uint64)
-	pairDistancesBytes  func(out []float32, pairs []pair, x []uint8, words []float32, dim int)
-	pairDistancesFloats func(out []float32, pairs []pair, x, words []float32, dim int)
+	sift                func(sets []setLine, place *[PanelRows]int32, scores []line, limit *line, most int32) (crowded uint64)
+	pairDistancesBytes  func(out []float32, pairs []pair, at *starts, words []float32, dim int)
+	pairDistancesFloats func(out []float32, pairs []pair, at *starts, words []float32, dim int)
 	gains               func(out []float32, scores []line, ceiling, weight *line)
 
 	measureGaps    func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
@@ -57,14 +62,17 @@ var plain = routines{
 	addResidualFloats:   addResidualPlain[float32],
 	addMomentsBytes:     addMomentsBytesPlain,
 	addMomentsFloats:    addMomentsFloatsPlain,
+	addIntegers:         addIntegersPlain,
 	finishMoments:       finishMomentsPlain,
-	prefetchLines:       func([]uint8) {},
+	mismatches:          mismatchesPlain,
 	largestGap:          largestGapPlain,
 	narrow:              narrowPlain,
 	restore:             restorePlain,
 	centreWord:          centreWordPlain,
+	widenRange:          widenRangePlain,
 	roundWord:           roundWordPlain,
 	wordLimit:           127,
+	interleave:          interleavePlain,
 	pack:                packPlain,
 	centreBytes:         centreBytesPlain,
 	centreFloats:        centreFloatsPlain,

@@ -14,9 +14,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	VXORPS Y3, Y3, Y3
 	XORL   BX, BX
 	CMPQ   DX, $+32
-	JL     swept2
+	JL     done2
 
-sweep1:
+loop1:
 	VMOVUPS     (AX)(BX*4), Y4
 	VMOVUPS     (CX)(BX*4), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -32,35 +32,35 @@ sweep1:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep1
+	JGE         loop1
 
-swept2:
+done2:
 	CMPQ DX, $+8
-	JL   swept4
+	JL   done4
 
-sweep3:
+loop3:
 	VMOVUPS     (AX)(BX*4), Y4
 	VMOVUPS     (CX)(BX*4), Y5
 	VFMADD231PS Y4, Y5, Y0
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep3
+	JGE         loop3
 
-swept4:
+done4:
 	CMPQ DX, $+1
-	JL   swept6
+	JL   done6
 
-sweep5:
+loop5:
 	VMOVSS      (AX)(BX*4), X6
 	VMOVSS      (CX)(BX*4), X7
 	VFMADD231PS Y6, Y7, Y0
 	ADDQ        $+1, BX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
-	JGE         sweep5
+	JGE         loop5
 
-swept6:
+done6:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -86,9 +86,9 @@ TEXT ·squaredDistanceAVX2(SB), NOSPLIT, $0-52
 	VXORPS Y3, Y3, Y3
 	XORL   BX, BX
 	CMPQ   DX, $+32
-	JL     swept8
+	JL     done8
 
-sweep7:
+loop7:
 	VMOVUPS     (AX)(BX*4), Y4
 	VSUBPS      (CX)(BX*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
@@ -104,26 +104,26 @@ sweep7:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep7
+	JGE         loop7
 
-swept8:
+done8:
 	CMPQ DX, $+8
-	JL   swept10
+	JL   done10
 
-sweep9:
+loop9:
 	VMOVUPS     (AX)(BX*4), Y4
 	VSUBPS      (CX)(BX*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep9
+	JGE         loop9
 
-swept10:
+done10:
 	CMPQ DX, $+1
-	JL   swept12
+	JL   done12
 
-sweep11:
+loop11:
 	VMOVSS      (AX)(BX*4), X5
 	VMOVSS      (CX)(BX*4), X6
 	VSUBPS      Y6, Y5, Y5
@@ -131,9 +131,9 @@ sweep11:
 	ADDQ        $+1, BX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
-	JGE         sweep11
+	JGE         loop11
 
-swept12:
+done12:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -156,9 +156,9 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+32
-	JL           swept14
+	JL           done14
 
-sweep13:
+loop13:
 	VMOVUPS     (AX)(BX*4), Y1
 	VMOVUPS     (CX)(BX*4), Y2
 	VSUBPS      Y1, Y2, Y2
@@ -182,13 +182,13 @@ sweep13:
 	ADDQ        $+32, BX
 	SUBQ        $+32, DX
 	CMPQ        DX, $+32
-	JGE         sweep13
+	JGE         loop13
 
-swept14:
+done14:
 	CMPQ DX, $+8
-	JL   swept16
+	JL   done16
 
-sweep15:
+loop15:
 	VMOVUPS     (AX)(BX*4), Y1
 	VMOVUPS     (CX)(BX*4), Y2
 	VSUBPS      Y1, Y2, Y2
@@ -197,13 +197,13 @@ sweep15:
 	ADDQ        $+8, BX
 	SUBQ        $+8, DX
 	CMPQ        DX, $+8
-	JGE         sweep15
+	JGE         loop15
 
-swept16:
+done16:
 	CMPQ DX, $+1
-	JL   swept18
+	JL   done18
 
-sweep17:
+loop17:
 	VMOVSS      (AX)(BX*4), X3
 	VMOVSS      (CX)(BX*4), X4
 	VSUBPS      Y3, Y4, Y4
@@ -212,9 +212,9 @@ sweep17:
 	ADDQ        $+1, BX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
-	JGE         sweep17
+	JGE         loop17
 
-swept18:
+done18:
 	VZEROUPPER
 	RET
 
@@ -226,9 +226,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+32
-	JL           swept20
+	JL           done20
 
-sweep19:
+loop19:
 	VMOVUPS (AX)(DX*4), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(DX*4)
@@ -244,35 +244,35 @@ sweep19:
 	ADDQ    $+32, DX
 	SUBQ    $+32, CX
 	CMPQ    CX, $+32
-	JGE     sweep19
+	JGE     loop19
 
-swept20:
+done20:
 	CMPQ CX, $+8
-	JL   swept22
+	JL   done22
 
-sweep21:
+loop21:
 	VMOVUPS (AX)(DX*4), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(DX*4)
 	ADDQ    $+8, DX
 	SUBQ    $+8, CX
 	CMPQ    CX, $+8
-	JGE     sweep21
+	JGE     loop21
 
-swept22:
+done22:
 	CMPQ CX, $+1
-	JL   swept24
+	JL   done24
 
-sweep23:
+loop23:
 	VMOVSS (AX)(DX*4), X2
 	VMULPS Y0, Y2, Y2
 	VMOVSS X2, (AX)(DX*4)
 	ADDQ   $+1, DX
 	SUBQ   $+1, CX
 	CMPQ   CX, $+1
-	JGE    sweep23
+	JGE    loop23
 
-swept24:
+done24:
 	VZEROUPPER
 	RET
 
@@ -286,9 +286,9 @@ TEXT ·signedSqrtAVX2(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+8
-	JL           swept26
+	JL           done26
 
-sweep25:
+loop25:
 	VMOVUPS (AX)(DX*4), Y1
 	VANDPS  Y0, Y1, Y2
 	VXORPS  Y2, Y1, Y1
@@ -298,13 +298,13 @@ sweep25:
 	ADDQ    $+8, DX
 	SUBQ    $+8, CX
 	CMPQ    CX, $+8
-	JGE     sweep25
+	JGE     loop25
 
-swept26:
+done26:
 	CMPQ CX, $+1
-	JL   swept28
+	JL   done28
 
-sweep27:
+loop27:
 	VMOVSS  (AX)(DX*4), X3
 	VANDPS  Y0, Y3, Y1
 	VXORPS  Y1, Y3, Y3
@@ -314,9 +314,409 @@ sweep27:
 	ADDQ    $+1, DX
 	SUBQ    $+1, CX
 	CMPQ    CX, $+1
-	JGE     sweep27
+	JGE     loop27
 
-swept28:
+done28:
+	VZEROUPPER
+	RET
+
+// func addMomentsBytesAVX2(squares []float64, sums []int32, moves []struct{Row int32; Cell int32; Sign int32}, x []uint8, width int, dim int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·addMomentsBytesAVX2(SB), NOSPLIT, $0-120
+	MOVQ squares_base+0(FP), AX
+	MOVQ moves_base+48(FP), CX
+	MOVQ dim+104(FP), DX
+	MOVQ moves_base+48(FP), BX
+	MOVQ moves_len+56(FP), SI
+	MOVQ ahead+112(FP), DI
+
+fetch29:
+	DECQ       SI
+	JL         fetched30
+	MOVQ       x_base+72(FP), R8
+	MOVLQZX    (BX), R9
+	IMULQ      DX, R9
+	LEAQ       (R8)(R9*1), R9
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R9)(DX*1)
+	MOVQ       DX, R8
+
+loop31:
+	PREFETCHT0 (R9)
+	ADDQ       $+64, R9
+	SUBQ       $+64, R8
+	JG         loop31
+	DECQ       DI
+	JG         fetch29
+
+fetched30:
+	MOVQ moves_len+56(FP), DI
+
+loop32:
+	MOVQ $+1, R8
+
+fetch33:
+	DECQ       SI
+	JL         fetched34
+	MOVQ       x_base+72(FP), R9
+	MOVLQZX    (BX), R10
+	IMULQ      DX, R10
+	LEAQ       (R9)(R10*1), R10
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R9
+
+loop35:
+	PREFETCHT0 (R10)
+	ADDQ       $+64, R10
+	SUBQ       $+64, R9
+	JG         loop35
+	DECQ       R8
+	JG         fetch33
+
+fetched34:
+	MOVQ         x_base+72(FP), R8
+	MOVLQZX      (CX), R9
+	IMULQ        DX, R9
+	LEAQ         (R8)(R9*1), R9
+	MOVQ         sums_base+24(FP), R8
+	MOVLQZX      4(CX), R10
+	IMULQ        DX, R10
+	LEAQ         (R8)(R10*4), R10
+	VBROADCASTSS 8(CX), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         width+96(FP), R8
+	XORL         R11, R11
+	CMPQ         R8, $+32
+	JL           done37
+
+loop36:
+	VPMOVZXBD (R9)(R11*1), Y2
+	VMOVUPS   (R10)(R11*4), Y3
+	VPMADDWD  Y2, Y2, Y4
+	VPADDD    Y4, Y1, Y1
+	VPMADDWD  Y2, Y0, Y2
+	VPADDD    Y2, Y3, Y3
+	VMOVUPS   Y3, (R10)(R11*4)
+	VPMOVZXBD 8(R9)(R11*1), Y2
+	VMOVUPS   32(R10)(R11*4), Y3
+	VPMADDWD  Y2, Y2, Y4
+	VPADDD    Y4, Y1, Y1
+	VPMADDWD  Y2, Y0, Y2
+	VPADDD    Y2, Y3, Y3
+	VMOVUPS   Y3, 32(R10)(R11*4)
+	VPMOVZXBD 16(R9)(R11*1), Y2
+	VMOVUPS   64(R10)(R11*4), Y3
+	VPMADDWD  Y2, Y2, Y4
+	VPADDD    Y4, Y1, Y1
+	VPMADDWD  Y2, Y0, Y2
+	VPADDD    Y2, Y3, Y3
+	VMOVUPS   Y3, 64(R10)(R11*4)
+	VPMOVZXBD 24(R9)(R11*1), Y2
+	VMOVUPS   96(R10)(R11*4), Y3
+	VPMADDWD  Y2, Y2, Y4
+	VPADDD    Y4, Y1, Y1
+	VPMADDWD  Y2, Y0, Y2
+	VPADDD    Y2, Y3, Y3
+	VMOVUPS   Y3, 96(R10)(R11*4)
+	ADDQ      $+32, R11
+	SUBQ      $+32, R8
+	CMPQ      R8, $+32
+	JGE       loop36
+
+done37:
+	CMPQ R8, $+8
+	JL   done39
+
+loop38:
+	VPMOVZXBD (R9)(R11*1), Y2
+	VMOVUPS   (R10)(R11*4), Y3
+	VPMADDWD  Y2, Y2, Y4
+	VPADDD    Y4, Y1, Y1
+	VPMADDWD  Y2, Y0, Y2
+	VPADDD    Y2, Y3, Y3
+	VMOVUPS   Y3, (R10)(R11*4)
+	ADDQ      $+8, R11
+	SUBQ      $+8, R8
+	CMPQ      R8, $+8
+	JGE       loop38
+
+done39:
+	CMPQ R8, $+1
+	JL   done41
+
+loop40:
+	MOVBLZX  (R9)(R11*1), R12
+	VMOVD    R12, X5
+	VMOVSS   (R10)(R11*4), X6
+	VPMADDWD Y5, Y5, Y2
+	VPADDD   Y2, Y1, Y1
+	VPMADDWD Y5, Y0, Y2
+	VPADDD   Y2, Y6, Y6
+	VMOVSS   X6, (R10)(R11*4)
+	ADDQ     $+1, R11
+	SUBQ     $+1, R8
+	CMPQ     R8, $+1
+	JGE      loop40
+
+done41:
+	VEXTRACTF128 $0x01, Y1, X0
+	VPADDD       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VPADDD       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VPADDD       X0, X1, X1
+	VCVTDQ2PD    X1, X1
+	VADDSD       (AX), X1, X1
+	VMOVSD       X1, (AX)
+	ADDQ         $+12, CX
+	ADDQ         $+8, AX
+	SUBQ         $+1, DI
+	JG           loop32
+	VZEROUPPER
+	RET
+
+// func addMomentsFloatsAVX2(squares []float64, sums []float64, moves []struct{Row int32; Cell int32; Sign int32}, x []float32, origins []float32, dim int, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·addMomentsFloatsAVX2(SB), NOSPLIT, $0-136
+	MOVQ squares_base+0(FP), AX
+	MOVQ moves_base+48(FP), CX
+	MOVQ dim+120(FP), DX
+	MOVQ moves_base+48(FP), BX
+	MOVQ moves_len+56(FP), SI
+	MOVQ ahead+128(FP), DI
+
+fetch42:
+	DECQ       SI
+	JL         fetched43
+	MOVQ       x_base+72(FP), R8
+	MOVLQZX    (BX), R9
+	IMULQ      DX, R9
+	LEAQ       (R8)(R9*4), R9
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R9)(DX*4)
+	MOVQ       DX, R8
+
+loop44:
+	PREFETCHT0 (R9)
+	ADDQ       $+64, R9
+	SUBQ       $+16, R8
+	JG         loop44
+	DECQ       DI
+	JG         fetch42
+
+fetched43:
+	MOVQ moves_len+56(FP), DI
+
+loop45:
+	MOVQ $+1, R8
+
+fetch46:
+	DECQ       SI
+	JL         fetched47
+	MOVQ       x_base+72(FP), R9
+	MOVLQZX    (BX), R10
+	IMULQ      DX, R10
+	LEAQ       (R9)(R10*4), R10
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R10)(DX*4)
+	MOVQ       DX, R9
+
+loop48:
+	PREFETCHT0 (R10)
+	ADDQ       $+64, R10
+	SUBQ       $+16, R9
+	JG         loop48
+	DECQ       R8
+	JG         fetch46
+
+fetched47:
+	MOVQ         x_base+72(FP), R8
+	MOVLQZX      (CX), R9
+	IMULQ        DX, R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         sums_base+24(FP), R8
+	MOVLQZX      4(CX), R10
+	IMULQ        DX, R10
+	LEAQ         (R8)(R10*8), R10
+	MOVQ         origins_base+96(FP), R8
+	MOVLQZX      4(CX), R11
+	IMULQ        DX, R11
+	LEAQ         (R8)(R11*4), R11
+	VBROADCASTSS 8(CX), Y0
+	VCVTDQ2PD    X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	XORL         R8, R8
+	MOVQ         DX, R12
+	CMPQ         R12, $+16
+	JL           done50
+
+loop49:
+	VMOVUPS     (R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVUPS     (R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     (R10)(R8*8), Y6
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y5, Y0, Y6
+	VMOVUPD     Y6, (R10)(R8*8)
+	VMOVUPS     16(R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVUPS     16(R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     32(R10)(R8*8), Y6
+	VFMADD231PD Y5, Y5, Y2
+	VFMADD231PD Y5, Y0, Y6
+	VMOVUPD     Y6, 32(R10)(R8*8)
+	VMOVUPS     32(R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVUPS     32(R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     64(R10)(R8*8), Y6
+	VFMADD231PD Y5, Y5, Y3
+	VFMADD231PD Y5, Y0, Y6
+	VMOVUPD     Y6, 64(R10)(R8*8)
+	VMOVUPS     48(R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVUPS     48(R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     96(R10)(R8*8), Y6
+	VFMADD231PD Y5, Y5, Y4
+	VFMADD231PD Y5, Y0, Y6
+	VMOVUPD     Y6, 96(R10)(R8*8)
+	ADDQ        $+16, R8
+	SUBQ        $+16, R12
+	CMPQ        R12, $+16
+	JGE         loop49
+
+done50:
+	CMPQ R12, $+4
+	JL   done52
+
+loop51:
+	VMOVUPS     (R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVUPS     (R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     (R10)(R8*8), Y6
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y5, Y0, Y6
+	VMOVUPD     Y6, (R10)(R8*8)
+	ADDQ        $+4, R8
+	SUBQ        $+4, R12
+	CMPQ        R12, $+4
+	JGE         loop51
+
+done52:
+	CMPQ R12, $+1
+	JL   done54
+
+loop53:
+	VMOVSS      (R9)(R8*4), X5
+	VCVTPS2PD   X5, Y5
+	VMOVSS      (R11)(R8*4), X6
+	VCVTPS2PD   X6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVSD      (R10)(R8*8), X7
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y5, Y0, Y7
+	VMOVSD      X7, (R10)(R8*8)
+	ADDQ        $+1, R8
+	SUBQ        $+1, R12
+	CMPQ        R12, $+1
+	JGE         loop53
+
+done54:
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, (AX)
+	ADDQ         $+12, CX
+	ADDQ         $+8, AX
+	SUBQ         $+1, DI
+	JG           loop45
+	VZEROUPPER
+	RET
+
+// func addIntegersAVX2(sum []float64, x []int32)
+// Requires: AVX
+TEXT ·addIntegersAVX2(SB), NOSPLIT, $0-48
+	MOVQ sum_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	XORL BX, BX
+	CMPQ DX, $+16
+	JL   done56
+
+loop55:
+	VMOVUPS   (CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   (AX)(BX*8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(BX*8)
+	VMOVUPS   16(CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   32(AX)(BX*8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 32(AX)(BX*8)
+	VMOVUPS   32(CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   64(AX)(BX*8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 64(AX)(BX*8)
+	VMOVUPS   48(CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   96(AX)(BX*8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 96(AX)(BX*8)
+	ADDQ      $+16, BX
+	SUBQ      $+16, DX
+	CMPQ      DX, $+16
+	JGE       loop55
+
+done56:
+	CMPQ DX, $+4
+	JL   done58
+
+loop57:
+	VMOVUPS   (CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   (AX)(BX*8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(BX*8)
+	ADDQ      $+4, BX
+	SUBQ      $+4, DX
+	CMPQ      DX, $+4
+	JGE       loop57
+
+done58:
+	CMPQ DX, $+1
+	JL   done60
+
+loop59:
+	VMOVSS    (CX)(BX*4), X0
+	VCVTDQ2PD X0, Y0
+	VMOVSD    (AX)(BX*8), X2
+	VADDPD    Y2, Y0, Y0
+	VMOVSD    X0, (AX)(BX*8)
+	ADDQ      $+1, BX
+	SUBQ      $+1, DX
+	CMPQ      DX, $+1
+	JGE       loop59
+
+done60:
 	VZEROUPPER
 	RET
 
@@ -336,9 +736,9 @@ TEXT ·finishMomentsAVX2(SB), NOSPLIT, $0-120
 	VXORPS       Y5, Y5, Y5
 	XORL         DI, DI
 	CMPQ         SI, $+16
-	JL           swept30
+	JL           done62
 
-sweep29:
+loop61:
 	VMOVUPD     (CX)(DI*8), Y6
 	VMOVUPS     (DX)(DI*4), X7
 	VCVTPS2PD   X7, Y7
@@ -390,13 +790,13 @@ sweep29:
 	ADDQ        $+16, DI
 	SUBQ        $+16, SI
 	CMPQ        SI, $+16
-	JGE         sweep29
+	JGE         loop61
 
-swept30:
+done62:
 	CMPQ SI, $+4
-	JL   swept32
+	JL   done64
 
-sweep31:
+loop63:
 	VMOVUPD     (CX)(DI*8), Y6
 	VMOVUPS     (DX)(DI*4), X7
 	VCVTPS2PD   X7, Y7
@@ -412,13 +812,13 @@ sweep31:
 	ADDQ        $+4, DI
 	SUBQ        $+4, SI
 	CMPQ        SI, $+4
-	JGE         sweep31
+	JGE         loop63
 
-swept32:
+done64:
 	CMPQ SI, $+1
-	JL   swept34
+	JL   done66
 
-sweep33:
+loop65:
 	VMOVSD      (CX)(DI*8), X9
 	VMOVSS      (DX)(DI*4), X6
 	VCVTPS2PD   X6, Y6
@@ -434,9 +834,9 @@ sweep33:
 	ADDQ        $+1, DI
 	SUBQ        $+1, SI
 	CMPQ        SI, $+1
-	JGE         sweep33
+	JGE         loop65
 
-swept34:
+done66:
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y4, Y2, Y2
@@ -460,9 +860,9 @@ TEXT ·largestGapAVX2(SB), NOSPLIT, $0-52
 	MOVQ         a_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+8
-	JL           swept36
+	JL           done68
 
-sweep35:
+loop67:
 	VMOVUPS (AX)(BX*4), Y2
 	VSUBPS  (CX)(BX*4), Y2, Y2
 	VANDPS  Y0, Y2, Y2
@@ -470,13 +870,13 @@ sweep35:
 	ADDQ    $+8, BX
 	SUBQ    $+8, DX
 	CMPQ    DX, $+8
-	JGE     sweep35
+	JGE     loop67
 
-swept36:
+done68:
 	CMPQ DX, $+1
-	JL   swept38
+	JL   done70
 
-sweep37:
+loop69:
 	VMOVSS (AX)(BX*4), X3
 	VMOVSS (CX)(BX*4), X4
 	VSUBPS Y4, Y3, Y3
@@ -485,9 +885,9 @@ sweep37:
 	ADDQ   $+1, BX
 	SUBQ   $+1, DX
 	CMPQ   DX, $+1
-	JGE    sweep37
+	JGE    loop69
 
-swept38:
+done70:
 	VEXTRACTF128 $0x01, Y1, X0
 	VMAXPS       X0, X1, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -511,9 +911,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-76
 	MOVQ         x_len+32(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+8
-	JL           swept40
+	JL           done72
 
-sweep39:
+loop71:
 	VMOVUPS      (CX)(SI*4), Y2
 	VSUBPS       (DX)(SI*4), Y2, Y2
 	VMULPS       Y0, Y2, Y2
@@ -526,13 +926,13 @@ sweep39:
 	ADDQ         $+8, SI
 	SUBQ         $+8, BX
 	CMPQ         BX, $+8
-	JGE          sweep39
+	JGE          loop71
 
-swept40:
+done72:
 	CMPQ BX, $+1
-	JL   swept42
+	JL   done74
 
-sweep41:
+loop73:
 	VMOVSS    (CX)(SI*4), X3
 	VMOVSS    (DX)(SI*4), X4
 	VSUBPS    Y4, Y3, Y3
@@ -543,9 +943,9 @@ sweep41:
 	ADDQ      $+1, SI
 	SUBQ      $+1, BX
 	CMPQ      BX, $+1
-	JGE       sweep41
+	JGE       loop73
 
-swept42:
+done74:
 	VZEROUPPER
 	RET
 
@@ -562,9 +962,9 @@ TEXT ·restoreAVX2(SB), NOSPLIT, $0-76
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+8
-	JL           swept44
+	JL           done76
 
-sweep43:
+loop75:
 	VPMOVZXBD   (DX)(SI*1), Y2
 	VCVTDQ2PS   Y2, Y2
 	VMOVUPS     (CX)(SI*4), Y3
@@ -574,13 +974,13 @@ sweep43:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep43
+	JGE         loop75
 
-swept44:
+done76:
 	CMPQ BX, $+1
-	JL   swept46
+	JL   done78
 
-sweep45:
+loop77:
 	MOVBLZX     (DX)(SI*1), DI
 	VMOVD       DI, X4
 	VCVTDQ2PS   Y4, Y4
@@ -591,26 +991,25 @@ sweep45:
 	ADDQ        $+1, SI
 	SUBQ        $+1, BX
 	CMPQ        BX, $+1
-	JGE         sweep45
+	JGE         loop77
 
-swept46:
+done78:
 	VZEROUPPER
 	RET
 
-// func pairDistancesBytesAVX2(out []float32, pairs []struct{row int32; word int32}, x []uint8, words []float32, dim int)
+// func pairDistancesBytesAVX2(out []float32, pairs []struct{row int32; word int32}, at *[64]*uint8, words []float32, dim int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ words_base+72(FP), BX
-	MOVQ dim+96(FP), SI
+	MOVQ at+48(FP), DX
+	MOVQ words_base+56(FP), BX
+	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop47:
+loop79:
 	MOVLQZX (CX), R8
-	IMULQ   SI, R8
-	LEAQ    (DX)(R8*1), R8
+	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
 	IMULQ   SI, R9
 	LEAQ    (BX)(R9*4), R9
@@ -621,9 +1020,9 @@ loop47:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      swept49
+	JL      done81
 
-sweep48:
+loop80:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -643,13 +1042,13 @@ sweep48:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         sweep48
+	JGE         loop80
 
-swept49:
+done81:
 	CMPQ R11, $+8
-	JL   swept51
+	JL   done83
 
-sweep50:
+loop82:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -657,13 +1056,13 @@ sweep50:
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         sweep50
+	JGE         loop82
 
-swept51:
+done83:
 	CMPQ R11, $+1
-	JL   swept53
+	JL   done85
 
-sweep52:
+loop84:
 	MOVBLZX     (R8)(R10*1), R12
 	VMOVD       R12, X5
 	VCVTDQ2PS   Y5, Y5
@@ -673,9 +1072,9 @@ sweep52:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         sweep52
+	JGE         loop84
 
-swept53:
+done85:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -689,7 +1088,7 @@ swept53:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop47
+	JG           loop79
 	VZEROUPPER
 	RET
 
@@ -702,9 +1101,9 @@ TEXT ·addResidualBytesAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   swept55
+	JL   done87
 
-sweep54:
+loop86:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -732,13 +1131,13 @@ sweep54:
 	ADDQ      $+32, SI
 	SUBQ      $+32, BX
 	CMPQ      BX, $+32
-	JGE       sweep54
+	JGE       loop86
 
-swept55:
+done87:
 	CMPQ BX, $+8
-	JL   swept57
+	JL   done89
 
-sweep56:
+loop88:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -748,13 +1147,13 @@ sweep56:
 	ADDQ      $+8, SI
 	SUBQ      $+8, BX
 	CMPQ      BX, $+8
-	JGE       sweep56
+	JGE       loop88
 
-swept57:
+done89:
 	CMPQ BX, $+1
-	JL   swept59
+	JL   done91
 
-sweep58:
+loop90:
 	MOVBLZX   (CX)(SI*1), DI
 	VMOVD     DI, X2
 	VCVTDQ2PS Y2, Y2
@@ -766,99 +1165,9 @@ sweep58:
 	ADDQ      $+1, SI
 	SUBQ      $+1, BX
 	CMPQ      BX, $+1
-	JGE       sweep58
+	JGE       loop90
 
-swept59:
-	VZEROUPPER
-	RET
-
-// func addMomentsBytesAVX2(sum []float64, x []uint8, sign float64) float64
-// Requires: AVX, FMA3
-TEXT ·addMomentsBytesAVX2(SB), NOSPLIT, $0-64
-	MOVQ         sum_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD sign+48(FP), Y0
-	MOVQ         x_len+32(FP), DX
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	XORL         BX, BX
-	CMPQ         DX, $+16
-	JL           swept61
-
-sweep60:
-	VPMOVZXBD   (CX)(BX*1), X5
-	VCVTDQ2PD   X5, Y5
-	VMOVUPD     (AX)(BX*8), Y6
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, (AX)(BX*8)
-	VPMOVZXBD   4(CX)(BX*1), X5
-	VCVTDQ2PD   X5, Y5
-	VMOVUPD     32(AX)(BX*8), Y6
-	VFMADD231PD Y5, Y5, Y2
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 32(AX)(BX*8)
-	VPMOVZXBD   8(CX)(BX*1), X5
-	VCVTDQ2PD   X5, Y5
-	VMOVUPD     64(AX)(BX*8), Y6
-	VFMADD231PD Y5, Y5, Y3
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 64(AX)(BX*8)
-	VPMOVZXBD   12(CX)(BX*1), X5
-	VCVTDQ2PD   X5, Y5
-	VMOVUPD     96(AX)(BX*8), Y6
-	VFMADD231PD Y5, Y5, Y4
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 96(AX)(BX*8)
-	ADDQ        $+16, BX
-	SUBQ        $+16, DX
-	CMPQ        DX, $+16
-	JGE         sweep60
-
-swept61:
-	CMPQ DX, $+4
-	JL   swept63
-
-sweep62:
-	VPMOVZXBD   (CX)(BX*1), X5
-	VCVTDQ2PD   X5, Y5
-	VMOVUPD     (AX)(BX*8), Y6
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, (AX)(BX*8)
-	ADDQ        $+4, BX
-	SUBQ        $+4, DX
-	CMPQ        DX, $+4
-	JGE         sweep62
-
-swept63:
-	CMPQ DX, $+1
-	JL   swept65
-
-sweep64:
-	MOVBLZX     (CX)(BX*1), SI
-	VMOVD       SI, X5
-	VCVTDQ2PD   X5, Y5
-	VMOVSD      (AX)(BX*8), X7
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y7
-	VMOVSD      X7, (AX)(BX*8)
-	ADDQ        $+1, BX
-	SUBQ        $+1, DX
-	CMPQ        DX, $+1
-	JGE         sweep64
-
-swept65:
-	VADDPD       Y2, Y1, Y1
-	VADDPD       Y4, Y3, Y3
-	VADDPD       Y3, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X0, X1, X1
-	VPSHUFD      $0x4e, X1, X0
-	VADDPD       X0, X1, X1
-	VMOVSD       X1, ret+56(FP)
+done91:
 	VZEROUPPER
 	RET
 
@@ -871,42 +1180,44 @@ GLOBL pairOnes<>(SB), RODATA|NOPTR, $32
 // func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·scoreBytesAVX2(SB), NOSPLIT, $8-160
-	MOVQ ahead_len+144(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+144(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done93
 
-loop66:
+loop92:
 	XORL BX, BX
 
-column67:
-	MOVLQZX      (AX), SI
+column94:
+	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y0
 	VMOVAPS      Y0, Y1
-	MOVLQZX      4(AX), SI
+	MOVLQZX      4(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y2
 	VMOVAPS      Y2, Y3
-	MOVLQZX      8(AX), SI
+	MOVLQZX      8(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y4
 	VMOVAPS      Y4, Y5
-	MOVLQZX      12(AX), SI
+	MOVLQZX      12(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y6
 	VMOVAPS      Y6, Y7
-	MOVLQZX      16(AX), SI
+	MOVLQZX      16(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y8
 	VMOVAPS      Y8, Y9
-	MOVLQZX      20(AX), SI
+	MOVLQZX      20(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y10
@@ -915,28 +1226,88 @@ column67:
 	MOVQ         words_base+72(FP), DI
 	LEAQ         (DI)(SI*4), DI
 	NEGQ         SI
-	MOVLQZX      (AX), R8
+	MOVLQZX      (CX), R8
 	IMULQ        stride+96(FP), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVLQZX      4(AX), R9
+	MOVLQZX      4(CX), R9
 	IMULQ        stride+96(FP), R9
 	LEAQ         (DI)(R9*4), R9
-	MOVLQZX      8(AX), R10
+	MOVLQZX      8(CX), R10
 	IMULQ        stride+96(FP), R10
 	LEAQ         (DI)(R10*4), R10
-	MOVLQZX      12(AX), R11
+	MOVLQZX      12(CX), R11
 	IMULQ        stride+96(FP), R11
 	LEAQ         (DI)(R11*4), R11
-	MOVLQZX      16(AX), R12
+	MOVLQZX      16(CX), R12
 	IMULQ        stride+96(FP), R12
 	LEAQ         (DI)(R12*4), R12
-	MOVLQZX      20(AX), R13
+	MOVLQZX      20(CX), R13
 	IMULQ        stride+96(FP), R13
 	LEAQ         (DI)(R13*4), R13
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet95
+	ADDQ         SI, (SP)
+	JL           quiet95
+	MOVQ         ahead_base+136(FP), R14
+	MOVQ         ahead_len+144(FP), R15
+	SUBQ         (SP), R15
+	LEAQ         (R14)(R15*8), R14
 
-depth68:
+fetching97:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (R8)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPMADDWD     pairOnes<>+0(SB), Y15, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDUBSW   Y14, Y13, Y14
+	VPMADDWD     pairOnes<>+0(SB), Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (R9)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPMADDWD     pairOnes<>+0(SB), Y15, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDUBSW   Y14, Y13, Y14
+	VPMADDWD     pairOnes<>+0(SB), Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (R10)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPMADDWD     pairOnes<>+0(SB), Y15, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDUBSW   Y14, Y13, Y14
+	VPMADDWD     pairOnes<>+0(SB), Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R11)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPMADDWD     pairOnes<>+0(SB), Y15, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDUBSW   Y14, Y13, Y14
+	VPMADDWD     pairOnes<>+0(SB), Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R12)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPMADDWD     pairOnes<>+0(SB), Y15, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDUBSW   Y14, Y13, Y14
+	VPMADDWD     pairOnes<>+0(SB), Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R13)(SI*4), Y14
+	VPMADDUBSW   Y14, Y12, Y12
+	VPMADDWD     pairOnes<>+0(SB), Y12, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDUBSW   Y14, Y13, Y12
+	VPMADDWD     pairOnes<>+0(SB), Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching97
+	JMP          multiplied96
+
+quiet95:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -983,10 +1354,12 @@ depth68:
 	VPADDD       Y12, Y11, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth68
+	JNE          quiet95
+
+multiplied96:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
-	MOVLQZX      (AX), DI
+	MOVLQZX      (CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -995,9 +1368,9 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y0
 	VCVTDQ2PS    Y1, Y1
 	VFMADD213PS  Y13, Y12, Y1
-	VMOVUPS      Y0, (CX)(BX*1)
-	VMOVUPS      Y1, 32(CX)(BX*1)
-	MOVLQZX      4(AX), DI
+	VMOVUPS      Y0, (DX)(BX*1)
+	VMOVUPS      Y1, 32(DX)(BX*1)
+	MOVLQZX      4(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -1006,9 +1379,9 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y2
 	VCVTDQ2PS    Y3, Y3
 	VFMADD213PS  Y13, Y12, Y3
-	VMOVUPS      Y2, 256(CX)(BX*1)
-	VMOVUPS      Y3, 288(CX)(BX*1)
-	MOVLQZX      8(AX), DI
+	VMOVUPS      Y2, 256(DX)(BX*1)
+	VMOVUPS      Y3, 288(DX)(BX*1)
+	MOVLQZX      8(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -1017,9 +1390,9 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y4
 	VCVTDQ2PS    Y5, Y5
 	VFMADD213PS  Y13, Y12, Y5
-	VMOVUPS      Y4, 512(CX)(BX*1)
-	VMOVUPS      Y5, 544(CX)(BX*1)
-	MOVLQZX      12(AX), DI
+	VMOVUPS      Y4, 512(DX)(BX*1)
+	VMOVUPS      Y5, 544(DX)(BX*1)
+	MOVLQZX      12(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -1028,9 +1401,9 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y6
 	VCVTDQ2PS    Y7, Y7
 	VFMADD213PS  Y13, Y12, Y7
-	VMOVUPS      Y6, 768(CX)(BX*1)
-	VMOVUPS      Y7, 800(CX)(BX*1)
-	MOVLQZX      16(AX), DI
+	VMOVUPS      Y6, 768(DX)(BX*1)
+	VMOVUPS      Y7, 800(DX)(BX*1)
+	MOVLQZX      16(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -1039,9 +1412,9 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y8
 	VCVTDQ2PS    Y9, Y9
 	VFMADD213PS  Y13, Y12, Y9
-	VMOVUPS      Y8, 1024(CX)(BX*1)
-	VMOVUPS      Y9, 1056(CX)(BX*1)
-	MOVLQZX      20(AX), DI
+	VMOVUPS      Y8, 1024(DX)(BX*1)
+	VMOVUPS      Y9, 1056(DX)(BX*1)
+	MOVLQZX      20(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Y12
@@ -1050,8 +1423,8 @@ depth68:
 	VFMADD213PS  Y13, Y12, Y10
 	VCVTDQ2PS    Y11, Y11
 	VFMADD213PS  Y13, Y12, Y11
-	VMOVUPS      Y10, 1280(CX)(BX*1)
-	VMOVUPS      Y11, 1312(CX)(BX*1)
+	VMOVUPS      Y10, 1280(DX)(BX*1)
+	VMOVUPS      Y11, 1312(DX)(BX*1)
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y4, Y0, Y0
 	VMINPS       Y6, Y0, Y0
@@ -1068,59 +1441,154 @@ depth68:
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column67
-	SUBQ         $+6, (SP)
-	JL           fetched69
-	MOVQ         ahead_base+136(FP), BX
-	MOVQ         ahead_len+144(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	JL           column94
+	ADDQ         $+24, CX
+	ADDQ         $+1536, DX
+	SUBQ         $+6, AX
+	CMPQ         AX, $+6
+	JGE          loop92
 
-fetched69:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop66
+done93:
+	CMPQ AX, $+2
+	JL   done99
+
+loop98:
+	XORL BX, BX
+
+column100:
+	MOVLQZX      (CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Y0
+	VMOVAPS      Y0, Y1
+	MOVLQZX      4(CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Y2
+	VMOVAPS      Y2, Y3
+	MOVQ         panel_len+56(FP), SI
+	MOVQ         words_base+72(FP), DI
+	LEAQ         (DI)(SI*4), DI
+	NEGQ         SI
+	MOVLQZX      (CX), R8
+	IMULQ        stride+96(FP), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVLQZX      4(CX), R9
+	IMULQ        stride+96(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         panel_base+48(FP), DI
+	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet101
+	ADDQ         SI, (SP)
+	JL           quiet101
+	MOVQ         ahead_base+136(FP), R10
+	MOVQ         ahead_len+144(FP), R11
+	SUBQ         (SP), R11
+	LEAQ         (R10)(R11*8), R10
+
+fetching103:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VPMADDUBSW   Y6, Y4, Y7
+	VPMADDWD     pairOnes<>+0(SB), Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VPMADDUBSW   Y6, Y5, Y6
+	VPMADDWD     pairOnes<>+0(SB), Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VPMADDUBSW   Y6, Y4, Y4
+	VPMADDWD     pairOnes<>+0(SB), Y4, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDUBSW   Y6, Y5, Y4
+	VPMADDWD     pairOnes<>+0(SB), Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching103
+	JMP          multiplied102
+
+quiet101:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VPMADDUBSW   Y6, Y4, Y7
+	VPMADDWD     pairOnes<>+0(SB), Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VPMADDUBSW   Y6, Y5, Y6
+	VPMADDWD     pairOnes<>+0(SB), Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VPMADDUBSW   Y6, Y4, Y4
+	VPMADDWD     pairOnes<>+0(SB), Y4, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDUBSW   Y6, Y5, Y4
+	VPMADDWD     pairOnes<>+0(SB), Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet101
+
+multiplied102:
+	MOVQ         lowest+128(FP), SI
+	ADDQ         BX, SI
+	MOVLQZX      (CX), DI
+	SHLQ         $0x04, DI
+	MOVQ         terms_base+104(FP), R8
+	VBROADCASTSS 4(R8)(DI*1), Y4
+	VBROADCASTSS 8(R8)(DI*1), Y5
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  Y5, Y4, Y0
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  Y5, Y4, Y1
+	VMOVUPS      Y0, (DX)(BX*1)
+	VMOVUPS      Y1, 32(DX)(BX*1)
+	MOVLQZX      4(CX), DI
+	SHLQ         $0x04, DI
+	MOVQ         terms_base+104(FP), R8
+	VBROADCASTSS 4(R8)(DI*1), Y4
+	VBROADCASTSS 8(R8)(DI*1), Y5
+	VCVTDQ2PS    Y2, Y2
+	VFMADD213PS  Y5, Y4, Y2
+	VCVTDQ2PS    Y3, Y3
+	VFMADD213PS  Y5, Y4, Y3
+	VMOVUPS      Y2, 256(DX)(BX*1)
+	VMOVUPS      Y3, 288(DX)(BX*1)
+	VMINPS       Y2, Y0, Y0
+	VMINPS       (SI), Y0, Y0
+	VMINPS       Y3, Y1, Y1
+	VMINPS       32(SI), Y1, Y1
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         $+64, BX
+	CMPQ         BX, $+256
+	JL           column100
+	ADDQ         $+8, CX
+	ADDQ         $+512, DX
+	SUBQ         $+2, AX
+	CMPQ         AX, $+2
+	JGE          loop98
+
+done99:
 	VZEROUPPER
 	RET
 
-// func pairDistancesFloatsAVX2(out []float32, pairs []struct{row int32; word int32}, x []float32, words []float32, dim int)
+// func pairDistancesFloatsAVX2(out []float32, pairs []struct{row int32; word int32}, at *[64]*uint8, words []float32, dim int)
 // Requires: AVX, FMA3
-TEXT ·pairDistancesFloatsAVX2(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesFloatsAVX2(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ words_base+72(FP), BX
-	MOVQ dim+96(FP), SI
+	MOVQ at+48(FP), DX
+	MOVQ words_base+56(FP), BX
+	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop70:
+loop104:
 	MOVLQZX (CX), R8
-	IMULQ   SI, R8
-	LEAQ    (DX)(R8*4), R8
+	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
 	IMULQ   SI, R9
 	LEAQ    (BX)(R9*4), R9
@@ -1131,9 +1599,9 @@ loop70:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      swept72
+	JL      done106
 
-sweep71:
+loop105:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
@@ -1149,26 +1617,26 @@ sweep71:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         sweep71
+	JGE         loop105
 
-swept72:
+done106:
 	CMPQ R11, $+8
-	JL   swept74
+	JL   done108
 
-sweep73:
+loop107:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         sweep73
+	JGE         loop107
 
-swept74:
+done108:
 	CMPQ R11, $+1
-	JL   swept76
+	JL   done110
 
-sweep75:
+loop109:
 	VMOVSS      (R8)(R10*4), X5
 	VMOVSS      (R9)(R10*4), X6
 	VSUBPS      Y6, Y5, Y5
@@ -1176,9 +1644,9 @@ sweep75:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         sweep75
+	JGE         loop109
 
-swept76:
+done110:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -1192,7 +1660,7 @@ swept76:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop70
+	JG           loop104
 	VZEROUPPER
 	RET
 
@@ -1205,9 +1673,9 @@ TEXT ·addResidualFloatsAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   swept78
+	JL   done112
 
-sweep77:
+loop111:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1231,13 +1699,13 @@ sweep77:
 	ADDQ    $+32, SI
 	SUBQ    $+32, BX
 	CMPQ    BX, $+32
-	JGE     sweep77
+	JGE     loop111
 
-swept78:
+done112:
 	CMPQ BX, $+8
-	JL   swept80
+	JL   done114
 
-sweep79:
+loop113:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1246,13 +1714,13 @@ sweep79:
 	ADDQ    $+8, SI
 	SUBQ    $+8, BX
 	CMPQ    BX, $+8
-	JGE     sweep79
+	JGE     loop113
 
-swept80:
+done114:
 	CMPQ BX, $+1
-	JL   swept82
+	JL   done116
 
-sweep81:
+loop115:
 	VMOVSS (CX)(SI*4), X2
 	VMOVSS (DX)(SI*4), X3
 	VSUBPS Y3, Y2, Y2
@@ -1262,159 +1730,53 @@ sweep81:
 	ADDQ   $+1, SI
 	SUBQ   $+1, BX
 	CMPQ   BX, $+1
-	JGE    sweep81
+	JGE    loop115
 
-swept82:
-	VZEROUPPER
-	RET
-
-// func addMomentsFloatsAVX2(sum []float64, x []float32, origin []float32, sign float64) float64
-// Requires: AVX, FMA3
-TEXT ·addMomentsFloatsAVX2(SB), NOSPLIT, $0-88
-	MOVQ         sum_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD sign+72(FP), Y0
-	MOVQ         origin_base+48(FP), DX
-	MOVQ         x_len+32(FP), BX
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	XORL         SI, SI
-	CMPQ         BX, $+16
-	JL           swept84
-
-sweep83:
-	VMOVUPS     (CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVUPS     (DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     (AX)(SI*8), Y6
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, (AX)(SI*8)
-	VMOVUPS     16(CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVUPS     16(DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     32(AX)(SI*8), Y6
-	VFMADD231PD Y5, Y5, Y2
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 32(AX)(SI*8)
-	VMOVUPS     32(CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVUPS     32(DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     64(AX)(SI*8), Y6
-	VFMADD231PD Y5, Y5, Y3
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 64(AX)(SI*8)
-	VMOVUPS     48(CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVUPS     48(DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     96(AX)(SI*8), Y6
-	VFMADD231PD Y5, Y5, Y4
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, 96(AX)(SI*8)
-	ADDQ        $+16, SI
-	SUBQ        $+16, BX
-	CMPQ        BX, $+16
-	JGE         sweep83
-
-swept84:
-	CMPQ BX, $+4
-	JL   swept86
-
-sweep85:
-	VMOVUPS     (CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVUPS     (DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     (AX)(SI*8), Y6
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y6
-	VMOVUPD     Y6, (AX)(SI*8)
-	ADDQ        $+4, SI
-	SUBQ        $+4, BX
-	CMPQ        BX, $+4
-	JGE         sweep85
-
-swept86:
-	CMPQ BX, $+1
-	JL   swept88
-
-sweep87:
-	VMOVSS      (CX)(SI*4), X5
-	VCVTPS2PD   X5, Y5
-	VMOVSS      (DX)(SI*4), X6
-	VCVTPS2PD   X6, Y6
-	VSUBPD      Y6, Y5, Y5
-	VMOVSD      (AX)(SI*8), X7
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y5, Y0, Y7
-	VMOVSD      X7, (AX)(SI*8)
-	ADDQ        $+1, SI
-	SUBQ        $+1, BX
-	CMPQ        BX, $+1
-	JGE         sweep87
-
-swept88:
-	VADDPD       Y2, Y1, Y1
-	VADDPD       Y4, Y3, Y3
-	VADDPD       Y3, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X0, X1, X1
-	VPSHUFD      $0x4e, X1, X0
-	VADDPD       X0, X1, X1
-	VMOVSD       X1, ret+80(FP)
+done116:
 	VZEROUPPER
 	RET
 
 // func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scoreFloatsAVX2(SB), NOSPLIT, $8-160
-	MOVQ ahead_len+144(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+144(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done118
 
-loop89:
+loop117:
 	XORL BX, BX
 
-column90:
-	MOVLQZX      (AX), SI
+column119:
+	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y0
 	VMOVAPS      Y0, Y1
-	MOVLQZX      4(AX), SI
+	MOVLQZX      4(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y2
 	VMOVAPS      Y2, Y3
-	MOVLQZX      8(AX), SI
+	MOVLQZX      8(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y4
 	VMOVAPS      Y4, Y5
-	MOVLQZX      12(AX), SI
+	MOVLQZX      12(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y6
 	VMOVAPS      Y6, Y7
-	MOVLQZX      16(AX), SI
+	MOVLQZX      16(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y8
 	VMOVAPS      Y8, Y9
-	MOVLQZX      20(AX), SI
+	MOVLQZX      20(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Y10
@@ -1423,28 +1785,64 @@ column90:
 	MOVQ         words_base+72(FP), DI
 	LEAQ         (DI)(SI*4), DI
 	NEGQ         SI
-	MOVLQZX      (AX), R8
+	MOVLQZX      (CX), R8
 	IMULQ        stride+96(FP), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVLQZX      4(AX), R9
+	MOVLQZX      4(CX), R9
 	IMULQ        stride+96(FP), R9
 	LEAQ         (DI)(R9*4), R9
-	MOVLQZX      8(AX), R10
+	MOVLQZX      8(CX), R10
 	IMULQ        stride+96(FP), R10
 	LEAQ         (DI)(R10*4), R10
-	MOVLQZX      12(AX), R11
+	MOVLQZX      12(CX), R11
 	IMULQ        stride+96(FP), R11
 	LEAQ         (DI)(R11*4), R11
-	MOVLQZX      16(AX), R12
+	MOVLQZX      16(CX), R12
 	IMULQ        stride+96(FP), R12
 	LEAQ         (DI)(R12*4), R12
-	MOVLQZX      20(AX), R13
+	MOVLQZX      20(CX), R13
 	IMULQ        stride+96(FP), R13
 	LEAQ         (DI)(R13*4), R13
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet120
+	ADDQ         SI, (SP)
+	JL           quiet120
+	MOVQ         ahead_base+136(FP), R14
+	MOVQ         ahead_len+144(FP), R15
+	SUBQ         (SP), R15
+	LEAQ         (R14)(R15*8), R14
 
-depth91:
+fetching122:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (R8)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (R9)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R10)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R11)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R12)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R13)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching122
+	JMP          multiplied121
+
+quiet120:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1467,73 +1865,137 @@ depth91:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth91
-	MOVQ         lowest+128(FP), SI
-	ADDQ         BX, SI
-	VMOVUPS      Y0, (CX)(BX*1)
-	VMOVUPS      Y1, 32(CX)(BX*1)
-	VMOVUPS      Y2, 256(CX)(BX*1)
-	VMOVUPS      Y3, 288(CX)(BX*1)
-	VMOVUPS      Y4, 512(CX)(BX*1)
-	VMOVUPS      Y5, 544(CX)(BX*1)
-	VMOVUPS      Y6, 768(CX)(BX*1)
-	VMOVUPS      Y7, 800(CX)(BX*1)
-	VMOVUPS      Y8, 1024(CX)(BX*1)
-	VMOVUPS      Y9, 1056(CX)(BX*1)
-	VMOVUPS      Y10, 1280(CX)(BX*1)
-	VMOVUPS      Y11, 1312(CX)(BX*1)
-	VMINPS       Y2, Y0, Y0
-	VMINPS       Y4, Y0, Y0
-	VMINPS       Y6, Y0, Y0
-	VMINPS       Y8, Y0, Y0
-	VMINPS       Y10, Y0, Y0
-	VMINPS       (SI), Y0, Y0
-	VMINPS       Y3, Y1, Y1
-	VMINPS       Y5, Y1, Y1
-	VMINPS       Y7, Y1, Y1
-	VMINPS       Y9, Y1, Y1
-	VMINPS       Y11, Y1, Y1
-	VMINPS       32(SI), Y1, Y1
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	ADDQ         $+64, BX
-	CMPQ         BX, $+256
-	JL           column90
-	SUBQ         $+6, (SP)
-	JL           fetched92
-	MOVQ         ahead_base+136(FP), BX
-	MOVQ         ahead_len+144(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	JNE          quiet120
 
-fetched92:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop89
+multiplied121:
+	MOVQ    lowest+128(FP), SI
+	ADDQ    BX, SI
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 256(DX)(BX*1)
+	VMOVUPS Y3, 288(DX)(BX*1)
+	VMOVUPS Y4, 512(DX)(BX*1)
+	VMOVUPS Y5, 544(DX)(BX*1)
+	VMOVUPS Y6, 768(DX)(BX*1)
+	VMOVUPS Y7, 800(DX)(BX*1)
+	VMOVUPS Y8, 1024(DX)(BX*1)
+	VMOVUPS Y9, 1056(DX)(BX*1)
+	VMOVUPS Y10, 1280(DX)(BX*1)
+	VMOVUPS Y11, 1312(DX)(BX*1)
+	VMINPS  Y2, Y0, Y0
+	VMINPS  Y4, Y0, Y0
+	VMINPS  Y6, Y0, Y0
+	VMINPS  Y8, Y0, Y0
+	VMINPS  Y10, Y0, Y0
+	VMINPS  (SI), Y0, Y0
+	VMINPS  Y3, Y1, Y1
+	VMINPS  Y5, Y1, Y1
+	VMINPS  Y7, Y1, Y1
+	VMINPS  Y9, Y1, Y1
+	VMINPS  Y11, Y1, Y1
+	VMINPS  32(SI), Y1, Y1
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    $+64, BX
+	CMPQ    BX, $+256
+	JL      column119
+	ADDQ    $+24, CX
+	ADDQ    $+1536, DX
+	SUBQ    $+6, AX
+	CMPQ    AX, $+6
+	JGE     loop117
+
+done118:
+	CMPQ AX, $+2
+	JL   done124
+
+loop123:
+	XORL BX, BX
+
+column125:
+	MOVLQZX      (CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Y0
+	VMOVAPS      Y0, Y1
+	MOVLQZX      4(CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Y2
+	VMOVAPS      Y2, Y3
+	MOVQ         panel_len+56(FP), SI
+	MOVQ         words_base+72(FP), DI
+	LEAQ         (DI)(SI*4), DI
+	NEGQ         SI
+	MOVLQZX      (CX), R8
+	IMULQ        stride+96(FP), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVLQZX      4(CX), R9
+	IMULQ        stride+96(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         panel_base+48(FP), DI
+	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet126
+	ADDQ         SI, (SP)
+	JL           quiet126
+	MOVQ         ahead_base+136(FP), R10
+	MOVQ         ahead_len+144(FP), R11
+	SUBQ         (SP), R11
+	LEAQ         (R10)(R11*8), R10
+
+fetching128:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching128
+	JMP          multiplied127
+
+quiet126:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet126
+
+multiplied127:
+	MOVQ    lowest+128(FP), SI
+	ADDQ    BX, SI
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 256(DX)(BX*1)
+	VMOVUPS Y3, 288(DX)(BX*1)
+	VMINPS  Y2, Y0, Y0
+	VMINPS  (SI), Y0, Y0
+	VMINPS  Y3, Y1, Y1
+	VMINPS  32(SI), Y1, Y1
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    $+64, BX
+	CMPQ    BX, $+256
+	JL      column125
+	ADDQ    $+8, CX
+	ADDQ    $+512, DX
+	SUBQ    $+2, AX
+	CMPQ    AX, $+2
+	JGE     loop123
+
+done124:
 	VZEROUPPER
 	RET
 
@@ -1557,9 +2019,9 @@ TEXT ·centreWordAVX2(SB), NOSPLIT, $0-80
 	VXORPS       Y6, Y6, Y6
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           swept94
+	JL           done130
 
-sweep93:
+loop129:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -1591,13 +2053,13 @@ sweep93:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         sweep93
+	JGE         loop129
 
-swept94:
+done130:
 	CMPQ BX, $+8
-	JL   swept96
+	JL   done132
 
-sweep95:
+loop131:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -1608,13 +2070,13 @@ sweep95:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         sweep95
+	JGE         loop131
 
-swept96:
+done132:
 	CMPQ BX, $+1
-	JL   swept98
+	JL   done134
 
-sweep97:
+loop133:
 	VMOVSS      (CX)(SI*4), X9
 	VMOVSS      (DX)(SI*4), X10
 	VSUBPS      Y10, Y9, Y9
@@ -1626,9 +2088,9 @@ sweep97:
 	ADDQ        $+1, SI
 	SUBQ        $+1, BX
 	CMPQ        BX, $+1
-	JGE         sweep97
+	JGE         loop133
 
-swept98:
+done134:
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y5, Y3, Y3
@@ -1649,6 +2111,89 @@ swept98:
 	VZEROUPPER
 	RET
 
+// func widenRangeAVX2(low []float32, high []float32, x []float32)
+// Requires: AVX
+TEXT ·widenRangeAVX2(SB), NOSPLIT, $0-72
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ x_len+56(FP), BX
+	XORL SI, SI
+	CMPQ BX, $+32
+	JL   done136
+
+loop135:
+	VMOVUPS (DX)(SI*4), Y0
+	VMOVUPS (AX)(SI*4), Y1
+	VMOVUPS (CX)(SI*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS Y1, (AX)(SI*4)
+	VMOVUPS Y2, (CX)(SI*4)
+	VMOVUPS 32(DX)(SI*4), Y0
+	VMOVUPS 32(AX)(SI*4), Y1
+	VMOVUPS 32(CX)(SI*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS Y1, 32(AX)(SI*4)
+	VMOVUPS Y2, 32(CX)(SI*4)
+	VMOVUPS 64(DX)(SI*4), Y0
+	VMOVUPS 64(AX)(SI*4), Y1
+	VMOVUPS 64(CX)(SI*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS Y1, 64(AX)(SI*4)
+	VMOVUPS Y2, 64(CX)(SI*4)
+	VMOVUPS 96(DX)(SI*4), Y0
+	VMOVUPS 96(AX)(SI*4), Y1
+	VMOVUPS 96(CX)(SI*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS Y1, 96(AX)(SI*4)
+	VMOVUPS Y2, 96(CX)(SI*4)
+	ADDQ    $+32, SI
+	SUBQ    $+32, BX
+	CMPQ    BX, $+32
+	JGE     loop135
+
+done136:
+	CMPQ BX, $+8
+	JL   done138
+
+loop137:
+	VMOVUPS (DX)(SI*4), Y0
+	VMOVUPS (AX)(SI*4), Y1
+	VMOVUPS (CX)(SI*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS Y1, (AX)(SI*4)
+	VMOVUPS Y2, (CX)(SI*4)
+	ADDQ    $+8, SI
+	SUBQ    $+8, BX
+	CMPQ    BX, $+8
+	JGE     loop137
+
+done138:
+	CMPQ BX, $+1
+	JL   done140
+
+loop139:
+	VMOVSS (DX)(SI*4), X3
+	VMOVSS (AX)(SI*4), X4
+	VMOVSS (CX)(SI*4), X5
+	VMINPS Y3, Y4, Y4
+	VMAXPS Y3, Y5, Y5
+	VMOVSS X4, (AX)(SI*4)
+	VMOVSS X5, (CX)(SI*4)
+	ADDQ   $+1, SI
+	SUBQ   $+1, BX
+	CMPQ   BX, $+1
+	JGE    loop139
+
+done140:
+	VZEROUPPER
+	RET
+
 // func roundWordAVX2(out []int8, x []float32, centre []float32, step float32, inverse float32) (lost float32, squares int32, dot int32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·roundWordAVX2(SB), NOSPLIT, $0-92
@@ -1662,7 +2207,7 @@ TEXT ·roundWordAVX2(SB), NOSPLIT, $0-92
 	VXORPS       Y4, Y4, Y4
 	MOVQ         out_len+8(FP), BX
 
-loop99:
+loop141:
 	VMOVUPS      (CX), Y5
 	VMULPS       Y1, Y5, Y6
 	VCVTPS2DQ    Y6, Y6
@@ -1682,7 +2227,7 @@ loop99:
 	ADDQ         $+32, CX
 	ADDQ         $+32, DX
 	SUBQ         $+8, BX
-	JG           loop99
+	JG           loop141
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -1707,52 +2252,119 @@ loop99:
 	VZEROUPPER
 	RET
 
-// func packAVX2(panel [][64][4]uint8, rows []uint8, stride int)
+// func packAVX2(panel [][64][4]uint8, at *[64]*uint8, offset int)
 // Requires: AVX
-TEXT ·packAVX2(SB), NOSPLIT, $0-56
+TEXT ·packAVX2(SB), NOSPLIT, $0-40
 	MOVQ panel_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	LEAQ (DX)(DX*2), BX
-	MOVQ $+8, SI
+	MOVQ at+24(FP), CX
+	MOVQ $+8, DX
 
-loop100:
-	LEAQ (AX), DI
-	LEAQ (CX), R8
-	LEAQ (CX)(DX*4), CX
-	LEAQ (CX), R9
-	LEAQ (CX)(DX*4), CX
-	MOVQ panel_len+8(FP), R10
+loop142:
+	LEAQ (AX), BX
+	MOVQ offset+32(FP), SI
+	MOVQ panel_len+8(FP), DI
+	CMPQ DI, $+8
+	JL   done144
 
-loop101:
-	VMOVUPS     (R8), X0
-	VMOVUPS     (R8)(DX*1), X1
-	VMOVUPS     (R8)(DX*2), X2
-	VMOVUPS     (R8)(BX*1), X3
-	ADDQ        $+16, R8
-	VINSERTF128 $0x01, (R9), Y0, Y0
-	VINSERTF128 $0x01, (R9)(DX*1), Y1, Y1
-	VINSERTF128 $0x01, (R9)(DX*2), Y2, Y2
-	VINSERTF128 $0x01, (R9)(BX*1), Y3, Y3
-	ADDQ        $+16, R9
-	VUNPCKLPS   Y1, Y0, Y4
-	VUNPCKHPS   Y1, Y0, Y5
-	VUNPCKLPS   Y3, Y2, Y6
-	VUNPCKHPS   Y3, Y2, Y7
-	VUNPCKLPD   Y6, Y4, Y8
-	VUNPCKHPD   Y6, Y4, Y4
-	VUNPCKLPD   Y7, Y5, Y6
-	VUNPCKHPD   Y7, Y5, Y5
-	VMOVUPS     Y8, (DI)
-	VMOVUPS     Y4, 256(DI)
-	VMOVUPS     Y6, 512(DI)
-	VMOVUPS     Y5, 768(DI)
-	ADDQ        $+1024, DI
-	SUBQ        $+4, R10
-	JG          loop101
-	ADDQ        $+32, AX
-	SUBQ        $+1, SI
-	JG          loop100
+loop143:
+	MOVQ       (CX), R8
+	VMOVUPS    (R8)(SI*1), Y0
+	MOVQ       8(CX), R8
+	VMOVUPS    (R8)(SI*1), Y1
+	MOVQ       16(CX), R8
+	VMOVUPS    (R8)(SI*1), Y2
+	MOVQ       24(CX), R8
+	VMOVUPS    (R8)(SI*1), Y3
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	MOVQ       32(CX), R8
+	VMOVUPS    (R8)(SI*1), Y2
+	MOVQ       40(CX), R8
+	VMOVUPS    (R8)(SI*1), Y9
+	MOVQ       48(CX), R8
+	VMOVUPS    (R8)(SI*1), Y10
+	MOVQ       56(CX), R8
+	VMOVUPS    (R8)(SI*1), Y11
+	VUNPCKLPS  Y9, Y2, Y12
+	VUNPCKHPS  Y9, Y2, Y2
+	VUNPCKLPS  Y11, Y10, Y9
+	VUNPCKHPS  Y11, Y10, Y10
+	VUNPCKLPD  Y9, Y12, Y11
+	VUNPCKHPD  Y9, Y12, Y9
+	VUNPCKLPD  Y10, Y2, Y12
+	VUNPCKHPD  Y10, Y2, Y2
+	VPERM2F128 $0x20, Y11, Y3, Y10
+	VPERM2F128 $0x20, Y9, Y1, Y13
+	VPERM2F128 $0x20, Y12, Y4, Y14
+	VPERM2F128 $0x20, Y2, Y0, Y15
+	VPERM2F128 $0x31, Y11, Y3, Y3
+	VPERM2F128 $0x31, Y9, Y1, Y1
+	VPERM2F128 $0x31, Y12, Y4, Y4
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y10, (BX)
+	VMOVUPS    Y13, 256(BX)
+	VMOVUPS    Y14, 512(BX)
+	VMOVUPS    Y15, 768(BX)
+	VMOVUPS    Y3, 1024(BX)
+	VMOVUPS    Y1, 1280(BX)
+	VMOVUPS    Y4, 1536(BX)
+	VMOVUPS    Y0, 1792(BX)
+	ADDQ       $+32, SI
+	ADDQ       $+2048, BX
+	SUBQ       $+8, DI
+	CMPQ       DI, $+8
+	JGE        loop143
+
+done144:
+	CMPQ DI, $+4
+	JL   done146
+
+loop145:
+	MOVQ        (CX), R8
+	VMOVUPS     (R8)(SI*1), X5
+	MOVQ        8(CX), R8
+	VMOVUPS     (R8)(SI*1), X6
+	MOVQ        16(CX), R8
+	VMOVUPS     (R8)(SI*1), X7
+	MOVQ        24(CX), R8
+	VMOVUPS     (R8)(SI*1), X8
+	MOVQ        32(CX), R8
+	VINSERTF128 $0x01, (R8)(SI*1), Y5, Y5
+	MOVQ        40(CX), R8
+	VINSERTF128 $0x01, (R8)(SI*1), Y6, Y6
+	MOVQ        48(CX), R8
+	VINSERTF128 $0x01, (R8)(SI*1), Y7, Y7
+	MOVQ        56(CX), R8
+	VINSERTF128 $0x01, (R8)(SI*1), Y8, Y8
+	VUNPCKLPS   Y6, Y5, Y0
+	VUNPCKHPS   Y6, Y5, Y1
+	VUNPCKLPS   Y8, Y7, Y2
+	VUNPCKHPS   Y8, Y7, Y3
+	VUNPCKLPD   Y2, Y0, Y4
+	VUNPCKHPD   Y2, Y0, Y0
+	VUNPCKLPD   Y3, Y1, Y2
+	VUNPCKHPD   Y3, Y1, Y1
+	VMOVUPS     Y4, (BX)
+	VMOVUPS     Y0, 256(BX)
+	VMOVUPS     Y2, 512(BX)
+	VMOVUPS     Y1, 768(BX)
+	ADDQ        $+16, SI
+	ADDQ        $+1024, BX
+	SUBQ        $+4, DI
+	CMPQ        DI, $+4
+	JGE         loop145
+
+done146:
+	ADDQ $+32, AX
+	ADDQ $+64, CX
+	SUBQ $+1, DX
+	JG   loop142
 	VZEROUPPER
 	RET
 
@@ -1774,7 +2386,7 @@ TEXT ·centreBytesAVX2(SB), NOSPLIT, $0-56
 	VXORPS       Y8, Y8, Y8
 	MOVQ         panel_len+16(FP), DX
 
-loop102:
+loop147:
 	VBROADCASTSS (CX), Y9
 	VMOVUPS      (AX), Y10
 	VPSUBUSB     Y10, Y9, Y11
@@ -1850,16 +2462,16 @@ loop102:
 	VPSUBUSB     Y10, Y9, Y11
 	VPSUBUSB     Y9, Y10, Y10
 	VORPS        Y11, Y10, Y10
-	VPSRLW       $0x08, Y10, Y11
+	VPSRLW       $0x08, Y10, Y9
 	VANDPS       Y0, Y10, Y10
 	VPMADDWD     Y10, Y10, Y10
-	VPMADDWD     Y11, Y11, Y11
-	VPADDD       Y11, Y10, Y10
+	VPMADDWD     Y9, Y9, Y9
+	VPADDD       Y9, Y10, Y10
 	VPADDD       Y10, Y8, Y8
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop102
+	JG           loop147
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
@@ -1895,7 +2507,7 @@ TEXT ·centreFloatsAVX2(SB), NOSPLIT, $0-56
 	VXORPS Y7, Y7, Y7
 	MOVQ   panel_len+16(FP), DX
 
-loop103:
+loop148:
 	VBROADCASTSS (CX), Y8
 	VMOVUPS      (AX), Y9
 	VSUBPS       Y8, Y9, Y9
@@ -1932,7 +2544,7 @@ loop103:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop103
+	JG           loop148
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -1948,16 +2560,18 @@ loop103:
 // func addDotsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
 // Requires: AVX, FMA3, MMX+
 TEXT ·addDotsAVX2(SB), NOSPLIT, $8-128
-	MOVQ ahead_len+112(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+112(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done150
 
-loop104:
+loop149:
 	XORL BX, BX
 
-column105:
+column151:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1974,28 +2588,64 @@ column105:
 	MOVQ    words_base+72(FP), DI
 	LEAQ    (DI)(SI*4), DI
 	NEGQ    SI
-	MOVLQZX (AX), R8
+	MOVLQZX (CX), R8
 	IMULQ   stride+96(FP), R8
 	LEAQ    (DI)(R8*4), R8
-	MOVLQZX 4(AX), R9
+	MOVLQZX 4(CX), R9
 	IMULQ   stride+96(FP), R9
 	LEAQ    (DI)(R9*4), R9
-	MOVLQZX 8(AX), R10
+	MOVLQZX 8(CX), R10
 	IMULQ   stride+96(FP), R10
 	LEAQ    (DI)(R10*4), R10
-	MOVLQZX 12(AX), R11
+	MOVLQZX 12(CX), R11
 	IMULQ   stride+96(FP), R11
 	LEAQ    (DI)(R11*4), R11
-	MOVLQZX 16(AX), R12
+	MOVLQZX 16(CX), R12
 	IMULQ   stride+96(FP), R12
 	LEAQ    (DI)(R12*4), R12
-	MOVLQZX 20(AX), R13
+	MOVLQZX 20(CX), R13
 	IMULQ   stride+96(FP), R13
 	LEAQ    (DI)(R13*4), R13
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
+	TESTQ   BX, BX
+	JNE     quiet152
+	ADDQ    SI, (SP)
+	JL      quiet152
+	MOVQ    ahead_base+104(FP), R14
+	MOVQ    ahead_len+112(FP), R15
+	SUBQ    (SP), R15
+	LEAQ    (R14)(R15*8), R14
 
-depth106:
+fetching154:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (R8)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (R9)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R10)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R11)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R12)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R13)(SI*4), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching154
+	JMP          multiplied153
+
+quiet152:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -2018,69 +2668,123 @@ depth106:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth106
-	VADDPS       (CX)(BX*1), Y0, Y0
-	VADDPS       32(CX)(BX*1), Y1, Y1
-	VMOVUPS      Y0, (CX)(BX*1)
-	VMOVUPS      Y1, 32(CX)(BX*1)
-	VADDPS       256(CX)(BX*1), Y2, Y2
-	VADDPS       288(CX)(BX*1), Y3, Y3
-	VMOVUPS      Y2, 256(CX)(BX*1)
-	VMOVUPS      Y3, 288(CX)(BX*1)
-	VADDPS       512(CX)(BX*1), Y4, Y4
-	VADDPS       544(CX)(BX*1), Y5, Y5
-	VMOVUPS      Y4, 512(CX)(BX*1)
-	VMOVUPS      Y5, 544(CX)(BX*1)
-	VADDPS       768(CX)(BX*1), Y6, Y6
-	VADDPS       800(CX)(BX*1), Y7, Y7
-	VMOVUPS      Y6, 768(CX)(BX*1)
-	VMOVUPS      Y7, 800(CX)(BX*1)
-	VADDPS       1024(CX)(BX*1), Y8, Y8
-	VADDPS       1056(CX)(BX*1), Y9, Y9
-	VMOVUPS      Y8, 1024(CX)(BX*1)
-	VMOVUPS      Y9, 1056(CX)(BX*1)
-	VADDPS       1280(CX)(BX*1), Y10, Y10
-	VADDPS       1312(CX)(BX*1), Y11, Y11
-	VMOVUPS      Y10, 1280(CX)(BX*1)
-	VMOVUPS      Y11, 1312(CX)(BX*1)
-	ADDQ         $+64, BX
-	CMPQ         BX, $+256
-	JL           column105
-	SUBQ         $+6, (SP)
-	JL           fetched107
-	MOVQ         ahead_base+104(FP), BX
-	MOVQ         ahead_len+112(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	JNE          quiet152
 
-fetched107:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop104
+multiplied153:
+	VADDPS  (DX)(BX*1), Y0, Y0
+	VADDPS  32(DX)(BX*1), Y1, Y1
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VADDPS  256(DX)(BX*1), Y2, Y2
+	VADDPS  288(DX)(BX*1), Y3, Y3
+	VMOVUPS Y2, 256(DX)(BX*1)
+	VMOVUPS Y3, 288(DX)(BX*1)
+	VADDPS  512(DX)(BX*1), Y4, Y4
+	VADDPS  544(DX)(BX*1), Y5, Y5
+	VMOVUPS Y4, 512(DX)(BX*1)
+	VMOVUPS Y5, 544(DX)(BX*1)
+	VADDPS  768(DX)(BX*1), Y6, Y6
+	VADDPS  800(DX)(BX*1), Y7, Y7
+	VMOVUPS Y6, 768(DX)(BX*1)
+	VMOVUPS Y7, 800(DX)(BX*1)
+	VADDPS  1024(DX)(BX*1), Y8, Y8
+	VADDPS  1056(DX)(BX*1), Y9, Y9
+	VMOVUPS Y8, 1024(DX)(BX*1)
+	VMOVUPS Y9, 1056(DX)(BX*1)
+	VADDPS  1280(DX)(BX*1), Y10, Y10
+	VADDPS  1312(DX)(BX*1), Y11, Y11
+	VMOVUPS Y10, 1280(DX)(BX*1)
+	VMOVUPS Y11, 1312(DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, $+256
+	JL      column151
+	ADDQ    $+24, CX
+	ADDQ    $+1536, DX
+	SUBQ    $+6, AX
+	CMPQ    AX, $+6
+	JGE     loop149
+
+done150:
+	CMPQ AX, $+2
+	JL   done156
+
+loop155:
+	XORL BX, BX
+
+column157:
+	VXORPS  Y0, Y0, Y0
+	VMOVAPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVAPS Y2, Y3
+	MOVQ    panel_len+56(FP), SI
+	MOVQ    words_base+72(FP), DI
+	LEAQ    (DI)(SI*4), DI
+	NEGQ    SI
+	MOVLQZX (CX), R8
+	IMULQ   stride+96(FP), R8
+	LEAQ    (DI)(R8*4), R8
+	MOVLQZX 4(CX), R9
+	IMULQ   stride+96(FP), R9
+	LEAQ    (DI)(R9*4), R9
+	MOVQ    panel_base+48(FP), DI
+	ADDQ    BX, DI
+	TESTQ   BX, BX
+	JNE     quiet158
+	ADDQ    SI, (SP)
+	JL      quiet158
+	MOVQ    ahead_base+104(FP), R10
+	MOVQ    ahead_len+112(FP), R11
+	SUBQ    (SP), R11
+	LEAQ    (R10)(R11*8), R10
+
+fetching160:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching160
+	JMP          multiplied159
+
+quiet158:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(SI*4), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet158
+
+multiplied159:
+	VADDPS  (DX)(BX*1), Y0, Y0
+	VADDPS  32(DX)(BX*1), Y1, Y1
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VADDPS  256(DX)(BX*1), Y2, Y2
+	VADDPS  288(DX)(BX*1), Y3, Y3
+	VMOVUPS Y2, 256(DX)(BX*1)
+	VMOVUPS Y3, 288(DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, $+256
+	JL      column157
+	ADDQ    $+8, CX
+	ADDQ    $+512, DX
+	SUBQ    $+2, AX
+	CMPQ    AX, $+2
+	JGE     loop155
+
+done156:
 	VZEROUPPER
 	RET
 
@@ -2096,7 +2800,7 @@ TEXT ·reachAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y3, Y3, Y3
 	XORL         CX, CX
 
-lanes108:
+lanes161:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Y4
 	VBROADCASTSS 8(AX), Y5
@@ -2130,107 +2834,355 @@ lanes108:
 	VMOVUPS      Y6, (DX)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JL           lanes108
+	JL           lanes161
 	VZEROUPPER
 	RET
 
-// func siftAVX2(hits []struct{lanes uint64; word uint64}, word *[64]int32, scores [][64]float32, list []int32, limit *[64]float32) (count int, contested uint64)
-// Requires: AVX, CMOV
-TEXT ·siftAVX2(SB), NOSPLIT, $0-104
-	MOVQ   hits_base+0(FP), AX
-	MOVQ   limit+80(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	XORL   DX, DX
-	XORL   BX, BX
-	XORL   SI, SI
-	MOVQ   list_base+56(FP), DI
-	MOVQ   scores_base+32(FP), R8
-	MOVQ   list_len+64(FP), R9
+// func siftAVX2(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64
+// Requires: AVX, AVX2, CMOV
+TEXT ·siftAVX2(SB), NOSPLIT, $0-80
+	XORL         AX, AX
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      (CX), Y0
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      32(CX), Y4
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         sets_base+0(FP), CX
+	MOVQ         scores_base+32(FP), DX
+	MOVQ         scores_len+40(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y8
+	MOVL         $0xffffff81, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y9
 
-loop109:
-	VBROADCASTSS (DI), Y8
-	XORL         R10, R10
-	VMOVUPS      (R8), Y9
-	VCMPPS       $0x02, (CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y0, Y0
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x00, R11
-	ORQ          R11, R10
-	VMOVUPS      32(R8), Y9
-	VCMPPS       $0x02, 32(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y1, Y1
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x08, R11
-	ORQ          R11, R10
-	VMOVUPS      64(R8), Y9
-	VCMPPS       $0x02, 64(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y2, Y2
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x10, R11
-	ORQ          R11, R10
-	VMOVUPS      96(R8), Y9
-	VCMPPS       $0x02, 96(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y3, Y3
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x18, R11
-	ORQ          R11, R10
-	VMOVUPS      128(R8), Y9
-	VCMPPS       $0x02, 128(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y4, Y4
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	VMOVUPS      160(R8), Y9
-	VCMPPS       $0x02, 160(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y5, Y5
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x28, R11
-	ORQ          R11, R10
-	VMOVUPS      192(R8), Y9
-	VCMPPS       $0x02, 192(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y6, Y6
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x30, R11
-	ORQ          R11, R10
-	VMOVUPS      224(R8), Y9
-	VCMPPS       $0x02, 224(CX), Y9, Y9
-	VBLENDVPS    Y9, Y8, Y7, Y7
-	VMOVMSKPS    Y9, R11
-	SHLQ         $0x38, R11
-	ORQ          R11, R10
-	MOVQ         R10, (AX)(SI*8)
-	MOVLQZX      (DI), R11
-	MOVQ         R11, 8(AX)(SI*8)
-	MOVQ         R10, R11
-	ANDQ         DX, R11
-	ORQ          R11, BX
-	ORQ          R10, DX
-	LEAQ         2(SI), R11
-	TESTQ        R10, R10
-	CMOVQNE      R11, SI
-	ADDQ         $+4, DI
-	ADDQ         $+256, R8
-	SUBQ         $+1, R9
-	JG           loop109
-	MOVQ         word+24(FP), AX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	VMOVUPS      Y4, 128(AX)
-	VMOVUPS      Y5, 160(AX)
-	VMOVUPS      Y6, 192(AX)
-	VMOVUPS      Y7, 224(AX)
-	SHRQ         $0x01, SI
-	MOVQ         SI, count+88(FP)
-	MOVQ         BX, contested+96(FP)
+loop162:
+	VMOVAPS Y8, Y10
+	MOVQ    $+32, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y5, Y5, Y5
+
+loop163:
+	VCMPPS       $0x0d, (DX), Y0, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y1, Y1
+	VCMPPS       $0x0d, 32(DX), Y4, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y5, Y5
+	VPADDD       Y10, Y10, Y10
+	ADDQ         $+256, DX
+	SUBQ         $+1, SI
+	JG           loop163
+	VMOVUPS      Y1, (CX)
+	VPSUBD       Y8, Y1, Y10
+	VANDPS       Y1, Y10, Y10
+	VPSUBD       Y10, Y1, Y1
+	VPMINUD      Y8, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VPMINUD      Y8, Y1, Y10
+	VPADDD       Y10, Y3, Y3
+	VCVTDQ2PS    Y1, Y1
+	VPADDD       Y1, Y1, Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPADDD       Y9, Y1, Y1
+	VPMULLD      Y10, Y1, Y1
+	VPMAXSD      Y1, Y2, Y2
+	VMOVUPS      Y5, 32(CX)
+	VPSUBD       Y8, Y5, Y1
+	VANDPS       Y5, Y1, Y1
+	VPSUBD       Y1, Y5, Y5
+	VPMINUD      Y8, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMINUD      Y8, Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y9, Y5, Y5
+	VPMULLD      Y1, Y5, Y5
+	VPMAXSD      Y5, Y6, Y6
+	MOVL         $0x00000020, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y1
+	VPADDD       Y1, Y9, Y9
+	ADDQ         $+256, CX
+	SUBQ         $+32, BX
+	JG           loop162
+	VBROADCASTSS most+64(FP), Y0
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y2, (CX)
+	VPCMPGTD     Y0, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x00, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y6, 32(CX)
+	VPCMPGTD     Y0, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x08, CX
+	ORQ          CX, AX
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      64(CX), Y0
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      96(CX), Y4
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         sets_base+0(FP), CX
+	MOVQ         scores_base+32(FP), DX
+	MOVQ         scores_len+40(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y8
+	MOVL         $0xffffff81, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y9
+
+loop164:
+	VMOVAPS Y8, Y10
+	MOVQ    $+32, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y5, Y5, Y5
+
+loop165:
+	VCMPPS       $0x0d, 64(DX), Y0, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y1, Y1
+	VCMPPS       $0x0d, 96(DX), Y4, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y5, Y5
+	VPADDD       Y10, Y10, Y10
+	ADDQ         $+256, DX
+	SUBQ         $+1, SI
+	JG           loop165
+	VMOVUPS      Y1, 64(CX)
+	VPSUBD       Y8, Y1, Y10
+	VANDPS       Y1, Y10, Y10
+	VPSUBD       Y10, Y1, Y1
+	VPMINUD      Y8, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VPMINUD      Y8, Y1, Y10
+	VPADDD       Y10, Y3, Y3
+	VCVTDQ2PS    Y1, Y1
+	VPADDD       Y1, Y1, Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPADDD       Y9, Y1, Y1
+	VPMULLD      Y10, Y1, Y1
+	VPMAXSD      Y1, Y2, Y2
+	VMOVUPS      Y5, 96(CX)
+	VPSUBD       Y8, Y5, Y1
+	VANDPS       Y5, Y1, Y1
+	VPSUBD       Y1, Y5, Y5
+	VPMINUD      Y8, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMINUD      Y8, Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y9, Y5, Y5
+	VPMULLD      Y1, Y5, Y5
+	VPMAXSD      Y5, Y6, Y6
+	MOVL         $0x00000020, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y1
+	VPADDD       Y1, Y9, Y9
+	ADDQ         $+256, CX
+	SUBQ         $+32, BX
+	JG           loop164
+	VBROADCASTSS most+64(FP), Y0
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y2, 64(CX)
+	VPCMPGTD     Y0, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x10, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y6, 96(CX)
+	VPCMPGTD     Y0, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x18, CX
+	ORQ          CX, AX
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      128(CX), Y0
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      160(CX), Y4
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         sets_base+0(FP), CX
+	MOVQ         scores_base+32(FP), DX
+	MOVQ         scores_len+40(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y8
+	MOVL         $0xffffff81, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y9
+
+loop166:
+	VMOVAPS Y8, Y10
+	MOVQ    $+32, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y5, Y5, Y5
+
+loop167:
+	VCMPPS       $0x0d, 128(DX), Y0, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y1, Y1
+	VCMPPS       $0x0d, 160(DX), Y4, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y5, Y5
+	VPADDD       Y10, Y10, Y10
+	ADDQ         $+256, DX
+	SUBQ         $+1, SI
+	JG           loop167
+	VMOVUPS      Y1, 128(CX)
+	VPSUBD       Y8, Y1, Y10
+	VANDPS       Y1, Y10, Y10
+	VPSUBD       Y10, Y1, Y1
+	VPMINUD      Y8, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VPMINUD      Y8, Y1, Y10
+	VPADDD       Y10, Y3, Y3
+	VCVTDQ2PS    Y1, Y1
+	VPADDD       Y1, Y1, Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPADDD       Y9, Y1, Y1
+	VPMULLD      Y10, Y1, Y1
+	VPMAXSD      Y1, Y2, Y2
+	VMOVUPS      Y5, 160(CX)
+	VPSUBD       Y8, Y5, Y1
+	VANDPS       Y5, Y1, Y1
+	VPSUBD       Y1, Y5, Y5
+	VPMINUD      Y8, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMINUD      Y8, Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y9, Y5, Y5
+	VPMULLD      Y1, Y5, Y5
+	VPMAXSD      Y5, Y6, Y6
+	MOVL         $0x00000020, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y1
+	VPADDD       Y1, Y9, Y9
+	ADDQ         $+256, CX
+	SUBQ         $+32, BX
+	JG           loop166
+	VBROADCASTSS most+64(FP), Y0
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y2, 128(CX)
+	VPCMPGTD     Y0, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x20, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y6, 160(CX)
+	VPCMPGTD     Y0, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x28, CX
+	ORQ          CX, AX
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      192(CX), Y0
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      224(CX), Y4
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         sets_base+0(FP), CX
+	MOVQ         scores_base+32(FP), DX
+	MOVQ         scores_len+40(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y8
+	MOVL         $0xffffff81, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y9
+
+loop168:
+	VMOVAPS Y8, Y10
+	MOVQ    $+32, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y5, Y5, Y5
+
+loop169:
+	VCMPPS       $0x0d, 192(DX), Y0, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y1, Y1
+	VCMPPS       $0x0d, 224(DX), Y4, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y5, Y5
+	VPADDD       Y10, Y10, Y10
+	ADDQ         $+256, DX
+	SUBQ         $+1, SI
+	JG           loop169
+	VMOVUPS      Y1, 192(CX)
+	VPSUBD       Y8, Y1, Y10
+	VANDPS       Y1, Y10, Y10
+	VPSUBD       Y10, Y1, Y1
+	VPMINUD      Y8, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VPMINUD      Y8, Y1, Y10
+	VPADDD       Y10, Y3, Y3
+	VCVTDQ2PS    Y1, Y1
+	VPADDD       Y1, Y1, Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPADDD       Y9, Y1, Y1
+	VPMULLD      Y10, Y1, Y1
+	VPMAXSD      Y1, Y2, Y2
+	VMOVUPS      Y5, 224(CX)
+	VPSUBD       Y8, Y5, Y1
+	VANDPS       Y5, Y1, Y1
+	VPSUBD       Y1, Y5, Y5
+	VPMINUD      Y8, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMINUD      Y8, Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y9, Y5, Y5
+	VPMULLD      Y1, Y5, Y5
+	VPMAXSD      Y5, Y6, Y6
+	MOVL         $0x00000020, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y1
+	VPADDD       Y1, Y9, Y9
+	ADDQ         $+256, CX
+	SUBQ         $+32, BX
+	JG           loop168
+	VBROADCASTSS most+64(FP), Y0
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y2, 192(CX)
+	VPCMPGTD     Y0, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x30, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Y6, 224(CX)
+	VPCMPGTD     Y0, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x38, CX
+	ORQ          CX, AX
+	MOVQ         AX, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -2250,7 +3202,7 @@ TEXT ·measureGapsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), SI
 	MOVQ         list_len+56(FP), DI
 
-loop110:
+loop170:
 	VMOVUPS      (SI), Y4
 	VADDPS       (CX), Y4, Y4
 	VMAXPS       Y0, Y4, Y4
@@ -2325,7 +3277,7 @@ loop110:
 	ADDQ         $+4, BX
 	ADDQ         $+256, SI
 	SUBQ         $+1, DI
-	JG           loop110
+	JG           loop170
 	VZEROUPPER
 	RET
 
@@ -2361,7 +3313,7 @@ TEXT ·measureMarginsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop111:
+loop171:
 	VMOVUPS      (AX), Y10
 	VMAXPS       Y2, Y10, Y11
 	VMINPS       Y2, Y10, Y2
@@ -2380,7 +3332,7 @@ loop111:
 	VMINPS       Y9, Y11, Y9
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
-	JG           loop111
+	JG           loop171
 	MOVQ         margin+0(FP), AX
 	MOVQ         floor+32(FP), CX
 	MOVQ         radius+40(FP), DX
@@ -2439,7 +3391,7 @@ loop111:
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop112:
+loop172:
 	VMOVUPS     128(AX), Y10
 	VMAXPS      Y2, Y10, Y11
 	VMINPS      Y2, Y10, Y2
@@ -2458,7 +3410,7 @@ loop112:
 	VMINPS      Y9, Y11, Y9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop112
+	JG          loop172
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -2503,7 +3455,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop113:
+loop173:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -2547,7 +3499,7 @@ loop113:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop113
+	JG           loop173
 	VZEROUPPER
 	RET
 
@@ -2563,9 +3515,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept115
+	JL     done175
 
-sweep114:
+loop174:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -2581,24 +3533,24 @@ sweep114:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep114
+	JGE         loop174
 
-swept115:
+done175:
 	CMPQ DX, $+16
-	JL   swept117
+	JL   done177
 
-sweep116:
+loop176:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep116
+	JGE         loop176
 
-swept117:
+done177:
 	TESTQ       DX, DX
-	JE          swept118
+	JE          swept178
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2606,7 +3558,7 @@ swept117:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept118:
+swept178:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2634,9 +3586,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     swept120
+	JL     done180
 
-sweep119:
+loop179:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -2652,24 +3604,24 @@ sweep119:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep119
+	JGE         loop179
 
-swept120:
+done180:
 	CMPQ DX, $+16
-	JL   swept122
+	JL   done182
 
-sweep121:
+loop181:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep121
+	JGE         loop181
 
-swept122:
+done182:
 	TESTQ       DX, DX
-	JE          swept123
+	JE          swept183
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2678,7 +3630,7 @@ swept122:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept123:
+swept183:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -2703,9 +3655,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           swept125
+	JL           done185
 
-sweep124:
+loop184:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2729,13 +3681,13 @@ sweep124:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         sweep124
+	JGE         loop184
 
-swept125:
+done185:
 	CMPQ DX, $+16
-	JL   swept127
+	JL   done187
 
-sweep126:
+loop186:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -2744,11 +3696,11 @@ sweep126:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         sweep126
+	JGE         loop186
 
-swept127:
+done187:
 	TESTQ       DX, DX
-	JE          swept128
+	JE          swept188
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2758,7 +3710,7 @@ swept127:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept128:
+swept188:
 	VZEROUPPER
 	RET
 
@@ -2770,9 +3722,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           swept130
+	JL           done190
 
-sweep129:
+loop189:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -2788,24 +3740,24 @@ sweep129:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     sweep129
+	JGE     loop189
 
-swept130:
+done190:
 	CMPQ CX, $+16
-	JL   swept132
+	JL   done192
 
-sweep131:
+loop191:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep131
+	JGE     loop191
 
-swept132:
+done192:
 	TESTQ     CX, CX
-	JE        swept133
+	JE        swept193
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2813,7 +3765,7 @@ swept132:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept133:
+swept193:
 	VZEROUPPER
 	RET
 
@@ -2827,9 +3779,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           swept135
+	JL           done195
 
-sweep134:
+loop194:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -2839,11 +3791,11 @@ sweep134:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     sweep134
+	JGE     loop194
 
-swept135:
+done195:
 	TESTQ     CX, CX
-	JE        swept136
+	JE        swept196
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -2854,7 +3806,401 @@ swept135:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept136:
+swept196:
+	VZEROUPPER
+	RET
+
+// func addMomentsBytesAVX512(squares []float64, sums []int32, moves []struct{Row int32; Cell int32; Sign int32}, x []uint8, width int, dim int, ahead int)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-120
+	MOVQ squares_base+0(FP), AX
+	MOVQ moves_base+48(FP), CX
+	MOVQ dim+104(FP), DX
+	MOVQ moves_base+48(FP), BX
+	MOVQ moves_len+56(FP), SI
+	MOVQ ahead+112(FP), DI
+
+fetch197:
+	DECQ       SI
+	JL         fetched198
+	MOVQ       x_base+72(FP), R8
+	MOVLQZX    (BX), R9
+	IMULQ      DX, R9
+	LEAQ       (R8)(R9*1), R9
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R9)(DX*1)
+	MOVQ       DX, R8
+
+loop199:
+	PREFETCHT0 (R9)
+	ADDQ       $+64, R9
+	SUBQ       $+64, R8
+	JG         loop199
+	DECQ       DI
+	JG         fetch197
+
+fetched198:
+	MOVQ moves_len+56(FP), DI
+
+loop200:
+	MOVQ $+1, R8
+
+fetch201:
+	DECQ       SI
+	JL         fetched202
+	MOVQ       x_base+72(FP), R9
+	MOVLQZX    (BX), R10
+	IMULQ      DX, R10
+	LEAQ       (R9)(R10*1), R10
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R9
+
+loop203:
+	PREFETCHT0 (R10)
+	ADDQ       $+64, R10
+	SUBQ       $+64, R9
+	JG         loop203
+	DECQ       R8
+	JG         fetch201
+
+fetched202:
+	MOVQ         x_base+72(FP), R8
+	MOVLQZX      (CX), R9
+	IMULQ        DX, R9
+	LEAQ         (R8)(R9*1), R9
+	MOVQ         sums_base+24(FP), R8
+	MOVLQZX      4(CX), R10
+	IMULQ        DX, R10
+	LEAQ         (R8)(R10*4), R10
+	VBROADCASTSS 8(CX), Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         width+96(FP), R8
+	XORL         R11, R11
+	CMPQ         R8, $+64
+	JL           done205
+
+loop204:
+	VPMOVZXBD (R9)(R11*1), Z2
+	VMOVUPS   (R10)(R11*4), Z3
+	VPMADDWD  Z2, Z2, Z4
+	VPADDD    Z4, Z1, Z1
+	VPMADDWD  Z2, Z0, Z2
+	VPADDD    Z2, Z3, Z3
+	VMOVUPS   Z3, (R10)(R11*4)
+	VPMOVZXBD 16(R9)(R11*1), Z2
+	VMOVUPS   64(R10)(R11*4), Z3
+	VPMADDWD  Z2, Z2, Z4
+	VPADDD    Z4, Z1, Z1
+	VPMADDWD  Z2, Z0, Z2
+	VPADDD    Z2, Z3, Z3
+	VMOVUPS   Z3, 64(R10)(R11*4)
+	VPMOVZXBD 32(R9)(R11*1), Z2
+	VMOVUPS   128(R10)(R11*4), Z3
+	VPMADDWD  Z2, Z2, Z4
+	VPADDD    Z4, Z1, Z1
+	VPMADDWD  Z2, Z0, Z2
+	VPADDD    Z2, Z3, Z3
+	VMOVUPS   Z3, 128(R10)(R11*4)
+	VPMOVZXBD 48(R9)(R11*1), Z2
+	VMOVUPS   192(R10)(R11*4), Z3
+	VPMADDWD  Z2, Z2, Z4
+	VPADDD    Z4, Z1, Z1
+	VPMADDWD  Z2, Z0, Z2
+	VPADDD    Z2, Z3, Z3
+	VMOVUPS   Z3, 192(R10)(R11*4)
+	ADDQ      $+64, R11
+	SUBQ      $+64, R8
+	CMPQ      R8, $+64
+	JGE       loop204
+
+done205:
+	CMPQ R8, $+16
+	JL   done207
+
+loop206:
+	VPMOVZXBD (R9)(R11*1), Z2
+	VMOVUPS   (R10)(R11*4), Z3
+	VPMADDWD  Z2, Z2, Z4
+	VPADDD    Z4, Z1, Z1
+	VPMADDWD  Z2, Z0, Z2
+	VPADDD    Z2, Z3, Z3
+	VMOVUPS   Z3, (R10)(R11*4)
+	ADDQ      $+16, R11
+	SUBQ      $+16, R8
+	CMPQ      R8, $+16
+	JGE       loop206
+
+done207:
+	TESTQ       R8, R8
+	JE          swept208
+	MOVQ        $-1, R12
+	BZHIQ       R8, R12, R12
+	KMOVW       R12, K1
+	VPMOVZXBD.Z (R9)(R11*1), K1, Z2
+	VMOVUPS.Z   (R10)(R11*4), K1, Z3
+	VPMADDWD    Z2, Z2, Z4
+	VPADDD      Z4, Z1, Z1
+	VPMADDWD    Z2, Z0, Z0
+	VPADDD      Z0, Z3, Z3
+	VMOVUPS     Z3, K1, (R10)(R11*4)
+
+swept208:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VPADDD        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VPADDD        X0, X1, X1
+	VPSHUFD       $0x4e, X1, X0
+	VPADDD        X0, X1, X1
+	VMOVSHDUP     X1, X0
+	VPADDD        X0, X1, X1
+	VCVTDQ2PD     X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
+	ADDQ          $+12, CX
+	ADDQ          $+8, AX
+	SUBQ          $+1, DI
+	JG            loop200
+	VZEROUPPER
+	RET
+
+// func addMomentsFloatsAVX512(squares []float64, sums []float64, moves []struct{Row int32; Cell int32; Sign int32}, x []float32, origins []float32, dim int, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-136
+	MOVQ squares_base+0(FP), AX
+	MOVQ moves_base+48(FP), CX
+	MOVQ dim+120(FP), DX
+	MOVQ moves_base+48(FP), BX
+	MOVQ moves_len+56(FP), SI
+	MOVQ ahead+128(FP), DI
+
+fetch209:
+	DECQ       SI
+	JL         fetched210
+	MOVQ       x_base+72(FP), R8
+	MOVLQZX    (BX), R9
+	IMULQ      DX, R9
+	LEAQ       (R8)(R9*4), R9
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R9)(DX*4)
+	MOVQ       DX, R8
+
+loop211:
+	PREFETCHT0 (R9)
+	ADDQ       $+64, R9
+	SUBQ       $+16, R8
+	JG         loop211
+	DECQ       DI
+	JG         fetch209
+
+fetched210:
+	MOVQ moves_len+56(FP), DI
+
+loop212:
+	MOVQ $+1, R8
+
+fetch213:
+	DECQ       SI
+	JL         fetched214
+	MOVQ       x_base+72(FP), R9
+	MOVLQZX    (BX), R10
+	IMULQ      DX, R10
+	LEAQ       (R9)(R10*4), R10
+	ADDQ       $+12, BX
+	PREFETCHT0 -1(R10)(DX*4)
+	MOVQ       DX, R9
+
+loop215:
+	PREFETCHT0 (R10)
+	ADDQ       $+64, R10
+	SUBQ       $+16, R9
+	JG         loop215
+	DECQ       R8
+	JG         fetch213
+
+fetched214:
+	MOVQ         x_base+72(FP), R8
+	MOVLQZX      (CX), R9
+	IMULQ        DX, R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         sums_base+24(FP), R8
+	MOVLQZX      4(CX), R10
+	IMULQ        DX, R10
+	LEAQ         (R8)(R10*8), R10
+	MOVQ         origins_base+96(FP), R8
+	MOVLQZX      4(CX), R11
+	IMULQ        DX, R11
+	LEAQ         (R8)(R11*4), R11
+	VBROADCASTSS 8(CX), Z0
+	VCVTDQ2PD    Y0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	XORL         R8, R8
+	MOVQ         DX, R12
+	CMPQ         R12, $+32
+	JL           done217
+
+loop216:
+	VMOVUPS     (R9)(R8*4), Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS     (R11)(R8*4), Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     (R10)(R8*8), Z6
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, (R10)(R8*8)
+	VMOVUPS     32(R9)(R8*4), Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS     32(R11)(R8*4), Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     64(R10)(R8*8), Z6
+	VFMADD231PD Z5, Z5, Z2
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, 64(R10)(R8*8)
+	VMOVUPS     64(R9)(R8*4), Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS     64(R11)(R8*4), Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     128(R10)(R8*8), Z6
+	VFMADD231PD Z5, Z5, Z3
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, 128(R10)(R8*8)
+	VMOVUPS     96(R9)(R8*4), Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS     96(R11)(R8*4), Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     192(R10)(R8*8), Z6
+	VFMADD231PD Z5, Z5, Z4
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, 192(R10)(R8*8)
+	ADDQ        $+32, R8
+	SUBQ        $+32, R12
+	CMPQ        R12, $+32
+	JGE         loop216
+
+done217:
+	CMPQ R12, $+8
+	JL   done219
+
+loop218:
+	VMOVUPS     (R9)(R8*4), Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS     (R11)(R8*4), Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     (R10)(R8*8), Z6
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, (R10)(R8*8)
+	ADDQ        $+8, R8
+	SUBQ        $+8, R12
+	CMPQ        R12, $+8
+	JGE         loop218
+
+done219:
+	TESTQ       R12, R12
+	JE          swept220
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (R9)(R8*4), K1, Y5
+	VCVTPS2PD   Y5, Z5
+	VMOVUPS.Z   (R11)(R8*4), K1, Y6
+	VCVTPS2PD   Y6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD.Z   (R10)(R8*8), K1, Z6
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z5, Z0, Z6
+	VMOVUPD     Z6, K1, (R10)(R8*8)
+
+swept220:
+	VADDPD        Z2, Z1, Z1
+	VADDPD        Z4, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VPSHUFD       $0x4e, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, (AX)
+	ADDQ          $+12, CX
+	ADDQ          $+8, AX
+	SUBQ          $+1, DI
+	JG            loop212
+	VZEROUPPER
+	RET
+
+// func addIntegersAVX512(sum []float64, x []int32)
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·addIntegersAVX512(SB), NOSPLIT, $0-48
+	MOVQ sum_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	XORL BX, BX
+	CMPQ DX, $+32
+	JL   done222
+
+loop221:
+	VMOVUPS   (CX)(BX*4), Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD   (AX)(BX*8), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(BX*8)
+	VMOVUPS   32(CX)(BX*4), Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD   64(AX)(BX*8), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 64(AX)(BX*8)
+	VMOVUPS   64(CX)(BX*4), Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD   128(AX)(BX*8), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 128(AX)(BX*8)
+	VMOVUPS   96(CX)(BX*4), Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD   192(AX)(BX*8), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 192(AX)(BX*8)
+	ADDQ      $+32, BX
+	SUBQ      $+32, DX
+	CMPQ      DX, $+32
+	JGE       loop221
+
+done222:
+	CMPQ DX, $+8
+	JL   done224
+
+loop223:
+	VMOVUPS   (CX)(BX*4), Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD   (AX)(BX*8), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(BX*8)
+	ADDQ      $+8, BX
+	SUBQ      $+8, DX
+	CMPQ      DX, $+8
+	JGE       loop223
+
+done224:
+	TESTQ     DX, DX
+	JE        swept225
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Y0
+	VCVTDQ2PD Y0, Z0
+	VMOVUPD.Z (AX)(BX*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*8)
+
+swept225:
 	VZEROUPPER
 	RET
 
@@ -2874,9 +4220,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           swept138
+	JL           done227
 
-sweep137:
+loop226:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2928,13 +4274,13 @@ sweep137:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         sweep137
+	JGE         loop226
 
-swept138:
+done227:
 	CMPQ SI, $+8
-	JL   swept140
+	JL   done229
 
-sweep139:
+loop228:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -2950,11 +4296,11 @@ sweep139:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         sweep139
+	JGE         loop228
 
-swept140:
+done229:
 	TESTQ       SI, SI
-	JE          swept141
+	JE          swept230
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -2971,7 +4317,7 @@ swept140:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept141:
+swept230:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -2997,9 +4343,9 @@ TEXT ·largestGapAVX512(SB), NOSPLIT, $0-52
 	MOVQ         a_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+16
-	JL           swept143
+	JL           done232
 
-sweep142:
+loop231:
 	VMOVUPS (AX)(BX*4), Z2
 	VSUBPS  (CX)(BX*4), Z2, Z2
 	VANDPS  Z0, Z2, Z2
@@ -3007,11 +4353,11 @@ sweep142:
 	ADDQ    $+16, BX
 	SUBQ    $+16, DX
 	CMPQ    DX, $+16
-	JGE     sweep142
+	JGE     loop231
 
-swept143:
+done232:
 	TESTQ     DX, DX
-	JE        swept144
+	JE        swept233
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -3021,7 +4367,7 @@ swept143:
 	VANDPS    Z0, Z2, Z2
 	VMAXPS    Z2, Z1, Z1
 
-swept144:
+swept233:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VMAXPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -3047,9 +4393,9 @@ TEXT ·narrowAVX512(SB), NOSPLIT, $0-76
 	MOVQ         x_len+32(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           swept146
+	JL           done235
 
-sweep145:
+loop234:
 	VMOVUPS   (CX)(SI*4), Z2
 	VSUBPS    (DX)(SI*4), Z2, Z2
 	VMULPS    Z0, Z2, Z2
@@ -3059,11 +4405,11 @@ sweep145:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       sweep145
+	JGE       loop234
 
-swept146:
+done235:
 	TESTQ     BX, BX
-	JE        swept147
+	JE        swept236
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -3075,7 +4421,7 @@ swept146:
 	VPADDD    Z1, Z2, Z2
 	VPMOVDB   Z2, K1, (AX)(SI*1)
 
-swept147:
+swept236:
 	VZEROUPPER
 	RET
 
@@ -3092,9 +4438,9 @@ TEXT ·restoreAVX512(SB), NOSPLIT, $0-76
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           swept149
+	JL           done238
 
-sweep148:
+loop237:
 	VPMOVZXBD   (DX)(SI*1), Z2
 	VCVTDQ2PS   Z2, Z2
 	VMOVUPS     (CX)(SI*4), Z3
@@ -3104,11 +4450,11 @@ sweep148:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep148
+	JGE         loop237
 
-swept149:
+done238:
 	TESTQ       BX, BX
-	JE          swept150
+	JE          swept239
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3119,24 +4465,23 @@ swept149:
 	VFMADD231PS Z0, Z2, Z3
 	VMOVUPS     Z3, K1, (AX)(SI*4)
 
-swept150:
+swept239:
 	VZEROUPPER
 	RET
 
-// func pairDistancesBytesAVX512(out []float32, pairs []struct{row int32; word int32}, x []uint8, words []float32, dim int)
+// func pairDistancesBytesAVX512(out []float32, pairs []struct{row int32; word int32}, at *[64]*uint8, words []float32, dim int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ words_base+72(FP), BX
-	MOVQ dim+96(FP), SI
+	MOVQ at+48(FP), DX
+	MOVQ words_base+56(FP), BX
+	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop151:
+loop240:
 	MOVLQZX (CX), R8
-	IMULQ   SI, R8
-	LEAQ    (DX)(R8*1), R8
+	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
 	IMULQ   SI, R9
 	LEAQ    (BX)(R9*4), R9
@@ -3147,9 +4492,9 @@ loop151:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept153
+	JL      done242
 
-sweep152:
+loop241:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -3169,13 +4514,13 @@ sweep152:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep152
+	JGE         loop241
 
-swept153:
+done242:
 	CMPQ R11, $+16
-	JL   swept155
+	JL   done244
 
-sweep154:
+loop243:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -3183,11 +4528,11 @@ sweep154:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep154
+	JGE         loop243
 
-swept155:
+done244:
 	TESTQ       R11, R11
-	JE          swept156
+	JE          swept245
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -3197,7 +4542,7 @@ swept155:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept156:
+swept245:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3213,7 +4558,7 @@ swept156:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop151
+	JG            loop240
 	VZEROUPPER
 	RET
 
@@ -3226,9 +4571,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept158
+	JL   done247
 
-sweep157:
+loop246:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -3256,13 +4601,13 @@ sweep157:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       sweep157
+	JGE       loop246
 
-swept158:
+done247:
 	CMPQ BX, $+16
-	JL   swept160
+	JL   done249
 
-sweep159:
+loop248:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -3272,11 +4617,11 @@ sweep159:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       sweep159
+	JGE       loop248
 
-swept160:
+done249:
 	TESTQ       BX, BX
-	JE          swept161
+	JE          swept250
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -3288,145 +4633,59 @@ swept160:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept161:
-	VZEROUPPER
-	RET
-
-// func addMomentsBytesAVX512(sum []float64, x []uint8, sign float64) float64
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-64
-	MOVQ         sum_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD sign+48(FP), Z0
-	MOVQ         x_len+32(FP), DX
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VXORPS       Z4, Z4, Z4
-	XORL         BX, BX
-	CMPQ         DX, $+32
-	JL           swept163
-
-sweep162:
-	VPMOVZXBD   (CX)(BX*1), Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD     (AX)(BX*8), Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, (AX)(BX*8)
-	VPMOVZXBD   8(CX)(BX*1), Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD     64(AX)(BX*8), Z6
-	VFMADD231PD Z5, Z5, Z2
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 64(AX)(BX*8)
-	VPMOVZXBD   16(CX)(BX*1), Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD     128(AX)(BX*8), Z6
-	VFMADD231PD Z5, Z5, Z3
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 128(AX)(BX*8)
-	VPMOVZXBD   24(CX)(BX*1), Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD     192(AX)(BX*8), Z6
-	VFMADD231PD Z5, Z5, Z4
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 192(AX)(BX*8)
-	ADDQ        $+32, BX
-	SUBQ        $+32, DX
-	CMPQ        DX, $+32
-	JGE         sweep162
-
-swept163:
-	CMPQ DX, $+8
-	JL   swept165
-
-sweep164:
-	VPMOVZXBD   (CX)(BX*1), Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD     (AX)(BX*8), Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, (AX)(BX*8)
-	ADDQ        $+8, BX
-	SUBQ        $+8, DX
-	CMPQ        DX, $+8
-	JGE         sweep164
-
-swept165:
-	TESTQ       DX, DX
-	JE          swept166
-	MOVQ        $-1, SI
-	BZHIQ       DX, SI, SI
-	KMOVW       SI, K1
-	VPMOVZXBD.Z (CX)(BX*1), K1, Y5
-	VCVTDQ2PD   Y5, Z5
-	VMOVUPD.Z   (AX)(BX*8), K1, Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, K1, (AX)(BX*8)
-
-swept166:
-	VADDPD        Z2, Z1, Z1
-	VADDPD        Z4, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPD        X0, X1, X1
-	VMOVSD        X1, ret+56(FP)
+swept250:
 	VZEROUPPER
 	RET
 
 // func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX512F, AVX512VNNI, MMX+
 TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
-	MOVQ ahead_len+144(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+144(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done252
 
-loop167:
+loop251:
 	XORL         BX, BX
-	MOVLQZX      (AX), SI
+	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	MOVLQZX      4(AX), SI
+	MOVLQZX      4(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVLQZX      8(AX), SI
+	MOVLQZX      8(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
-	MOVLQZX      12(AX), SI
+	MOVLQZX      12(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z12
 	VMOVAPS      Z12, Z13
 	VMOVAPS      Z12, Z14
 	VMOVAPS      Z12, Z15
-	MOVLQZX      16(AX), SI
+	MOVLQZX      16(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z16
 	VMOVAPS      Z16, Z17
 	VMOVAPS      Z16, Z18
 	VMOVAPS      Z16, Z19
-	MOVLQZX      20(AX), SI
+	MOVLQZX      20(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z20
@@ -3437,28 +4696,78 @@ loop167:
 	MOVQ         words_base+72(FP), DI
 	LEAQ         (DI)(SI*4), DI
 	NEGQ         SI
-	MOVLQZX      (AX), R8
+	MOVLQZX      (CX), R8
 	IMULQ        stride+96(FP), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVLQZX      4(AX), R9
+	MOVLQZX      4(CX), R9
 	IMULQ        stride+96(FP), R9
 	LEAQ         (DI)(R9*4), R9
-	MOVLQZX      8(AX), R10
+	MOVLQZX      8(CX), R10
 	IMULQ        stride+96(FP), R10
 	LEAQ         (DI)(R10*4), R10
-	MOVLQZX      12(AX), R11
+	MOVLQZX      12(CX), R11
 	IMULQ        stride+96(FP), R11
 	LEAQ         (DI)(R11*4), R11
-	MOVLQZX      16(AX), R12
+	MOVLQZX      16(CX), R12
 	IMULQ        stride+96(FP), R12
 	LEAQ         (DI)(R12*4), R12
-	MOVLQZX      20(AX), R13
+	MOVLQZX      20(CX), R13
 	IMULQ        stride+96(FP), R13
 	LEAQ         (DI)(R13*4), R13
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet254
+	ADDQ         SI, (SP)
+	JL           quiet254
+	MOVQ         ahead_base+136(FP), R14
+	MOVQ         ahead_len+144(FP), R15
+	SUBQ         (SP), R15
+	LEAQ         (R14)(R15*8), R14
 
-depth169:
+fetching256:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VMOVUPS      128(DI), Z26
+	VMOVUPS      192(DI), Z27
+	VBROADCASTSS (R8)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z0
+	VPDPBUSD     Z28, Z25, Z1
+	VPDPBUSD     Z28, Z26, Z2
+	VPDPBUSD     Z28, Z27, Z3
+	VBROADCASTSS (R9)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z4
+	VPDPBUSD     Z28, Z25, Z5
+	VPDPBUSD     Z28, Z26, Z6
+	VPDPBUSD     Z28, Z27, Z7
+	VBROADCASTSS (R10)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z8
+	VPDPBUSD     Z28, Z25, Z9
+	VPDPBUSD     Z28, Z26, Z10
+	VPDPBUSD     Z28, Z27, Z11
+	VBROADCASTSS (R11)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z12
+	VPDPBUSD     Z28, Z25, Z13
+	VPDPBUSD     Z28, Z26, Z14
+	VPDPBUSD     Z28, Z27, Z15
+	VBROADCASTSS (R12)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z16
+	VPDPBUSD     Z28, Z25, Z17
+	VPDPBUSD     Z28, Z26, Z18
+	VPDPBUSD     Z28, Z27, Z19
+	VBROADCASTSS (R13)(SI*4), Z28
+	VPDPBUSD     Z28, Z24, Z20
+	VPDPBUSD     Z28, Z25, Z21
+	VPDPBUSD     Z28, Z26, Z22
+	VPDPBUSD     Z28, Z27, Z23
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching256
+	JMP          multiplied255
+
+quiet254:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -3495,10 +4804,12 @@ depth169:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth169
+	JNE          quiet254
+
+multiplied255:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
-	MOVLQZX      (AX), DI
+	MOVLQZX      (CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3511,11 +4822,11 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z2
 	VCVTDQ2PS    Z3, Z3
 	VFMADD213PS  Z25, Z24, Z3
-	VMOVUPS      Z0, (CX)(BX*1)
-	VMOVUPS      Z1, 64(CX)(BX*1)
-	VMOVUPS      Z2, 128(CX)(BX*1)
-	VMOVUPS      Z3, 192(CX)(BX*1)
-	MOVLQZX      4(AX), DI
+	VMOVUPS      Z0, (DX)(BX*1)
+	VMOVUPS      Z1, 64(DX)(BX*1)
+	VMOVUPS      Z2, 128(DX)(BX*1)
+	VMOVUPS      Z3, 192(DX)(BX*1)
+	MOVLQZX      4(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3528,11 +4839,11 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z6
 	VCVTDQ2PS    Z7, Z7
 	VFMADD213PS  Z25, Z24, Z7
-	VMOVUPS      Z4, 256(CX)(BX*1)
-	VMOVUPS      Z5, 320(CX)(BX*1)
-	VMOVUPS      Z6, 384(CX)(BX*1)
-	VMOVUPS      Z7, 448(CX)(BX*1)
-	MOVLQZX      8(AX), DI
+	VMOVUPS      Z4, 256(DX)(BX*1)
+	VMOVUPS      Z5, 320(DX)(BX*1)
+	VMOVUPS      Z6, 384(DX)(BX*1)
+	VMOVUPS      Z7, 448(DX)(BX*1)
+	MOVLQZX      8(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3545,11 +4856,11 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z10
 	VCVTDQ2PS    Z11, Z11
 	VFMADD213PS  Z25, Z24, Z11
-	VMOVUPS      Z8, 512(CX)(BX*1)
-	VMOVUPS      Z9, 576(CX)(BX*1)
-	VMOVUPS      Z10, 640(CX)(BX*1)
-	VMOVUPS      Z11, 704(CX)(BX*1)
-	MOVLQZX      12(AX), DI
+	VMOVUPS      Z8, 512(DX)(BX*1)
+	VMOVUPS      Z9, 576(DX)(BX*1)
+	VMOVUPS      Z10, 640(DX)(BX*1)
+	VMOVUPS      Z11, 704(DX)(BX*1)
+	MOVLQZX      12(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3562,11 +4873,11 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z14
 	VCVTDQ2PS    Z15, Z15
 	VFMADD213PS  Z25, Z24, Z15
-	VMOVUPS      Z12, 768(CX)(BX*1)
-	VMOVUPS      Z13, 832(CX)(BX*1)
-	VMOVUPS      Z14, 896(CX)(BX*1)
-	VMOVUPS      Z15, 960(CX)(BX*1)
-	MOVLQZX      16(AX), DI
+	VMOVUPS      Z12, 768(DX)(BX*1)
+	VMOVUPS      Z13, 832(DX)(BX*1)
+	VMOVUPS      Z14, 896(DX)(BX*1)
+	VMOVUPS      Z15, 960(DX)(BX*1)
+	MOVLQZX      16(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3579,11 +4890,11 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z18
 	VCVTDQ2PS    Z19, Z19
 	VFMADD213PS  Z25, Z24, Z19
-	VMOVUPS      Z16, 1024(CX)(BX*1)
-	VMOVUPS      Z17, 1088(CX)(BX*1)
-	VMOVUPS      Z18, 1152(CX)(BX*1)
-	VMOVUPS      Z19, 1216(CX)(BX*1)
-	MOVLQZX      20(AX), DI
+	VMOVUPS      Z16, 1024(DX)(BX*1)
+	VMOVUPS      Z17, 1088(DX)(BX*1)
+	VMOVUPS      Z18, 1152(DX)(BX*1)
+	VMOVUPS      Z19, 1216(DX)(BX*1)
+	MOVLQZX      20(CX), DI
 	SHLQ         $0x04, DI
 	MOVQ         terms_base+104(FP), R8
 	VBROADCASTSS 4(R8)(DI*1), Z24
@@ -3596,10 +4907,10 @@ depth169:
 	VFMADD213PS  Z25, Z24, Z22
 	VCVTDQ2PS    Z23, Z23
 	VFMADD213PS  Z25, Z24, Z23
-	VMOVUPS      Z20, 1280(CX)(BX*1)
-	VMOVUPS      Z21, 1344(CX)(BX*1)
-	VMOVUPS      Z22, 1408(CX)(BX*1)
-	VMOVUPS      Z23, 1472(CX)(BX*1)
+	VMOVUPS      Z20, 1280(DX)(BX*1)
+	VMOVUPS      Z21, 1344(DX)(BX*1)
+	VMOVUPS      Z22, 1408(DX)(BX*1)
+	VMOVUPS      Z23, 1472(DX)(BX*1)
 	VMINPS       Z4, Z0, Z0
 	VMINPS       Z8, Z0, Z0
 	VMINPS       Z12, Z0, Z0
@@ -3628,58 +4939,166 @@ depth169:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	SUBQ         $+6, (SP)
-	JL           fetched170
-	MOVQ         ahead_base+136(FP), BX
-	MOVQ         ahead_len+144(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	ADDQ         $+24, CX
+	ADDQ         $+1536, DX
+	SUBQ         $+6, AX
+	CMPQ         AX, $+6
+	JGE          loop251
 
-fetched170:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop167
+done252:
+	CMPQ AX, $+2
+	JL   done258
+
+loop257:
+	XORL         BX, BX
+	MOVLQZX      (CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVLQZX      4(CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	MOVQ         panel_len+56(FP), SI
+	MOVQ         words_base+72(FP), DI
+	LEAQ         (DI)(SI*4), DI
+	NEGQ         SI
+	MOVLQZX      (CX), R8
+	IMULQ        stride+96(FP), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVLQZX      4(CX), R9
+	IMULQ        stride+96(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         panel_base+48(FP), DI
+	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet260
+	ADDQ         SI, (SP)
+	JL           quiet260
+	MOVQ         ahead_base+136(FP), R10
+	MOVQ         ahead_len+144(FP), R11
+	SUBQ         (SP), R11
+	LEAQ         (R10)(R11*8), R10
+
+fetching262:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VPDPBUSD     Z12, Z8, Z0
+	VPDPBUSD     Z12, Z9, Z1
+	VPDPBUSD     Z12, Z10, Z2
+	VPDPBUSD     Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VPDPBUSD     Z12, Z8, Z4
+	VPDPBUSD     Z12, Z9, Z5
+	VPDPBUSD     Z12, Z10, Z6
+	VPDPBUSD     Z12, Z11, Z7
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching262
+	JMP          multiplied261
+
+quiet260:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VPDPBUSD     Z12, Z8, Z0
+	VPDPBUSD     Z12, Z9, Z1
+	VPDPBUSD     Z12, Z10, Z2
+	VPDPBUSD     Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VPDPBUSD     Z12, Z8, Z4
+	VPDPBUSD     Z12, Z9, Z5
+	VPDPBUSD     Z12, Z10, Z6
+	VPDPBUSD     Z12, Z11, Z7
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet260
+
+multiplied261:
+	MOVQ         lowest+128(FP), SI
+	ADDQ         BX, SI
+	MOVLQZX      (CX), DI
+	SHLQ         $0x04, DI
+	MOVQ         terms_base+104(FP), R8
+	VBROADCASTSS 4(R8)(DI*1), Z8
+	VBROADCASTSS 8(R8)(DI*1), Z9
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  Z9, Z8, Z0
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  Z9, Z8, Z1
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  Z9, Z8, Z2
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  Z9, Z8, Z3
+	VMOVUPS      Z0, (DX)(BX*1)
+	VMOVUPS      Z1, 64(DX)(BX*1)
+	VMOVUPS      Z2, 128(DX)(BX*1)
+	VMOVUPS      Z3, 192(DX)(BX*1)
+	MOVLQZX      4(CX), DI
+	SHLQ         $0x04, DI
+	MOVQ         terms_base+104(FP), R8
+	VBROADCASTSS 4(R8)(DI*1), Z8
+	VBROADCASTSS 8(R8)(DI*1), Z9
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  Z9, Z8, Z4
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  Z9, Z8, Z5
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  Z9, Z8, Z6
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  Z9, Z8, Z7
+	VMOVUPS      Z4, 256(DX)(BX*1)
+	VMOVUPS      Z5, 320(DX)(BX*1)
+	VMOVUPS      Z6, 384(DX)(BX*1)
+	VMOVUPS      Z7, 448(DX)(BX*1)
+	VMINPS       Z4, Z0, Z0
+	VMINPS       (SI), Z0, Z0
+	VMINPS       Z5, Z1, Z1
+	VMINPS       64(SI), Z1, Z1
+	VMINPS       Z6, Z2, Z2
+	VMINPS       128(SI), Z2, Z2
+	VMINPS       Z7, Z3, Z3
+	VMINPS       192(SI), Z3, Z3
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	ADDQ         $+8, CX
+	ADDQ         $+512, DX
+	SUBQ         $+2, AX
+	CMPQ         AX, $+2
+	JGE          loop257
+
+done258:
 	VZEROUPPER
 	RET
 
-// func pairDistancesFloatsAVX512(out []float32, pairs []struct{row int32; word int32}, x []float32, words []float32, dim int)
+// func pairDistancesFloatsAVX512(out []float32, pairs []struct{row int32; word int32}, at *[64]*uint8, words []float32, dim int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ words_base+72(FP), BX
-	MOVQ dim+96(FP), SI
+	MOVQ at+48(FP), DX
+	MOVQ words_base+56(FP), BX
+	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop171:
+loop263:
 	MOVLQZX (CX), R8
-	IMULQ   SI, R8
-	LEAQ    (DX)(R8*4), R8
+	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
 	IMULQ   SI, R9
 	LEAQ    (BX)(R9*4), R9
@@ -3690,9 +5109,9 @@ loop171:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      swept173
+	JL      done265
 
-sweep172:
+loop264:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3708,24 +5127,24 @@ sweep172:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         sweep172
+	JGE         loop264
 
-swept173:
+done265:
 	CMPQ R11, $+16
-	JL   swept175
+	JL   done267
 
-sweep174:
+loop266:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         sweep174
+	JGE         loop266
 
-swept175:
+done267:
 	TESTQ       R11, R11
-	JE          swept176
+	JE          swept268
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -3734,7 +5153,7 @@ swept175:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept176:
+swept268:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3750,7 +5169,7 @@ swept176:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop171
+	JG            loop263
 	VZEROUPPER
 	RET
 
@@ -3763,9 +5182,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   swept178
+	JL   done270
 
-sweep177:
+loop269:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3789,13 +5208,13 @@ sweep177:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     sweep177
+	JGE     loop269
 
-swept178:
+done270:
 	CMPQ BX, $+16
-	JL   swept180
+	JL   done272
 
-sweep179:
+loop271:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -3804,11 +5223,11 @@ sweep179:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     sweep179
+	JGE     loop271
 
-swept180:
+done272:
 	TESTQ     BX, BX
-	JE        swept181
+	JE        swept273
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -3819,164 +5238,59 @@ swept180:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept181:
-	VZEROUPPER
-	RET
-
-// func addMomentsFloatsAVX512(sum []float64, x []float32, origin []float32, sign float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-88
-	MOVQ         sum_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD sign+72(FP), Z0
-	MOVQ         origin_base+48(FP), DX
-	MOVQ         x_len+32(FP), BX
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VXORPS       Z4, Z4, Z4
-	XORL         SI, SI
-	CMPQ         BX, $+32
-	JL           swept183
-
-sweep182:
-	VMOVUPS     (CX)(SI*4), Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS     (DX)(SI*4), Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD     (AX)(SI*8), Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, (AX)(SI*8)
-	VMOVUPS     32(CX)(SI*4), Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS     32(DX)(SI*4), Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD     64(AX)(SI*8), Z6
-	VFMADD231PD Z5, Z5, Z2
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 64(AX)(SI*8)
-	VMOVUPS     64(CX)(SI*4), Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS     64(DX)(SI*4), Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD     128(AX)(SI*8), Z6
-	VFMADD231PD Z5, Z5, Z3
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 128(AX)(SI*8)
-	VMOVUPS     96(CX)(SI*4), Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS     96(DX)(SI*4), Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD     192(AX)(SI*8), Z6
-	VFMADD231PD Z5, Z5, Z4
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, 192(AX)(SI*8)
-	ADDQ        $+32, SI
-	SUBQ        $+32, BX
-	CMPQ        BX, $+32
-	JGE         sweep182
-
-swept183:
-	CMPQ BX, $+8
-	JL   swept185
-
-sweep184:
-	VMOVUPS     (CX)(SI*4), Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS     (DX)(SI*4), Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD     (AX)(SI*8), Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, (AX)(SI*8)
-	ADDQ        $+8, SI
-	SUBQ        $+8, BX
-	CMPQ        BX, $+8
-	JGE         sweep184
-
-swept185:
-	TESTQ       BX, BX
-	JE          swept186
-	MOVQ        $-1, DI
-	BZHIQ       BX, DI, DI
-	KMOVW       DI, K1
-	VMOVUPS.Z   (CX)(SI*4), K1, Y5
-	VCVTPS2PD   Y5, Z5
-	VMOVUPS.Z   (DX)(SI*4), K1, Y6
-	VCVTPS2PD   Y6, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPD.Z   (AX)(SI*8), K1, Z6
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z5, Z0, Z6
-	VMOVUPD     Z6, K1, (AX)(SI*8)
-
-swept186:
-	VADDPD        Z2, Z1, Z1
-	VADDPD        Z4, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPD        X0, X1, X1
-	VMOVSD        X1, ret+80(FP)
+swept273:
 	VZEROUPPER
 	RET
 
 // func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct{start uint32; scale float32; bias float32; rounding float32}, lowest *[64]float32, ahead []uintptr)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
-	MOVQ ahead_len+144(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+144(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done275
 
-loop187:
+loop274:
 	XORL         BX, BX
-	MOVLQZX      (AX), SI
+	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	MOVLQZX      4(AX), SI
+	MOVLQZX      4(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVLQZX      8(AX), SI
+	MOVLQZX      8(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
-	MOVLQZX      12(AX), SI
+	MOVLQZX      12(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z12
 	VMOVAPS      Z12, Z13
 	VMOVAPS      Z12, Z14
 	VMOVAPS      Z12, Z15
-	MOVLQZX      16(AX), SI
+	MOVLQZX      16(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z16
 	VMOVAPS      Z16, Z17
 	VMOVAPS      Z16, Z18
 	VMOVAPS      Z16, Z19
-	MOVLQZX      20(AX), SI
+	MOVLQZX      20(CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
 	VBROADCASTSS (DI)(SI*1), Z20
@@ -3987,28 +5301,78 @@ loop187:
 	MOVQ         words_base+72(FP), DI
 	LEAQ         (DI)(SI*4), DI
 	NEGQ         SI
-	MOVLQZX      (AX), R8
+	MOVLQZX      (CX), R8
 	IMULQ        stride+96(FP), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVLQZX      4(AX), R9
+	MOVLQZX      4(CX), R9
 	IMULQ        stride+96(FP), R9
 	LEAQ         (DI)(R9*4), R9
-	MOVLQZX      8(AX), R10
+	MOVLQZX      8(CX), R10
 	IMULQ        stride+96(FP), R10
 	LEAQ         (DI)(R10*4), R10
-	MOVLQZX      12(AX), R11
+	MOVLQZX      12(CX), R11
 	IMULQ        stride+96(FP), R11
 	LEAQ         (DI)(R11*4), R11
-	MOVLQZX      16(AX), R12
+	MOVLQZX      16(CX), R12
 	IMULQ        stride+96(FP), R12
 	LEAQ         (DI)(R12*4), R12
-	MOVLQZX      20(AX), R13
+	MOVLQZX      20(CX), R13
 	IMULQ        stride+96(FP), R13
 	LEAQ         (DI)(R13*4), R13
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet277
+	ADDQ         SI, (SP)
+	JL           quiet277
+	MOVQ         ahead_base+136(FP), R14
+	MOVQ         ahead_len+144(FP), R15
+	SUBQ         (SP), R15
+	LEAQ         (R14)(R15*8), R14
 
-depth189:
+fetching279:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VMOVUPS      128(DI), Z26
+	VMOVUPS      192(DI), Z27
+	VBROADCASTSS (R8)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (R9)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R10)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R11)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R12)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R13)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching279
+	JMP          multiplied278
+
+quiet277:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4045,96 +5409,181 @@ depth189:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth189
-	MOVQ         lowest+128(FP), SI
-	ADDQ         BX, SI
-	VMOVUPS      Z0, (CX)(BX*1)
-	VMOVUPS      Z1, 64(CX)(BX*1)
-	VMOVUPS      Z2, 128(CX)(BX*1)
-	VMOVUPS      Z3, 192(CX)(BX*1)
-	VMOVUPS      Z4, 256(CX)(BX*1)
-	VMOVUPS      Z5, 320(CX)(BX*1)
-	VMOVUPS      Z6, 384(CX)(BX*1)
-	VMOVUPS      Z7, 448(CX)(BX*1)
-	VMOVUPS      Z8, 512(CX)(BX*1)
-	VMOVUPS      Z9, 576(CX)(BX*1)
-	VMOVUPS      Z10, 640(CX)(BX*1)
-	VMOVUPS      Z11, 704(CX)(BX*1)
-	VMOVUPS      Z12, 768(CX)(BX*1)
-	VMOVUPS      Z13, 832(CX)(BX*1)
-	VMOVUPS      Z14, 896(CX)(BX*1)
-	VMOVUPS      Z15, 960(CX)(BX*1)
-	VMOVUPS      Z16, 1024(CX)(BX*1)
-	VMOVUPS      Z17, 1088(CX)(BX*1)
-	VMOVUPS      Z18, 1152(CX)(BX*1)
-	VMOVUPS      Z19, 1216(CX)(BX*1)
-	VMOVUPS      Z20, 1280(CX)(BX*1)
-	VMOVUPS      Z21, 1344(CX)(BX*1)
-	VMOVUPS      Z22, 1408(CX)(BX*1)
-	VMOVUPS      Z23, 1472(CX)(BX*1)
-	VMINPS       Z4, Z0, Z0
-	VMINPS       Z8, Z0, Z0
-	VMINPS       Z12, Z0, Z0
-	VMINPS       Z16, Z0, Z0
-	VMINPS       Z20, Z0, Z0
-	VMINPS       (SI), Z0, Z0
-	VMINPS       Z5, Z1, Z1
-	VMINPS       Z9, Z1, Z1
-	VMINPS       Z13, Z1, Z1
-	VMINPS       Z17, Z1, Z1
-	VMINPS       Z21, Z1, Z1
-	VMINPS       64(SI), Z1, Z1
-	VMINPS       Z6, Z2, Z2
-	VMINPS       Z10, Z2, Z2
-	VMINPS       Z14, Z2, Z2
-	VMINPS       Z18, Z2, Z2
-	VMINPS       Z22, Z2, Z2
-	VMINPS       128(SI), Z2, Z2
-	VMINPS       Z7, Z3, Z3
-	VMINPS       Z11, Z3, Z3
-	VMINPS       Z15, Z3, Z3
-	VMINPS       Z19, Z3, Z3
-	VMINPS       Z23, Z3, Z3
-	VMINPS       192(SI), Z3, Z3
-	VMOVUPS      Z0, (SI)
-	VMOVUPS      Z1, 64(SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z3, 192(SI)
-	SUBQ         $+6, (SP)
-	JL           fetched190
-	MOVQ         ahead_base+136(FP), BX
-	MOVQ         ahead_len+144(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	JNE          quiet277
 
-fetched190:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop187
+multiplied278:
+	MOVQ    lowest+128(FP), SI
+	ADDQ    BX, SI
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	VMOVUPS Z4, 256(DX)(BX*1)
+	VMOVUPS Z5, 320(DX)(BX*1)
+	VMOVUPS Z6, 384(DX)(BX*1)
+	VMOVUPS Z7, 448(DX)(BX*1)
+	VMOVUPS Z8, 512(DX)(BX*1)
+	VMOVUPS Z9, 576(DX)(BX*1)
+	VMOVUPS Z10, 640(DX)(BX*1)
+	VMOVUPS Z11, 704(DX)(BX*1)
+	VMOVUPS Z12, 768(DX)(BX*1)
+	VMOVUPS Z13, 832(DX)(BX*1)
+	VMOVUPS Z14, 896(DX)(BX*1)
+	VMOVUPS Z15, 960(DX)(BX*1)
+	VMOVUPS Z16, 1024(DX)(BX*1)
+	VMOVUPS Z17, 1088(DX)(BX*1)
+	VMOVUPS Z18, 1152(DX)(BX*1)
+	VMOVUPS Z19, 1216(DX)(BX*1)
+	VMOVUPS Z20, 1280(DX)(BX*1)
+	VMOVUPS Z21, 1344(DX)(BX*1)
+	VMOVUPS Z22, 1408(DX)(BX*1)
+	VMOVUPS Z23, 1472(DX)(BX*1)
+	VMINPS  Z4, Z0, Z0
+	VMINPS  Z8, Z0, Z0
+	VMINPS  Z12, Z0, Z0
+	VMINPS  Z16, Z0, Z0
+	VMINPS  Z20, Z0, Z0
+	VMINPS  (SI), Z0, Z0
+	VMINPS  Z5, Z1, Z1
+	VMINPS  Z9, Z1, Z1
+	VMINPS  Z13, Z1, Z1
+	VMINPS  Z17, Z1, Z1
+	VMINPS  Z21, Z1, Z1
+	VMINPS  64(SI), Z1, Z1
+	VMINPS  Z6, Z2, Z2
+	VMINPS  Z10, Z2, Z2
+	VMINPS  Z14, Z2, Z2
+	VMINPS  Z18, Z2, Z2
+	VMINPS  Z22, Z2, Z2
+	VMINPS  128(SI), Z2, Z2
+	VMINPS  Z7, Z3, Z3
+	VMINPS  Z11, Z3, Z3
+	VMINPS  Z15, Z3, Z3
+	VMINPS  Z19, Z3, Z3
+	VMINPS  Z23, Z3, Z3
+	VMINPS  192(SI), Z3, Z3
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    $+24, CX
+	ADDQ    $+1536, DX
+	SUBQ    $+6, AX
+	CMPQ    AX, $+6
+	JGE     loop274
+
+done275:
+	CMPQ AX, $+2
+	JL   done281
+
+loop280:
+	XORL         BX, BX
+	MOVLQZX      (CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVLQZX      4(CX), SI
+	SHLQ         $0x04, SI
+	MOVQ         terms_base+104(FP), DI
+	VBROADCASTSS (DI)(SI*1), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	MOVQ         panel_len+56(FP), SI
+	MOVQ         words_base+72(FP), DI
+	LEAQ         (DI)(SI*4), DI
+	NEGQ         SI
+	MOVLQZX      (CX), R8
+	IMULQ        stride+96(FP), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVLQZX      4(CX), R9
+	IMULQ        stride+96(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         panel_base+48(FP), DI
+	ADDQ         BX, DI
+	TESTQ        BX, BX
+	JNE          quiet283
+	ADDQ         SI, (SP)
+	JL           quiet283
+	MOVQ         ahead_base+136(FP), R10
+	MOVQ         ahead_len+144(FP), R11
+	SUBQ         (SP), R11
+	LEAQ         (R10)(R11*8), R10
+
+fetching285:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching285
+	JMP          multiplied284
+
+quiet283:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet283
+
+multiplied284:
+	MOVQ    lowest+128(FP), SI
+	ADDQ    BX, SI
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	VMOVUPS Z4, 256(DX)(BX*1)
+	VMOVUPS Z5, 320(DX)(BX*1)
+	VMOVUPS Z6, 384(DX)(BX*1)
+	VMOVUPS Z7, 448(DX)(BX*1)
+	VMINPS  Z4, Z0, Z0
+	VMINPS  (SI), Z0, Z0
+	VMINPS  Z5, Z1, Z1
+	VMINPS  64(SI), Z1, Z1
+	VMINPS  Z6, Z2, Z2
+	VMINPS  128(SI), Z2, Z2
+	VMINPS  Z7, Z3, Z3
+	VMINPS  192(SI), Z3, Z3
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    $+8, CX
+	ADDQ    $+512, DX
+	SUBQ    $+2, AX
+	CMPQ    AX, $+2
+	JGE     loop280
+
+done281:
 	VZEROUPPER
 	RET
 
@@ -4158,9 +5607,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           swept192
+	JL           done287
 
-sweep191:
+loop286:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -4192,13 +5641,13 @@ sweep191:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         sweep191
+	JGE         loop286
 
-swept192:
+done287:
 	CMPQ BX, $+16
-	JL   swept194
+	JL   done289
 
-sweep193:
+loop288:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -4209,11 +5658,11 @@ sweep193:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         sweep193
+	JGE         loop288
 
-swept194:
+done289:
 	TESTQ       BX, BX
-	JE          swept195
+	JE          swept290
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -4226,7 +5675,7 @@ swept194:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept195:
+swept290:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -4251,6 +5700,86 @@ swept195:
 	VZEROUPPER
 	RET
 
+// func widenRangeAVX512(low []float32, high []float32, x []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·widenRangeAVX512(SB), NOSPLIT, $0-72
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ x_len+56(FP), BX
+	XORL SI, SI
+	CMPQ BX, $+64
+	JL   done292
+
+loop291:
+	VMOVUPS (DX)(SI*4), Z0
+	VMOVUPS (AX)(SI*4), Z1
+	VMOVUPS (CX)(SI*4), Z2
+	VMINPS  Z0, Z1, Z1
+	VMAXPS  Z0, Z2, Z2
+	VMOVUPS Z1, (AX)(SI*4)
+	VMOVUPS Z2, (CX)(SI*4)
+	VMOVUPS 64(DX)(SI*4), Z0
+	VMOVUPS 64(AX)(SI*4), Z1
+	VMOVUPS 64(CX)(SI*4), Z2
+	VMINPS  Z0, Z1, Z1
+	VMAXPS  Z0, Z2, Z2
+	VMOVUPS Z1, 64(AX)(SI*4)
+	VMOVUPS Z2, 64(CX)(SI*4)
+	VMOVUPS 128(DX)(SI*4), Z0
+	VMOVUPS 128(AX)(SI*4), Z1
+	VMOVUPS 128(CX)(SI*4), Z2
+	VMINPS  Z0, Z1, Z1
+	VMAXPS  Z0, Z2, Z2
+	VMOVUPS Z1, 128(AX)(SI*4)
+	VMOVUPS Z2, 128(CX)(SI*4)
+	VMOVUPS 192(DX)(SI*4), Z0
+	VMOVUPS 192(AX)(SI*4), Z1
+	VMOVUPS 192(CX)(SI*4), Z2
+	VMINPS  Z0, Z1, Z1
+	VMAXPS  Z0, Z2, Z2
+	VMOVUPS Z1, 192(AX)(SI*4)
+	VMOVUPS Z2, 192(CX)(SI*4)
+	ADDQ    $+64, SI
+	SUBQ    $+64, BX
+	CMPQ    BX, $+64
+	JGE     loop291
+
+done292:
+	CMPQ BX, $+16
+	JL   done294
+
+loop293:
+	VMOVUPS (DX)(SI*4), Z0
+	VMOVUPS (AX)(SI*4), Z1
+	VMOVUPS (CX)(SI*4), Z2
+	VMINPS  Z0, Z1, Z1
+	VMAXPS  Z0, Z2, Z2
+	VMOVUPS Z1, (AX)(SI*4)
+	VMOVUPS Z2, (CX)(SI*4)
+	ADDQ    $+16, SI
+	SUBQ    $+16, BX
+	CMPQ    BX, $+16
+	JGE     loop293
+
+done294:
+	TESTQ     BX, BX
+	JE        swept295
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(SI*4), K1, Z0
+	VMOVUPS.Z (AX)(SI*4), K1, Z1
+	VMOVUPS.Z (CX)(SI*4), K1, Z2
+	VMINPS    Z0, Z1, Z1
+	VMAXPS    Z0, Z2, Z2
+	VMOVUPS   Z1, K1, (AX)(SI*4)
+	VMOVUPS   Z2, K1, (CX)(SI*4)
+
+swept295:
+	VZEROUPPER
+	RET
+
 // func roundWordAVX512(out []int8, x []float32, centre []float32, step float32, inverse float32) (lost float32, squares int32, dot int32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
 TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
@@ -4264,7 +5793,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop196:
+loop296:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -4281,7 +5810,7 @@ loop196:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop196
+	JG            loop296
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -4312,48 +5841,37 @@ loop196:
 	VZEROUPPER
 	RET
 
-// func packAVX512(panel [][64][4]uint8, rows []uint8, stride int)
+// func packAVX512(panel [][64][4]uint8, at *[64]*uint8, offset int)
 // Requires: AVX, AVX512F
-TEXT ·packAVX512(SB), NOSPLIT, $0-56
+TEXT ·packAVX512(SB), NOSPLIT, $0-40
 	MOVQ panel_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	LEAQ (DX)(DX*2), BX
-	MOVQ $+4, SI
+	MOVQ at+24(FP), CX
+	MOVQ $+4, DX
 
-loop197:
-	LEAQ (AX), DI
-	LEAQ (CX), R8
-	LEAQ (CX)(DX*4), CX
-	LEAQ (CX), R9
-	LEAQ (CX)(DX*4), CX
-	LEAQ (CX), R10
-	LEAQ (CX)(DX*4), CX
-	LEAQ (CX), R11
-	LEAQ (CX)(DX*4), CX
-	MOVQ panel_len+8(FP), R12
+loop297:
+	LEAQ (AX), BX
+	MOVQ offset+32(FP), SI
+	MOVQ panel_len+8(FP), DI
+	CMPQ DI, $+8
+	JL   done299
 
-loop198:
-	VMOVUPS      (R8), X0
-	VMOVUPS      (R8)(DX*1), X1
-	VMOVUPS      (R8)(DX*2), X2
-	VMOVUPS      (R8)(BX*1), X3
-	ADDQ         $+16, R8
-	VINSERTF32X4 $0x01, (R9), Z0, Z0
-	VINSERTF32X4 $0x01, (R9)(DX*1), Z1, Z1
-	VINSERTF32X4 $0x01, (R9)(DX*2), Z2, Z2
-	VINSERTF32X4 $0x01, (R9)(BX*1), Z3, Z3
-	ADDQ         $+16, R9
-	VINSERTF32X4 $0x02, (R10), Z0, Z0
-	VINSERTF32X4 $0x02, (R10)(DX*1), Z1, Z1
-	VINSERTF32X4 $0x02, (R10)(DX*2), Z2, Z2
-	VINSERTF32X4 $0x02, (R10)(BX*1), Z3, Z3
-	ADDQ         $+16, R10
-	VINSERTF32X4 $0x03, (R11), Z0, Z0
-	VINSERTF32X4 $0x03, (R11)(DX*1), Z1, Z1
-	VINSERTF32X4 $0x03, (R11)(DX*2), Z2, Z2
-	VINSERTF32X4 $0x03, (R11)(BX*1), Z3, Z3
-	ADDQ         $+16, R11
+loop298:
+	MOVQ         (CX), R8
+	VMOVUPS      (R8)(SI*1), Y0
+	MOVQ         32(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z0, Z0
+	MOVQ         8(CX), R8
+	VMOVUPS      (R8)(SI*1), Y1
+	MOVQ         40(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z1, Z1
+	MOVQ         16(CX), R8
+	VMOVUPS      (R8)(SI*1), Y2
+	MOVQ         48(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z2, Z2
+	MOVQ         24(CX), R8
+	VMOVUPS      (R8)(SI*1), Y3
+	MOVQ         56(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z3, Z3
 	VUNPCKLPS    Z1, Z0, Z4
 	VUNPCKHPS    Z1, Z0, Z5
 	VUNPCKLPS    Z3, Z2, Z6
@@ -4362,88 +5880,180 @@ loop198:
 	VUNPCKHPD    Z6, Z4, Z4
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z4, 256(DI)
-	VMOVUPS      Z6, 512(DI)
-	VMOVUPS      Z5, 768(DI)
-	ADDQ         $+1024, DI
-	SUBQ         $+4, R12
-	JG           loop198
-	ADDQ         $+64, AX
-	SUBQ         $+1, SI
-	JG           loop197
+	MOVQ         64(CX), R8
+	VMOVUPS      (R8)(SI*1), Y9
+	MOVQ         96(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z9, Z9
+	MOVQ         72(CX), R8
+	VMOVUPS      (R8)(SI*1), Y10
+	MOVQ         104(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z10, Z10
+	MOVQ         80(CX), R8
+	VMOVUPS      (R8)(SI*1), Y11
+	MOVQ         112(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z11, Z11
+	MOVQ         88(CX), R8
+	VMOVUPS      (R8)(SI*1), Y12
+	MOVQ         120(CX), R8
+	VINSERTF64X4 $0x01, (R8)(SI*1), Z12, Z12
+	VUNPCKLPS    Z10, Z9, Z7
+	VUNPCKHPS    Z10, Z9, Z17
+	VUNPCKLPS    Z12, Z11, Z18
+	VUNPCKHPS    Z12, Z11, Z19
+	VUNPCKLPD    Z18, Z7, Z20
+	VUNPCKHPD    Z18, Z7, Z7
+	VUNPCKLPD    Z19, Z17, Z18
+	VUNPCKHPD    Z19, Z17, Z17
+	VSHUFF32X4   $0x88, Z20, Z8, Z19
+	VSHUFF32X4   $0x88, Z7, Z4, Z21
+	VSHUFF32X4   $0x88, Z18, Z6, Z22
+	VSHUFF32X4   $0x88, Z17, Z5, Z23
+	VSHUFF32X4   $0xdd, Z20, Z8, Z8
+	VSHUFF32X4   $0xdd, Z7, Z4, Z4
+	VSHUFF32X4   $0xdd, Z18, Z6, Z6
+	VSHUFF32X4   $0xdd, Z17, Z5, Z5
+	VMOVUPS      Z19, (BX)
+	VMOVUPS      Z21, 256(BX)
+	VMOVUPS      Z22, 512(BX)
+	VMOVUPS      Z23, 768(BX)
+	VMOVUPS      Z8, 1024(BX)
+	VMOVUPS      Z4, 1280(BX)
+	VMOVUPS      Z6, 1536(BX)
+	VMOVUPS      Z5, 1792(BX)
+	ADDQ         $+32, SI
+	ADDQ         $+2048, BX
+	SUBQ         $+8, DI
+	CMPQ         DI, $+8
+	JGE          loop298
+
+done299:
+	CMPQ DI, $+4
+	JL   done301
+
+loop300:
+	MOVQ         (CX), R8
+	VMOVUPS      (R8)(SI*1), X13
+	MOVQ         8(CX), R8
+	VMOVUPS      (R8)(SI*1), X14
+	MOVQ         16(CX), R8
+	VMOVUPS      (R8)(SI*1), X15
+	MOVQ         24(CX), R8
+	VMOVUPS      (R8)(SI*1), X16
+	MOVQ         32(CX), R8
+	VINSERTF32X4 $0x01, (R8)(SI*1), Z13, Z13
+	MOVQ         40(CX), R8
+	VINSERTF32X4 $0x01, (R8)(SI*1), Z14, Z14
+	MOVQ         48(CX), R8
+	VINSERTF32X4 $0x01, (R8)(SI*1), Z15, Z15
+	MOVQ         56(CX), R8
+	VINSERTF32X4 $0x01, (R8)(SI*1), Z16, Z16
+	MOVQ         64(CX), R8
+	VINSERTF32X4 $0x02, (R8)(SI*1), Z13, Z13
+	MOVQ         72(CX), R8
+	VINSERTF32X4 $0x02, (R8)(SI*1), Z14, Z14
+	MOVQ         80(CX), R8
+	VINSERTF32X4 $0x02, (R8)(SI*1), Z15, Z15
+	MOVQ         88(CX), R8
+	VINSERTF32X4 $0x02, (R8)(SI*1), Z16, Z16
+	MOVQ         96(CX), R8
+	VINSERTF32X4 $0x03, (R8)(SI*1), Z13, Z13
+	MOVQ         104(CX), R8
+	VINSERTF32X4 $0x03, (R8)(SI*1), Z14, Z14
+	MOVQ         112(CX), R8
+	VINSERTF32X4 $0x03, (R8)(SI*1), Z15, Z15
+	MOVQ         120(CX), R8
+	VINSERTF32X4 $0x03, (R8)(SI*1), Z16, Z16
+	VUNPCKLPS    Z14, Z13, Z4
+	VUNPCKHPS    Z14, Z13, Z5
+	VUNPCKLPS    Z16, Z15, Z6
+	VUNPCKHPS    Z16, Z15, Z7
+	VUNPCKLPD    Z6, Z4, Z8
+	VUNPCKHPD    Z6, Z4, Z4
+	VUNPCKLPD    Z7, Z5, Z6
+	VUNPCKHPD    Z7, Z5, Z5
+	VMOVUPS      Z8, (BX)
+	VMOVUPS      Z4, 256(BX)
+	VMOVUPS      Z6, 512(BX)
+	VMOVUPS      Z5, 768(BX)
+	ADDQ         $+16, SI
+	ADDQ         $+1024, BX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          loop300
+
+done301:
+	ADDQ $+64, AX
+	ADDQ $+128, CX
+	SUBQ $+1, DX
+	JG   loop297
 	VZEROUPPER
 	RET
 
 // func centreBytesAVX512(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
-	MOVL         $0x00ff00ff, AX
+	MOVL         $0x80808080, AX
 	VMOVD        AX, X0
 	VBROADCASTSS X0, Z0
-	MOVQ         panel_base+8(FP), AX
-	MOVQ         centre_base+32(FP), CX
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
+	MOVQ         panel_base+8(FP), AX
+	MOVQ         centre_base+32(FP), CX
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
 	MOVQ         panel_len+16(FP), DX
 
-loop199:
-	VBROADCASTSS (CX), Z5
-	VMOVUPS      (AX), Z6
-	VPSUBUSB     Z6, Z5, Z7
-	VPSUBUSB     Z5, Z6, Z6
-	VORPS        Z7, Z6, Z6
-	VPSRLW       $0x08, Z6, Z7
-	VANDPS       Z0, Z6, Z6
-	VPMADDWD     Z6, Z6, Z6
-	VPMADDWD     Z7, Z7, Z7
-	VPADDD       Z7, Z6, Z6
-	VPADDD       Z6, Z1, Z1
-	VMOVUPS      64(AX), Z6
-	VPSUBUSB     Z6, Z5, Z7
-	VPSUBUSB     Z5, Z6, Z6
-	VORPS        Z7, Z6, Z6
-	VPSRLW       $0x08, Z6, Z7
-	VANDPS       Z0, Z6, Z6
-	VPMADDWD     Z6, Z6, Z6
-	VPMADDWD     Z7, Z7, Z7
-	VPADDD       Z7, Z6, Z6
-	VPADDD       Z6, Z2, Z2
-	VMOVUPS      128(AX), Z6
-	VPSUBUSB     Z6, Z5, Z7
-	VPSUBUSB     Z5, Z6, Z6
-	VORPS        Z7, Z6, Z6
-	VPSRLW       $0x08, Z6, Z7
-	VANDPS       Z0, Z6, Z6
-	VPMADDWD     Z6, Z6, Z6
-	VPMADDWD     Z7, Z7, Z7
-	VPADDD       Z7, Z6, Z6
-	VPADDD       Z6, Z3, Z3
-	VMOVUPS      192(AX), Z6
-	VPSUBUSB     Z6, Z5, Z7
-	VPSUBUSB     Z5, Z6, Z6
-	VORPS        Z7, Z6, Z6
-	VPSRLW       $0x08, Z6, Z7
-	VANDPS       Z0, Z6, Z6
-	VPMADDWD     Z6, Z6, Z6
-	VPMADDWD     Z7, Z7, Z7
-	VPADDD       Z7, Z6, Z6
-	VPADDD       Z6, Z4, Z4
+loop302:
+	VBROADCASTSS (CX), Z9
+	VMOVUPS      (AX), Z10
+	VPSUBUSB     Z10, Z9, Z11
+	VPSUBUSB     Z9, Z10, Z10
+	VORPS        Z11, Z10, Z10
+	VXORPS       Z0, Z10, Z11
+	VPDPBUSD     Z11, Z10, Z5
+	VPDPBUSD     Z0, Z10, Z1
+	VMOVUPS      64(AX), Z10
+	VPSUBUSB     Z10, Z9, Z11
+	VPSUBUSB     Z9, Z10, Z10
+	VORPS        Z11, Z10, Z10
+	VXORPS       Z0, Z10, Z11
+	VPDPBUSD     Z11, Z10, Z6
+	VPDPBUSD     Z0, Z10, Z2
+	VMOVUPS      128(AX), Z10
+	VPSUBUSB     Z10, Z9, Z11
+	VPSUBUSB     Z9, Z10, Z10
+	VORPS        Z11, Z10, Z10
+	VXORPS       Z0, Z10, Z11
+	VPDPBUSD     Z11, Z10, Z7
+	VPDPBUSD     Z0, Z10, Z3
+	VMOVUPS      192(AX), Z10
+	VPSUBUSB     Z10, Z9, Z11
+	VPSUBUSB     Z9, Z10, Z10
+	VORPS        Z11, Z10, Z10
+	VXORPS       Z0, Z10, Z9
+	VPDPBUSD     Z9, Z10, Z8
+	VPDPBUSD     Z0, Z10, Z4
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop199
-	VCVTDQ2PS    Z1, Z1
-	VCVTDQ2PS    Z2, Z2
-	VCVTDQ2PS    Z3, Z3
-	VCVTDQ2PS    Z4, Z4
+	JG           loop302
+	VPSUBD       Z1, Z5, Z5
+	VPSUBD       Z2, Z6, Z6
+	VPSUBD       Z3, Z7, Z7
+	VPSUBD       Z4, Z8, Z8
+	VCVTDQ2PS    Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VCVTDQ2PS    Z8, Z8
 	MOVQ         norms+0(FP), AX
-	VMOVUPS      Z1, (AX)
-	VMOVUPS      Z2, 64(AX)
-	VMOVUPS      Z3, 128(AX)
-	VMOVUPS      Z4, 192(AX)
+	VMOVUPS      Z5, (AX)
+	VMOVUPS      Z6, 64(AX)
+	VMOVUPS      Z7, 128(AX)
+	VMOVUPS      Z8, 192(AX)
 	VZEROUPPER
 	RET
 
@@ -4458,7 +6068,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop200:
+loop303:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -4479,7 +6089,7 @@ loop200:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop200
+	JG           loop303
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -4491,13 +6101,15 @@ loop200:
 // func addDotsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, ahead []uintptr)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
-	MOVQ ahead_len+112(FP), AX
-	MOVQ AX, (SP)
-	MOVQ list_base+24(FP), AX
-	MOVQ scores_base+0(FP), CX
-	MOVQ list_len+32(FP), DX
+	MOVQ list_len+32(FP), AX
+	MOVQ ahead_len+112(FP), CX
+	MOVQ CX, (SP)
+	MOVQ list_base+24(FP), CX
+	MOVQ scores_base+0(FP), DX
+	CMPQ AX, $+6
+	JL   done305
 
-loop201:
+loop304:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -4527,28 +6139,78 @@ loop201:
 	MOVQ    words_base+72(FP), DI
 	LEAQ    (DI)(SI*4), DI
 	NEGQ    SI
-	MOVLQZX (AX), R8
+	MOVLQZX (CX), R8
 	IMULQ   stride+96(FP), R8
 	LEAQ    (DI)(R8*4), R8
-	MOVLQZX 4(AX), R9
+	MOVLQZX 4(CX), R9
 	IMULQ   stride+96(FP), R9
 	LEAQ    (DI)(R9*4), R9
-	MOVLQZX 8(AX), R10
+	MOVLQZX 8(CX), R10
 	IMULQ   stride+96(FP), R10
 	LEAQ    (DI)(R10*4), R10
-	MOVLQZX 12(AX), R11
+	MOVLQZX 12(CX), R11
 	IMULQ   stride+96(FP), R11
 	LEAQ    (DI)(R11*4), R11
-	MOVLQZX 16(AX), R12
+	MOVLQZX 16(CX), R12
 	IMULQ   stride+96(FP), R12
 	LEAQ    (DI)(R12*4), R12
-	MOVLQZX 20(AX), R13
+	MOVLQZX 20(CX), R13
 	IMULQ   stride+96(FP), R13
 	LEAQ    (DI)(R13*4), R13
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
+	TESTQ   BX, BX
+	JNE     quiet307
+	ADDQ    SI, (SP)
+	JL      quiet307
+	MOVQ    ahead_base+104(FP), R14
+	MOVQ    ahead_len+112(FP), R15
+	SUBQ    (SP), R15
+	LEAQ    (R14)(R15*8), R14
 
-depth203:
+fetching309:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VMOVUPS      128(DI), Z26
+	VMOVUPS      192(DI), Z27
+	VBROADCASTSS (R8)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (R9)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R10)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R11)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R12)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R13)(SI*4), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	MOVQ         (R14)(SI*8), R15
+	PREFETCHT1   (R15)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching309
+	JMP          multiplied308
+
+quiet307:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4585,90 +6247,163 @@ depth203:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          depth203
-	VADDPS       (CX)(BX*1), Z0, Z0
-	VADDPS       64(CX)(BX*1), Z1, Z1
-	VADDPS       128(CX)(BX*1), Z2, Z2
-	VADDPS       192(CX)(BX*1), Z3, Z3
-	VMOVUPS      Z0, (CX)(BX*1)
-	VMOVUPS      Z1, 64(CX)(BX*1)
-	VMOVUPS      Z2, 128(CX)(BX*1)
-	VMOVUPS      Z3, 192(CX)(BX*1)
-	VADDPS       256(CX)(BX*1), Z4, Z4
-	VADDPS       320(CX)(BX*1), Z5, Z5
-	VADDPS       384(CX)(BX*1), Z6, Z6
-	VADDPS       448(CX)(BX*1), Z7, Z7
-	VMOVUPS      Z4, 256(CX)(BX*1)
-	VMOVUPS      Z5, 320(CX)(BX*1)
-	VMOVUPS      Z6, 384(CX)(BX*1)
-	VMOVUPS      Z7, 448(CX)(BX*1)
-	VADDPS       512(CX)(BX*1), Z8, Z8
-	VADDPS       576(CX)(BX*1), Z9, Z9
-	VADDPS       640(CX)(BX*1), Z10, Z10
-	VADDPS       704(CX)(BX*1), Z11, Z11
-	VMOVUPS      Z8, 512(CX)(BX*1)
-	VMOVUPS      Z9, 576(CX)(BX*1)
-	VMOVUPS      Z10, 640(CX)(BX*1)
-	VMOVUPS      Z11, 704(CX)(BX*1)
-	VADDPS       768(CX)(BX*1), Z12, Z12
-	VADDPS       832(CX)(BX*1), Z13, Z13
-	VADDPS       896(CX)(BX*1), Z14, Z14
-	VADDPS       960(CX)(BX*1), Z15, Z15
-	VMOVUPS      Z12, 768(CX)(BX*1)
-	VMOVUPS      Z13, 832(CX)(BX*1)
-	VMOVUPS      Z14, 896(CX)(BX*1)
-	VMOVUPS      Z15, 960(CX)(BX*1)
-	VADDPS       1024(CX)(BX*1), Z16, Z16
-	VADDPS       1088(CX)(BX*1), Z17, Z17
-	VADDPS       1152(CX)(BX*1), Z18, Z18
-	VADDPS       1216(CX)(BX*1), Z19, Z19
-	VMOVUPS      Z16, 1024(CX)(BX*1)
-	VMOVUPS      Z17, 1088(CX)(BX*1)
-	VMOVUPS      Z18, 1152(CX)(BX*1)
-	VMOVUPS      Z19, 1216(CX)(BX*1)
-	VADDPS       1280(CX)(BX*1), Z20, Z20
-	VADDPS       1344(CX)(BX*1), Z21, Z21
-	VADDPS       1408(CX)(BX*1), Z22, Z22
-	VADDPS       1472(CX)(BX*1), Z23, Z23
-	VMOVUPS      Z20, 1280(CX)(BX*1)
-	VMOVUPS      Z21, 1344(CX)(BX*1)
-	VMOVUPS      Z22, 1408(CX)(BX*1)
-	VMOVUPS      Z23, 1472(CX)(BX*1)
-	SUBQ         $+6, (SP)
-	JL           fetched204
-	MOVQ         ahead_base+104(FP), BX
-	MOVQ         ahead_len+112(FP), SI
-	SUBQ         (SP), SI
-	MOVQ         -48(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -40(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -32(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -24(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -16(BX)(SI*8), DI
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	PREFETCHT1   127(DI)
-	MOVQ         -8(BX)(SI*8), BX
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	PREFETCHT1   127(BX)
+	JNE          quiet307
 
-fetched204:
-	ADDQ $+24, AX
-	ADDQ $+1536, CX
-	SUBQ $+6, DX
-	JG   loop201
+multiplied308:
+	VADDPS  (DX)(BX*1), Z0, Z0
+	VADDPS  64(DX)(BX*1), Z1, Z1
+	VADDPS  128(DX)(BX*1), Z2, Z2
+	VADDPS  192(DX)(BX*1), Z3, Z3
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	VADDPS  256(DX)(BX*1), Z4, Z4
+	VADDPS  320(DX)(BX*1), Z5, Z5
+	VADDPS  384(DX)(BX*1), Z6, Z6
+	VADDPS  448(DX)(BX*1), Z7, Z7
+	VMOVUPS Z4, 256(DX)(BX*1)
+	VMOVUPS Z5, 320(DX)(BX*1)
+	VMOVUPS Z6, 384(DX)(BX*1)
+	VMOVUPS Z7, 448(DX)(BX*1)
+	VADDPS  512(DX)(BX*1), Z8, Z8
+	VADDPS  576(DX)(BX*1), Z9, Z9
+	VADDPS  640(DX)(BX*1), Z10, Z10
+	VADDPS  704(DX)(BX*1), Z11, Z11
+	VMOVUPS Z8, 512(DX)(BX*1)
+	VMOVUPS Z9, 576(DX)(BX*1)
+	VMOVUPS Z10, 640(DX)(BX*1)
+	VMOVUPS Z11, 704(DX)(BX*1)
+	VADDPS  768(DX)(BX*1), Z12, Z12
+	VADDPS  832(DX)(BX*1), Z13, Z13
+	VADDPS  896(DX)(BX*1), Z14, Z14
+	VADDPS  960(DX)(BX*1), Z15, Z15
+	VMOVUPS Z12, 768(DX)(BX*1)
+	VMOVUPS Z13, 832(DX)(BX*1)
+	VMOVUPS Z14, 896(DX)(BX*1)
+	VMOVUPS Z15, 960(DX)(BX*1)
+	VADDPS  1024(DX)(BX*1), Z16, Z16
+	VADDPS  1088(DX)(BX*1), Z17, Z17
+	VADDPS  1152(DX)(BX*1), Z18, Z18
+	VADDPS  1216(DX)(BX*1), Z19, Z19
+	VMOVUPS Z16, 1024(DX)(BX*1)
+	VMOVUPS Z17, 1088(DX)(BX*1)
+	VMOVUPS Z18, 1152(DX)(BX*1)
+	VMOVUPS Z19, 1216(DX)(BX*1)
+	VADDPS  1280(DX)(BX*1), Z20, Z20
+	VADDPS  1344(DX)(BX*1), Z21, Z21
+	VADDPS  1408(DX)(BX*1), Z22, Z22
+	VADDPS  1472(DX)(BX*1), Z23, Z23
+	VMOVUPS Z20, 1280(DX)(BX*1)
+	VMOVUPS Z21, 1344(DX)(BX*1)
+	VMOVUPS Z22, 1408(DX)(BX*1)
+	VMOVUPS Z23, 1472(DX)(BX*1)
+	ADDQ    $+24, CX
+	ADDQ    $+1536, DX
+	SUBQ    $+6, AX
+	CMPQ    AX, $+6
+	JGE     loop304
+
+done305:
+	CMPQ AX, $+2
+	JL   done311
+
+loop310:
+	XORL    BX, BX
+	VXORPS  Z0, Z0, Z0
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	VXORPS  Z4, Z4, Z4
+	VMOVAPS Z4, Z5
+	VMOVAPS Z4, Z6
+	VMOVAPS Z4, Z7
+	MOVQ    panel_len+56(FP), SI
+	MOVQ    words_base+72(FP), DI
+	LEAQ    (DI)(SI*4), DI
+	NEGQ    SI
+	MOVLQZX (CX), R8
+	IMULQ   stride+96(FP), R8
+	LEAQ    (DI)(R8*4), R8
+	MOVLQZX 4(CX), R9
+	IMULQ   stride+96(FP), R9
+	LEAQ    (DI)(R9*4), R9
+	MOVQ    panel_base+48(FP), DI
+	ADDQ    BX, DI
+	TESTQ   BX, BX
+	JNE     quiet313
+	ADDQ    SI, (SP)
+	JL      quiet313
+	MOVQ    ahead_base+104(FP), R10
+	MOVQ    ahead_len+112(FP), R11
+	SUBQ    (SP), R11
+	LEAQ    (R10)(R11*8), R10
+
+fetching315:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	MOVQ         (R10)(SI*8), R11
+	PREFETCHT1   (R11)
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          fetching315
+	JMP          multiplied314
+
+quiet313:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(SI*4), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         $+256, DI
+	INCQ         SI
+	JNE          quiet313
+
+multiplied314:
+	VADDPS  (DX)(BX*1), Z0, Z0
+	VADDPS  64(DX)(BX*1), Z1, Z1
+	VADDPS  128(DX)(BX*1), Z2, Z2
+	VADDPS  192(DX)(BX*1), Z3, Z3
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	VADDPS  256(DX)(BX*1), Z4, Z4
+	VADDPS  320(DX)(BX*1), Z5, Z5
+	VADDPS  384(DX)(BX*1), Z6, Z6
+	VADDPS  448(DX)(BX*1), Z7, Z7
+	VMOVUPS Z4, 256(DX)(BX*1)
+	VMOVUPS Z5, 320(DX)(BX*1)
+	VMOVUPS Z6, 384(DX)(BX*1)
+	VMOVUPS Z7, 448(DX)(BX*1)
+	ADDQ    $+8, CX
+	ADDQ    $+512, DX
+	SUBQ    $+2, AX
+	CMPQ    AX, $+2
+	JGE     loop310
+
+done311:
 	VZEROUPPER
 	RET
 
@@ -4684,7 +6419,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes205:
+lanes316:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -4718,70 +6453,152 @@ lanes205:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes205
+	JL           lanes316
 	VZEROUPPER
 	RET
 
-// func siftAVX512(hits []struct{lanes uint64; word uint64}, word *[64]int32, scores [][64]float32, list []int32, limit *[64]float32) (count int, contested uint64)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
-TEXT ·siftAVX512(SB), NOSPLIT, $0-104
-	MOVQ    hits_base+0(FP), AX
-	MOVQ    limit+80(FP), CX
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	XORL    CX, CX
-	XORL    DX, DX
-	XORL    BX, BX
-	MOVQ    list_base+56(FP), SI
-	MOVQ    scores_base+32(FP), DI
-	MOVQ    list_len+64(FP), R8
+// func siftAVX512(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·siftAVX512(SB), NOSPLIT, $0-80
+	XORL         AX, AX
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      (CX), Z0
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      64(CX), Z4
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      128(CX), Z8
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	MOVQ         limit+56(FP), CX
+	VMOVUPS      192(CX), Z12
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	MOVQ         sets_base+0(FP), CX
+	MOVQ         scores_base+32(FP), DX
+	MOVQ         scores_len+40(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Z16
+	MOVL         $0xffffff81, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Z17
 
-loop206:
-	VBROADCASTSS (SI), Z8
-	VMOVUPS      (DI), Z9
-	VCMPPS       $0x02, Z0, Z9, K1
-	VMOVAPS      Z8, K1, Z4
-	VMOVUPS      64(DI), Z9
-	VCMPPS       $0x02, Z1, Z9, K2
-	VMOVAPS      Z8, K2, Z5
-	VMOVUPS      128(DI), Z9
-	VCMPPS       $0x02, Z2, Z9, K3
-	VMOVAPS      Z8, K3, Z6
-	VMOVUPS      192(DI), Z9
-	VCMPPS       $0x02, Z3, Z9, K4
-	VMOVAPS      Z8, K4, Z7
-	KUNPCKWD     K1, K2, K1
-	KUNPCKWD     K3, K4, K3
-	KUNPCKDQ     K1, K3, K1
-	KMOVQ        K1, R9
-	MOVQ         R9, (AX)(BX*8)
-	MOVLQZX      (SI), R10
-	MOVQ         R10, 8(AX)(BX*8)
-	MOVQ         R9, R10
-	ANDQ         CX, R10
-	ORQ          R10, DX
-	ORQ          R9, CX
-	LEAQ         2(BX), R10
-	TESTQ        R9, R9
-	CMOVQNE      R10, BX
-	ADDQ         $+4, SI
-	ADDQ         $+256, DI
-	SUBQ         $+1, R8
-	JG           loop206
-	MOVQ         word+24(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	SHRQ         $0x01, BX
-	MOVQ         BX, count+88(FP)
-	MOVQ         DX, contested+96(FP)
+loop317:
+	VMOVAPS Z16, Z18
+	MOVQ    $+32, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z13, Z13, Z13
+
+loop318:
+	VCMPPS       $0x0d, (DX), Z0, K1
+	VPORD        Z18, Z1, K1, Z1
+	VCMPPS       $0x0d, 64(DX), Z4, K1
+	VPORD        Z18, Z5, K1, Z5
+	VCMPPS       $0x0d, 128(DX), Z8, K1
+	VPORD        Z18, Z9, K1, Z9
+	VCMPPS       $0x0d, 192(DX), Z12, K1
+	VPORD        Z18, Z13, K1, Z13
+	VPADDD       Z18, Z18, Z18
+	ADDQ         $+256, DX
+	SUBQ         $+1, SI
+	JG           loop318
+	VMOVUPS      Z1, (CX)
+	VPSUBD       Z16, Z1, Z18
+	VANDPS       Z1, Z18, Z18
+	VPSUBD       Z18, Z1, Z1
+	VPMINUD      Z16, Z18, Z18
+	VPADDD       Z18, Z3, Z3
+	VPMINUD      Z16, Z1, Z18
+	VPADDD       Z18, Z3, Z3
+	VCVTDQ2PS    Z1, Z1
+	VPADDD       Z1, Z1, Z1
+	VPSRLD       $0x18, Z1, Z1
+	VPADDD       Z17, Z1, Z1
+	VPMULLD      Z18, Z1, Z1
+	VPMAXSD      Z1, Z2, Z2
+	VMOVUPS      Z5, 64(CX)
+	VPSUBD       Z16, Z5, Z1
+	VANDPS       Z5, Z1, Z1
+	VPSUBD       Z1, Z5, Z5
+	VPMINUD      Z16, Z1, Z1
+	VPADDD       Z1, Z7, Z7
+	VPMINUD      Z16, Z5, Z1
+	VPADDD       Z1, Z7, Z7
+	VCVTDQ2PS    Z5, Z5
+	VPADDD       Z5, Z5, Z5
+	VPSRLD       $0x18, Z5, Z5
+	VPADDD       Z17, Z5, Z5
+	VPMULLD      Z1, Z5, Z5
+	VPMAXSD      Z5, Z6, Z6
+	VMOVUPS      Z9, 128(CX)
+	VPSUBD       Z16, Z9, Z1
+	VANDPS       Z9, Z1, Z1
+	VPSUBD       Z1, Z9, Z9
+	VPMINUD      Z16, Z1, Z1
+	VPADDD       Z1, Z11, Z11
+	VPMINUD      Z16, Z9, Z1
+	VPADDD       Z1, Z11, Z11
+	VCVTDQ2PS    Z9, Z9
+	VPADDD       Z9, Z9, Z9
+	VPSRLD       $0x18, Z9, Z9
+	VPADDD       Z17, Z9, Z9
+	VPMULLD      Z1, Z9, Z9
+	VPMAXSD      Z9, Z10, Z10
+	VMOVUPS      Z13, 192(CX)
+	VPSUBD       Z16, Z13, Z1
+	VANDPS       Z13, Z1, Z1
+	VPSUBD       Z1, Z13, Z13
+	VPMINUD      Z16, Z1, Z1
+	VPADDD       Z1, Z15, Z15
+	VPMINUD      Z16, Z13, Z1
+	VPADDD       Z1, Z15, Z15
+	VCVTDQ2PS    Z13, Z13
+	VPADDD       Z13, Z13, Z13
+	VPSRLD       $0x18, Z13, Z13
+	VPADDD       Z17, Z13, Z13
+	VPMULLD      Z1, Z13, Z13
+	VPMAXSD      Z13, Z14, Z14
+	MOVL         $0x00000020, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Z1
+	VPADDD       Z1, Z17, Z17
+	ADDQ         $+256, CX
+	SUBQ         $+32, BX
+	JG           loop317
+	VBROADCASTSS most+64(FP), Z0
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Z2, (CX)
+	VPCMPGTD     Z0, Z3, K1
+	KMOVW        K1, CX
+	SHLQ         $0x00, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Z6, 64(CX)
+	VPCMPGTD     Z0, Z7, K1
+	KMOVW        K1, CX
+	SHLQ         $0x10, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Z10, 128(CX)
+	VPCMPGTD     Z0, Z11, K1
+	KMOVW        K1, CX
+	SHLQ         $0x20, CX
+	ORQ          CX, AX
+	MOVQ         place+24(FP), CX
+	VMOVUPS      Z14, 192(CX)
+	VPCMPGTD     Z0, Z15, K1
+	KMOVW        K1, CX
+	SHLQ         $0x30, CX
+	ORQ          CX, AX
+	MOVQ         AX, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -4809,7 +6626,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop207:
+loop319:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -4858,7 +6675,7 @@ loop207:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop207
+	JG            loop319
 	VZEROUPPER
 	RET
 
@@ -4894,7 +6711,7 @@ TEXT ·measureMarginsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop208:
+loop320:
 	VMOVUPS     (AX), Z10
 	VMAXPS      Z2, Z10, Z11
 	VMINPS      Z2, Z10, Z2
@@ -4913,7 +6730,7 @@ loop208:
 	VMINPS      Z9, Z11, Z9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop208
+	JG          loop320
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -4958,7 +6775,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop209:
+loop321:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -4988,7 +6805,7 @@ loop209:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop209
+	JG            loop321
 	VZEROUPPER
 	RET
 
@@ -5004,7 +6821,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop210:
+loop322:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -5025,7 +6842,7 @@ loop210:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop210
+	JG        loop322
 	VZEROUPPER
 	RET
 
@@ -5036,27 +6853,147 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop211:
+loop323:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop211
+	JG      loop323
 	VZEROUPPER
 	RET
 
-// func prefetchLines(x []uint8)
-// Requires: MMX+
-TEXT ·prefetchLines(SB), NOSPLIT, $0-24
-	MOVQ       x_base+0(FP), AX
-	MOVQ       x_len+8(FP), CX
-	PREFETCHT0 -1(AX)(CX*1)
+// func mismatchesAVX2(mask []uint64, a []int32, b []int32)
+// Requires: AVX, AVX2
+TEXT ·mismatchesAVX2(SB), NOSPLIT, $0-72
+	MOVQ mask_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ a_len+32(FP), BX
 
-loop212:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	SUBQ       $+64, CX
-	JG         loop212
+loop324:
+	VMOVUPS   (CX), Y0
+	VPCMPEQD  (DX), Y0, Y0
+	VMOVMSKPS Y0, SI
+	NOTL      SI
+	MOVB      SI, (AX)
+	ADDQ      $+32, CX
+	ADDQ      $+32, DX
+	ADDQ      $+1, AX
+	SUBQ      $+8, BX
+	JG        loop324
+	VZEROUPPER
+	RET
+
+// func interleaveAVX2(out []uint8, stride int, band [][]uint8, first int, count int)
+// Requires: AVX, AVX2
+TEXT ·interleaveAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ stride+24(FP), CX
+	MOVQ band_base+32(FP), DX
+	MOVQ first+56(FP), BX
+	MOVQ count+64(FP), SI
+
+loop325:
+	MOVQ         (DX), DI
+	VMOVUPS      (DI)(BX*1), Y0
+	MOVQ         24(DX), DI
+	VMOVUPS      (DI)(BX*1), Y1
+	MOVQ         48(DX), DI
+	VMOVUPS      (DI)(BX*1), Y2
+	MOVQ         72(DX), DI
+	VMOVUPS      (DI)(BX*1), Y3
+	MOVQ         96(DX), DI
+	VMOVUPS      (DI)(BX*1), Y4
+	MOVQ         120(DX), DI
+	VMOVUPS      (DI)(BX*1), Y5
+	MOVQ         144(DX), DI
+	VMOVUPS      (DI)(BX*1), Y6
+	MOVQ         168(DX), DI
+	VMOVUPS      (DI)(BX*1), Y7
+	VPUNPCKLBW   Y4, Y0, Y8
+	VPUNPCKHBW   Y4, Y0, Y0
+	VPUNPCKLBW   Y5, Y1, Y4
+	VPUNPCKHBW   Y5, Y1, Y1
+	VPUNPCKLBW   Y6, Y2, Y5
+	VPUNPCKHBW   Y6, Y2, Y2
+	VPUNPCKLBW   Y7, Y3, Y6
+	VPUNPCKHBW   Y7, Y3, Y3
+	VPUNPCKLBW   Y5, Y8, Y7
+	VPUNPCKHBW   Y5, Y8, Y5
+	VPUNPCKLBW   Y2, Y0, Y8
+	VPUNPCKHBW   Y2, Y0, Y0
+	VPUNPCKLBW   Y6, Y4, Y2
+	VPUNPCKHBW   Y6, Y4, Y4
+	VPUNPCKLBW   Y3, Y1, Y6
+	VPUNPCKHBW   Y3, Y1, Y1
+	VPUNPCKLBW   Y2, Y7, Y3
+	VPUNPCKHBW   Y2, Y7, Y2
+	VPUNPCKLBW   Y4, Y5, Y7
+	VPUNPCKHBW   Y4, Y5, Y4
+	VPUNPCKLBW   Y6, Y8, Y5
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPUNPCKLBW   Y1, Y0, Y8
+	VPUNPCKHBW   Y1, Y0, Y0
+	VMOVQ        X3, (AX)
+	VMOVHPS      X3, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X2, (AX)
+	VMOVHPS      X2, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X7, (AX)
+	VMOVHPS      X7, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X4, (AX)
+	VMOVHPS      X4, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X5, (AX)
+	VMOVHPS      X5, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X6, (AX)
+	VMOVHPS      X6, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X8, (AX)
+	VMOVHPS      X8, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VMOVQ        X0, (AX)
+	VMOVHPS      X0, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y3, X3
+	VMOVQ        X3, (AX)
+	VMOVHPS      X3, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y2, X2
+	VMOVQ        X2, (AX)
+	VMOVHPS      X2, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y7, X7
+	VMOVQ        X7, (AX)
+	VMOVHPS      X7, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y4, X4
+	VMOVQ        X4, (AX)
+	VMOVHPS      X4, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y5, X5
+	VMOVQ        X5, (AX)
+	VMOVHPS      X5, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y6, X6
+	VMOVQ        X6, (AX)
+	VMOVHPS      X6, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y8, X8
+	VMOVQ        X8, (AX)
+	VMOVHPS      X8, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	VEXTRACTI128 $0x01, Y0, X0
+	VMOVQ        X0, (AX)
+	VMOVHPS      X0, (AX)(CX*1)
+	LEAQ         (AX)(CX*2), AX
+	ADDQ         $+32, BX
+	SUBQ         $+32, SI
+	JG           loop325
+	VZEROUPPER
 	RET

@@ -12,9 +12,8 @@ func routinesFor(level isa.Level) routines {
 	r.blend, r.scale, r.signedSqrt = blendNEON, scaleNEON, signedSqrtNEON
 	r.addResidualBytes, r.addResidualFloats = addResidualBytesNEON, addResidualFloatsNEON
 	r.addMomentsBytes, r.addMomentsFloats, r.finishMoments = addMomentsBytesNEON, addMomentsFloatsNEON, finishMomentsNEON
-	r.prefetchLines = prefetchLinesNEON
 	r.largestGap, r.narrow, r.restore = largestGapNEON, narrowNEON, restoreNEON
-	r.centreWord, r.pack, r.centreFloats = centreWordNEON, packNEON, centreFloatsNEON
+	r.centreWord, r.widenRange, r.pack, r.centreFloats = centreWordNEON, widenRangeNEON, packNEON, centreFloatsNEON
 	r.scoreFloats, r.addDots = scoreFloatsNEON, addDotsNEON
 	r.reach, r.sift, r.gains = reachNEON, siftNEON, gainsNEON
 	r.pairDistancesBytes, r.pairDistancesFloats = pairDistancesBytesNEON, pairDistancesFloatsNEON
@@ -39,19 +38,19 @@ func scaleNEON(x []float32, s float32)
 func signedSqrtNEON(x []float32)
 func addResidualBytesNEON(sum []float32, x []uint8, word []float32)
 func addResidualFloatsNEON(sum, x, word []float32)
-func addMomentsBytesNEON(sum []float64, x []uint8, sign float64) (squares float64)
-func addMomentsFloatsNEON(sum []float64, x, origin []float32, sign float64) (squares float64)
+func addMomentsBytesNEON(squares []float64, sums []int32, moves []Move, x []uint8, width, dim, ahead int)
+func addMomentsFloatsNEON(squares, sums []float64, moves []Move, x, origins []float32, dim, ahead int)
 func finishMomentsNEON(mean []float32, sum []float64, origin, word []float32, count, share float64) (extra float64)
-func prefetchLinesNEON(x []uint8)
 
 func largestGapNEON(a, b []float32) (largest float32)
 func narrowNEON(steps []uint8, x, known []float32, inverse float32)
 func restoreNEON(dst, known []float32, steps []uint8, unit float32)
 
 func centreWordNEON(out, word, centre []float32) (squares, largest float32)
+func widenRangeNEON(low, high, x []float32)
 func roundWordNEON(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)
 
-func packNEON(panel []byteLine, rows []uint8, stride int)
+func packNEON(panel []byteLine, at *starts, offset int)
 func centreBytesNEON(norms *line, panel []byteLine, centre []uint8)
 func centreBytesDotProd(norms *line, panel []byteLine, centre []uint8)
 func centreFloatsNEON(norms *line, panel []line, centre []float32)
@@ -61,9 +60,9 @@ func scoreFloatsNEON(scores []line, list []int32, panel []line, words []float32,
 func addDotsNEON(scores []line, list []int32, panel []line, words []float32, stride int, ahead []uintptr)
 
 func reachNEON(radius, limit, floor, lowest, norms *line, s *slack)
-func siftNEON(hits []hit, word *[PanelRows]int32, scores []line, list []int32, limit *line) (count int, contested uint64)
-func pairDistancesBytesNEON(out []float32, pairs []pair, x []uint8, words []float32, dim int)
-func pairDistancesFloatsNEON(out []float32, pairs []pair, x, words []float32, dim int)
+func siftNEON(sets []setLine, place *[PanelRows]int32, scores []line, limit *line, most int32) (crowded uint64)
+func pairDistancesBytesNEON(out []float32, pairs []pair, at *starts, words []float32, dim int)
+func pairDistancesFloatsNEON(out []float32, pairs []pair, at *starts, words []float32, dim int)
 func gainsNEON(out []float32, scores []line, ceiling, weight *line)
 
 func measureGapsNEON(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)

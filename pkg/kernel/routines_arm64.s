@@ -429,143 +429,319 @@ again5:
 done6:
 	RET
 
-TEXT ·addMomentsBytesNEON(SB), NOSPLIT, $0-64
-	MOVD x_base+24(FP), R0
+TEXT ·addMomentsBytesNEON(SB), NOSPLIT, $0-120
 	VMOVQ $0xffffff01ffffff00, $0xffffff03ffffff02, V0
-	MOVD sum_base+0(FP), R1
-	FMOVD sign+48(FP), F1
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	MOVD squares_base+0(FP), R1
+	MOVD moves_base+48(FP), R2
+	MOVD moves_base+48(FP), R3
+	MOVD moves_len+56(FP), R4
+	MOVD ahead+112(FP), R5
+	SUBS $1, R5
+	BLT done3
+again2:
+	SUBS $1, R4
+	BLT fetched1
+	MOVD x_base+72(FP), R7
+	MOVD dim+104(FP), R8
+	MOVWU 0(R3), R6
+	MADD R8, R7, R6, R6
+	MOVD dim+104(FP), R7
+	MOVD $0, R8
+again4:
+	ADD R8<<0, R6, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD $64, R8
+	CMP R7, R8
+	BLT again4
+	ADD $-1, R6
+	ADD R7<<0, R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD $12, R3
+	SUBS $1, R5
+	BGE again2
+done3:
+fetched1:
+	MOVD moves_len+56(FP), R6
+	SUBS $1, R6
+	BLT done6
+again5:
+	MOVD $1, R7
+	SUBS $1, R7
+	BLT done9
+again8:
+	SUBS $1, R4
+	BLT fetched7
+	MOVD x_base+72(FP), R9
+	MOVD dim+104(FP), R10
+	MOVWU 0(R3), R8
+	MADD R10, R9, R8, R8
+	MOVD dim+104(FP), R9
+	MOVD $0, R10
+again10:
+	ADD R10<<0, R8, R11
+	PRFM 0(R11), PLDL1KEEP
+	ADD $64, R10
+	CMP R9, R10
+	BLT again10
+	ADD $-1, R8
+	ADD R9<<0, R8, R10
+	PRFM 0(R10), PLDL1KEEP
+	ADD $12, R3
+	SUBS $1, R7
+	BGE again8
+done9:
+fetched7:
+	MOVD x_base+72(FP), R9
+	MOVD dim+104(FP), R10
+	MOVWU 0(R2), R8
+	MADD R10, R9, R8, R8
+	MOVD R8, R0
+	MOVD sums_base+24(FP), R10
+	MOVD dim+104(FP), R11
+	LSL $2, R11
+	MOVWU 4(R2), R9
+	MADD R11, R10, R9, R9
+	FMOVS 8(R2), F1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
-	MOVD x_len+32(FP), R2
-	SUBS $8, R2
-	BLT done2
-again1:
-	FLDPQ 0(R1), (F6, F7)
-	FMOVS 0(R0), F8
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x4e69cc26 // fmla v6.2d, v1.2d, v9.2d
-	WORD $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
-	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
-	WORD $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	FSTPQ (F6, F7), 0(R1)
-	FLDPQ 32(R1), (F6, F7)
-	FMOVS 4(R0), F8
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x4e69cc26 // fmla v6.2d, v1.2d, v9.2d
-	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
-	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
-	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	FSTPQ (F6, F7), 32(R1)
-	ADD $8, R0
-	ADD $64, R1
-	SUBS $8, R2
-	BGE again1
-done2:
-	ADD $8, R2
-	SUBS $1, R2
-	BLT done4
-again3:
-	FMOVD 0(R1), F6
-	MOVBU 0(R0), R3
-	FMOVS R3, F7
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
-	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
-	WORD $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
-	FMOVD F6, 0(R1)
+	MOVD width+96(FP), R10
+	SUBS $16, R10
+	BLT done12
+again11:
+	FMOVS 0(R0), F6
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4ea694c2 // mla v2.4s, v6.4s, v6.4s
+	FMOVQ 0(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVQ F7, 0(R9)
+	FMOVS 4(R0), F6
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4ea694c3 // mla v3.4s, v6.4s, v6.4s
+	FMOVQ 16(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVQ F7, 16(R9)
+	FMOVS 8(R0), F6
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4ea694c4 // mla v4.4s, v6.4s, v6.4s
+	FMOVQ 32(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVQ F7, 32(R9)
+	FMOVS 12(R0), F6
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4ea694c5 // mla v5.4s, v6.4s, v6.4s
+	FMOVQ 48(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVQ F7, 48(R9)
+	ADD $16, R0
+	ADD $64, R9
+	SUBS $16, R10
+	BGE again11
+done12:
+	ADD $16, R10
+	SUBS $4, R10
+	BLT done14
+again13:
+	FMOVS 0(R0), F6
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4ea694c2 // mla v2.4s, v6.4s, v6.4s
+	FMOVQ 0(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVQ F7, 0(R9)
+	ADD $4, R0
+	ADD $16, R9
+	SUBS $4, R10
+	BGE again13
+done14:
+	ADD $4, R10
+	SUBS $1, R10
+	BLT done16
+again15:
+	MOVBU 0(R0), R11
+	FMOVS R11, F6
+	WORD $0x4ea694c2 // mla v2.4s, v6.4s, v6.4s
+	FMOVS 0(R9), F7
+	WORD $0x4ea194c7 // mla v7.4s, v6.4s, v1.4s
+	FMOVS F7, 0(R9)
 	ADD $1, R0
+	ADD $4, R9
+	SUBS $1, R10
+	BGE again15
+done16:
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	WORD $0x4eb1b846 // addv s6, v2.4s
+	FMOVS F6, R11
+	SCVTFWD R11, F7
+	FMOVD 0(R1), F8
+	FADDD F8, F7
+	FMOVD F7, 0(R1)
+	ADD $12, R2
 	ADD $8, R1
-	SUBS $1, R2
-	BGE again3
-done4:
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
-	FMOVD F2, squares+56(FP)
+	SUBS $1, R6
+	BGE again5
+done6:
 	RET
 
-TEXT ·addMomentsFloatsNEON(SB), NOSPLIT, $0-88
-	MOVD x_base+24(FP), R0
-	MOVD origin_base+48(FP), R1
-	MOVD sum_base+0(FP), R2
-	FMOVD sign+72(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+TEXT ·addMomentsFloatsNEON(SB), NOSPLIT, $0-136
+	MOVD squares_base+0(FP), R1
+	MOVD moves_base+48(FP), R2
+	MOVD moves_base+48(FP), R3
+	MOVD moves_len+56(FP), R4
+	MOVD ahead+128(FP), R5
+	SUBS $1, R5
+	BLT done3
+again2:
+	SUBS $1, R4
+	BLT fetched1
+	MOVD x_base+72(FP), R7
+	MOVD dim+120(FP), R8
+	LSL $2, R8
+	MOVWU 0(R3), R6
+	MADD R8, R7, R6, R6
+	MOVD dim+120(FP), R7
+	LSL $2, R7
+	MOVD $0, R8
+again4:
+	ADD R8<<0, R6, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD $64, R8
+	CMP R7, R8
+	BLT again4
+	ADD $-1, R6
+	ADD R7<<0, R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD $12, R3
+	SUBS $1, R5
+	BGE again2
+done3:
+fetched1:
+	MOVD moves_len+56(FP), R6
+	SUBS $1, R6
+	BLT done6
+again5:
+	MOVD $1, R7
+	SUBS $1, R7
+	BLT done9
+again8:
+	SUBS $1, R4
+	BLT fetched7
+	MOVD x_base+72(FP), R9
+	MOVD dim+120(FP), R10
+	LSL $2, R10
+	MOVWU 0(R3), R8
+	MADD R10, R9, R8, R8
+	MOVD dim+120(FP), R9
+	LSL $2, R9
+	MOVD $0, R10
+again10:
+	ADD R10<<0, R8, R11
+	PRFM 0(R11), PLDL1KEEP
+	ADD $64, R10
+	CMP R9, R10
+	BLT again10
+	ADD $-1, R8
+	ADD R9<<0, R8, R10
+	PRFM 0(R10), PLDL1KEEP
+	ADD $12, R3
+	SUBS $1, R7
+	BGE again8
+done9:
+fetched7:
+	MOVD x_base+72(FP), R9
+	MOVD dim+120(FP), R10
+	LSL $2, R10
+	MOVWU 0(R2), R8
+	MADD R10, R9, R8, R8
+	MOVD R8, R0
+	MOVD sums_base+24(FP), R10
+	MOVD dim+120(FP), R11
+	LSL $3, R11
+	MOVWU 4(R2), R9
+	MADD R11, R10, R9, R9
+	MOVD origins_base+96(FP), R11
+	MOVD dim+120(FP), R12
+	LSL $2, R12
+	MOVWU 4(R2), R10
+	MADD R12, R11, R10, R10
+	FMOVS 8(R2), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
-	MOVD x_len+32(FP), R3
-	SUBS $8, R3
-	BLT done2
-again1:
-	FLDPQ 0(R2), (F5, F6)
-	FMOVQ 0(R0), F7
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	MOVD dim+120(FP), R11
+	SUBS $8, R11
+	BLT done12
+again11:
+	FLDPQ 0(R9), (F5, F6)
+	FMOVQ 0(R10), F7
 	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
 	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
-	FMOVQ 0(R1), F9
+	FMOVQ 0(R0), F9
 	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
 	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
-	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
-	WORD $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
-	FSTPQ (F5, F6), 0(R2)
-	FLDPQ 32(R2), (F5, F6)
-	FMOVQ 16(R0), F7
+	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4e6acc05 // fmla v5.2d, v0.2d, v10.2d
+	WORD $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	WORD $0x4e69cc06 // fmla v6.2d, v0.2d, v9.2d
+	WORD $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
+	FSTPQ (F5, F6), 0(R9)
+	FLDPQ 32(R9), (F5, F6)
+	FMOVQ 16(R10), F7
 	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
 	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
-	FMOVQ 16(R1), F9
+	FMOVQ 16(R0), F9
 	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
 	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
-	WORD $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
-	WORD $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	FSTPQ (F5, F6), 32(R2)
+	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4e6acc05 // fmla v5.2d, v0.2d, v10.2d
+	WORD $0x4e6acd43 // fmla v3.2d, v10.2d, v10.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	WORD $0x4e69cc06 // fmla v6.2d, v0.2d, v9.2d
+	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
+	FSTPQ (F5, F6), 32(R9)
 	ADD $32, R0
-	ADD $32, R1
-	ADD $64, R2
-	SUBS $8, R3
-	BGE again1
-done2:
-	ADD $8, R3
-	SUBS $1, R3
-	BLT done4
-again3:
-	FMOVD 0(R2), F5
-	FMOVS 0(R0), F6
+	ADD $32, R10
+	ADD $64, R9
+	SUBS $8, R11
+	BGE again11
+done12:
+	ADD $8, R11
+	SUBS $1, R11
+	BLT done14
+again13:
+	FMOVD 0(R9), F5
+	FMOVS 0(R10), F6
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	FMOVS 0(R1), F7
+	FMOVS 0(R0), F7
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
-	WORD $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
-	FMOVD F5, 0(R2)
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cc05 // fmla v5.2d, v0.2d, v7.2d
+	WORD $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
+	FMOVD F5, 0(R9)
 	ADD $4, R0
-	ADD $4, R1
-	ADD $8, R2
-	SUBS $1, R3
-	BGE again3
-done4:
+	ADD $4, R10
+	ADD $8, R9
+	SUBS $1, R11
+	BGE again13
+done14:
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
-	FMOVD F1, squares+80(FP)
+	FMOVD F1, 0(R1)
+	ADD $12, R2
+	ADD $8, R1
+	SUBS $1, R6
+	BGE again5
+done6:
 	RET
 
 TEXT ·finishMomentsNEON(SB), NOSPLIT, $0-120
@@ -636,21 +812,6 @@ done4:
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
 	FMOVD F2, extra+112(FP)
-	RET
-
-TEXT ·prefetchLinesNEON(SB), NOSPLIT, $0-24
-	MOVD x_base+0(FP), R0
-	MOVD x_len+8(FP), R1
-	MOVD $0, R2
-again1:
-	ADD R2<<0, R0, R3
-	PRFM 0(R3), PLDL1KEEP
-	ADD $64, R2
-	CMP R1, R2
-	BLT again1
-	ADD $-1, R0
-	ADD R1<<0, R0, R2
-	PRFM 0(R2), PLDL1KEEP
 	RET
 
 TEXT ·largestGapNEON(SB), NOSPLIT, $0-52
@@ -913,6 +1074,84 @@ done6:
 	FMOVS F9, largest+76(FP)
 	RET
 
+TEXT ·widenRangeNEON(SB), NOSPLIT, $0-72
+	MOVD low_base+0(FP), R0
+	MOVD high_base+24(FP), R1
+	MOVD x_base+48(FP), R2
+	MOVD x_len+56(FP), R3
+	SUBS $16, R3
+	BLT done2
+again1:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVQ F1, 0(R0)
+	FMOVQ 0(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ 16(R2), F0
+	FMOVQ 16(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVQ F1, 16(R0)
+	FMOVQ 16(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 16(R1)
+	FMOVQ 32(R2), F0
+	FMOVQ 32(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVQ F1, 32(R0)
+	FMOVQ 32(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 32(R1)
+	FMOVQ 48(R2), F0
+	FMOVQ 48(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVQ F1, 48(R0)
+	FMOVQ 48(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 48(R1)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $16, R3
+	BGE again1
+done2:
+	ADD $16, R3
+	SUBS $4, R3
+	BLT done4
+again3:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVQ F1, 0(R0)
+	FMOVQ 0(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUBS $4, R3
+	BGE again3
+done4:
+	ADD $4, R3
+	SUBS $1, R3
+	BLT done6
+again5:
+	FMOVS 0(R2), F0
+	FMOVS 0(R0), F2
+	WORD $0x4ea0f441 // fmin v1.4s, v2.4s, v0.4s
+	FMOVS F1, 0(R0)
+	FMOVS 0(R1), F3
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVS F0, 0(R1)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BGE again5
+done6:
+	RET
+
 TEXT ·roundWordNEON(SB), NOSPLIT, $0-92
 	MOVD out_base+0(FP), R0
 	VMOVQ $0xffffff01ffffff00, $0xffffff03ffffff02, V0
@@ -1019,21 +1258,21 @@ done2:
 	FMOVS F17, dot+88(FP)
 	RET
 
-TEXT ·packNEON(SB), NOSPLIT, $0-56
+TEXT ·packNEON(SB), NOSPLIT, $0-40
 	MOVD panel_base+0(FP), R0
-	MOVD rows_base+24(FP), R1
-	MOVD stride+48(FP), R2
+	MOVD at+24(FP), R1
+	MOVD offset+32(FP), R2
 	MOVD $0, R3
 again1:
 	ADD R3<<0, R0, R4
-	MOVD R1, R5
-	ADD R2, R1
-	MOVD R1, R6
-	ADD R2, R1
-	MOVD R1, R7
-	ADD R2, R1
-	MOVD R1, R8
-	ADD R2, R1
+	MOVD.P 8(R1), R5
+	ADD R2, R5
+	MOVD.P 8(R1), R6
+	ADD R2, R6
+	MOVD.P 8(R1), R7
+	ADD R2, R7
+	MOVD.P 8(R1), R8
+	ADD R2, R8
 	MOVD panel_len+8(FP), R9
 	SUBS $4, R9
 	BLT done3
@@ -1235,6 +1474,7 @@ TEXT ·scoreBytesNEON(SB), NOSPLIT, $0-160
 	MOVD panel_base+48(FP), R4
 	MOVD ahead_base+136(FP), R5
 	MOVD ahead_len+144(FP), R6
+	LSL $2, R6
 	MOVD panel_len+56(FP), R7
 	LSL $2, R7
 	MOVD stride+96(FP), R8
@@ -1303,7 +1543,127 @@ again3:
 	WORD $0x4e040717 // dup v23.4s, v24.s[0]
 	ADD R17<<0, R4, R19
 	NEG R7, R20
-depth4:
+	CBNZ R17, quiet5
+	SUBS R7, R6
+	BLT quiet5
+fetching4:
+	FLDPQ 0(R19), (F24, F25)
+	FLDPQ 32(R19), (F26, F27)
+	FMOVS (R11)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba0 // sadalp v0.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba1 // sadalp v1.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba2 // sadalp v2.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba3 // sadalp v3.4s, v29.8h
+	FMOVS (R12)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba4 // sadalp v4.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba5 // sadalp v5.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba6 // sadalp v6.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba7 // sadalp v7.4s, v29.8h
+	FMOVS (R13)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba8 // sadalp v8.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606ba9 // sadalp v9.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606baa // sadalp v10.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bab // sadalp v11.4s, v29.8h
+	FMOVS (R14)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bac // sadalp v12.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bad // sadalp v13.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bae // sadalp v14.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606baf // sadalp v15.4s, v29.8h
+	FMOVS (R15)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb0 // sadalp v16.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb1 // sadalp v17.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb2 // sadalp v18.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb3 // sadalp v19.4s, v29.8h
+	FMOVS (R16)(R20), F28
+	WORD $0x4e04079c // dup v28.4s, v28.s[0]
+	WORD $0x0e3cc31d // smull v29.8h, v24.8b, v28.8b
+	WORD $0x4e3cc31e // smull2 v30.8h, v24.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb4 // sadalp v20.4s, v29.8h
+	WORD $0x0e3cc33d // smull v29.8h, v25.8b, v28.8b
+	WORD $0x4e3cc33e // smull2 v30.8h, v25.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb5 // sadalp v21.4s, v29.8h
+	WORD $0x0e3cc35d // smull v29.8h, v26.8b, v28.8b
+	WORD $0x4e3cc35e // smull2 v30.8h, v26.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb6 // sadalp v22.4s, v29.8h
+	WORD $0x0e3cc37d // smull v29.8h, v27.8b, v28.8b
+	WORD $0x4e3cc37e // smull2 v30.8h, v27.16b, v28.16b
+	WORD $0x4e7ebfbd // addp v29.8h, v29.8h, v30.8h
+	WORD $0x4e606bb7 // sadalp v23.4s, v29.8h
+	ADD $256, R19
+	MOVD.P 8(R5), R21
+	PRFM 0(R21), PLDL2KEEP
+	ADDS $4, R20
+	BNE fetching4
+	B multiplied6
+quiet5:
 	FLDPQ 0(R19), (F24, F25)
 	FLDPQ 32(R19), (F26, F27)
 	FMOVS (R11)(R20), F28
@@ -1416,7 +1776,8 @@ depth4:
 	WORD $0x4e606bb7 // sadalp v23.4s, v29.8h
 	ADD $256, R19
 	ADDS $4, R20
-	BNE depth4
+	BNE quiet5
+multiplied6:
 	ADD R17<<0, R3, R19
 	ADD R17<<0, R1, R20
 	FLDPQ 0(R20), (F24, F25)
@@ -1558,23 +1919,187 @@ depth4:
 	ADD $64, R17
 	CMP $256, R17
 	BLT again3
-	SUBS $6, R6
-	BLT fetched5
-	MOVD $0, R17
-again6:
-	MOVD.P 8(R5), R19
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 64(R19), PLDL2KEEP
-	PRFM 120(R19), PLDL2KEEP
-	ADD $1, R17
-	CMP $6, R17
-	BLT again6
-fetched5:
 	ADD $24, R2
 	ADD $1536, R3
 	SUBS $6, R10
 	BGE again1
 done2:
+	ADD $6, R10
+	SUBS $2, R10
+	BLT done8
+again7:
+	MOVWU 0(R2), R11
+	MADD R8, R9, R11, R11
+	MOVWU 4(R2), R12
+	MADD R8, R9, R12, R12
+	MOVD $0, R13
+again9:
+	MOVWU 0(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040500 // dup v0.4s, v8.s[0]
+	WORD $0x4e040501 // dup v1.4s, v8.s[0]
+	WORD $0x4e040502 // dup v2.4s, v8.s[0]
+	WORD $0x4e040503 // dup v3.4s, v8.s[0]
+	MOVWU 4(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040504 // dup v4.4s, v8.s[0]
+	WORD $0x4e040505 // dup v5.4s, v8.s[0]
+	WORD $0x4e040506 // dup v6.4s, v8.s[0]
+	WORD $0x4e040507 // dup v7.4s, v8.s[0]
+	ADD R13<<0, R4, R14
+	NEG R7, R15
+	CBNZ R13, quiet11
+	SUBS R7, R6
+	BLT quiet11
+fetching10:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	WORD $0x0e2cc10d // smull v13.8h, v8.8b, v12.8b
+	WORD $0x4e2cc10e // smull2 v14.8h, v8.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a0 // sadalp v0.4s, v13.8h
+	WORD $0x0e2cc12d // smull v13.8h, v9.8b, v12.8b
+	WORD $0x4e2cc12e // smull2 v14.8h, v9.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a1 // sadalp v1.4s, v13.8h
+	WORD $0x0e2cc14d // smull v13.8h, v10.8b, v12.8b
+	WORD $0x4e2cc14e // smull2 v14.8h, v10.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a2 // sadalp v2.4s, v13.8h
+	WORD $0x0e2cc16d // smull v13.8h, v11.8b, v12.8b
+	WORD $0x4e2cc16e // smull2 v14.8h, v11.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a3 // sadalp v3.4s, v13.8h
+	FMOVS (R12)(R15), F12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	WORD $0x0e2cc10d // smull v13.8h, v8.8b, v12.8b
+	WORD $0x4e2cc10e // smull2 v14.8h, v8.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a4 // sadalp v4.4s, v13.8h
+	WORD $0x0e2cc12d // smull v13.8h, v9.8b, v12.8b
+	WORD $0x4e2cc12e // smull2 v14.8h, v9.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a5 // sadalp v5.4s, v13.8h
+	WORD $0x0e2cc14d // smull v13.8h, v10.8b, v12.8b
+	WORD $0x4e2cc14e // smull2 v14.8h, v10.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a6 // sadalp v6.4s, v13.8h
+	WORD $0x0e2cc16d // smull v13.8h, v11.8b, v12.8b
+	WORD $0x4e2cc16e // smull2 v14.8h, v11.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a7 // sadalp v7.4s, v13.8h
+	ADD $256, R14
+	MOVD.P 8(R5), R16
+	PRFM 0(R16), PLDL2KEEP
+	ADDS $4, R15
+	BNE fetching10
+	B multiplied12
+quiet11:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	WORD $0x0e2cc10d // smull v13.8h, v8.8b, v12.8b
+	WORD $0x4e2cc10e // smull2 v14.8h, v8.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a0 // sadalp v0.4s, v13.8h
+	WORD $0x0e2cc12d // smull v13.8h, v9.8b, v12.8b
+	WORD $0x4e2cc12e // smull2 v14.8h, v9.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a1 // sadalp v1.4s, v13.8h
+	WORD $0x0e2cc14d // smull v13.8h, v10.8b, v12.8b
+	WORD $0x4e2cc14e // smull2 v14.8h, v10.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a2 // sadalp v2.4s, v13.8h
+	WORD $0x0e2cc16d // smull v13.8h, v11.8b, v12.8b
+	WORD $0x4e2cc16e // smull2 v14.8h, v11.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a3 // sadalp v3.4s, v13.8h
+	FMOVS (R12)(R15), F12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	WORD $0x0e2cc10d // smull v13.8h, v8.8b, v12.8b
+	WORD $0x4e2cc10e // smull2 v14.8h, v8.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a4 // sadalp v4.4s, v13.8h
+	WORD $0x0e2cc12d // smull v13.8h, v9.8b, v12.8b
+	WORD $0x4e2cc12e // smull2 v14.8h, v9.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a5 // sadalp v5.4s, v13.8h
+	WORD $0x0e2cc14d // smull v13.8h, v10.8b, v12.8b
+	WORD $0x4e2cc14e // smull2 v14.8h, v10.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a6 // sadalp v6.4s, v13.8h
+	WORD $0x0e2cc16d // smull v13.8h, v11.8b, v12.8b
+	WORD $0x4e2cc16e // smull2 v14.8h, v11.16b, v12.16b
+	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
+	WORD $0x4e6069a7 // sadalp v7.4s, v13.8h
+	ADD $256, R14
+	ADDS $4, R15
+	BNE quiet11
+multiplied12:
+	ADD R13<<0, R3, R14
+	ADD R13<<0, R1, R15
+	FLDPQ 0(R15), (F8, F9)
+	FLDPQ 32(R15), (F10, F11)
+	MOVWU 0(R2), R16
+	ADD R16<<4, R0, R16
+	FMOVS 4(R16), F12
+	FMOVS 8(R16), F13
+	WORD $0x4e21d80e // scvtf v14.4s, v0.4s
+	WORD $0x4e0405a0 // dup v0.4s, v13.s[0]
+	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d82e // scvtf v14.4s, v1.4s
+	WORD $0x4e0405a1 // dup v1.4s, v13.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d84e // scvtf v14.4s, v2.4s
+	WORD $0x4e0405a2 // dup v2.4s, v13.s[0]
+	WORD $0x4f8c11c2 // fmla v2.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d86e // scvtf v14.4s, v3.4s
+	WORD $0x4e0405a3 // dup v3.4s, v13.s[0]
+	WORD $0x4f8c11c3 // fmla v3.4s, v14.4s, v12.s[0]
+	FSTPQ (F0, F1), 0(R14)
+	FSTPQ (F2, F3), 32(R14)
+	WORD $0x4ea0f508 // fmin v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1f529 // fmin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2f54a // fmin v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	MOVWU 4(R2), R16
+	ADD R16<<4, R0, R16
+	FMOVS 4(R16), F12
+	FMOVS 8(R16), F13
+	WORD $0x4e21d88e // scvtf v14.4s, v4.4s
+	WORD $0x4e0405a4 // dup v4.4s, v13.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ae // scvtf v14.4s, v5.4s
+	WORD $0x4e0405a5 // dup v5.4s, v13.s[0]
+	WORD $0x4f8c11c5 // fmla v5.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ce // scvtf v14.4s, v6.4s
+	WORD $0x4e0405a6 // dup v6.4s, v13.s[0]
+	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ee // scvtf v14.4s, v7.4s
+	WORD $0x4e0405a7 // dup v7.4s, v13.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	FSTPQ (F4, F5), 256(R14)
+	FSTPQ (F6, F7), 288(R14)
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4ea5f529 // fmin v9.4s, v9.4s, v5.4s
+	WORD $0x4ea6f54a // fmin v10.4s, v10.4s, v6.4s
+	WORD $0x4ea7f56b // fmin v11.4s, v11.4s, v7.4s
+	FSTPQ (F8, F9), 0(R15)
+	FSTPQ (F10, F11), 32(R15)
+	ADD $64, R13
+	CMP $256, R13
+	BLT again9
+	ADD $8, R2
+	ADD $512, R3
+	SUBS $2, R10
+	BGE again7
+done8:
+	ADD $2, R10
 	RET
 
 TEXT ·scoreBytesDotProd(SB), NOSPLIT, $0-160
@@ -1585,6 +2110,7 @@ TEXT ·scoreBytesDotProd(SB), NOSPLIT, $0-160
 	MOVD panel_base+48(FP), R4
 	MOVD ahead_base+136(FP), R5
 	MOVD ahead_len+144(FP), R6
+	LSL $2, R6
 	MOVD panel_len+56(FP), R7
 	LSL $2, R7
 	MOVD stride+96(FP), R8
@@ -1653,7 +2179,49 @@ again3:
 	WORD $0x4e040717 // dup v23.4s, v24.s[0]
 	ADD R17<<0, R4, R19
 	NEG R7, R20
-depth4:
+	CBNZ R17, quiet5
+	SUBS R7, R6
+	BLT quiet5
+fetching4:
+	FLDPQ 0(R19), (F24, F25)
+	FLDPQ 32(R19), (F26, F27)
+	FMOVS (R11)(R20), F28
+	WORD $0x4f9ce300 // sdot v0.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce321 // sdot v1.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce342 // sdot v2.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce363 // sdot v3.4s, v27.16b, v28.4b[0]
+	FMOVS (R12)(R20), F28
+	WORD $0x4f9ce304 // sdot v4.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce325 // sdot v5.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce346 // sdot v6.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce367 // sdot v7.4s, v27.16b, v28.4b[0]
+	FMOVS (R13)(R20), F28
+	WORD $0x4f9ce308 // sdot v8.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce329 // sdot v9.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce34a // sdot v10.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce36b // sdot v11.4s, v27.16b, v28.4b[0]
+	FMOVS (R14)(R20), F28
+	WORD $0x4f9ce30c // sdot v12.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce32d // sdot v13.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce34e // sdot v14.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce36f // sdot v15.4s, v27.16b, v28.4b[0]
+	FMOVS (R15)(R20), F28
+	WORD $0x4f9ce310 // sdot v16.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce331 // sdot v17.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce352 // sdot v18.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce373 // sdot v19.4s, v27.16b, v28.4b[0]
+	FMOVS (R16)(R20), F28
+	WORD $0x4f9ce314 // sdot v20.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce335 // sdot v21.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce356 // sdot v22.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce377 // sdot v23.4s, v27.16b, v28.4b[0]
+	ADD $256, R19
+	MOVD.P 8(R5), R21
+	PRFM 0(R21), PLDL2KEEP
+	ADDS $4, R20
+	BNE fetching4
+	B multiplied6
+quiet5:
 	FLDPQ 0(R19), (F24, F25)
 	FLDPQ 32(R19), (F26, F27)
 	FMOVS (R11)(R20), F28
@@ -1688,7 +2256,8 @@ depth4:
 	WORD $0x4f9ce377 // sdot v23.4s, v27.16b, v28.4b[0]
 	ADD $256, R19
 	ADDS $4, R20
-	BNE depth4
+	BNE quiet5
+multiplied6:
 	ADD R17<<0, R3, R19
 	ADD R17<<0, R1, R20
 	FLDPQ 0(R20), (F24, F25)
@@ -1830,23 +2399,135 @@ depth4:
 	ADD $64, R17
 	CMP $256, R17
 	BLT again3
-	SUBS $6, R6
-	BLT fetched5
-	MOVD $0, R17
-again6:
-	MOVD.P 8(R5), R19
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 64(R19), PLDL2KEEP
-	PRFM 120(R19), PLDL2KEEP
-	ADD $1, R17
-	CMP $6, R17
-	BLT again6
-fetched5:
 	ADD $24, R2
 	ADD $1536, R3
 	SUBS $6, R10
 	BGE again1
 done2:
+	ADD $6, R10
+	SUBS $2, R10
+	BLT done8
+again7:
+	MOVWU 0(R2), R11
+	MADD R8, R9, R11, R11
+	MOVWU 4(R2), R12
+	MADD R8, R9, R12, R12
+	MOVD $0, R13
+again9:
+	MOVWU 0(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040500 // dup v0.4s, v8.s[0]
+	WORD $0x4e040501 // dup v1.4s, v8.s[0]
+	WORD $0x4e040502 // dup v2.4s, v8.s[0]
+	WORD $0x4e040503 // dup v3.4s, v8.s[0]
+	MOVWU 4(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040504 // dup v4.4s, v8.s[0]
+	WORD $0x4e040505 // dup v5.4s, v8.s[0]
+	WORD $0x4e040506 // dup v6.4s, v8.s[0]
+	WORD $0x4e040507 // dup v7.4s, v8.s[0]
+	ADD R13<<0, R4, R14
+	NEG R7, R15
+	CBNZ R13, quiet11
+	SUBS R7, R6
+	BLT quiet11
+fetching10:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4f8ce100 // sdot v0.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce121 // sdot v1.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce142 // sdot v2.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce163 // sdot v3.4s, v11.16b, v12.4b[0]
+	FMOVS (R12)(R15), F12
+	WORD $0x4f8ce104 // sdot v4.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce125 // sdot v5.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce146 // sdot v6.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce167 // sdot v7.4s, v11.16b, v12.4b[0]
+	ADD $256, R14
+	MOVD.P 8(R5), R16
+	PRFM 0(R16), PLDL2KEEP
+	ADDS $4, R15
+	BNE fetching10
+	B multiplied12
+quiet11:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4f8ce100 // sdot v0.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce121 // sdot v1.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce142 // sdot v2.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce163 // sdot v3.4s, v11.16b, v12.4b[0]
+	FMOVS (R12)(R15), F12
+	WORD $0x4f8ce104 // sdot v4.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce125 // sdot v5.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce146 // sdot v6.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce167 // sdot v7.4s, v11.16b, v12.4b[0]
+	ADD $256, R14
+	ADDS $4, R15
+	BNE quiet11
+multiplied12:
+	ADD R13<<0, R3, R14
+	ADD R13<<0, R1, R15
+	FLDPQ 0(R15), (F8, F9)
+	FLDPQ 32(R15), (F10, F11)
+	MOVWU 0(R2), R16
+	ADD R16<<4, R0, R16
+	FMOVS 4(R16), F12
+	FMOVS 8(R16), F13
+	WORD $0x4e21d80e // scvtf v14.4s, v0.4s
+	WORD $0x4e0405a0 // dup v0.4s, v13.s[0]
+	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d82e // scvtf v14.4s, v1.4s
+	WORD $0x4e0405a1 // dup v1.4s, v13.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d84e // scvtf v14.4s, v2.4s
+	WORD $0x4e0405a2 // dup v2.4s, v13.s[0]
+	WORD $0x4f8c11c2 // fmla v2.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d86e // scvtf v14.4s, v3.4s
+	WORD $0x4e0405a3 // dup v3.4s, v13.s[0]
+	WORD $0x4f8c11c3 // fmla v3.4s, v14.4s, v12.s[0]
+	FSTPQ (F0, F1), 0(R14)
+	FSTPQ (F2, F3), 32(R14)
+	WORD $0x4ea0f508 // fmin v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1f529 // fmin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2f54a // fmin v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	MOVWU 4(R2), R16
+	ADD R16<<4, R0, R16
+	FMOVS 4(R16), F12
+	FMOVS 8(R16), F13
+	WORD $0x4e21d88e // scvtf v14.4s, v4.4s
+	WORD $0x4e0405a4 // dup v4.4s, v13.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ae // scvtf v14.4s, v5.4s
+	WORD $0x4e0405a5 // dup v5.4s, v13.s[0]
+	WORD $0x4f8c11c5 // fmla v5.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ce // scvtf v14.4s, v6.4s
+	WORD $0x4e0405a6 // dup v6.4s, v13.s[0]
+	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
+	WORD $0x4e21d8ee // scvtf v14.4s, v7.4s
+	WORD $0x4e0405a7 // dup v7.4s, v13.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	FSTPQ (F4, F5), 256(R14)
+	FSTPQ (F6, F7), 288(R14)
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4ea5f529 // fmin v9.4s, v9.4s, v5.4s
+	WORD $0x4ea6f54a // fmin v10.4s, v10.4s, v6.4s
+	WORD $0x4ea7f56b // fmin v11.4s, v11.4s, v7.4s
+	FSTPQ (F8, F9), 0(R15)
+	FSTPQ (F10, F11), 32(R15)
+	ADD $64, R13
+	CMP $256, R13
+	BLT again9
+	ADD $8, R2
+	ADD $512, R3
+	SUBS $2, R10
+	BGE again7
+done8:
+	ADD $2, R10
 	RET
 
 TEXT ·scoreFloatsNEON(SB), NOSPLIT, $0-160
@@ -1857,6 +2538,7 @@ TEXT ·scoreFloatsNEON(SB), NOSPLIT, $0-160
 	MOVD panel_base+48(FP), R4
 	MOVD ahead_base+136(FP), R5
 	MOVD ahead_len+144(FP), R6
+	LSL $2, R6
 	MOVD panel_len+56(FP), R7
 	LSL $2, R7
 	MOVD stride+96(FP), R8
@@ -1925,7 +2607,49 @@ again3:
 	WORD $0x4e040717 // dup v23.4s, v24.s[0]
 	ADD R17<<0, R4, R19
 	NEG R7, R20
-depth4:
+	CBNZ R17, quiet5
+	SUBS R7, R6
+	BLT quiet5
+fetching4:
+	FLDPQ 0(R19), (F24, F25)
+	FLDPQ 32(R19), (F26, F27)
+	FMOVS (R11)(R20), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R12)(R20), F28
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	FMOVS (R13)(R20), F28
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	FMOVS (R14)(R20), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
+	FMOVS (R15)(R20), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R16)(R20), F28
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	ADD $256, R19
+	MOVD.P 8(R5), R21
+	PRFM 0(R21), PLDL2KEEP
+	ADDS $4, R20
+	BNE fetching4
+	B multiplied6
+quiet5:
 	FLDPQ 0(R19), (F24, F25)
 	FLDPQ 32(R19), (F26, F27)
 	FMOVS (R11)(R20), F28
@@ -1960,7 +2684,8 @@ depth4:
 	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
 	ADD $256, R19
 	ADDS $4, R20
-	BNE depth4
+	BNE quiet5
+multiplied6:
 	ADD R17<<0, R3, R19
 	ADD R17<<0, R1, R20
 	FLDPQ 0(R20), (F24, F25)
@@ -2006,23 +2731,103 @@ depth4:
 	ADD $64, R17
 	CMP $256, R17
 	BLT again3
-	SUBS $6, R6
-	BLT fetched5
-	MOVD $0, R17
-again6:
-	MOVD.P 8(R5), R19
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 64(R19), PLDL2KEEP
-	PRFM 120(R19), PLDL2KEEP
-	ADD $1, R17
-	CMP $6, R17
-	BLT again6
-fetched5:
 	ADD $24, R2
 	ADD $1536, R3
 	SUBS $6, R10
 	BGE again1
 done2:
+	ADD $6, R10
+	SUBS $2, R10
+	BLT done8
+again7:
+	MOVWU 0(R2), R11
+	MADD R8, R9, R11, R11
+	MOVWU 4(R2), R12
+	MADD R8, R9, R12, R12
+	MOVD $0, R13
+again9:
+	MOVWU 0(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040500 // dup v0.4s, v8.s[0]
+	WORD $0x4e040501 // dup v1.4s, v8.s[0]
+	WORD $0x4e040502 // dup v2.4s, v8.s[0]
+	WORD $0x4e040503 // dup v3.4s, v8.s[0]
+	MOVWU 4(R2), R14
+	ADD R14<<4, R0, R14
+	FMOVS 0(R14), F8
+	WORD $0x4e040504 // dup v4.4s, v8.s[0]
+	WORD $0x4e040505 // dup v5.4s, v8.s[0]
+	WORD $0x4e040506 // dup v6.4s, v8.s[0]
+	WORD $0x4e040507 // dup v7.4s, v8.s[0]
+	ADD R13<<0, R4, R14
+	NEG R7, R15
+	CBNZ R13, quiet11
+	SUBS R7, R6
+	BLT quiet11
+fetching10:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R12)(R15), F12
+	WORD $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD $256, R14
+	MOVD.P 8(R5), R16
+	PRFM 0(R16), PLDL2KEEP
+	ADDS $4, R15
+	BNE fetching10
+	B multiplied12
+quiet11:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVS (R11)(R15), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R12)(R15), F12
+	WORD $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD $256, R14
+	ADDS $4, R15
+	BNE quiet11
+multiplied12:
+	ADD R13<<0, R3, R14
+	ADD R13<<0, R1, R15
+	FLDPQ 0(R15), (F8, F9)
+	FLDPQ 32(R15), (F10, F11)
+	FSTPQ (F0, F1), 0(R14)
+	FSTPQ (F2, F3), 32(R14)
+	WORD $0x4ea0f508 // fmin v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1f529 // fmin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2f54a // fmin v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	FSTPQ (F4, F5), 256(R14)
+	FSTPQ (F6, F7), 288(R14)
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4ea5f529 // fmin v9.4s, v9.4s, v5.4s
+	WORD $0x4ea6f54a // fmin v10.4s, v10.4s, v6.4s
+	WORD $0x4ea7f56b // fmin v11.4s, v11.4s, v7.4s
+	FSTPQ (F8, F9), 0(R15)
+	FSTPQ (F10, F11), 32(R15)
+	ADD $64, R13
+	CMP $256, R13
+	BLT again9
+	ADD $8, R2
+	ADD $512, R3
+	SUBS $2, R10
+	BGE again7
+done8:
+	ADD $2, R10
 	RET
 
 TEXT ·addDotsNEON(SB), NOSPLIT, $0-128
@@ -2031,6 +2836,7 @@ TEXT ·addDotsNEON(SB), NOSPLIT, $0-128
 	MOVD panel_base+48(FP), R2
 	MOVD ahead_base+104(FP), R3
 	MOVD ahead_len+112(FP), R4
+	LSL $2, R4
 	MOVD panel_len+56(FP), R5
 	LSL $2, R5
 	MOVD stride+96(FP), R6
@@ -2087,7 +2893,49 @@ again3:
 	WORD $0x4e040717 // dup v23.4s, v24.s[0]
 	ADD R15<<0, R2, R16
 	NEG R5, R17
-depth4:
+	CBNZ R15, quiet5
+	SUBS R5, R4
+	BLT quiet5
+fetching4:
+	FLDPQ 0(R16), (F24, F25)
+	FLDPQ 32(R16), (F26, F27)
+	FMOVS (R9)(R17), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R10)(R17), F28
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R17), F28
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	FMOVS (R12)(R17), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
+	FMOVS (R13)(R17), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R14)(R17), F28
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	ADD $256, R16
+	MOVD.P 8(R3), R19
+	PRFM 0(R19), PLDL2KEEP
+	ADDS $4, R17
+	BNE fetching4
+	B multiplied6
+quiet5:
 	FLDPQ 0(R16), (F24, F25)
 	FLDPQ 32(R16), (F26, F27)
 	FMOVS (R9)(R17), F28
@@ -2122,7 +2970,8 @@ depth4:
 	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
 	ADD $256, R16
 	ADDS $4, R17
-	BNE depth4
+	BNE quiet5
+multiplied6:
 	ADD R15<<0, R1, R16
 	FLDPQ 0(R16), (F24, F25)
 	FLDPQ 32(R16), (F26, F27)
@@ -2181,23 +3030,100 @@ depth4:
 	ADD $64, R15
 	CMP $256, R15
 	BLT again3
-	SUBS $6, R4
-	BLT fetched5
-	MOVD $0, R15
-again6:
-	MOVD.P 8(R3), R16
-	PRFM 0(R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
-	PRFM 120(R16), PLDL2KEEP
-	ADD $1, R15
-	CMP $6, R15
-	BLT again6
-fetched5:
 	ADD $24, R0
 	ADD $1536, R1
 	SUBS $6, R8
 	BGE again1
 done2:
+	ADD $6, R8
+	SUBS $2, R8
+	BLT done8
+again7:
+	MOVWU 0(R0), R9
+	MADD R6, R7, R9, R9
+	MOVWU 4(R0), R10
+	MADD R6, R7, R10, R10
+	MOVD $0, R11
+again9:
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x4e040500 // dup v0.4s, v8.s[0]
+	WORD $0x4e040501 // dup v1.4s, v8.s[0]
+	WORD $0x4e040502 // dup v2.4s, v8.s[0]
+	WORD $0x4e040503 // dup v3.4s, v8.s[0]
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x4e040504 // dup v4.4s, v8.s[0]
+	WORD $0x4e040505 // dup v5.4s, v8.s[0]
+	WORD $0x4e040506 // dup v6.4s, v8.s[0]
+	WORD $0x4e040507 // dup v7.4s, v8.s[0]
+	ADD R11<<0, R2, R12
+	NEG R5, R13
+	CBNZ R11, quiet11
+	SUBS R5, R4
+	BLT quiet11
+fetching10:
+	FLDPQ 0(R12), (F8, F9)
+	FLDPQ 32(R12), (F10, F11)
+	FMOVS (R9)(R13), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R10)(R13), F12
+	WORD $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD $256, R12
+	MOVD.P 8(R3), R14
+	PRFM 0(R14), PLDL2KEEP
+	ADDS $4, R13
+	BNE fetching10
+	B multiplied12
+quiet11:
+	FLDPQ 0(R12), (F8, F9)
+	FLDPQ 32(R12), (F10, F11)
+	FMOVS (R9)(R13), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R10)(R13), F12
+	WORD $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD $256, R12
+	ADDS $4, R13
+	BNE quiet11
+multiplied12:
+	ADD R11<<0, R1, R12
+	FLDPQ 0(R12), (F8, F9)
+	FLDPQ 32(R12), (F10, F11)
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FSTPQ (F0, F1), 0(R12)
+	FSTPQ (F2, F3), 32(R12)
+	ADD $256, R12
+	FLDPQ 0(R12), (F8, F9)
+	FLDPQ 32(R12), (F10, F11)
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FSTPQ (F4, F5), 0(R12)
+	FSTPQ (F6, F7), 32(R12)
+	ADD $256, R12
+	ADD $64, R11
+	CMP $256, R11
+	BLT again9
+	ADD $8, R0
+	ADD $512, R1
+	SUBS $2, R8
+	BGE again7
+done8:
+	ADD $2, R8
 	RET
 
 TEXT ·reachNEON(SB), NOSPLIT, $0-48
@@ -2260,150 +3186,328 @@ again1:
 done2:
 	RET
 
-TEXT ·siftNEON(SB), NOSPLIT, $0-104
-	MOVD hits_base+0(FP), R0
-	MOVD limit+80(FP), R1
-	WORD $0x6f00e400 // movi v0.2d, #0
-	WORD $0x6f00e401 // movi v1.2d, #0
-	WORD $0x6f00e402 // movi v2.2d, #0
-	WORD $0x6f00e403 // movi v3.2d, #0
-	WORD $0x6f00e404 // movi v4.2d, #0
-	WORD $0x6f00e405 // movi v5.2d, #0
-	WORD $0x6f00e406 // movi v6.2d, #0
+TEXT ·siftNEON(SB), NOSPLIT, $0-80
+	VMOVQ $0x8040201008040201, $0x8040201008040201, V0
+	VMOVQ $0x100000001, $0x100000001, V1
+	FMOVS most+64(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x6f00e40a // movi v10.2d, #0
-	WORD $0x6f00e40b // movi v11.2d, #0
-	WORD $0x6f00e40c // movi v12.2d, #0
-	WORD $0x6f00e40d // movi v13.2d, #0
-	WORD $0x6f00e40e // movi v14.2d, #0
+	MOVD sets_base+0(FP), R0
+	MOVD scores_base+32(FP), R1
+	MOVD scores_len+40(FP), R2
+	MOVD limit+56(FP), R3
+	FLDPQ 0(R3), (F11, F12)
+	FLDPQ 32(R3), (F13, F14)
 	WORD $0x6f00e40f // movi v15.2d, #0
-	VMOVQ $0x8040201008040201, $0x8040201008040201, V16
-	MOVD $0, R2
-	MOVD $0, R3
-	MOVD $0, R4
-	MOVD list_base+56(FP), R5
-	MOVD scores_base+32(FP), R6
-	MOVD list_len+64(FP), R7
-	SUBS $1, R7
-	BLT done2
-again1:
-	FMOVS 0(R5), F17
-	WORD $0x4e040631 // dup v17.4s, v17.s[0]
-	FLDPQ 0(R6), (F22, F23)
-	FLDPQ 32(R6), (F24, F25)
-	FLDPQ 0(R1), (F26, F27)
-	FLDPQ 32(R1), (F28, F29)
-	WORD $0x6e36e756 // fcmge v22.4s, v26.4s, v22.4s
-	WORD $0x6eb61e20 // bit v0.16b, v17.16b, v22.16b
-	WORD $0x6e37e777 // fcmge v23.4s, v27.4s, v23.4s
-	WORD $0x6eb71e21 // bit v1.16b, v17.16b, v23.16b
-	WORD $0x6e38e798 // fcmge v24.4s, v28.4s, v24.4s
-	WORD $0x6eb81e22 // bit v2.16b, v17.16b, v24.16b
-	WORD $0x6e39e7b9 // fcmge v25.4s, v29.4s, v25.4s
-	WORD $0x6eb91e23 // bit v3.16b, v17.16b, v25.16b
-	WORD $0x4e571ad6 // uzp1 v22.8h, v22.8h, v23.8h
-	WORD $0x4e591b18 // uzp1 v24.8h, v24.8h, v25.8h
-	WORD $0x4e181ad6 // uzp1 v22.16b, v22.16b, v24.16b
-	WORD $0x4e301ed2 // and v18.16b, v22.16b, v16.16b
-	FLDPQ 64(R6), (F22, F23)
-	FLDPQ 96(R6), (F24, F25)
-	FLDPQ 64(R1), (F26, F27)
-	FLDPQ 96(R1), (F28, F29)
-	WORD $0x6e36e756 // fcmge v22.4s, v26.4s, v22.4s
-	WORD $0x6eb61e24 // bit v4.16b, v17.16b, v22.16b
-	WORD $0x6e37e777 // fcmge v23.4s, v27.4s, v23.4s
-	WORD $0x6eb71e25 // bit v5.16b, v17.16b, v23.16b
-	WORD $0x6e38e798 // fcmge v24.4s, v28.4s, v24.4s
-	WORD $0x6eb81e26 // bit v6.16b, v17.16b, v24.16b
-	WORD $0x6e39e7b9 // fcmge v25.4s, v29.4s, v25.4s
-	WORD $0x6eb91e27 // bit v7.16b, v17.16b, v25.16b
-	WORD $0x4e571ad6 // uzp1 v22.8h, v22.8h, v23.8h
-	WORD $0x4e591b18 // uzp1 v24.8h, v24.8h, v25.8h
-	WORD $0x4e181ad6 // uzp1 v22.16b, v22.16b, v24.16b
-	WORD $0x4e301ed3 // and v19.16b, v22.16b, v16.16b
-	FLDPQ 128(R6), (F22, F23)
-	FLDPQ 160(R6), (F24, F25)
-	FLDPQ 128(R1), (F26, F27)
-	FLDPQ 160(R1), (F28, F29)
-	WORD $0x6e36e756 // fcmge v22.4s, v26.4s, v22.4s
-	WORD $0x6eb61e28 // bit v8.16b, v17.16b, v22.16b
-	WORD $0x6e37e777 // fcmge v23.4s, v27.4s, v23.4s
-	WORD $0x6eb71e29 // bit v9.16b, v17.16b, v23.16b
-	WORD $0x6e38e798 // fcmge v24.4s, v28.4s, v24.4s
-	WORD $0x6eb81e2a // bit v10.16b, v17.16b, v24.16b
-	WORD $0x6e39e7b9 // fcmge v25.4s, v29.4s, v25.4s
-	WORD $0x6eb91e2b // bit v11.16b, v17.16b, v25.16b
-	WORD $0x4e571ad6 // uzp1 v22.8h, v22.8h, v23.8h
-	WORD $0x4e591b18 // uzp1 v24.8h, v24.8h, v25.8h
-	WORD $0x4e181ad6 // uzp1 v22.16b, v22.16b, v24.16b
-	WORD $0x4e301ed4 // and v20.16b, v22.16b, v16.16b
-	FLDPQ 192(R6), (F22, F23)
-	FLDPQ 224(R6), (F24, F25)
-	FLDPQ 192(R1), (F26, F27)
-	FLDPQ 224(R1), (F28, F29)
-	WORD $0x6e36e756 // fcmge v22.4s, v26.4s, v22.4s
-	WORD $0x6eb61e2c // bit v12.16b, v17.16b, v22.16b
-	WORD $0x6e37e777 // fcmge v23.4s, v27.4s, v23.4s
-	WORD $0x6eb71e2d // bit v13.16b, v17.16b, v23.16b
-	WORD $0x6e38e798 // fcmge v24.4s, v28.4s, v24.4s
-	WORD $0x6eb81e2e // bit v14.16b, v17.16b, v24.16b
-	WORD $0x6e39e7b9 // fcmge v25.4s, v29.4s, v25.4s
-	WORD $0x6eb91e2f // bit v15.16b, v17.16b, v25.16b
-	WORD $0x4e571ad6 // uzp1 v22.8h, v22.8h, v23.8h
-	WORD $0x4e591b18 // uzp1 v24.8h, v24.8h, v25.8h
-	WORD $0x4e181ad6 // uzp1 v22.16b, v22.16b, v24.16b
-	WORD $0x4e301ed5 // and v21.16b, v22.16b, v16.16b
-	WORD $0x4e33be52 // addp v18.16b, v18.16b, v19.16b
-	WORD $0x4e35be94 // addp v20.16b, v20.16b, v21.16b
-	WORD $0x4e34be52 // addp v18.16b, v18.16b, v20.16b
-	WORD $0x4e32be52 // addp v18.16b, v18.16b, v18.16b
-	FMOVD F18, R8
-	MOVWU 0(R5), R9
-	ADD R2<<4, R0, R10
-	STP (R8, R9), 0(R10)
-	CMP $0, R8
-	CINC NE, R2, R2
-	AND R8, R3, R11
-	ORR R11, R4
-	ORR R8, R3
-	ADD $4, R5
-	ADD $256, R6
-	SUBS $1, R7
-	BGE again1
-done2:
-	MOVD word+24(FP), R8
-	FSTPQ (F0, F1), 0(R8)
-	FSTPQ (F2, F3), 32(R8)
-	FSTPQ (F4, F5), 64(R8)
-	FSTPQ (F6, F7), 96(R8)
-	FSTPQ (F8, F9), 128(R8)
-	FSTPQ (F10, F11), 160(R8)
-	FSTPQ (F12, F13), 192(R8)
-	FSTPQ (F14, F15), 224(R8)
-	MOVD R2, count+88(FP)
-	MOVD R4, contested+96(FP)
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+set1:
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD $32, R4
+	CMP R4, R2
+	CSEL LT, R2, R4, R4
+	SUBS $1, R4
+	BLT done3
+again2:
+	FMOVQ 0(R1), F25
+	WORD $0x6e39e579 // fcmge v25.4s, v11.4s, v25.4s
+	WORD $0x6eb91eef // bit v15.16b, v23.16b, v25.16b
+	WORD $0x6eb984e7 // sub v7.4s, v7.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
+	FMOVQ 16(R1), F25
+	WORD $0x6e39e599 // fcmge v25.4s, v12.4s, v25.4s
+	WORD $0x6eb91ef0 // bit v16.16b, v23.16b, v25.16b
+	WORD $0x6eb98508 // sub v8.4s, v8.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e94 // orr v20.16b, v20.16b, v25.16b
+	FMOVQ 32(R1), F25
+	WORD $0x6e39e5b9 // fcmge v25.4s, v13.4s, v25.4s
+	WORD $0x6eb91ef1 // bit v17.16b, v23.16b, v25.16b
+	WORD $0x6eb98529 // sub v9.4s, v9.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FMOVQ 48(R1), F25
+	WORD $0x6e39e5d9 // fcmge v25.4s, v14.4s, v25.4s
+	WORD $0x6eb91ef2 // bit v18.16b, v23.16b, v25.16b
+	WORD $0x6eb9854a // sub v10.4s, v10.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4ea186f7 // add v23.4s, v23.4s, v1.4s
+	WORD $0x4eb88718 // add v24.4s, v24.4s, v24.4s
+	ADD $256, R1
+	SUBS $1, R4
+	BGE again2
+done3:
+	FSTPQ (F19, F20), 0(R0)
+	FSTPQ (F21, F22), 32(R0)
+	ADD $256, R0
+	SUBS $32, R2
+	BGT set1
+	MOVD place+24(FP), R5
+	FSTPQ (F15, F16), 0(R5)
+	FSTPQ (F17, F18), 32(R5)
+	WORD $0x4ea234e7 // cmgt v7.4s, v7.4s, v2.4s
+	WORD $0x4ea23508 // cmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4ea23529 // cmgt v9.4s, v9.4s, v2.4s
+	WORD $0x4ea2354a // cmgt v10.4s, v10.4s, v2.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e201ce3 // and v3.16b, v7.16b, v0.16b
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	MOVD sets_base+0(FP), R0
+	MOVD scores_base+32(FP), R1
+	MOVD scores_len+40(FP), R2
+	MOVD limit+56(FP), R3
+	FLDPQ 64(R3), (F11, F12)
+	FLDPQ 96(R3), (F13, F14)
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+set4:
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD $32, R4
+	CMP R4, R2
+	CSEL LT, R2, R4, R4
+	SUBS $1, R4
+	BLT done6
+again5:
+	FMOVQ 64(R1), F25
+	WORD $0x6e39e579 // fcmge v25.4s, v11.4s, v25.4s
+	WORD $0x6eb91eef // bit v15.16b, v23.16b, v25.16b
+	WORD $0x6eb984e7 // sub v7.4s, v7.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
+	FMOVQ 80(R1), F25
+	WORD $0x6e39e599 // fcmge v25.4s, v12.4s, v25.4s
+	WORD $0x6eb91ef0 // bit v16.16b, v23.16b, v25.16b
+	WORD $0x6eb98508 // sub v8.4s, v8.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e94 // orr v20.16b, v20.16b, v25.16b
+	FMOVQ 96(R1), F25
+	WORD $0x6e39e5b9 // fcmge v25.4s, v13.4s, v25.4s
+	WORD $0x6eb91ef1 // bit v17.16b, v23.16b, v25.16b
+	WORD $0x6eb98529 // sub v9.4s, v9.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FMOVQ 112(R1), F25
+	WORD $0x6e39e5d9 // fcmge v25.4s, v14.4s, v25.4s
+	WORD $0x6eb91ef2 // bit v18.16b, v23.16b, v25.16b
+	WORD $0x6eb9854a // sub v10.4s, v10.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4ea186f7 // add v23.4s, v23.4s, v1.4s
+	WORD $0x4eb88718 // add v24.4s, v24.4s, v24.4s
+	ADD $256, R1
+	SUBS $1, R4
+	BGE again5
+done6:
+	FSTPQ (F19, F20), 64(R0)
+	FSTPQ (F21, F22), 96(R0)
+	ADD $256, R0
+	SUBS $32, R2
+	BGT set4
+	MOVD place+24(FP), R5
+	FSTPQ (F15, F16), 64(R5)
+	FSTPQ (F17, F18), 96(R5)
+	WORD $0x4ea234e7 // cmgt v7.4s, v7.4s, v2.4s
+	WORD $0x4ea23508 // cmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4ea23529 // cmgt v9.4s, v9.4s, v2.4s
+	WORD $0x4ea2354a // cmgt v10.4s, v10.4s, v2.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e201ce4 // and v4.16b, v7.16b, v0.16b
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	MOVD sets_base+0(FP), R0
+	MOVD scores_base+32(FP), R1
+	MOVD scores_len+40(FP), R2
+	MOVD limit+56(FP), R3
+	FLDPQ 128(R3), (F11, F12)
+	FLDPQ 160(R3), (F13, F14)
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+set7:
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD $32, R4
+	CMP R4, R2
+	CSEL LT, R2, R4, R4
+	SUBS $1, R4
+	BLT done9
+again8:
+	FMOVQ 128(R1), F25
+	WORD $0x6e39e579 // fcmge v25.4s, v11.4s, v25.4s
+	WORD $0x6eb91eef // bit v15.16b, v23.16b, v25.16b
+	WORD $0x6eb984e7 // sub v7.4s, v7.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
+	FMOVQ 144(R1), F25
+	WORD $0x6e39e599 // fcmge v25.4s, v12.4s, v25.4s
+	WORD $0x6eb91ef0 // bit v16.16b, v23.16b, v25.16b
+	WORD $0x6eb98508 // sub v8.4s, v8.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e94 // orr v20.16b, v20.16b, v25.16b
+	FMOVQ 160(R1), F25
+	WORD $0x6e39e5b9 // fcmge v25.4s, v13.4s, v25.4s
+	WORD $0x6eb91ef1 // bit v17.16b, v23.16b, v25.16b
+	WORD $0x6eb98529 // sub v9.4s, v9.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FMOVQ 176(R1), F25
+	WORD $0x6e39e5d9 // fcmge v25.4s, v14.4s, v25.4s
+	WORD $0x6eb91ef2 // bit v18.16b, v23.16b, v25.16b
+	WORD $0x6eb9854a // sub v10.4s, v10.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4ea186f7 // add v23.4s, v23.4s, v1.4s
+	WORD $0x4eb88718 // add v24.4s, v24.4s, v24.4s
+	ADD $256, R1
+	SUBS $1, R4
+	BGE again8
+done9:
+	FSTPQ (F19, F20), 128(R0)
+	FSTPQ (F21, F22), 160(R0)
+	ADD $256, R0
+	SUBS $32, R2
+	BGT set7
+	MOVD place+24(FP), R5
+	FSTPQ (F15, F16), 128(R5)
+	FSTPQ (F17, F18), 160(R5)
+	WORD $0x4ea234e7 // cmgt v7.4s, v7.4s, v2.4s
+	WORD $0x4ea23508 // cmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4ea23529 // cmgt v9.4s, v9.4s, v2.4s
+	WORD $0x4ea2354a // cmgt v10.4s, v10.4s, v2.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e201ce5 // and v5.16b, v7.16b, v0.16b
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	MOVD sets_base+0(FP), R0
+	MOVD scores_base+32(FP), R1
+	MOVD scores_len+40(FP), R2
+	MOVD limit+56(FP), R3
+	FLDPQ 192(R3), (F11, F12)
+	FLDPQ 224(R3), (F13, F14)
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+set10:
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD $32, R4
+	CMP R4, R2
+	CSEL LT, R2, R4, R4
+	SUBS $1, R4
+	BLT done12
+again11:
+	FMOVQ 192(R1), F25
+	WORD $0x6e39e579 // fcmge v25.4s, v11.4s, v25.4s
+	WORD $0x6eb91eef // bit v15.16b, v23.16b, v25.16b
+	WORD $0x6eb984e7 // sub v7.4s, v7.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
+	FMOVQ 208(R1), F25
+	WORD $0x6e39e599 // fcmge v25.4s, v12.4s, v25.4s
+	WORD $0x6eb91ef0 // bit v16.16b, v23.16b, v25.16b
+	WORD $0x6eb98508 // sub v8.4s, v8.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91e94 // orr v20.16b, v20.16b, v25.16b
+	FMOVQ 224(R1), F25
+	WORD $0x6e39e5b9 // fcmge v25.4s, v13.4s, v25.4s
+	WORD $0x6eb91ef1 // bit v17.16b, v23.16b, v25.16b
+	WORD $0x6eb98529 // sub v9.4s, v9.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FMOVQ 240(R1), F25
+	WORD $0x6e39e5d9 // fcmge v25.4s, v14.4s, v25.4s
+	WORD $0x6eb91ef2 // bit v18.16b, v23.16b, v25.16b
+	WORD $0x6eb9854a // sub v10.4s, v10.4s, v25.4s
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4ea186f7 // add v23.4s, v23.4s, v1.4s
+	WORD $0x4eb88718 // add v24.4s, v24.4s, v24.4s
+	ADD $256, R1
+	SUBS $1, R4
+	BGE again11
+done12:
+	FSTPQ (F19, F20), 192(R0)
+	FSTPQ (F21, F22), 224(R0)
+	ADD $256, R0
+	SUBS $32, R2
+	BGT set10
+	MOVD place+24(FP), R5
+	FSTPQ (F15, F16), 192(R5)
+	FSTPQ (F17, F18), 224(R5)
+	WORD $0x4ea234e7 // cmgt v7.4s, v7.4s, v2.4s
+	WORD $0x4ea23508 // cmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4ea23529 // cmgt v9.4s, v9.4s, v2.4s
+	WORD $0x4ea2354a // cmgt v10.4s, v10.4s, v2.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e201ce6 // and v6.16b, v7.16b, v0.16b
+	WORD $0x4e24bc63 // addp v3.16b, v3.16b, v4.16b
+	WORD $0x4e26bca5 // addp v5.16b, v5.16b, v6.16b
+	WORD $0x4e25bc63 // addp v3.16b, v3.16b, v5.16b
+	WORD $0x4e23bc63 // addp v3.16b, v3.16b, v3.16b
+	FMOVD F3, R0
+	MOVD R0, crowded+72(FP)
 	RET
 
-TEXT ·pairDistancesBytesNEON(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesBytesNEON(SB), NOSPLIT, $0-88
 	MOVD out_base+0(FP), R0
 	MOVD pairs_base+24(FP), R1
-	MOVD x_base+48(FP), R2
-	MOVD words_base+72(FP), R3
-	MOVD dim+96(FP), R4
-	MOVD dim+96(FP), R5
-	LSL $2, R5
+	MOVD at+48(FP), R2
+	MOVD words_base+56(FP), R3
+	MOVD dim+80(FP), R4
+	LSL $2, R4
 	VMOVQ $0xffffff01ffffff00, $0xffffff03ffffff02, V0
-	MOVD pairs_len+32(FP), R8
-	SUBS $1, R8
+	MOVD pairs_len+32(FP), R7
+	SUBS $1, R7
 	BLT done2
 again1:
-	MOVWU 0(R1), R6
-	MADD R4, R2, R6, R6
-	MOVWU 4(R1), R7
-	MADD R5, R3, R7, R7
-	MOVD dim+96(FP), R9
+	MOVWU 0(R1), R8
+	MOVD (R2)(R8<<3), R5
+	MOVWU 4(R1), R6
+	MADD R4, R3, R6, R6
+	MOVD dim+80(FP), R9
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
@@ -2411,32 +3515,32 @@ again1:
 	SUBS $16, R9
 	BLT done4
 again3:
-	FMOVS 0(R6), F5
+	FMOVS 0(R5), F5
 	WORD $0x4e0000a5 // tbl v5.16b, {v5.16b}, v0.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	FMOVS 4(R6), F5
+	FMOVS 4(R5), F5
 	WORD $0x4e0000a5 // tbl v5.16b, {v5.16b}, v0.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 16(R7), F6
+	FMOVQ 16(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	FMOVS 8(R6), F5
+	FMOVS 8(R5), F5
 	WORD $0x4e0000a5 // tbl v5.16b, {v5.16b}, v0.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 32(R7), F6
+	FMOVQ 32(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	FMOVS 12(R6), F5
+	FMOVS 12(R5), F5
 	WORD $0x4e0000a5 // tbl v5.16b, {v5.16b}, v0.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 48(R7), F6
+	FMOVQ 48(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
-	ADD $16, R6
-	ADD $64, R7
+	ADD $16, R5
+	ADD $64, R6
 	SUBS $16, R9
 	BGE again3
 done4:
@@ -2444,14 +3548,14 @@ done4:
 	SUBS $4, R9
 	BLT done6
 again5:
-	FMOVS 0(R6), F5
+	FMOVS 0(R5), F5
 	WORD $0x4e0000a5 // tbl v5.16b, {v5.16b}, v0.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD $4, R6
-	ADD $16, R7
+	ADD $4, R5
+	ADD $16, R6
 	SUBS $4, R9
 	BGE again5
 done6:
@@ -2459,14 +3563,14 @@ done6:
 	SUBS $1, R9
 	BLT done8
 again7:
-	MOVBU 0(R6), R10
+	MOVBU 0(R5), R10
 	FMOVS R10, F5
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVS 0(R7), F6
+	FMOVS 0(R6), F6
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD $1, R6
-	ADD $4, R7
+	ADD $1, R5
+	ADD $4, R6
 	SUBS $1, R9
 	BGE again7
 done8:
@@ -2478,29 +3582,27 @@ done8:
 	FMOVS F1, 0(R0)
 	ADD $4, R0
 	ADD $8, R1
-	SUBS $1, R8
+	SUBS $1, R7
 	BGE again1
 done2:
 	RET
 
-TEXT ·pairDistancesFloatsNEON(SB), NOSPLIT, $0-104
+TEXT ·pairDistancesFloatsNEON(SB), NOSPLIT, $0-88
 	MOVD out_base+0(FP), R0
 	MOVD pairs_base+24(FP), R1
-	MOVD x_base+48(FP), R2
-	MOVD words_base+72(FP), R3
-	MOVD dim+96(FP), R4
+	MOVD at+48(FP), R2
+	MOVD words_base+56(FP), R3
+	MOVD dim+80(FP), R4
 	LSL $2, R4
-	MOVD dim+96(FP), R5
-	LSL $2, R5
-	MOVD pairs_len+32(FP), R8
-	SUBS $1, R8
+	MOVD pairs_len+32(FP), R7
+	SUBS $1, R7
 	BLT done2
 again1:
-	MOVWU 0(R1), R6
-	MADD R4, R2, R6, R6
-	MOVWU 4(R1), R7
-	MADD R5, R3, R7, R7
-	MOVD dim+96(FP), R9
+	MOVWU 0(R1), R8
+	MOVD (R2)(R8<<3), R5
+	MOVWU 4(R1), R6
+	MADD R4, R3, R6, R6
+	MOVD dim+80(FP), R9
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -2508,24 +3610,24 @@ again1:
 	SUBS $16, R9
 	BLT done4
 again3:
-	FMOVQ 0(R6), F4
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	FMOVQ 16(R6), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
-	FMOVQ 32(R6), F4
-	FMOVQ 32(R7), F5
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
-	FMOVQ 48(R6), F4
-	FMOVQ 48(R7), F5
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD $64, R5
 	ADD $64, R6
-	ADD $64, R7
 	SUBS $16, R9
 	BGE again3
 done4:
@@ -2533,12 +3635,12 @@ done4:
 	SUBS $4, R9
 	BLT done6
 again5:
-	FMOVQ 0(R6), F4
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	ADD $16, R5
 	ADD $16, R6
-	ADD $16, R7
 	SUBS $4, R9
 	BGE again5
 done6:
@@ -2546,12 +3648,12 @@ done6:
 	SUBS $1, R9
 	BLT done8
 again7:
-	FMOVS 0(R6), F4
-	FMOVS 0(R7), F5
+	FMOVS 0(R5), F4
+	FMOVS 0(R6), F5
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	ADD $4, R5
 	ADD $4, R6
-	ADD $4, R7
 	SUBS $1, R9
 	BGE again7
 done8:
@@ -2563,7 +3665,7 @@ done8:
 	FMOVS F0, 0(R0)
 	ADD $4, R0
 	ADD $8, R1
-	SUBS $1, R8
+	SUBS $1, R7
 	BGE again1
 done2:
 	RET

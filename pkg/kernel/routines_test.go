@@ -20,16 +20,14 @@ func TestBoundsAreAsTightAsTheTwins(t *testing.T) {
 			lines            [4]line
 			measured, merged [k]uint16
 			closed           [k / gapsPerMask]uint64
-			hits             [k]hit
-			count            int
+			sets             [k / wordsPerSet]setLine
 			contested        uint64
 		}
 		run := func(r routines) (o outcome) {
 			r.reach(&o.lines[0], &o.lines[1], &o.lines[2], lowest, norms, &slack{1.1, 0.01, 1, 9, 0.08, 1.09})
 			r.measureMargins(&o.lines[3], scores, floor, radius, 0.9, 0.8)
 			r.measureGaps(o.measured[:], scores, list, terms, floor, radius, tiny, 0.9, 10)
-			o.count, o.contested = r.sift(o.hits[:], new([PanelRows]int32), scores, list, (*line)(slices.Repeat([]float32{1900}, PanelRows)))
-			clear(o.hits[o.count:])
+			o.contested = r.sift(o.sets[:], new([PanelRows]int32), scores[:k-5], (*line)(slices.Repeat([]float32{1900}, PanelRows)), 1)
 			copy(o.merged[:], gaps)
 			r.shrinkGaps(o.closed[:], o.merged[:], drift, 7)
 			r.mergeGaps(o.merged[:], drift)

@@ -79,12 +79,39 @@ func (s *screen) centreOn(rows vec.Matrix, isBytes bool) {
 	for d := range dim {
 		a, b, c := s.floats[d], s.floats[dim+d], s.floats[2*dim+d]
 		if isBytes {
-			s.byteCentre[d] = uint8(min(max(median(int64(a+0.5), int64(b+0.5), int64(c+0.5)), 0), math.MaxUint8))
-			s.centre[d] = float32(s.byteCentre[d])
+			s.setByteCentre(d, median(int64(a+0.5), int64(b+0.5), int64(c+0.5)))
 		} else {
 			s.centre[d] = median(a, b, c)
 		}
 	}
+}
+
+// narrowSteps moves the centre of bytes towards the middle of each coordinate's range, as a word's
+// step, and so its rounding, follows its largest offset. A far word can move it only so far that
+// the step of a typical word grows by half.
+func (s *screen) narrowSteps(words vec.Matrix) {
+	const samples = 3
+	dim, n := words.Dim, words.Rows()
+	s.floats = vec.Resized(s.floats, 2*dim)
+	low, high := s.floats[:dim], s.floats[dim:]
+	var doubled [samples]float32
+	for i := range doubled {
+		_, doubled[i] = use.centreWord(low, words.Row(i*n/samples), s.centre)
+	}
+	most := int64(min(median(doubled[0], doubled[1], doubled[2])/4, math.MaxUint8))
+	copy(low, words.Floats)
+	copy(high, words.Floats)
+	for j := 1; j < n; j++ {
+		use.widenRange(low, high, words.Row(j))
+	}
+	for d, was := range s.byteCentre[:dim] {
+		s.setByteCentre(d, median(int64(was)-most, int64((low[d]+high[d]+1)/2), int64(was)+most))
+	}
+}
+
+func (s *screen) setByteCentre(d int, value int64) {
+	s.byteCentre[d] = uint8(median(0, value, math.MaxUint8))
+	s.centre[d] = float32(s.byteCentre[d])
 }
 
 func median[T int64 | float32](a, b, c T) T { return max(min(a, b), min(max(a, b), c)) }
@@ -169,11 +196,9 @@ func (s *screen) linesPerPanel(dim int) int {
 	return linesFor(4 * dim)
 }
 
-// load packs the first PanelRows rows of x, which has the screen's element type, into room, and
-// writes their n². It returns the panel.
-func (s *screen) load(p *packer, room []byteLine, norms *line, x vec.Matrix) []byteLine {
-	memory, stride := x.Memory(), x.RowBytes()
-	panel := p.pack(room, memory, stride, stride)
+// load packs rows of the screen's element type into room, and writes their n². It returns the panel.
+func (s *screen) load(room []byteLine, norms *line, at *starts, rowBytes int) []byteLine {
+	panel := pack(room, at, 0, rowBytes)
 	if s.isBytes {
 		use.centreBytes(norms, panel, s.byteCentre)
 	} else {
@@ -183,10 +208,10 @@ func (s *screen) load(p *packer, room []byteLine, norms *line, x vec.Matrix) []b
 }
 
 // score writes a line of scores for each word of list, which is whole tiles, and lowers lowest to them.
-func (s *screen) score(scores []line, list []int32, panel []byteLine, lowest *line, ahead Ahead) {
+func (s *screen) score(scores []line, list []int32, panel []byteLine, lowest *line, next ahead) {
 	if scores = scores[:len(list)]; s.isBytes {
-		use.scoreBytes(scores, list, panel, s.ints, s.stride, s.terms, lowest, ahead)
+		use.scoreBytes(scores, list, panel, s.ints, s.stride, s.terms, lowest, next)
 	} else {
-		use.scoreFloats(scores, list, vec.Reinterpret[line](panel), s.floats, s.stride, s.terms, lowest, ahead)
+		use.scoreFloats(scores, list, vec.Reinterpret[line](panel), s.floats, s.stride, s.terms, lowest, next)
 	}
 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"gossipdex/pkg/vec"
+	"math"
+)
 
 // centreWordPlain writes -2 (word-centre). It returns |word-centre|² and the largest magnitude written.
 func centreWordPlain(out, word, centre []float32) (squares, largest float32) {
@@ -9,6 +12,13 @@ func centreWordPlain(out, word, centre []float32) (squares, largest float32) {
 		largest = max(largest, out[i], -out[i])
 	}
 	return squaredDistancePlain(word, centre), largest
+}
+
+// widenRangePlain lowers low, and raises high, to x.
+func widenRangePlain(low, high, x []float32) {
+	for i, v := range x {
+		low[i], high[i] = min(low[i], v), max(high[i], v)
+	}
 }
 
 // roundWordPlain writes q, the whole numbers nearest to x·inverse, and returns |x - step·q|², |q|²
@@ -38,25 +48,23 @@ func reachPlain(radius, limit, floor, lowest, norms *line, s *slack) {
 	}
 }
 
-// siftPlain writes a hit for each listed word that is within the limit in some lane, and gives
-// each lane one such word. It returns the number of hits, and the lanes that have several words.
-func siftPlain(hits []hit, word *[PanelRows]int32, scores []line, list []int32, limit *line) (count int, contested uint64) {
-	clear(word[:])
-	var seen uint64
-	for n, j := range list {
-		var lanes uint64
+// siftPlain gives each lane the set of places in scores that are within its limit, and one of those
+// places, which only a lane with just one may rely on. It returns, as bits, the lanes that have more
+// than most of them, which is 0 or 1.
+func siftPlain(sets []setLine, place *[PanelRows]int32, scores []line, limit *line, most int32) (crowded uint64) {
+	clear(place[:])
+	clear(sets[:vec.CeilDiv(len(scores), wordsPerSet)])
+	var count [PanelRows]int32
+	for n := range scores {
 		for i, score := range &scores[n] {
 			if score <= limit[i] {
-				lanes |= 1 << i
-				word[i] = j
+				sets[n/wordsPerSet][i] |= 1 << (n % wordsPerSet)
+				place[i] = int32(n)
+				if count[i]++; count[i] > most {
+					crowded |= 1 << i
+				}
 			}
 		}
-		if lanes != 0 {
-			hits[count] = hit{lanes, uint64(j)}
-			count++
-		}
-		contested |= seen & lanes
-		seen |= lanes
 	}
-	return count, contested
+	return crowded
 }

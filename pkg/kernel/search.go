@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -12,16 +11,17 @@ import (
 // search is the scratch space in which one goroutine finds the nearest words, a panel at a time.
 type search struct {
 	*lanes
-	packer
-	words   vec.Matrix
-	screen  *screen
-	x       vec.Matrix // starts with the panel's rows
-	widened []float32
-	panel   []byteLine
-	scores  []line
-	chunks  Ahead
-	ahead   Ahead // those of chunks not yet asked for
+	words    vec.Matrix
+	screen   *screen
+	x        Selection
+	at, next *starts // the rows of this panel, and of the one after
+	widened  []float32
+	panel    []byteLine
+	scores   []line
+	expected ahead
+	ahead    ahead // those of expected not yet asked for
 
+	sets      []setLine
 	hits      []hit
 	pairs     []pair
 	distances []float32
@@ -36,129 +36,68 @@ type search struct {
 // lanes has no pointers, so that the allocator aligns it to cache lines.
 type lanes struct {
 	norms, lowest, radius, limit, floor, margin line
-	word                                        [PanelRows]int32
-	best                                        [PanelRows]uint64
+	place                                       [PanelRows]int32
 }
 
-type (
-	// hit is a word and the lanes, as bits, in which it may be the nearest.
-	hit = struct{ lanes, word uint64 }
-	// pair is a row and a word whose distance is wanted.
-	pair = struct{ row, word int32 }
-)
-
-var searches = sync.Pool{New: func() any { return &search{lanes: new(lanes)} }}
+var searches = sync.Pool{New: func() any { return &search{lanes: new(lanes), at: new(starts), next: new(starts)} }}
 
 var unscored = line(slices.Repeat([]float32{float32(math.Inf(1))}, PanelRows))
 
-func (q *Quantizer) newSearch(x vec.Matrix) *search {
-	require(x.Dim == q.words.Dim, "vectors and words of unequal dimensions")
+// newSearch takes a selection of at least one row.
+func (q *Quantizer) newSearch(x Selection) *search {
+	require(x.shape.Dim == q.words.Dim, "vectors and words of unequal dimensions")
 	s := searches.Get().(*search)
-	s.words, s.screen = q.words, q.screenFor(x)
-	s.panel = vec.Resized(s.panel, s.screen.linesPerPanel(x.Dim))
+	s.words, s.screen, s.x = q.words, q.screenFor(x.shape), x
+	s.panel = vec.Resized(s.panel, s.screen.linesPerPanel(x.shape.Dim))
 	s.scores = vec.Resized(s.scores, q.words.Rows()+tileWords)
-	s.hits = vec.Resized(s.hits, q.words.Rows())
+	s.sets = vec.Resized(s.sets, vec.CeilDiv(q.words.Rows(), wordsPerSet)+1)
+	x.locate(s.next, 0)
 	return s
 }
 
 func (s *search) release() {
-	s.words, s.screen, s.x = vec.Matrix{}, nil, vec.Matrix{}
+	s.words, s.screen, s.x = vec.Matrix{}, nil, Selection{}
+	*s.at, *s.next = starts{}, starts{}
 	searches.Put(s)
 }
 
-// load starts on the first PanelRows rows of x.
-func (s *search) load(x vec.Matrix) {
-	s.x, s.lowest = x, unscored
-	if x.IsBytes() && !s.screen.isBytes {
-		s.widened = x.Slice(0, min(PanelRows, x.Rows())).AppendFloats(s.widened[:0])
-		x = vec.Matrix{Dim: x.Dim, Floats: s.widened}
+// load starts on the panel that begins at row lo, and returns where it ends. Panels are loaded in order.
+func (s *search) load(lo int) (hi int) {
+	s.at, s.next, s.lowest = s.next, s.at, unscored
+	size := s.x.shape.RowBytes()
+	if s.x.shape.IsBytes() && !s.screen.isBytes {
+		s.loadWidened()
+	} else {
+		s.screen.load(s.panel, &s.norms, s.at, size)
 	}
-	s.panel = s.screen.load(&s.packer, s.panel, &s.norms, x)
+	if s.ahead, hi = nil, min(lo+PanelRows, s.x.count); hi < s.x.count {
+		s.x.locate(s.next, hi)
+		s.expected = linesOf(s.expected, s.next, 0, size, len(s.panel))
+		s.ahead = s.expected
+	}
+	return hi
 }
 
-// expect says what to fetch while scoring. chunks is built on s.chunks[:0].
-func (s *search) expect(chunks Ahead) {
-	s.chunks = wholeTiles(chunks)
-	s.ahead = s.chunks
+// loadWidened loads bytes that are scored as floats. It spoils next.
+func (s *search) loadWidened() {
+	s.widened = s.widened[:0]
+	for lane := range PanelRows {
+		s.widened = s.row(lane).AppendFloats(s.widened)
+	}
+	floats := whole(vec.Matrix{Dim: s.x.shape.Dim, Floats: s.widened})
+	floats.locate(s.next, 0)
+	s.screen.load(s.panel, &s.norms, s.next, floats.shape.RowBytes())
+}
+
+func (s *search) row(lane int) vec.Matrix {
+	return s.x.shape.Over(rowAt[uint8](s.at[lane], 0, s.x.shape.RowBytes()))
 }
 
 // score scores whole tiles of words into the lines from first on, and updates the lanes' limits.
 func (s *search) score(list []int32, first int) {
 	s.screen.score(s.scores[first:], list, s.panel, &s.lowest, s.ahead)
-	s.ahead = s.ahead[min(len(list), len(s.ahead)):]
+	s.ahead = s.ahead.after(len(list), len(s.panel))
 	use.reach(&s.radius, &s.limit, &s.floor, &s.lowest, &s.norms, &s.screen.slack)
-}
-
-// decide writes the nearest of the words scored, for as many rows as word has room.
-func (s *search) decide(scored, word []int32) {
-	count, contested := use.sift(s.hits, &s.word, s.scores, scored, &s.limit)
-	copy(word, s.word[:])
-	if contested &= 1<<len(word) - 1; contested != 0 {
-		s.listPairs(s.hits[:count], contested)
-		s.recheck(contested, word)
-	}
-}
-
-// listPairs spells out the hits in the given lanes. It takes one lane from every hit, round after
-// round, because a loop over each hit's few lanes would be mispredicted at every end.
-func (s *search) listPairs(hits []hit, lanes uint64) {
-	left := 0
-	for _, h := range hits {
-		h.lanes &= lanes
-		hits[left] = h
-		left += nonZero(h.lanes)
-	}
-	pairs := s.pairs[:0]
-	for left > 0 {
-		hits, left = hits[:left], 0
-		for _, h := range hits {
-			pairs = append(pairs, pair{int32(bits.TrailingZeros64(h.lanes)), int32(h.word)})
-			h.lanes &= h.lanes - 1
-			hits[left] = h
-			left += nonZero(h.lanes)
-		}
-	}
-	s.pairs = pairs
-}
-
-func nonZero(v uint64) int { return int((v | -v) >> 63) }
-
-// recheck gives each contested lane the nearest word among its pairs.
-func (s *search) recheck(contested uint64, word []int32) {
-	s.distances = vec.Resized(s.distances, cap(s.pairs))
-	pairDistances(s.distances, s.pairs, s.x, s.words)
-	best := &s.best
-	for _, p := range s.pairs {
-		best[p.row%PanelRows] = math.MaxUint64
-	}
-	// The bits of a distance sort as it does, and the word below them breaks ties.
-	for i, p := range s.pairs {
-		lane := &best[p.row%PanelRows]
-		*lane = min(*lane, uint64(math.Float32bits(s.distances[i]))<<32|uint64(p.word))
-	}
-	for ; contested != 0; contested &= contested - 1 {
-		row := bits.TrailingZeros64(contested)
-		word[row] = int32(best[row])
-		if math.Float32frombits(uint32(best[row]>>32)) < tiny {
-			word[row] = s.recheckWide(row)
-		}
-	}
-}
-
-// recheckWide decides in float64, for a row whose distances may have underflowed.
-func (s *search) recheckWide(row int) (word int32) {
-	x, least := s.x.Slice(row, row+1), math.Inf(1)
-	for _, p := range s.pairs {
-		if int(p.row) != row {
-			continue
-		}
-		c := s.words.Floats[int(p.word)*x.Dim:]
-		// One of the two slices is empty.
-		if d := wideDistance(x.Bytes, c) + wideDistance(x.Floats, c); d < least || d == least && p.word < word {
-			least, word = d, p.word
-		}
-	}
-	return word
 }
 
 // measure writes each row's squared distance to its word.
@@ -167,7 +106,7 @@ func (s *search) measure(word []int32, distance []float32) {
 	for i, j := range word {
 		s.pairs[i] = pair{int32(i), j}
 	}
-	pairDistances(distance, s.pairs, s.x, s.words)
+	s.measurePairs(distance)
 }
 
 // measureMargins writes each row's margin, once all k words are scored. The radius allows for the
@@ -178,10 +117,11 @@ func (s *search) measureMargins(k int, margin []float32) {
 	copy(margin, s.margin[:])
 }
 
-func pairDistances(out []float32, pairs []pair, x, words vec.Matrix) {
-	if out = out[:len(pairs)]; x.IsBytes() {
-		use.pairDistancesBytes(out, pairs, x.Bytes, words.Floats, x.Dim)
+// measurePairs writes the squared distance of each of s.pairs.
+func (s *search) measurePairs(out []float32) {
+	if out = out[:len(s.pairs)]; s.x.shape.Floats == nil {
+		use.pairDistancesBytes(out, s.pairs, s.at, s.words.Floats, s.words.Dim)
 	} else {
-		use.pairDistancesFloats(out, pairs, x.Floats, words.Floats, x.Dim)
+		use.pairDistancesFloats(out, s.pairs, s.at, s.words.Floats, s.words.Dim)
 	}
 }

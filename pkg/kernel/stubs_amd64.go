@@ -18,6 +18,23 @@ func scaleAVX2(x []float32, s float32)
 func signedSqrtAVX2(x []float32)
 
 //go:noescape
+func addMomentsBytesAVX2(squares []float64, sums []int32, moves []struct {
+	Row  int32
+	Cell int32
+	Sign int32
+}, x []uint8, width int, dim int, ahead int)
+
+//go:noescape
+func addMomentsFloatsAVX2(squares []float64, sums []float64, moves []struct {
+	Row  int32
+	Cell int32
+	Sign int32
+}, x []float32, origins []float32, dim int, ahead int)
+
+//go:noescape
+func addIntegersAVX2(sum []float64, x []int32)
+
+//go:noescape
 func finishMomentsAVX2(mean []float32, sum []float64, origin []float32, word []float32, count float64, share float64) float64
 
 //go:noescape
@@ -33,13 +50,10 @@ func restoreAVX2(dst []float32, known []float32, steps []uint8, unit float32)
 func pairDistancesBytesAVX2(out []float32, pairs []struct {
 	row  int32
 	word int32
-}, x []uint8, words []float32, dim int)
+}, at *[64]*uint8, words []float32, dim int)
 
 //go:noescape
 func addResidualBytesAVX2(sum []float32, x []uint8, word []float32)
-
-//go:noescape
-func addMomentsBytesAVX2(sum []float64, x []uint8, sign float64) float64
 
 //go:noescape
 func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct {
@@ -53,13 +67,10 @@ func scoreBytesAVX2(scores [][64]float32, list []int32, panel [][64][4]uint8, wo
 func pairDistancesFloatsAVX2(out []float32, pairs []struct {
 	row  int32
 	word int32
-}, x []float32, words []float32, dim int)
+}, at *[64]*uint8, words []float32, dim int)
 
 //go:noescape
 func addResidualFloatsAVX2(sum []float32, x []float32, word []float32)
-
-//go:noescape
-func addMomentsFloatsAVX2(sum []float64, x []float32, origin []float32, sign float64) float64
 
 //go:noescape
 func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct {
@@ -73,10 +84,13 @@ func scoreFloatsAVX2(scores [][64]float32, list []int32, panel [][64]float32, wo
 func centreWordAVX2(out []float32, word []float32, centre []float32) (squares float32, largest float32)
 
 //go:noescape
+func widenRangeAVX2(low []float32, high []float32, x []float32)
+
+//go:noescape
 func roundWordAVX2(out []int8, x []float32, centre []float32, step float32, inverse float32) (lost float32, squares int32, dot int32)
 
 //go:noescape
-func packAVX2(panel [][64][4]uint8, rows []uint8, stride int)
+func packAVX2(panel [][64][4]uint8, at *[64]*uint8, offset int)
 
 //go:noescape
 func centreBytesAVX2(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
@@ -98,10 +112,7 @@ func reachAVX2(radius *[64]float32, limit *[64]float32, floor *[64]float32, lowe
 })
 
 //go:noescape
-func siftAVX2(hits []struct {
-	lanes uint64
-	word  uint64
-}, word *[64]int32, scores [][64]float32, list []int32, limit *[64]float32) (count int, contested uint64)
+func siftAVX2(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64
 
 //go:noescape
 func measureGapsAVX2(gaps []uint16, scores [][64]float32, list []int32, terms []struct {
@@ -133,6 +144,23 @@ func scaleAVX512(x []float32, s float32)
 func signedSqrtAVX512(x []float32)
 
 //go:noescape
+func addMomentsBytesAVX512(squares []float64, sums []int32, moves []struct {
+	Row  int32
+	Cell int32
+	Sign int32
+}, x []uint8, width int, dim int, ahead int)
+
+//go:noescape
+func addMomentsFloatsAVX512(squares []float64, sums []float64, moves []struct {
+	Row  int32
+	Cell int32
+	Sign int32
+}, x []float32, origins []float32, dim int, ahead int)
+
+//go:noescape
+func addIntegersAVX512(sum []float64, x []int32)
+
+//go:noescape
 func finishMomentsAVX512(mean []float32, sum []float64, origin []float32, word []float32, count float64, share float64) float64
 
 //go:noescape
@@ -148,13 +176,10 @@ func restoreAVX512(dst []float32, known []float32, steps []uint8, unit float32)
 func pairDistancesBytesAVX512(out []float32, pairs []struct {
 	row  int32
 	word int32
-}, x []uint8, words []float32, dim int)
+}, at *[64]*uint8, words []float32, dim int)
 
 //go:noescape
 func addResidualBytesAVX512(sum []float32, x []uint8, word []float32)
-
-//go:noescape
-func addMomentsBytesAVX512(sum []float64, x []uint8, sign float64) float64
 
 //go:noescape
 func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, words []int8, stride int, terms []struct {
@@ -168,13 +193,10 @@ func scoreBytesAVX512(scores [][64]float32, list []int32, panel [][64][4]uint8, 
 func pairDistancesFloatsAVX512(out []float32, pairs []struct {
 	row  int32
 	word int32
-}, x []float32, words []float32, dim int)
+}, at *[64]*uint8, words []float32, dim int)
 
 //go:noescape
 func addResidualFloatsAVX512(sum []float32, x []float32, word []float32)
-
-//go:noescape
-func addMomentsFloatsAVX512(sum []float64, x []float32, origin []float32, sign float64) float64
 
 //go:noescape
 func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, terms []struct {
@@ -188,10 +210,13 @@ func scoreFloatsAVX512(scores [][64]float32, list []int32, panel [][64]float32, 
 func centreWordAVX512(out []float32, word []float32, centre []float32) (squares float32, largest float32)
 
 //go:noescape
+func widenRangeAVX512(low []float32, high []float32, x []float32)
+
+//go:noescape
 func roundWordAVX512(out []int8, x []float32, centre []float32, step float32, inverse float32) (lost float32, squares int32, dot int32)
 
 //go:noescape
-func packAVX512(panel [][64][4]uint8, rows []uint8, stride int)
+func packAVX512(panel [][64][4]uint8, at *[64]*uint8, offset int)
 
 //go:noescape
 func centreBytesAVX512(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
@@ -213,10 +238,7 @@ func reachAVX512(radius *[64]float32, limit *[64]float32, floor *[64]float32, lo
 })
 
 //go:noescape
-func siftAVX512(hits []struct {
-	lanes uint64
-	word  uint64
-}, word *[64]int32, scores [][64]float32, list []int32, limit *[64]float32) (count int, contested uint64)
+func siftAVX512(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64
 
 //go:noescape
 func measureGapsAVX512(gaps []uint16, scores [][64]float32, list []int32, terms []struct {
@@ -239,4 +261,7 @@ func shrinkGapsAVX2(closed []uint64, gaps []uint16, drift []uint16, rise int)
 func mergeGapsAVX2(dst []uint16, src []uint16)
 
 //go:noescape
-func prefetchLines(x []uint8)
+func mismatchesAVX2(mask []uint64, a []int32, b []int32)
+
+//go:noescape
+func interleaveAVX2(out []uint8, stride int, band [][]uint8, first int, count int)

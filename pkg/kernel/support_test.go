@@ -51,3 +51,13 @@ func fenced[T uint8 | int32 | float32 | float64](t *testing.T, values []T) []T {
 }
 
 func rowOf(m vec.Matrix, i int) []float32 { return m.Slice(i, i+1).Widened().Floats }
+
+// scattered selects the rows of x from copies that lie backwards in blocks of three.
+func scattered(x vec.Matrix) Selection {
+	blocks, picked := make(vec.Blocks, vec.CeilDiv(x.Rows(), 3)), make([]int32, x.Rows())
+	for i := range picked {
+		last := x.Rows() - 1 - i
+		blocks[i/3], picked[last] = blocks[i/3].Append(x.Slice(last, last+1)), int32(i)
+	}
+	return NewIndex(blocks).Pick(picked)
+}

@@ -42,22 +42,3 @@ func AddResiduals(sums []float32, x, words vec.Matrix, word []int32) {
 		}
 	}
 }
-
-// AddByteMoments adds sign·x to sum, and returns |x|². Whole numbers add up exactly in float64.
-func AddByteMoments(sum []float64, x []uint8, sign float64) float64 {
-	require(len(sum) == len(x), unequalLengths)
-	return use.addMomentsBytes(sum, x, sign)
-}
-
-// AddMoments adds sign·(x-origin) to sum, and returns |x-origin|², all in float64.
-func AddMoments(sum []float64, x, origin []float32, sign float64) float64 {
-	require(len(sum) == len(x) && len(origin) == len(x), unequalLengths)
-	return use.addMomentsFloats(sum, x, origin, sign)
-}
-
-// FinishMoments takes the sum of x-origin over count vectors x. It writes their mean, and returns
-// Σ|x-word|² - Σ|x-origin|².
-func FinishMoments(mean []float32, sum []float64, origin, word []float32, count float64) float64 {
-	require(len(sum) == len(mean) && len(origin) == len(mean) && len(word) == len(mean), unequalLengths)
-	return use.finishMoments(mean, sum, origin, word, count, 1/count)
-}

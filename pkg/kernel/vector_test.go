@@ -69,25 +69,6 @@ func TestAddResiduals(t *testing.T) {
 	})
 }
 
-func TestMoments(t *testing.T) {
-	atEachLength(t, func(t *testing.T, rng *rand.Rand, x, origin []float32) {
-		n := len(x)
-		bytes, word := fenced(t, randomBytes(rng, 1, n, 256).Bytes), gaussians(rng, 1, n, 0, 1).Floats
-		sum, mean := fenced(t, make([]float64, n)), fenced(t, make([]float32, n))
-		near(t, "AddByteMoments", n, AddByteMoments(sum, bytes, -1), wideDistance(bytes, mean), 0)
-		for i, b := range bytes {
-			near(t, "the sum of bytes", n, sum[i], -float64(b), 0)
-		}
-		clear(sum)
-		squares := AddMoments(sum, x, origin, 1) + AddMoments(sum, x, origin, 1)
-		near(t, "AddMoments", n, squares, 2*wideDistance(x, origin), 1e-10)
-		near(t, "FinishMoments", n, squares+FinishMoments(mean, sum, origin, word, 2), 2*wideDistance(x, word), 1e-10)
-		if !slices.Equal(mean, x) {
-			t.Fatalf("the mean is %v, want %v", mean, x)
-		}
-	})
-}
-
 func TestDots(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, rng *rand.Rand) {
 		for _, shape := range [][3]int{{1, 1, 1}, {7, 65, 3}, {13, 130, 128}, {5, 70, 301}, {dotsQueries + 3, 66, 5}, {2, 3, 32768}, {0, 4, 2}} {
@@ -114,6 +95,7 @@ func TestUnfitSizesPanic(t *testing.T) {
 		"Blend":          func() { Blend(make([]float32, 2), make([]float32, 1), 1) },
 		"Dots":           func() { Dots(one, one, make([]float32, 3)) },
 		"AddResiduals":   func() { AddResiduals(make([]float32, 2), two, two, []int32{1}) },
+		"AddMoments":     func() { AddMoments(make([]float64, 1), make([]float64, 2), two.Floats, two, []Move{{Cell: 1}}) },
 		"Nearest":        func() { NewQuantizer(one).Nearest(two, make([]int32, 1), nil) },
 		"empty codebook": func() { NewQuantizer(vec.Matrix{Dim: 1}) },
 	} {

@@ -18,13 +18,13 @@ type bounds struct {
 	share     float64 // of all pairs of a vector and a word, those that the last scan scored
 }
 
-func newBounds(rows *rowIndex, words vec.Matrix) *bounds {
+func newBounds(rows *kernel.Index, words vec.Matrix) *bounds {
 	// Gaps take two bytes a word and group. Groups grow until that is a modest part of the memory.
 	const ample = 128 << 20
-	budget := max(rows.bytes()/4, min(rows.bytes(), ample))
-	panels := vec.CeilDiv(2*words.Rows()*vec.CeilDiv(rows.count, kernel.PanelRows), budget)
-	b := &bounds{order: make([]int32, rows.count), groupRows: panels * kernel.PanelRows}
-	b.groups = kernel.NewBounds(rows.count, b.groupRows, words.Rows())
+	budget := max(sizeOf(rows)/4, min(sizeOf(rows), ample))
+	panels := vec.CeilDiv(2*words.Rows()*vec.CeilDiv(rows.Rows(), kernel.PanelRows), budget)
+	b := &bounds{order: make([]int32, rows.Rows()), groupRows: panels * kernel.PanelRows}
+	b.groups = kernel.NewBounds(rows.Rows(), b.groupRows, words.Rows())
 	b.words = cloneWords(words)
 	return b
 }
@@ -57,24 +57,23 @@ func (b *bounds) regroup(word []int32, scale float64) {
 }
 
 // scan writes every row's nearest word.
-func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
+func (b *bounds) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word []int32, words vec.Matrix) {
 	motion := kernel.NewMotion(b.words, words, b.scale)
 	perTask := vec.CeilDiv(taskRows, b.groupRows)
 	var scored atomic.Int64
 	run.each(vec.CeilDiv(len(b.groups), perTask), func(task int) {
-		g := gatherers.Get().(*gatherer)
-		defer gatherers.Put(g)
-		g.room = vec.Resized(g.room, b.groupRows)
-		found, pairs := g.room, 0
-		for i := task * perTask; i < min((task+1)*perTask, len(b.groups)); i++ {
-			members, next := piece(b.order, i, b.groupRows), piece(b.order, i+1, b.groupRows)
-			pairs += q.NearestBounded(g.gather(rows, members), found, b.groups[i], motion, g.addresses(rows, next))
-			for n, row := range members {
-				word[row] = found[n]
-			}
+		f := spareFindings.Get().(*findings)
+		defer spareFindings.Put(f)
+		members := piece(b.order, task, perTask*b.groupRows)
+		f.word = vec.Resized(f.word, len(members))
+		scored.Add(int64(q.NearestBounded(rows.Pick(members), f.word, piece(b.groups, task, perTask), motion)))
+		for n, found := range f.word {
+			word[members[n]] = found
 		}
-		scored.Add(int64(pairs))
 	})
 	copy(b.words.Floats, words.Floats)
-	b.share = float64(scored.Load()) / float64(rows.count) / float64(words.Rows())
+	b.share = float64(scored.Load()) / float64(rows.Rows()) / float64(words.Rows())
 }
+
+// piece is the i-th run of size items of list.
+func piece[T any](list []T, i, size int) []T { return list[i*size : min((i+1)*size, len(list))] }

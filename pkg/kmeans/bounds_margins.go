@@ -24,12 +24,12 @@ type margins struct {
 // The shares of unsure vectors at which a task starts and stops using margins. A probe's are
 // all fresh, and so look better than a task's will.
 const (
-	startShare = 0.35
-	stopShare  = 0.7
+	startShare = 0.5
+	stopShare  = 0.75
 )
 
-func newMargins(rows *rowIndex, words vec.Matrix) *margins {
-	return &margins{make([]float32, rows.count), make([]bool, vec.CeilDiv(rows.count, taskRows)), cloneWords(words)}
+func newMargins(rows *kernel.Index, words vec.Matrix) *margins {
+	return &margins{make([]float32, rows.Rows()), make([]bool, vec.CeilDiv(rows.Rows(), taskRows)), cloneWords(words)}
 }
 
 func cloneWords(words vec.Matrix) vec.Matrix {
@@ -52,32 +52,26 @@ func (m *margins) losses(words vec.Matrix) []float32 {
 }
 
 // scan brings word, which holds every row's word of the last scan, up to date.
-func (m *margins) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
+func (m *margins) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word []int32, words vec.Matrix) {
 	losses := m.losses(words)
-	run.each(len(m.inUse), func(task int) {
-		g := gatherers.Get().(*gatherer)
-		defer gatherers.Put(g)
-		lo, hi := task*taskRows, min((task+1)*taskRows, rows.count)
-		g.room = vec.Resized(g.room, hi-lo)
-		wasInUse, measured := m.inUse[task], min(lo+kernel.PanelRows, hi)
-		known, enough := measured, startShare
+	run.eachTask(rows, func(lo, hi int) {
+		f := spareFindings.Get().(*findings)
+		defer spareFindings.Put(f)
+		inUse, measured := &m.inUse[lo/taskRows], min(lo+kernel.PanelRows, hi)
+		wasInUse, known, enough := *inUse, measured, startShare
 		if wasInUse {
 			known, enough = hi, stopShare
 		}
-		unsure := shrink(g.room, m.margin[lo:known], word[lo:known], losses, int32(lo))
-		if m.inUse[task] = float64(len(unsure)) < enough*float64(known-lo); m.inUse[task] {
+		f.picked = shrink(vec.Resized(f.picked, hi-lo), m.margin[lo:known], word[lo:known], losses, int32(lo))
+		if *inUse = float64(len(f.picked)) < enough*float64(known-lo); *inUse {
 			if wasInUse {
-				m.scanPicked(g, q, rows, word, unsure)
+				m.scanPicked(f, q, rows, word)
 				return
 			}
 			measured = hi
 		}
-		for at, x := range rows.runs(g, lo, measured) {
-			q.NearestWithMargins(x, word[at:], m.margin[at:], nil)
-		}
-		for at, x := range rows.runs(g, measured, hi) {
-			q.Nearest(x, word[at:], nil)
-		}
+		q.Scan(rows.Range(lo, measured), word[lo:], nil, m.margin[lo:])
+		q.Scan(rows.Range(measured, hi), word[measured:], nil, nil)
 	})
 	copy(m.words.Floats, words.Floats)
 }
@@ -95,14 +89,17 @@ func shrink(room []int32, margin []float32, word []int32, losses []float32, firs
 	return room[:n]
 }
 
-func (m *margins) scanPicked(g *gatherer, q *kernel.Quantizer, rows *rowIndex, word, picked []int32) {
-	var found [kernel.PanelRows]int32
-	var margin [kernel.PanelRows]float32
-	for i := range vec.CeilDiv(len(picked), len(found)) {
-		panel := piece(picked, i, len(found))
-		q.NearestWithMargins(g.gather(rows, panel), found[:], margin[:], g.addresses(rows, piece(picked, i+1, len(found))))
-		for n, row := range panel {
-			word[row], m.margin[row] = found[n], margin[n]
-		}
+func (m *margins) scanPicked(f *findings, q *kernel.Quantizer, rows *kernel.Index, word []int32) {
+	f.word, f.margin = vec.Resized(f.word, len(f.picked)), vec.Resized(f.margin, len(f.picked))
+	q.Scan(rows.Pick(f.picked), f.word, nil, f.margin)
+	for n, row := range f.picked {
+		word[row], m.margin[row] = f.word[n], f.margin[n]
 	}
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -36,12 +36,12 @@ const (
 )
 
 // scan brings word, which holds every row's word of the last pass, up to date.
-func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []int32, words vec.Matrix) {
+func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word []int32, words vec.Matrix) {
 	k := words.Rows()
 	switch {
 	case k != p.k:
 		*p = pruning{k: k}
-	case rows.count >= minCellRows*k && boundsPay(rows, k, hopedShare(k)):
+	case rows.Rows() >= minCellRows*k && boundsPay(rows, k, hopedShare(k)):
 		if p.readyBounds(rows, word, words) {
 			p.bounds.scan(run, q, rows, word, words)
 			return
@@ -53,11 +53,11 @@ func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *rowIndex, word []i
 		p.margins.scan(run, q, rows, word, words)
 		return
 	}
-	rows.scan(run, q, word, nil)
+	run.eachTask(rows, func(lo, hi int) { q.Scan(rows.Range(lo, hi), word[lo:], nil, nil) })
 }
 
 // readyBounds groups the rows if that is due, or reports that bounds are resting.
-func (p *pruning) readyBounds(rows *rowIndex, word []int32, words vec.Matrix) bool {
+func (p *pruning) readyBounds(rows *kernel.Index, word []int32, words vec.Matrix) bool {
 	if p.grouped {
 		p.review(rows)
 	}
@@ -76,7 +76,7 @@ func (p *pruning) readyBounds(rows *rowIndex, word []int32, words vec.Matrix) bo
 }
 
 // review judges the last pass, which used bounds.
-func (p *pruning) review(rows *rowIndex) {
+func (p *pruning) review(rows *kernel.Index) {
 	p.spent += p.bounds.share
 	if p.losses++; boundsPay(rows, p.k, p.bounds.share) {
 		p.losses = 0
@@ -97,9 +97,9 @@ func (p *pruning) observe(cells Cells) {
 func hopedShare(k int) float64 { return 5 / math.Sqrt(float64(k)) }
 
 // boundsPay reports whether scoring this share of k words, with bounds, beats a full scan.
-func boundsPay(rows *rowIndex, k int, share float64) bool {
+func boundsPay(rows *kernel.Index, k int, share float64) bool {
 	// Rough nanoseconds for one vector.
-	size := float64(rows.rowBytes())
+	size := float64(rows.Shape().RowBytes())
 	slowness := [...]float64{isa.Generic: 50, isa.AVX2: 3, isa.AVX512: 1, isa.NEON: 12, isa.DotProd: 3}[isa.Best()]
 	score, gap, fetch := slowness*(size+24)/450, slowness*0.06, 15+size/8
 	return fetch+share*float64(k)*(score+gap) < float64(k)*score

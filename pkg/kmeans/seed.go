@@ -23,8 +23,8 @@ func Seed(data vec.Blocks, k int, rng *rand.Rand) (vec.Matrix, error) {
 	if err != nil {
 		return vec.Matrix{}, err
 	}
-	rows := newRowIndex(data)
-	s := newSeeder(&rows, drawSample(&rows, k, rng), rng)
+	rows := kernel.NewIndex(data)
+	s := newSeeder(rows, drawSample(rows, k, rng), rng)
 	s.grow(k)
 	// The sample can lack distinct vectors that the whole data has.
 	for _, row := range reserve {
@@ -35,7 +35,7 @@ func Seed(data vec.Blocks, k int, rng *rand.Rand) (vec.Matrix, error) {
 	return s.words, nil
 }
 
-// trialsFor is at least the usual 2 + ln k, in the steps at which the kernel's cost rises.
+// trialsFor is at least the usual 2 + ln k, in whole tiles of the kernel.
 func trialsFor(k int) int {
 	if k < 128 {
 		return kernel.MaxTrials / 2
@@ -55,9 +55,9 @@ type seeder struct {
 }
 
 // newSeeder starts with a word drawn from all rows.
-func newSeeder(rows *rowIndex, from sample, rng *rand.Rand) *seeder {
-	s := &seeder{rng: rng, words: vec.Matrix{Dim: rows.dim()}}
-	s.keep(rows.blocks.Row(rng.IntN(rows.count)))
+func newSeeder(rows *kernel.Index, from sample, rng *rand.Rand) *seeder {
+	s := &seeder{rng: rng, words: vec.Matrix{Dim: rows.Shape().Dim}}
+	s.keep(rows.Row(rng.IntN(rows.Rows())))
 	s.sample, s.cover = from.x, kernel.NewCover(from.x, from.weight, s.words.Floats)
 	s.costs, s.gains = make([]float64, s.cover.Panels()), make([][kernel.MaxTrials]float32, s.cover.Panels())
 	for p := range s.costs {

@@ -24,17 +24,17 @@ const (
 // drawSample takes enough rows to seed k words. A uniform sample would miss the small, far
 // clusters that k-means++ is good at finding. So half of a row's chance is uniform, and half
 // follows its squared distance to a rough codebook; its weight is the inverse of its chance.
-func drawSample(rows *rowIndex, k int, rng *rand.Rand) sample {
+func drawSample(rows *kernel.Index, k int, rng *rand.Rand) sample {
 	size := max(sampleRowsPerWord*k, minSampleRows)
-	if rows.count <= size {
-		return evenSample(rows, rows.count, func(i int) int { return i })
+	if rows.Rows() <= size {
+		return evenSample(rows, rows.Rows(), func(i int) int { return i })
 	}
 	picked, weight := pickByDistance(roughDistances(rows, k, rng), size, rng)
 	return sample{copyRows(rows, picked), weight}
 }
 
 // evenSample gives equal weights to the rows that pick names.
-func evenSample(rows *rowIndex, size int, pick func(i int) int) sample {
+func evenSample(rows *kernel.Index, size int, pick func(i int) int) sample {
 	picked := make([]int32, size)
 	for i := range picked {
 		picked[i] = int32(pick(i))
@@ -43,23 +43,27 @@ func evenSample(rows *rowIndex, size int, pick func(i int) int) sample {
 }
 
 // copyRows gathers rows from all over the data.
-func copyRows(rows *rowIndex, picked []int32) (all vec.Matrix) {
-	var g gatherer
+func copyRows(rows *kernel.Index, picked []int32) (all vec.Matrix) {
 	for part := range slices.Chunk(picked, kernel.PanelRows) {
-		all = all.Append(g.gather(rows, part))
+		for _, row := range part {
+			all = all.Append(rows.Row(int(row)))
+		}
 		pages.Trim()
 	}
 	return all
 }
 
 // roughDistances is each row's squared distance to a codebook seeded on a uniform sample.
-func roughDistances(rows *rowIndex, k int, rng *rand.Rand) []float32 {
+func roughDistances(rows *kernel.Index, k int, rng *rand.Rand) []float32 {
 	// A scan with more words would cost a fair part of all of Lloyd's iterations.
 	const maxWords = 256
-	s := newSeeder(rows, evenSample(rows, sampleRowsPerWord*maxWords, func(int) int { return rng.IntN(rows.count) }), rng)
+	s := newSeeder(rows, evenSample(rows, sampleRowsPerWord*maxWords, func(int) int { return rng.IntN(rows.Rows()) }), rng)
 	s.grow(min(k, maxWords))
-	distance := make([]float32, rows.count)
-	rows.scan(runnerFor(rows.count, s.words), kernel.NewQuantizer(s.words), make([]int32, rows.count), distance)
+	distance := make([]float32, rows.Rows())
+	q := kernel.NewQuantizer(s.words)
+	runnerFor(rows.Rows(), s.words).eachTask(rows, func(lo, hi int) {
+		q.Scan(rows.Range(lo, hi), make([]int32, hi-lo), distance[lo:], nil)
+	})
 	return distance
 }
 

@@ -12,7 +12,7 @@ import (
 // Shard is one node's vectors, with what it remembers from one Lloyd pass to the next.
 // One Shard serves one goroutine at a time.
 type Shard struct {
-	rows    rowIndex
+	rows    *kernel.Index
 	word    []int32
 	tally   *tally // nil unless it is small beside the data
 	pruning pruning
@@ -20,8 +20,8 @@ type Shard struct {
 
 // NewShard keeps data, which must not change, without copying it.
 func NewShard(data vec.Blocks) *Shard {
-	rows := newRowIndex(data)
-	return &Shard{rows: rows, word: make([]int32, rows.count)}
+	rows := kernel.NewIndex(data)
+	return &Shard{rows: rows, word: make([]int32, rows.Rows())}
 }
 
 // Words is each vector's word after the last Assign. The caller must not change it, and the next Assign does.
@@ -43,23 +43,23 @@ func (s *Shard) Assign(words vec.Matrix) (cells Cells) {
 // AssignInto is Assign, but reuses the memory of cells, which words must not share.
 func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
 	words = words.Widened()
-	if cells.Reset(words); s.rows.count == 0 {
+	if cells.Reset(words); s.rows.Rows() == 0 {
 		return
 	}
 	q := quantizers.Get().(*kernel.Quantizer)
 	defer quantizers.Put(q)
 	q.Reset(words)
-	run := runnerFor(s.rows.count, words)
-	s.pruning.scan(run, q, &s.rows, s.word, words)
+	run := runnerFor(s.rows.Rows(), words)
+	s.pruning.scan(run, q, s.rows, s.word, words)
 	s.describe(run, *cells, words)
 	s.pruning.observe(*cells)
 }
 
 func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
-	if !mayRemember(&s.rows, words) {
+	if !mayRemember(s.rows, words) {
 		s.tally = nil
 		t := tallies.Get().(*tally)
-		t.update(run, out, &s.rows, s.word, words)
+		t.update(run, out, s.rows, s.word, words)
 		t.forget()
 		tallies.Put(t)
 		return
@@ -67,13 +67,13 @@ func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
 	if s.tally == nil {
 		s.tally = new(tally)
 	}
-	s.tally.update(run, out, &s.rows, s.word, words)
+	s.tally.update(run, out, s.rows, s.word, words)
 }
 
 // mayRemember reports whether a copy of the words and the cells' sums are small beside the data.
-func mayRemember(rows *rowIndex, words vec.Matrix) bool {
+func mayRemember(rows *kernel.Index, words vec.Matrix) bool {
 	const perCoordinate, perWord = 4 + 8, 48
-	return perCoordinate*len(words.Floats)+perWord*words.Rows() <= rows.bytes()/3
+	return perCoordinate*len(words.Floats)+perWord*words.Rows() <= sizeOf(rows)/3
 }
 
 // runner is the number of goroutines that a job is worth.

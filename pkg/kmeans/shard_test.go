@@ -103,6 +103,8 @@ func TestAssignFollowsNaiveLloyd(t *testing.T) {
 		{"bytes", truncatedToBytes(clumpedRows(rng, 3000, 68, 0)), 9, false},
 		{"bytes with bounds", truncatedToBytes(clumpedRows(rng, 15000, 16, 0)), 450, true},
 		{"floats with bounds", clumpedRows(rng, 6600, 32, 0), 200, true},
+		{"bytes in several sections", truncatedToBytes(clumpedRows(rng, 3*stretchRows+7, 5, 0)), 3, false},
+		{"floats in several sections", clumpedRows(rng, 2*stretchRows+7, 2, 4e6), 3, false},
 		{"far from the origin", clumpedRows(rng, 3000, 3, 4e6), 10, false},
 		{"a small shard", clumpedRows(rng, 100, 20, 0), 64, false},
 		{"one word", clumpedRows(rng, 100, 1, 0), 1, false},
@@ -137,6 +139,13 @@ func TestAnOutlierLeavesNoTraceInItsFormerCell(t *testing.T) {
 		s.Assign(vec.Matrix{Dim: 2, Floats: []float32{100, 100, -1e15, 0}})
 		assignChecked(t, s, x, vec.Matrix{Dim: 2, Floats: []float32{100, 100, 1e15, 0}})
 	}
+}
+
+func TestACellThatStartsEmptyGetsItsOwnOrigin(t *testing.T) {
+	x := clumpedRows(rand.New(rand.NewPCG(2, 2)), 1000, 2, 4e6)
+	s := NewShard(vec.Blocks{x})
+	s.Assign(vec.Matrix{Dim: 2, Floats: []float32{4e6, 4e6, -1e15, 0}})
+	assignChecked(t, s, x, x.Slice(0, 2))
 }
 
 func TestWordsOnTheirVectorsHaveNoDistortion(t *testing.T) {
@@ -177,7 +186,7 @@ func lloydPasses(data vec.Blocks, words vec.Matrix, passes int) (all []Cells) {
 func TestResultsDoNotDependOnThreadsOrBlocks(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rng := rand.New(rand.NewPCG(3, 1))
-	floats := clumpedRows(rng, 9000, 24, 0)
+	floats := clumpedRows(rng, 2*stretchRows+7, 24, 0)
 	for _, x := range []vec.Matrix{floats, truncatedToBytes(floats)} {
 		runtime.GOMAXPROCS(1)
 		want := lloydPasses(vec.Blocks{x}, floats.Slice(0, 200), 5)

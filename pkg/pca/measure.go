@@ -97,9 +97,10 @@ func (t *task) Measure(current gossip.State) gossip.Report {
 
 func (t *task) measureMean(in *room) *report {
 	count, sums, mean := 0, make([]float64, t.Dim), make([]float32, t.Dim)
+	square, intoSums := [1]float64{}, []kernel.Move{{Sign: 1}}
 	for lot := range t.lots(nil, in) {
 		for row := range slices.Chunk(lot.Floats, t.Dim) {
-			kernel.AddMoments(sums, row, mean, 1)
+			kernel.AddMoments(square[:], sums, mean, vec.Matrix{Dim: t.Dim, Floats: row}, intoSums)
 			count++
 		}
 	}

@@ -1,10 +1,9 @@
 package table
 
 import (
-	"encoding/binary"
-
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
@@ -53,49 +52,9 @@ func interleave[T any](all []T, columns [][]T, first int) {
 	}
 }
 
-// interleaveBytes transposes squares of 8 × 8 bytes in eight registers. The last square of a row
-// overlaps the one before.
 func interleaveBytes(columns [][]uint8) []uint8 {
-	const side, tile = 8, 256
-	dim, rows := len(columns), len(columns[0])
-	all := make([]uint8, rows*dim)
+	all := make([]uint8, len(columns)*len(columns[0]))
 	pages.Prefer(all)
-	whole := 0
-	if dim >= side {
-		whole = rows - rows%side
-	}
-	for lo := 0; lo < whole; lo += tile {
-		for next := 0; next < dim; next += side {
-			j := min(next, dim-side)
-			for i := lo; i < min(lo+tile, whole); i += side {
-				transposeSquare(all[i*dim+j:], dim, (*[side][]uint8)(columns[j:]), i)
-			}
-		}
-	}
-	interleave(all, columns, whole)
+	interleave(all, columns, kernel.Interleave(all, columns))
 	return all
-}
-
-func transposeSquare(out []uint8, stride int, columns *[8][]uint8, row int) {
-	load := func(j int) uint64 { return binary.LittleEndian.Uint64(columns[j][row:]) }
-	swap := func(x, y uint64, shift uint, mask uint64) (uint64, uint64) {
-		moved := (x>>shift ^ y) & mask
-		return x ^ moved<<shift, y ^ moved
-	}
-	const singles, pairs, halves = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff
-	a, b := swap(load(0), load(1), 8, singles)
-	c, d := swap(load(2), load(3), 8, singles)
-	e, f := swap(load(4), load(5), 8, singles)
-	g, h := swap(load(6), load(7), 8, singles)
-	a, c = swap(a, c, 16, pairs)
-	b, d = swap(b, d, 16, pairs)
-	e, g = swap(e, g, 16, pairs)
-	f, h = swap(f, h, 16, pairs)
-	a, e = swap(a, e, 32, halves)
-	b, f = swap(b, f, 32, halves)
-	c, g = swap(c, g, 32, halves)
-	d, h = swap(d, h, 32, halves)
-	for i, bytes := range [...]uint64{a, b, c, d, e, f, g, h} {
-		binary.LittleEndian.PutUint64(out[i*stride:], bytes)
-	}
 }
