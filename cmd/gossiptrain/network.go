@@ -1,8 +1,6 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"gossipdex/pkg/cli"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/sim"
@@ -48,7 +46,7 @@ func runFlags(r *train.Run) []cli.Flag {
 // withProgress completes r, and shows its rounds while learn runs.
 func withProgress[M any](env *cli.Env, r *train.Run, learn func() (M, error)) (M, error) {
 	warnOfIdleNetwork(env, r.Protocol, r.Network)
-	debug.SetGCPercent(20) // the heap is large and almost without pointers, so collecting often costs little
+	cli.CollectOften()
 	progress := env.Progress("rounds", 0)
 	defer progress.Close()
 	r.Seed, r.Progress = env.Seed, progress.Set

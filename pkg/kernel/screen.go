@@ -196,15 +196,14 @@ func (s *screen) linesPerPanel(dim int) int {
 	return linesFor(4 * dim)
 }
 
-// load packs rows of the screen's element type into room, and writes their n². It returns the panel.
-func (s *screen) load(room []byteLine, norms *line, at *starts, rowBytes int) []byteLine {
-	panel := pack(room, at, 0, rowBytes)
+// load packs rows of the screen's element type into a panel, and writes their n².
+func (s *screen) load(panel []byteLine, norms *line, at *starts, rowBytes int) {
+	panel = pack(panel, at, 0, rowBytes)
 	if s.isBytes {
 		use.centreBytes(norms, panel, s.byteCentre)
 	} else {
 		use.centreFloats(norms, vec.Reinterpret[line](panel), s.centre)
 	}
-	return panel
 }
 
 // score writes a line of scores for each word of list, which is whole tiles, and lowers lowest to them.

@@ -2,8 +2,6 @@
 package trainflags
 
 import (
-	"runtime/debug"
-
 	"github.com/pbnjay/memory"
 
 	"gossipdex/pkg/cli"
@@ -51,9 +49,10 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 		}
 	}
 	if env.IsSet("memory") {
-		debug.SetGCPercent(20) // vectors hold no pointers, so collecting often is cheap
+		cli.CollectOften()
 	}
 	data, err := train.LoadWithin(t, layout, o.memory)
+	cli.CollectOften() // or the nodes' messages would pile up to the size of the data
 	if err == nil && data.OnDisk() {
 		env.Notef("the vectors pass a quarter of --memory; reading the rest from a scratch file in each pass")
 	}
