@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Times our commands beside OpenCV, scikit-learn and faiss in one run, and prints the ratios.
+# Times our commands and Go packages beside OpenCV, scikit-learn, faiss and VLFeat in one run, and prints the ratios.
 #
-#   pipelines/bench.sh [--runs N] [--only WORD] [--k 64,1024] [--descriptors N] [--large FOLDER] [PHOTO_FOLDER]
+#   pipelines/bench.sh [--runs N] [--only WORD] [--descriptors N] [--seed N] [--large FOLDER] [PHOTO_FOLDER]
 #
 # Without a folder it draws its own photos. PYTHON names an interpreter that has the peers;
 # otherwise micromamba installs them into out/peers.
@@ -11,12 +11,12 @@
 python=${PYTHON:-$root/out/peers/bin/python}
 if [ -z "${PYTHON:-}" ] && [ ! -x "$python" ]; then
     if ! command -v micromamba >/dev/null; then
-        echo "$0: install micromamba, or set PYTHON to an interpreter with scikit-learn, faiss, OpenCV, pyarrow and polars" >&2
+        echo "$0: install micromamba, or set PYTHON to an interpreter with scikit-learn, faiss, OpenCV, VLFeat, pyarrow and polars" >&2
         exit 1
     fi
     # faiss is several times slower on the pthreads build of OpenBLAS.
     micromamba create -y -q -p "$root/out/peers" -c conda-forge \
-        python=3.12 scikit-learn faiss-cpu py-opencv pyarrow polars "libopenblas=*=openmp*"
+        python=3.12 scikit-learn faiss-cpu py-opencv vlfeat pyarrow polars "libopenblas=*=openmp*"
 fi
 
 # These would hold OpenBLAS to older instructions.

@@ -3,14 +3,13 @@
 import sys
 
 import faiss
-import numpy as np
 
 import tables
 
 
 def main(signatures, queries, out):
-    data = tables.vectors(signatures).astype(np.float32)
-    distances, rows = faiss.knn(tables.vectors(queries).astype(np.float32), data, 10)
+    data = tables.floats(signatures)
+    distances, rows = faiss.knn(tables.floats(queries), data, 10)
     tables.write_vectors(out, rows, distance=distances[:, -1])
 
 

@@ -1,17 +1,16 @@
 """The data that the benchmark runs on, each piece made when first needed."""
 
 import json
-import subprocess
 from functools import cache
 
 import cv2
 import numpy as np
+import pyarrow as pa
 
 import tables
+from timing import run
 
-
-def run(*words, env=None):
-    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
+MILLION = 1_000_000
 
 
 def figures(*words):
@@ -23,6 +22,20 @@ class Inputs:
         self.scratch, self.photos = scratch, photos or scratch / "scenes"
         if not photos:
             run("dataset", "synth", "scenes", "--groups", 200, "-o", self.photos)
+
+    def photo_paths(self):
+        return sorted(self.photos.rglob("*.jpg"))
+
+    @staticmethod
+    def linked(folder, paths):
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            (folder / path.name).symlink_to(path.resolve())
+        return folder
+
+    @cache
+    def few_photos(self):
+        return self.linked(self.scratch / "four-photos", self.photo_paths()[:4])
 
     @cache
     def bags(self):
@@ -36,7 +49,7 @@ class Inputs:
         folder.mkdir(exist_ok=True)
         while sum(map(len, parts)) < count:
             n = len(parts)
-            for i, path in enumerate(sorted(self.photos.rglob("*.jpg"))):
+            for i, path in enumerate(self.photo_paths()):
                 grey = cv2.flip(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), n % 3 - 1)
                 cv2.imwrite(str(folder / f"{i}.pgm"), cv2.resize(grey, None, fx=1 + 0.05 * n, fy=1 + 0.02 * n, interpolation=cv2.INTER_CUBIC))
             run("extract", "-q", folder, "-o", extra)
@@ -53,17 +66,37 @@ class Inputs:
         return self.saved(f"descriptors-{count}-{nodes}.arrow", self.descriptor_rows(count), node=node)
 
     @cache
+    def scanned(self, count, queries):
+        rows = self.descriptor_rows(count + queries)
+        return self.saved(f"scanned-{count}.arrow", rows[:count]), self.saved(f"queries-{count}.arrow", rows[count:])
+
+    @cache
+    def codebook(self, k):
+        run("gossiptrain", "kmeans", "-q", "-k", k, "--iterations", 5, self.bags(), "-o", self.scratch / f"codebook-{k}.arrow")
+        return self.scratch / f"codebook-{k}.arrow"
+
+    @cache
+    def signatures(self, count):
+        """The VLAD signatures, at K = 64, of runs of 400 descriptors."""
+        vectors = pa.FixedSizeListArray.from_arrays(self.descriptor_rows(400 * count).ravel(), 128)
+        bags, signatures = self.scratch / "runs.arrow", self.scratch / f"signatures-{count}.arrow"
+        tables.write(bags, vectors=pa.ListArray.from_arrays(np.arange(count + 1) * 400, vectors))
+        run("encode", "vlad", "-q", "--model", self.codebook(64), bags, "-o", signatures)
+        return signatures
+
+    @cache
     def census(self, extension):
         run("dataset", "synth", "census", "-q", "-o", self.scratch / f"census.{extension}")
         return self.scratch / f"census.{extension}"
 
     @cache
-    def floats(self, count, dim):
+    def clusters(self, count, dim, seed, as_bytes=False):
         """Overlapping clusters whose variance falls off along the axes, as that of embeddings does."""
-        rng = np.random.default_rng(dim)
+        rng = np.random.default_rng(seed)
         centres = rng.standard_normal((1000, dim), np.float32)
         rows = centres[rng.integers(len(centres), size=count)] + rng.standard_normal((count, dim), np.float32)
-        return self.saved(f"floats-{dim}.arrow", rows / np.sqrt(np.arange(1, dim + 1, dtype=np.float32)))
+        rows /= np.sqrt(np.arange(1, dim + 1, dtype=np.float32))
+        return self.saved(f"clusters-{seed}.arrow", np.clip(128 + 30 * rows, 0, 255).astype(np.uint8) if as_bytes else rows)
 
     def start(self, data, k):
         """k distinct vectors of the data."""

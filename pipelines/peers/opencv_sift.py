@@ -21,8 +21,9 @@ BATCH_BYTES = 8 << 20
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".pbm", ".pgm", ".ppm"}
 
 
-def keep_freed_memory():
-    """Stop glibc from handing each photo's pyramid back to the kernel, only to fault it in again."""
+def prepare_opencv():
+    cv2.setNumThreads(0)  # a photo to a thread beats OpenCV's threads within a photo
+    # Stop glibc from handing each photo's pyramid back to the kernel, only to fault it in again.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, top_pad, mmap_max = -1, -2, -4
         arena_max = -8  # the arenas of other threads are unmapped whatever the thresholds say
@@ -76,8 +77,7 @@ def main():
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
 
-    keep_freed_memory()
-    cv2.setNumThreads(0)  # a photo to a thread beats OpenCV's threads within a photo
+    prepare_opencv()
     paths = sorted(path for path in args.folder.rglob("*") if path.suffix.lower() in SUFFIXES)
 
     def describe(path):

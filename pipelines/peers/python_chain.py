@@ -4,11 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import cv2
 import numpy as np
 from sklearn.cluster import KMeans
 
-import numpy_vlad
+import numpy_encode
 import opencv_sift
 
 
@@ -23,15 +22,14 @@ def mean_average_precision(signatures, names):
 
 
 def main(folder, contrast, iterations, threads):
-    opencv_sift.keep_freed_memory()
-    cv2.setNumThreads(0)
+    opencv_sift.prepare_opencv()
     paths = sorted(Path(folder).glob("*.jpg"))
     with ThreadPoolExecutor(int(threads)) as pool:
         bags = list(pool.map(lambda path: opencv_sift.root_sift(opencv_sift.read_grey(path, 1024), float(contrast)), paths))
     data = np.concatenate(bags).astype(np.float32)
     # A random start, as k-means++ on all the rows would take longer than the iterations.
     model = KMeans(64, init="random", n_init=1, max_iter=int(iterations), tol=0, random_state=1).fit(data)
-    signatures = numpy_vlad.vlad(data, [len(bag) for bag in bags], model.labels_, model.cluster_centers_)
+    signatures = numpy_encode.vlad(data, [len(bag) for bag in bags], model.labels_, model.cluster_centers_)
     print(mean_average_precision(signatures, [path.name for path in paths]))
 
 

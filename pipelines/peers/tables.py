@@ -27,7 +27,20 @@ def vectors(path):
     return np.column_stack([column.to_numpy() for column in table.columns[1:]])
 
 
-def write_vectors(path, rows, **columns):
-    table = pa.table({**columns, "vector": pa.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1])})
+def floats(path):
+    return vectors(path).astype(np.float32)
+
+
+def bags(column):
+    """The vectors of some bags as float32, and how many each has."""
+    return matrix(column.flatten()).astype(np.float32), column.value_lengths().to_numpy()
+
+
+def write(path, **columns):
+    table = pa.table(columns)
     with pa.ipc.new_file(str(path), table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        writer.write_table(table, max_chunksize=max(1, BATCH_BYTES // rows[:1].nbytes))
+        writer.write_table(table, max_chunksize=max(1, BATCH_BYTES * len(table) // table.nbytes))
+
+
+def write_vectors(path, rows, **columns):
+    write(path, **columns, vector=pa.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1]))

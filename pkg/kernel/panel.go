@@ -1,6 +1,10 @@
 package kernel
 
-import "gossipdex/pkg/vec"
+import (
+	"encoding/binary"
+	"gossipdex/pkg/vec"
+	"unsafe"
+)
 
 // PanelRows is how many vectors are scored together, one in each lane of a few registers. Runs
 // of vectors go fastest in multiples of it.
@@ -34,16 +38,28 @@ func pack(room []byteLine, at *starts, offset, width int) []byteLine {
 		}
 	}
 	packPlain(panel[done:width/4], at, offset+4*done)
-	if rest := width % 4; rest > 0 {
-		last := &panel[len(panel)-1]
+	if width%4 > 0 {
+		packRest(&panel[len(panel)-1], at, offset+width, width)
+	}
+	return panel
+}
+
+// packRest fills a line with the bytes that whole lines leave of the width before end, and with zeros.
+func packRest(last *byteLine, at *starts, end, width int) {
+	rest := width % 4
+	if width < 4 {
 		*last = byteLine{}
 		for b := range rest {
 			for i, start := range at {
-				last[i][b] = rowAt[uint8](start, offset+width-rest+b, 1)[0]
+				last[i][b] = *(*uint8)(unsafe.Add(unsafe.Pointer(start), end-rest+b))
 			}
 		}
+		return
 	}
-	return panel
+	for i, start := range at {
+		four := (*[4]uint8)(unsafe.Add(unsafe.Pointer(start), end-4))
+		binary.LittleEndian.PutUint32(last[i][:], binary.LittleEndian.Uint32(four[:])>>(8*(4-rest)&31))
+	}
 }
 
 // wholeTiles pads a list to a multiple of leastTileWords by repeating its last entry.

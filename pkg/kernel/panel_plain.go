@@ -1,13 +1,16 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // packPlain transposes the rows from offset on, four bytes at a time. The assembly takes only
 // whole pieces, and at least one.
 func packPlain(panel []byteLine, at *starts, offset int) {
 	for d := range panel {
 		for i, start := range at {
-			panel[d][i] = [4]uint8(rowAt[uint8](start, offset+4*d, 4))
+			panel[d][i] = *(*[4]uint8)(unsafe.Add(unsafe.Pointer(start), offset+4*d))
 		}
 	}
 }

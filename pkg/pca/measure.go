@@ -39,31 +39,46 @@ func seal(sums []float32, rounded bool) compact.Floats {
 	return compact.New(sums, rounded)
 }
 
-// lots yields the node's vectors as the metric sees them, less mean.
-func (t *task) lots(mean []float32, in *room) iter.Seq[vec.Matrix] {
-	const lotRows = 256
-	return func(yield func(vec.Matrix) bool) {
-		lot := vec.Matrix{Dim: t.Dim, Floats: zeros(&in.lot, min(lotRows, t.data.Rows())*t.Dim)}
-		filled := 0
-		for _, block := range t.data {
-			for i := range block.Rows() {
-				row := lot.Row(filled)
-				copy(row, t.Metric.Values(block.Slice(i, i+1)).Floats)
-				if t.Metric.IsAngular() && linalg.Normalise(row) == 0 {
-					continue // it stands for nothing
+// lot is some of a node's vectors as the metric sees them, less the mean. A vector that stands for
+// nothing is left as zeros, and not counted.
+type lot struct {
+	vec.Matrix
+	count   int
+	squares float64
+}
+
+func (t *task) lots(mean []float32, in *room) iter.Seq[lot] {
+	const lotRows, rowsPerJob = 256, 32
+	return func(yield func(lot) bool) {
+		all := kernel.NewIndex(t.data)
+		room := vec.Matrix{Dim: t.Dim, Floats: zeros(&in.lot, min(lotRows, all.Rows())*t.Dim)}
+		for first := 0; first < all.Rows(); first += lotRows {
+			next := lot{Matrix: room.Slice(0, min(lotRows, all.Rows()-first))}
+			jobs := make([]lot, vec.CeilDiv(next.Rows(), rowsPerJob))
+			parallel.For(len(jobs), func(_, job int) {
+				for i := job * rowsPerJob; i < min((job+1)*rowsPerJob, next.Rows()); i++ {
+					t.admit(&jobs[job], next.Row(i), all.Row(first+i), mean)
 				}
-				linalg.AddScaled(row[:len(mean)], mean, -1)
-				if filled++; filled == lotRows {
-					if filled = 0; !yield(lot) {
-						return
-					}
-				}
+			})
+			for _, job := range jobs {
+				next.count, next.squares = next.count+job.count, next.squares+job.squares
+			}
+			if !yield(next) {
+				return
 			}
 		}
-		if filled > 0 {
-			yield(lot.Slice(0, filled))
-		}
 	}
+}
+
+// admit writes a vector into a row of a lot, and counts it in totals.
+func (t *task) admit(totals *lot, row []float32, vector vec.Matrix, mean []float32) {
+	copy(row, t.Metric.Values(vector).Floats)
+	if t.Metric.IsAngular() && linalg.Normalise(row) == 0 {
+		return
+	}
+	linalg.AddScaled(row[:len(mean)], mean, -1)
+	length := linalg.Length(row)
+	totals.count, totals.squares = totals.count+1, totals.squares+length*length
 }
 
 func (t *task) Measure(current gossip.State) gossip.Report {
@@ -75,17 +90,13 @@ func (t *task) Measure(current gossip.State) gossip.Report {
 	q, rows := t.axesOf(s), float32(t.data.Rows())
 	r, product := &report{Rules: t.Rules}, vec.Matrix{Dim: t.Dim, Floats: zeros(&in.sums, len(q.Floats))}
 	for lot := range t.lots(s.mean, in) {
-		r.count += lot.Rows()
-		for i := range lot.Rows() {
-			length := linalg.Length(lot.Row(i))
-			r.total += length * length
-		}
+		r.count, r.total = r.count+lot.count, r.total+lot.squares
 		parts := min(parallel.Workers(), (q.Rows()+31)/32)
 		parallel.For(parts, func(_, part int) {
 			lo, hi := part*q.Rows()/parts, (part+1)*q.Rows()/parts
-			along := linalg.Dots(q.Slice(lo, hi), lot)
+			along := linalg.Dots(q.Slice(lo, hi), lot.Matrix)
 			kernel.Scale(along.Floats, 1/rows) // a sum could overflow where the mean does not
-			kernel.AddProduct(product.Slice(lo, hi).Floats, along, lot)
+			kernel.AddProduct(product.Slice(lo, hi).Floats, along, lot.Matrix)
 		})
 	}
 	if r.count > 0 {
@@ -101,8 +112,8 @@ func (t *task) measureMean(in *room) *report {
 	for lot := range t.lots(nil, in) {
 		for row := range slices.Chunk(lot.Floats, t.Dim) {
 			kernel.AddMoments(square[:], sums, mean, vec.Matrix{Dim: t.Dim, Floats: row}, intoSums)
-			count++
 		}
+		count += lot.count
 	}
 	if count == 0 {
 		return &report{Rules: t.Rules}

@@ -1,11 +1,13 @@
 package table
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
 
@@ -81,13 +83,19 @@ func (c Column) elements(rowOf func(vector int) int) (elements Column, dim int, 
 // coordinates returns numbers as float32, or an error in the name of owner for one beyond the limits.
 func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error) {
 	floats, _ := convertArray[float32](c.data)
-	for i, f := range floats {
-		if !(f >= -MaxMagnitude && f <= MaxMagnitude) {
-			return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), MaxMagnitude)
-		}
+	if i := firstBeyondLimit(floats); i >= 0 {
+		return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), MaxMagnitude)
 	}
 	if floats == nil {
 		floats = []float32{}
 	}
 	return floats, nil
+}
+
+// firstBeyondLimit returns -1 if there is none, which the sum of squares shows far sooner than a search.
+func firstBeyondLimit(floats []float32) int {
+	if kernel.Dot(floats, floats) < MaxMagnitude*MaxMagnitude/2 {
+		return -1
+	}
+	return slices.IndexFunc(floats, func(f float32) bool { return !(f >= -MaxMagnitude && f <= MaxMagnitude) })
 }

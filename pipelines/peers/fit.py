@@ -1,0 +1,58 @@
+"""fit.py sklearn|faiss|defaults|pca DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
+
+Reading the data and converting it to float32 are not timed.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import tables
+
+
+def sklearn_lloyd(data, start, iterations):
+    from sklearn.cluster import KMeans
+
+    words = tables.floats(start)
+    model = KMeans(len(words), init=words, n_init=1, max_iter=int(iterations), tol=0, algorithm="lloyd", copy_x=False)
+    return lambda: model.fit(data).cluster_centers_
+
+
+def faiss_lloyd(data, start, iterations):
+    import faiss
+
+    # By default faiss would train on a sample.
+    words = tables.floats(start)
+    model = faiss.Kmeans(data.shape[1], len(words), niter=int(iterations), max_points_per_centroid=len(data), min_points_per_centroid=1)
+
+    def fit():
+        model.train(data, init_centroids=words)
+        return model.centroids
+
+    return fit
+
+
+def sklearn_defaults(data, k):
+    from sklearn.cluster import KMeans
+
+    return lambda: KMeans(int(k), random_state=1, copy_x=False).fit(data).cluster_centers_
+
+
+def sklearn_pca(data, dims):
+    from sklearn.decomposition import PCA
+
+    return lambda: PCA(int(dims), random_state=1, copy=False).fit(data).components_
+
+
+def main(peer, data, out, *settings):
+    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "pca": sklearn_pca}[peer]
+    fit = prepare(tables.floats(data), *settings)
+    began = time.perf_counter()
+    vectors = fit()
+    print(time.perf_counter() - began)
+    tables.write_vectors(out, np.ascontiguousarray(vectors))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
