@@ -31,6 +31,9 @@ const (
 	minCellRows = 32
 	// maxLosses counts the pass that measures the first gaps, which always loses.
 	maxLosses = 3
+	// leapingGain: if the first move to the means takes this share off the error, so many vectors
+	// change cell that groups made before it would scatter at once.
+	leapingGain = 0.1
 	// maxSpent: groups scatter as vectors change cell, and by now a fresh start costs little in proportion.
 	maxSpent = 12
 )
@@ -41,7 +44,7 @@ func (p *pruning) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word
 	switch {
 	case k != p.k:
 		*p = pruning{k: k}
-	case rows.Rows() >= minCellRows*k && boundsPay(rows, k, hopedShare(k)):
+	case mayGroup(rows, k):
 		if p.readyBounds(rows, word, words) {
 			p.bounds.scan(run, q, rows, word, words)
 			return
@@ -89,8 +92,23 @@ func (p *pruning) review(rows *kernel.Index) {
 }
 
 // observe notes the outcome of a pass.
-func (p *pruning) observe(cells Cells) {
-	p.scale = math.Sqrt(total(cells.Distortion) / total(cells.Count))
+func (p *pruning) observe(rows *kernel.Index, cells Cells, words vec.Matrix) {
+	isFirst, distortion := p.scale == 0, total(cells.Distortion)
+	p.scale = math.Sqrt(distortion / total(cells.Count))
+	if !isFirst || !mayGroup(rows, p.k) {
+		return
+	}
+	var gain float64
+	for j, drift := range kernel.Drifts(words, cells.Means()) {
+		gain += cells.Count[j] * float64(drift) * float64(drift)
+	}
+	if gain > leapingGain*distortion {
+		p.resting = 1
+	}
+}
+
+func mayGroup(rows *kernel.Index, k int) bool {
+	return rows.Rows() >= minCellRows*k && boundsPay(rows, k, hopedShare(k))
 }
 
 // hopedShare is about the share of k words that bounds leave to score on SIFT descriptors.
@@ -101,6 +119,6 @@ func boundsPay(rows *kernel.Index, k int, share float64) bool {
 	// Rough nanoseconds for one vector.
 	size := float64(rows.Shape().RowBytes())
 	slowness := [...]float64{isa.Generic: 50, isa.AVX2: 3, isa.AVX512: 1, isa.NEON: 12, isa.DotProd: 3}[isa.Best()]
-	score, gap, fetch := slowness*(size+24)/450, slowness*0.06, 15+size/8
+	score, gap, fetch := slowness*(size+24)/450, slowness*0.06, 10+size/96
 	return fetch+share*float64(k)*(score+gap) < float64(k)*score
 }

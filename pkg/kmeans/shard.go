@@ -52,7 +52,7 @@ func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
 	run := runnerFor(s.rows.Rows(), words)
 	s.pruning.scan(run, q, s.rows, s.word, words)
 	s.describe(run, *cells, words)
-	s.pruning.observe(*cells)
+	s.pruning.observe(s.rows, *cells, words)
 }
 
 func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
