@@ -5,22 +5,24 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"gossipdex/asm/x86"
 )
 
 // held is a line that a loop reads each time round: in registers where there are enough.
 func (t target) held(m Mem) []Op {
-	return several(t.lineRegisters(), func(i int) Op {
-		if t.wide() {
-			return t.load(m.Offset(i * t.width))
+	return x86.Several(t.lineRegisters(), func(i int) Op {
+		if t.Wide() {
+			return t.Load(m.Offset(i * t.Width))
 		}
-		return m.Offset(i * t.width)
+		return m.Offset(i * t.Width)
 	})
 }
 
 // eachScored emits body once for each entry of the list and its line of scores.
 func eachScored(body func(entry, scores Mem)) {
 	list, scores := slice("list"), slice("scores")
-	countDown(length("list"), 1, func() {
+	countDown(x86.Length("list"), 1, func() {
 		body(list, scores)
 		advance(list, 4)
 		advance(scores, lineBytes)
@@ -31,15 +33,15 @@ func (t target) measureGaps() {
 	t.function("measureGaps", "(gaps []uint16, scores [][64]float32, list []int32, "+termsArgument+
 		", floor, radius *[64]float32, tiny, understate, perUnit float32)")
 	gaps, floor, radius := slice("gaps"), t.held(pointer("floor")), t.held(pointer("radius"))
-	tiny, zero, widest := t.broadcast(argument("tiny")), t.zero(), t.constant(math.Float32bits(math.MaxUint16))
-	understate := t.broadcast(argument("understate"))
+	tiny, zero, widest := t.Broadcast(argument("tiny")), t.Zero(), t.constant(math.Float32bits(math.MaxUint16))
+	understate := t.Broadcast(argument("understate"))
 	eachScored(func(entry, scores Mem) {
 		var least vector
 		for i := range floor {
-			v, inverse := t.load(scores.Offset(i*t.width)), t.vector()
+			v, inverse := t.Load(scores.Offset(i*t.Width)), t.Vector()
 			VADDPS(floor[i], v, v)
 			VMAXPS(tiny, v, v)
-			if t.wide() {
+			if t.Wide() {
 				VRSQRT14PS(v, inverse)
 			} else {
 				VRSQRTPS(v, inverse)
@@ -66,18 +68,18 @@ func (t target) measureGaps() {
 func shrinkGaps() {
 	t := narrow
 	t.function("shrinkGaps", "(closed []uint64, gaps, drift []uint16, rise int)")
-	closed, gaps, drift, rise, zero := slice("closed"), slice("gaps"), slice("drift"), t.vector(), t.zero()
+	closed, gaps, drift, rise, zero := slice("closed"), slice("gaps"), slice("drift"), t.Vector(), t.Zero()
 	VMOVQ(integer("rise"), rise.AsX())
 	VPBROADCASTW(rise.AsX(), rise)
-	countDown(length("gaps"), t.width, func() {
-		halves := several(2, func(int) vector {
-			v := t.load(gaps)
+	countDown(x86.Length("gaps"), t.Width, func() {
+		halves := x86.Several(2, func(int) vector {
+			v := t.Load(gaps)
 			VPSUBUSW(drift, v, v)
 			VPSUBUSW(rise, v, v)
 			VMOVUPS(v, gaps)
 			VPCMPEQW(zero, v, v)
-			advance(gaps, t.width)
-			advance(drift, t.width)
+			advance(gaps, t.Width)
+			advance(drift, t.Width)
 			return v
 		})
 		bits := GP32()
@@ -94,12 +96,12 @@ func mergeGaps() {
 	t := narrow
 	t.function("mergeGaps", "(dst, src []uint16)")
 	dst, src := slice("dst"), slice("src")
-	countDown(length("dst"), t.width/2, func() {
-		v := t.load(dst)
+	countDown(x86.Length("dst"), t.Width/2, func() {
+		v := t.Load(dst)
 		VPMINUW(src, v, v)
 		VMOVUPS(v, dst)
-		advance(dst, t.width)
-		advance(src, t.width)
+		advance(dst, t.Width)
+		advance(src, t.Width)
 	})
 	finish()
 }
@@ -107,13 +109,13 @@ func mergeGaps() {
 func (t target) measureMargins() {
 	t.function("measureMargins", "(margin *[64]float32, scores [][64]float32, floor, radius *[64]float32, understate, keep float32)")
 	const registers = 4
-	understate, keep := t.broadcast(argument("understate")), t.broadcast(argument("keep"))
-	for column := 0; column < lineBytes; column += registers * t.width {
+	understate, keep := t.Broadcast(argument("understate")), t.Broadcast(argument("keep"))
+	for column := 0; column < lineBytes; column += registers * t.Width {
 		infinity := func(int) vector { return t.constant(math.Float32bits(float32(math.Inf(1)))) }
-		first, second, scores := several(registers, infinity), several(registers, infinity), slice("scores")
-		countDown(length("scores"), 1, func() {
+		first, second, scores := x86.Several(registers, infinity), x86.Several(registers, infinity), slice("scores")
+		countDown(x86.Length("scores"), 1, func() {
 			for i := range registers {
-				v, loser := t.load(scores.Offset(column+i*t.width)), t.vector()
+				v, loser := t.Load(scores.Offset(column+i*t.Width)), t.Vector()
 				VMAXPS(first[i], v, loser)
 				VMINPS(first[i], v, first[i])
 				VMINPS(second[i], loser, second[i])
@@ -122,9 +124,9 @@ func (t target) measureMargins() {
 		})
 		margin, floor, radius := pointer("margin"), pointer("floor"), pointer("radius")
 		for i, v := range second {
-			at := column + i*t.width
+			at := column + i*t.Width
 			VADDPS(floor.Offset(at), v, v)
-			VMAXPS(t.zero(), v, v)
+			VMAXPS(t.Zero(), v, v)
 			VSQRTPS(v, v)
 			VFMSUB213PS(radius.Offset(at), understate, v)
 			VMULPS(keep, v, v)

@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"gossipdex/asm/x86"
 )
 
 func interleave() {
@@ -10,16 +12,16 @@ func interleave() {
 	t := narrow
 	t.function("interleave", "(out []uint8, stride int, band [][]uint8, first, count int)")
 	out, stride, band, row := slice("out"), integer("stride"), slice("band"), integer("first")
-	countDown(integer("count"), t.width, func() {
-		all := several(columns, func(i int) vector {
+	countDown(integer("count"), t.Width, func() {
+		all := x86.Several(columns, func(i int) vector {
 			column := Mem{Base: GP64()}
 			MOVQ(band.Offset(i*sliceBytes), column.Base)
-			return t.load(column.Idx(row, 1))
+			return t.Load(column.Idx(row, 1))
 		})
 		// Three perfect shuffles leave two rows in each half of each register.
 		for range 3 {
-			all = several(columns, func(i int) vector {
-				v := t.vector()
+			all = x86.Several(columns, func(i int) vector {
+				v := t.Vector()
 				[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i%2](all[columns/2+i/2], all[i/2], v)
 				return v
 			})
@@ -34,7 +36,7 @@ func interleave() {
 				LEAQ(out.Idx(stride, 2), out.Base)
 			}
 		}
-		ADDQ(I32(t.width), row)
+		ADDQ(I32(t.Width), row)
 	})
 	finish()
 }

@@ -4,12 +4,14 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
+
+	"gossipdex/asm/x86"
 )
 
 //go:generate go run . -out ../../pkg/kernel/routines_amd64.s -stubs ../../pkg/kernel/stubs_amd64.go -pkg kernel
 
 func main() {
-	for _, t := range []target{{"AVX2", 32}, {"AVX512", 64}} {
+	for _, t := range []target{{x86.AVX2}, {x86.AVX512}} {
 		t.dot()
 		t.squaredDistance()
 		t.blend()

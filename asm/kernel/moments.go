@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // The offsets of a move's fields, and its size.
@@ -12,7 +14,7 @@ const moveRow, moveCell, moveSign, moveBytes = 0, 4, 8, 12
 const cacheLine = 64
 
 func (t target) broadcastDouble(m Mem) vector {
-	v := t.vector()
+	v := t.Vector()
 	VBROADCASTSD(m, v)
 	return v
 }
@@ -22,9 +24,9 @@ const movesArgument = "moves []struct{ Row, Cell, Sign int32 }"
 // eachMove emits body for each move, with its row and where its square goes.
 func eachMove(e element, body func(move, x, square Mem, dim reg.Register)) {
 	squares, moves, dim := slice("squares"), slice("moves"), integer("dim")
-	later, unfetched := slice("moves"), length("moves")
+	later, unfetched := slice("moves"), x86.Length("moves")
 	prefetchRows(e, later, unfetched, argument("ahead"), dim)
-	countDown(length("moves"), 1, func() {
+	countDown(x86.Length("moves"), 1, func() {
 		prefetchRows(e, later, unfetched, I32(1), dim)
 		body(moves, row(slice("x"), e, dim, moves.Offset(moveRow)), squares, dim)
 		advance(moves, moveBytes)
@@ -37,7 +39,7 @@ func (t target) addMomentsFloats() {
 	t.function("addMomentsFloats", "(squares, sums []float64, "+movesArgument+", x, origins []float32, dim, ahead int)")
 	eachMove(floats, func(move, x, square Mem, dim reg.Register) {
 		sum, origin := row(slice("sums"), doubles, dim, move.Offset(moveCell)), row(slice("origins"), floats, dim, move.Offset(moveCell))
-		sign := t.broadcast(move.Offset(moveSign))
+		sign := t.Broadcast(move.Offset(moveSign))
 		VCVTDQ2PD(t.half(sign), sign)
 		VMOVSD(t.sum(dim, doubles, func(s step, squares vector) {
 			v, total := s.difference(x, floats, origin), s.read(sum, doubles)
@@ -52,12 +54,12 @@ func (t target) addMomentsBytes() {
 	t.function("addMomentsBytes", "(squares []float64, sums []int32, "+movesArgument+", x []uint8, width, dim, ahead int)")
 	// A byte has nothing in the upper half of its lane, so a product of halves is the lane's.
 	multiplyAdd := func(a, b, sum vector) {
-		product := t.vector()
+		product := t.Vector()
 		VPMADDWD(a, b, product)
 		VPADDD(product, sum, sum)
 	}
 	eachMove(bytes, func(move, x, square Mem, dim reg.Register) {
-		sum, sign, squares := row(slice("sums"), integers, dim, move.Offset(moveCell)), t.broadcast(move.Offset(moveSign)), t.zero()
+		sum, sign, squares := row(slice("sums"), integers, dim, move.Offset(moveCell)), t.Broadcast(move.Offset(moveSign)), t.Zero()
 		t.sweep(integer("width"), integers, chains, func(s step) {
 			v, total := s.widen(x), s.read(sum, integers)
 			multiplyAdd(v, v, squares)
@@ -94,7 +96,7 @@ func prefetchRows(e element, next Mem, left reg.Register, most Op, dim reg.Regis
 func (t target) addIntegers() {
 	t.function("addIntegers", "(sum []float64, x []int32)")
 	sum, x := slice("sum"), slice("x")
-	t.sweep(length("x"), doubles, chains, func(s step) {
+	t.sweep(x86.Length("x"), doubles, chains, func(s step) {
 		v := s.read(x, integers)
 		VADDPD(s.read(sum, doubles), v, v)
 		s.write(v, sum, doubles)
@@ -106,7 +108,7 @@ func (t target) finishMoments() {
 	t.function("finishMoments", "(mean []float32, sum []float64, origin, word []float32, count, share float64) float64")
 	mean, sum, origin, word := slice("mean"), slice("sum"), slice("origin"), slice("word")
 	count, share := t.broadcastDouble(argument("count")), t.broadcastDouble(argument("share"))
-	result(0, VMOVSD, t.sum(length("mean"), doubles, func(s step, extra vector) {
+	result(0, VMOVSD, t.sum(x86.Length("mean"), doubles, func(s step, extra vector) {
 		total, from, offset := s.read(sum, doubles), s.read(origin, floats), s.read(word, floats)
 		VSUBPD(from, offset, offset)
 		VFMADD231PD(total, share, from)
@@ -122,14 +124,14 @@ func mismatches() {
 	t := narrow
 	t.function("mismatches", "(mask []uint64, a, b []int32)")
 	mask, a, b := slice("mask"), slice("a"), slice("b")
-	countDown(length("a"), t.lanes(), func() {
-		v, bits := t.load(a), GP32()
+	countDown(x86.Length("a"), t.Lanes(), func() {
+		v, bits := t.Load(a), GP32()
 		VPCMPEQD(b, v, v)
 		VMOVMSKPS(v, bits)
 		NOTL(bits)
 		MOVB(bits.As8(), mask)
-		advance(a, t.width)
-		advance(b, t.width)
+		advance(a, t.Width)
+		advance(b, t.Width)
 		advance(mask, 1)
 	})
 	finish()

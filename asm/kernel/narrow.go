@@ -5,6 +5,8 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"gossipdex/asm/x86"
 )
 
 // zeroStep is the byte that stands for no difference.
@@ -12,8 +14,8 @@ const zeroStep = 128
 
 func (t target) largestGap() {
 	t.function("largestGap", "(a, b []float32) float32")
-	a, b, magnitude, largest := slice("a"), slice("b"), t.constant(signBit-1), t.zero()
-	t.sweep(length("a"), floats, 1, func(s step) {
+	a, b, magnitude, largest := slice("a"), slice("b"), t.constant(signBit-1), t.Zero()
+	t.sweep(x86.Length("a"), floats, 1, func(s step) {
 		gap := s.difference(a, floats, b)
 		VANDPS(magnitude, gap, gap)
 		VMAXPS(gap, largest, largest)
@@ -25,8 +27,8 @@ func (t target) largestGap() {
 func (t target) narrow() {
 	t.function("narrow", "(steps []uint8, x, known []float32, inverse float32)")
 	steps, x, known := slice("steps"), slice("x"), slice("known")
-	inverse, zero := t.broadcast(argument("inverse")), t.constant(zeroStep)
-	t.sweep(length("x"), floats, 1, func(s step) {
+	inverse, zero := t.Broadcast(argument("inverse")), t.constant(zeroStep)
+	t.sweep(x86.Length("x"), floats, 1, func(s step) {
 		v := s.difference(x, floats, known)
 		VMULPS(inverse, v, v)
 		VCVTPS2DQ(v, v)
@@ -36,7 +38,7 @@ func (t target) narrow() {
 			VPEXTRB(U8(0), v.AsX(), to)
 		case s.mask != nil:
 			VPMOVDB(v, s.mask, to)
-		case t.wide():
+		case t.Wide():
 			VPMOVDB(v, to)
 		default:
 			high := XMM()
@@ -52,8 +54,8 @@ func (t target) narrow() {
 func (t target) restore() {
 	t.function("restore", "(dst, known []float32, steps []uint8, unit float32)")
 	dst, known, steps := slice("dst"), slice("known"), slice("steps")
-	unit, zero := t.broadcast(argument("unit")), t.constant(math.Float32bits(zeroStep))
-	t.sweep(length("dst"), floats, 1, func(s step) {
+	unit, zero := t.Broadcast(argument("unit")), t.constant(math.Float32bits(zeroStep))
+	t.sweep(x86.Length("dst"), floats, 1, func(s step) {
 		v, sum := s.read(steps, bytes), s.read(known, floats)
 		VSUBPS(zero, v, v)
 		VFMADD231PS(unit, v, sum)

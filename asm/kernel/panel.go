@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"gossipdex/asm/x86"
 )
 
 const (
@@ -12,11 +14,11 @@ const (
 )
 
 // lineRegisters is how many registers a line fills.
-func (t target) lineRegisters() int { return lineBytes / t.width }
+func (t target) lineRegisters() int { return lineBytes / t.Width }
 
 func (t target) storeLine(line []vector, m Mem) {
 	for i, v := range line {
-		VMOVUPS(v, m.Offset(i*t.width))
+		VMOVUPS(v, m.Offset(i*t.Width))
 	}
 }
 
@@ -27,7 +29,7 @@ func (t target) pack() {
 	panel, starts, registers := slice("panel"), pointer("at"), GP64()
 	MOVQ(I32(t.lineRegisters()), registers)
 	countDown(registers, 1, func() {
-		out, offset, left := copyOf(panel), integer("offset"), length("panel")
+		out, offset, left := copyOf(panel), integer("offset"), x86.Length("panel")
 		piece := func(lane int) Mem {
 			row := Mem{Base: GP64()}
 			MOVQ(starts.Offset(8*lane), row.Base)
@@ -45,16 +47,16 @@ func (t target) pack() {
 				advance(out, step.lines*lineBytes)
 			})
 		}
-		advance(panel, t.width)
-		advance(starts, 8*t.lanes())
+		advance(panel, t.Width)
+		advance(starts, 8*t.Lanes())
 	})
 	finish()
 }
 
 // loadPiece returns four lines of a register's lanes.
 func (t target) loadPiece(piece func(lane int) Mem) []vector {
-	in := several(4, func(int) vector { return t.vector() })
-	for lane := range t.lanes() {
+	in := x86.Several(4, func(int) vector { return t.Vector() })
+	for lane := range t.Lanes() {
 		t.insert(lane/4, piece(lane), in[lane%4])
 	}
 	return t.transpose(in)
@@ -63,18 +65,18 @@ func (t target) loadPiece(piece func(lane int) Mem) []vector {
 // loadTwoPieces returns eight lines of a register's lanes.
 func (t target) loadTwoPieces(piece func(lane int) Mem) []vector {
 	// Each half of the lanes gives four registers, whose even quarters belong to the first piece.
-	halves := several(2, func(half int) []vector {
-		return t.transpose(several(4, func(i int) vector {
-			v, lane := t.vector(), half*t.lanes()/2+i
-			if VMOVUPS(piece(lane), v.AsY()); t.wide() {
+	halves := x86.Several(2, func(half int) []vector {
+		return t.transpose(x86.Several(4, func(i int) vector {
+			v, lane := t.Vector(), half*t.Lanes()/2+i
+			if VMOVUPS(piece(lane), v.AsY()); t.Wide() {
 				VINSERTF64X4(U8(1), piece(lane+4), v, v)
 			}
 			return v
 		}))
 	})
-	return several(8, func(line int) vector {
-		v, low, high := t.vector(), halves[0][line%4], halves[1][line%4]
-		if t.wide() {
+	return x86.Several(8, func(line int) vector {
+		v, low, high := t.Vector(), halves[0][line%4], halves[1][line%4]
+		if t.Wide() {
 			VSHUFF32X4([]U8{0x88, 0xdd}[line/4], high, low, v)
 		} else {
 			VPERM2F128([]U8{0x20, 0x31}[line/4], high, low, v)
@@ -87,7 +89,7 @@ func (t target) insert(quarter int, m Mem, v vector) {
 	switch {
 	case quarter == 0:
 		VMOVUPS(m, v.AsX())
-	case t.wide():
+	case t.Wide():
 		VINSERTF32X4(U8(quarter), m, v, v)
 	default:
 		VINSERTF128(U8(quarter), m, v, v)
@@ -96,7 +98,7 @@ func (t target) insert(quarter int, m Mem, v vector) {
 
 func (t target) transpose(in []vector) []vector {
 	mix := func(op func(...Op), a, b vector) vector {
-		v := t.vector()
+		v := t.Vector()
 		op(b, a, v)
 		return v
 	}
@@ -111,11 +113,11 @@ func (t target) transpose(in []vector) []vector {
 // sumLines emits a loop over a panel's lines, and returns the sums that body keeps for each lane.
 func (t target) sumLines(body func(i int, values Mem, centre, sum vector)) []vector {
 	panel, centre := slice("panel"), slice("centre")
-	sums := several(t.lineRegisters(), func(int) vector { return t.zero() })
-	countDown(length("panel"), 1, func() {
-		c := t.broadcast(centre)
+	sums := x86.Several(t.lineRegisters(), func(int) vector { return t.Zero() })
+	countDown(x86.Length("panel"), 1, func() {
+		c := t.Broadcast(centre)
 		for i, sum := range sums {
-			body(i, panel.Offset(i*t.width), c, sum)
+			body(i, panel.Offset(i*t.Width), c, sum)
 		}
 		advance(panel, lineBytes)
 		advance(centre, 4)
@@ -126,7 +128,7 @@ func (t target) sumLines(body func(i int, values Mem, centre, sum vector)) []vec
 func (t target) centreFloats() {
 	t.function("centreFloats", "(norms *[64]float32, panel [][64]float32, centre []float32)")
 	t.storeLine(t.sumLines(func(_ int, values Mem, centre, sum vector) {
-		v := t.load(values)
+		v := t.Load(values)
 		VSUBPS(centre, v, v)
 		VMOVUPS(v, values)
 		VFMADD231PS(v, v, sum)
@@ -137,7 +139,7 @@ func (t target) centreFloats() {
 func (t target) centreBytes() {
 	t.function("centreBytes", "(norms *[64]float32, panel [][64][4]uint8, centre []uint8)")
 	var sums []vector
-	if t.wide() {
+	if t.Wide() {
 		sums = t.squaresByDots()
 	} else {
 		sums = t.squaresByHalves()
@@ -151,7 +153,7 @@ func (t target) centreBytes() {
 
 // byteDistances loads |values - centre|.
 func (t target) byteDistances(values Mem, centre vector) vector {
-	above, below := t.load(values), t.vector()
+	above, below := t.Load(values), t.Vector()
 	VPSUBUSB(above, centre, below)
 	VPSUBUSB(centre, above, above)
 	VORPS(below, above, above)
@@ -160,9 +162,9 @@ func (t target) byteDistances(values Mem, centre vector) vector {
 
 // squaresByDots takes a² as a·(a-128) - a·(-128), since one factor of VPDPBUSD is signed.
 func (t target) squaresByDots() []vector {
-	signs, excess := t.constant(0x80808080), several(t.lineRegisters(), func(int) vector { return t.zero() })
+	signs, excess := t.constant(0x80808080), x86.Several(t.lineRegisters(), func(int) vector { return t.Zero() })
 	sums := t.sumLines(func(i int, values Mem, centre, sum vector) {
-		a, signed := t.byteDistances(values, centre), t.vector()
+		a, signed := t.byteDistances(values, centre), t.Vector()
 		VXORPS(signs, a, signed)
 		VPDPBUSD(signed, a, sum)
 		VPDPBUSD(signs, a, excess[i])
@@ -176,7 +178,7 @@ func (t target) squaresByDots() []vector {
 func (t target) squaresByHalves() []vector {
 	evenBytes := t.constant(0x00ff00ff)
 	return t.sumLines(func(_ int, values Mem, centre, sum vector) {
-		even, odd := t.byteDistances(values, centre), t.vector()
+		even, odd := t.byteDistances(values, centre), t.Vector()
 		VPSRLW(U8(8), even, odd)
 		VANDPS(evenBytes, even, even)
 		VPMADDWD(even, even, even)

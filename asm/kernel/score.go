@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"gossipdex/asm/x86"
 )
 
 // A list is scored in tiles of tileWords, and the rest of it in the least ones.
@@ -25,22 +27,22 @@ type tile struct {
 }
 
 // tileRegisters is how many registers of a line a tile spans: six words' sums must fit.
-func (t target) tileRegisters() int { return t.width / 16 }
+func (t target) tileRegisters() int { return t.Width / 16 }
 
 // tiles emits the loops over the list and across a line. For each tile, start makes a word's
 // first sum, and end takes its last ones, given where they go in scores.
 func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, list, scores Mem, column Op)) {
-	unfetched, left := AllocLocal(8), length("list")
-	MOVQ(length("ahead"), unfetched)
+	unfetched, left := AllocLocal(8), x86.Length("list")
+	MOVQ(x86.Length("ahead"), unfetched)
 	list, scores := slice("list"), slice("scores")
 	for _, words := range []int{tileWords, leastTileWords} {
 		whileAtLeast(left, words, func() {
 			column, again := counter(), newLabel("column")
 			Label(string(again))
-			tl := tile{t, several(words, func(w int) []vector { return t.copies(start(list.Offset(4*w)), t.tileRegisters()) })}
+			tl := tile{t, x86.Several(words, func(w int) []vector { return t.copies(start(list.Offset(4*w)), t.tileRegisters()) })}
 			tl.multiply(e, list, column, unfetched)
 			end(tl, list, scores.Idx(column, 1), column)
-			if span := t.tileRegisters() * t.width; span < lineBytes {
+			if span := t.tileRegisters() * t.Width; span < lineBytes {
 				ADDQ(I32(span), column)
 				CMPQ(column, I32(lineBytes))
 				JL(again)
@@ -54,8 +56,8 @@ func (t target) tiles(e element, start func(word Mem) vector, end func(tl tile, 
 
 // copies is n registers that hold v, of which v is the first.
 func (t target) copies(v vector, n int) []vector {
-	return append([]vector{v}, several(n-1, func(int) vector {
-		other := t.vector()
+	return append([]vector{v}, x86.Several(n-1, func(int) vector {
+		other := t.Vector()
 		VMOVAPS(v, other)
 		return other
 	})...)
@@ -68,17 +70,17 @@ var pairOnes Mem
 // argument ahead, as long as unfetched says that there are enough.
 func (t tile) multiply(e element, list Mem, column Op, unfetched Mem) {
 	// A word's address is that of its end, so that one negative index both reads and counts.
-	index, all := length("panel"), slice("words")
+	index, all := x86.Length("panel"), slice("words")
 	LEAQ(all.Idx(index, 4), all.Base)
 	NEGQ(index)
-	words := several(len(t.sums), func(w int) Mem { return row(all, floats, argument("stride"), list.Offset(4*w)) })
+	words := x86.Several(len(t.sums), func(w int) Mem { return row(all, floats, argument("stride"), list.Offset(4*w)) })
 	panel, quiet, done := slice("panel"), newLabel("quiet"), newLabel("multiplied")
 	ADDQ(column, panel.Base)
 	loop := func(again LabelRef, also func()) {
 		Label(string(again))
-		x := several(t.tileRegisters(), func(i int) vector { return t.load(panel.Offset(i * t.width)) })
+		x := x86.Several(t.tileRegisters(), func(i int) vector { return t.Load(panel.Offset(i * t.Width)) })
 		for w, word := range words {
-			c := t.broadcast(word.Idx(index, 4))
+			c := t.Broadcast(word.Idx(index, 4))
 			for i, sum := range t.sums[w] {
 				t.multiplyAdd(e, x[i], c, sum)
 			}
@@ -92,7 +94,7 @@ func (t tile) multiply(e element, list Mem, column Op, unfetched Mem) {
 	JNE(quiet)
 	ADDQ(index, unfetched)
 	JL(quiet)
-	ahead, scratch := slice("ahead"), length("ahead")
+	ahead, scratch := slice("ahead"), x86.Length("ahead")
 	SUBQ(unfetched, scratch)
 	LEAQ(ahead.Idx(scratch, 8), ahead.Base)
 	loop(newLabel("fetching"), func() {
@@ -108,10 +110,10 @@ func (t tile) multiplyAdd(e element, x, word, sum vector) {
 	switch {
 	case e == floats:
 		VFMADD231PS(word, x, sum)
-	case t.wide():
+	case t.Wide():
 		VPDPBUSD(word, x, sum)
 	default:
-		pairs := t.vector()
+		pairs := t.Vector()
 		VPMADDUBSW(word, x, pairs)
 		VPMADDWD(pairOnes, pairs, pairs)
 		VPADDD(pairs, sum, sum)
@@ -127,9 +129,9 @@ func terms(index Mem) Mem {
 }
 
 func (t target) score(e element) {
-	if e == bytes && !t.wide() {
+	if e == bytes && !t.Wide() {
 		pairOnes = GLOBL("pairOnes", RODATA|NOPTR)
-		for at := 0; at < t.width; at += 8 {
+		for at := 0; at < t.Width; at += 8 {
 			DATA(at, U64(0x0001000100010001))
 		}
 	}
@@ -139,7 +141,7 @@ func (t target) score(e element) {
 	}
 	t.function("score"+e.name, "(scores [][64]float32, list []int32, "+operands+", stride int, "+
 		termsArgument+", lowest *[64]float32, ahead []uintptr)")
-	start := func(word Mem) vector { return t.broadcast(terms(word).Offset(termStart)) }
+	start := func(word Mem) vector { return t.Broadcast(terms(word).Offset(termStart)) }
 	end := func(tl tile, list, scores Mem, column Op) {
 		at := pointer("lowest")
 		ADDQ(column, at.Base)
@@ -153,7 +155,7 @@ func (t target) score(e element) {
 			for _, sums := range tl.sums[1:] {
 				VMINPS(sums[i], lowest, lowest)
 			}
-			VMINPS(at.Offset(i*t.width), lowest, lowest)
+			VMINPS(at.Offset(i*t.Width), lowest, lowest)
 		}
 		t.storeLine(tl.sums[0], at)
 	}
@@ -162,7 +164,7 @@ func (t target) score(e element) {
 
 // unround turns a word's integer products into scores.
 func (t target) unround(sums []vector, terms Mem) {
-	scale, bias := t.broadcast(terms.Offset(termScale)), t.broadcast(terms.Offset(termBias))
+	scale, bias := t.Broadcast(terms.Offset(termScale)), t.Broadcast(terms.Offset(termBias))
 	for _, sum := range sums {
 		VCVTDQ2PS(sum, sum)
 		VFMADD213PS(bias, scale, sum)
@@ -172,10 +174,10 @@ func (t target) unround(sums []vector, terms Mem) {
 func (t target) addDots() {
 	t.function("addDots", "(scores [][64]float32, list []int32, panel [][64]float32, words []float32, stride int, "+
 		"ahead []uintptr)")
-	t.tiles(floats, func(Mem) vector { return t.zero() }, func(tl tile, _, scores Mem, _ Op) {
+	t.tiles(floats, func(Mem) vector { return t.Zero() }, func(tl tile, _, scores Mem, _ Op) {
 		for w, sums := range tl.sums {
 			for i, sum := range sums {
-				VADDPS(scores.Offset(w*lineBytes+i*t.width), sum, sum)
+				VADDPS(scores.Offset(w*lineBytes+i*t.Width), sum, sum)
 			}
 			t.storeLine(sums, scores.Offset(w*lineBytes))
 		}

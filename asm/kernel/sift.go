@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // The offsets of the fields of reach's slack.
@@ -24,12 +26,12 @@ func (t target) reach() {
 	t.function("reach", "(radius, limit, floor, lowest, norms *[64]float32, "+
 		"slack *struct{ grow, perNorm, tiny, rounding, share, stretch float32 })")
 	slack, one := pointer("slack"), t.constant(math.Float32bits(1))
-	field := func(offset int) vector { return t.broadcast(slack.Offset(offset)) }
-	grow, share, zero := field(slackGrow), field(slackShare), t.zero()
+	field := func(offset int) vector { return t.Broadcast(slack.Offset(offset)) }
+	grow, share, zero := field(slackGrow), field(slackShare), t.Zero()
 	at, again := counter(), newLabel("lanes")
 	line := func(name string) Mem { return pointer(name).Idx(at, 1) }
 	Label(string(again))
-	norm, noise, r, relative := t.load(line("norms")), field(slackTiny), t.load(line("lowest")), t.vector()
+	norm, noise, r, relative := t.Load(line("norms")), field(slackTiny), t.Load(line("lowest")), t.Vector()
 	VFMADD231PS(field(slackPerNorm), norm, noise)
 	VADDPS(norm, r, r)
 	VADDPS(noise, r, r)
@@ -52,7 +54,7 @@ func (t target) reach() {
 	VMOVUPS(norm, line("floor"))
 	VFMSUB213PS(norm, r, r)
 	VMOVUPS(r, line("limit"))
-	ADDQ(I32(t.width), at)
+	ADDQ(I32(t.Width), at)
 	CMPQ(at, I32(lineBytes))
 	JL(again)
 	finish()
@@ -70,12 +72,12 @@ type sifting struct{ limit, set, place, count vector }
 func (t target) sift() {
 	t.function("sift", "(sets [][64]uint32, place *[64]int32, scores [][64]float32, limit *[64]float32, most int32) uint64")
 	crowded := counter()
-	for column := 0; column < lineBytes; column += t.tileRegisters() * t.width {
-		at := func(line Mem, i int) Mem { return line.Offset(column + i*t.width) }
-		all := several(t.tileRegisters(), func(i int) sifting {
-			return sifting{t.load(at(pointer("limit"), i)), t.vector(), t.zero(), t.zero()}
+	for column := 0; column < lineBytes; column += t.tileRegisters() * t.Width {
+		at := func(line Mem, i int) Mem { return line.Offset(column + i*t.Width) }
+		all := x86.Several(t.tileRegisters(), func(i int) sifting {
+			return sifting{t.Load(at(pointer("limit"), i)), t.Vector(), t.Zero(), t.Zero()}
 		})
-		sets, scores, left, one, first := slice("sets"), slice("scores"), length("scores"), t.constant(1), t.constant(1<<32-exponentBias)
+		sets, scores, left, one, first := slice("sets"), slice("scores"), x86.Length("scores"), t.constant(1), t.constant(1<<32-exponentBias)
 		countDown(left, wordsPerSet, func() {
 			bit, n := t.copies(one, 2)[1], GP64()
 			MOVQ(I32(wordsPerSet), n)
@@ -98,11 +100,11 @@ func (t target) sift() {
 			VPADDD(t.constant(wordsPerSet), first, first)
 			advance(sets, lineBytes)
 		})
-		most := t.broadcast(argument("most"))
+		most := t.Broadcast(argument("most"))
 		for i, s := range all {
 			VMOVUPS(s.place, at(pointer("place"), i))
 			lanes := t.lanesAbove(s.count, most)
-			SHLQ(U8(column/4+i*t.lanes()), lanes)
+			SHLQ(U8(column/4+i*t.Lanes()), lanes)
 			ORQ(lanes, crowded)
 		}
 	}
@@ -112,13 +114,13 @@ func (t target) sift() {
 
 // take adds bit to the sets of the lanes whose score is within their limit.
 func (t target) take(s sifting, scores Mem, bit vector) {
-	if t.wide() {
+	if t.Wide() {
 		within := K()
 		VCMPPS(greaterOrEqual, scores, s.limit, within)
 		VPORD(bit, s.set, within, s.set)
 		return
 	}
-	within := t.vector()
+	within := t.Vector()
 	VCMPPS(greaterOrEqual, scores, s.limit, within)
 	VPAND(bit, within, within)
 	VPOR(within, s.set, s.set)
@@ -127,7 +129,7 @@ func (t target) take(s sifting, scores Mem, bit vector) {
 // sumUp counts up to two words of a finished set, and notes the place of its first. It spoils the set.
 // first is the place at which the set starts, less the bias of an exponent.
 func (t target) sumUp(s sifting, one, first vector) {
-	rest, some := t.vector(), t.vector()
+	rest, some := t.Vector(), t.Vector()
 	VPSUBD(one, s.set, rest)
 	VANDPS(s.set, rest, rest)
 	VPSUBD(rest, s.set, s.set)
@@ -147,7 +149,7 @@ func (t target) sumUp(s sifting, one, first vector) {
 // lanesAbove returns, as bits, the lanes in which the integer v exceeds most. It may spoil v.
 func (t target) lanesAbove(v, most vector) reg.Register {
 	lanes := GP64()
-	if t.wide() {
+	if t.Wide() {
 		above := K()
 		VPCMPGTD(most, v, above)
 		KMOVW(above, lanes.As32())
@@ -160,11 +162,11 @@ func (t target) lanesAbove(v, most vector) reg.Register {
 
 func (t target) gains() {
 	t.function("gains", "(out []float32, scores [][64]float32, ceiling, weight *[64]float32)")
-	out, scores, ceiling, weight, zero := slice("out"), slice("scores"), pointer("ceiling"), pointer("weight"), t.zero()
-	countDown(length("out"), 1, func() {
-		sum := t.zero()
-		for at := 0; at < lineBytes; at += t.width {
-			v := t.load(ceiling.Offset(at))
+	out, scores, ceiling, weight, zero := slice("out"), slice("scores"), pointer("ceiling"), pointer("weight"), t.Zero()
+	countDown(x86.Length("out"), 1, func() {
+		sum := t.Zero()
+		for at := 0; at < lineBytes; at += t.Width {
+			v := t.Load(ceiling.Offset(at))
 			VSUBPS(scores.Offset(at), v, v)
 			VMAXPS(zero, v, v)
 			VFMADD231PS(weight.Offset(at), v, sum)

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // chains is how many independent sums hide the latency of a multiply-add.
@@ -24,7 +26,7 @@ type step struct {
 // sweep emits body over n elements, which it computes with as type as.
 func (t target) sweep(n reg.Register, as element, unroll int, body func(step)) {
 	s := step{target: t, index: counter(), double: as == doubles}
-	lanes, left := t.width/as.size, GP64()
+	lanes, left := t.Width/as.size, GP64()
 	MOVQ(n, left)
 	loop := func(s step, registers, each int) {
 		whileAtLeast(left, registers*each, func() {
@@ -39,7 +41,7 @@ func (t target) sweep(n reg.Register, as element, unroll int, body func(step)) {
 		loop(s, unroll, lanes)
 	}
 	loop(s, 1, lanes)
-	if !t.wide() {
+	if !t.Wide() {
 		s.single = true
 		loop(s, 1, 1)
 		return
@@ -61,7 +63,7 @@ func (t target) sum(n reg.Register, as element, body func(s step, sum vector)) r
 	if as == doubles {
 		add = VADDPD
 	}
-	sums := several(chains, func(int) vector { return t.zero() })
+	sums := x86.Several(chains, func(int) vector { return t.Zero() })
 	t.sweep(n, as, chains, func(s step) { body(s, sums[s.chain]) })
 	add(sums[1], sums[0], sums[0])
 	add(sums[3], sums[2], sums[2])
@@ -95,7 +97,7 @@ func (s step) move(m Mem, to reg.Register, whole func(...Op), masked func(m, k, 
 
 // widen loads the step's bytes as 32-bit integers.
 func (s step) widen(array Mem) vector {
-	m, v := s.at(array, bytes), s.vector()
+	m, v := s.at(array, bytes), s.Vector()
 	s.move(m, v, VPMOVZXBD, VPMOVZXBD_Z, func() {
 		r := GP32()
 		MOVBLZX(m, r)
@@ -112,7 +114,7 @@ func (s step) read(array Mem, e element) vector {
 		VCVTDQ2PS(v, v)
 		return v
 	}
-	m, v := s.at(array, e), s.vector()
+	m, v := s.at(array, e), s.Vector()
 	if e == doubles {
 		s.move(m, v, VMOVUPD, VMOVUPD_Z, func() { VMOVSD(m, v.AsX()) })
 		return v
@@ -133,7 +135,7 @@ func (s step) write(v vector, array Mem, e element) {
 	if e != doubles {
 		from, whole, single = s.narrow(v), VMOVUPS, VMOVSS
 		switch {
-		case s.double && s.wide():
+		case s.double && s.Wide():
 			VCVTPD2PS(v, from)
 		case s.double:
 			VCVTPD2PSY(v, from)

@@ -6,18 +6,17 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 type vector = reg.VecVirtual
 
-// target is an instruction set, with its register width in bytes.
-type target struct {
-	name  string
-	width int
-}
+// target is an instruction set. Its methods emit the routines.
+type target struct{ x86.Set }
 
 // narrow serves both instruction sets in routines that are a small part of a scan.
-var narrow = target{"AVX2", 32}
+var narrow = target{x86.AVX2}
 
 // element is a type of coordinate, with its size in bytes.
 type element struct {
@@ -32,13 +31,8 @@ var (
 	doubles  = element{"Doubles", "float64", 8}
 )
 
-func (t target) wide() bool { return t.width == 64 }
-
-// lanes is how many 32-bit values a register holds.
-func (t target) lanes() int { return t.width / 4 }
-
 func (t target) function(name, signature string) {
-	TEXT(name+t.name, NOSPLIT, "func"+signature)
+	TEXT(name+t.Name, NOSPLIT, "func"+signature)
 	Pragma("noescape")
 }
 
@@ -47,37 +41,12 @@ func finish() {
 	RET()
 }
 
-func (t target) vector() vector {
-	if t.wide() {
-		return ZMM()
-	}
-	return YMM()
-}
-
 // half is the low half of v, which holds as many float32 as v holds float64.
 func (t target) half(v vector) reg.Register {
-	if t.wide() {
+	if t.Wide() {
 		return v.AsY()
 	}
 	return v.AsX()
-}
-
-func (t target) zero() vector {
-	v := t.vector()
-	VXORPS(v, v, v)
-	return v
-}
-
-func (t target) load(m Mem) vector {
-	v := t.vector()
-	VMOVUPS(m, v)
-	return v
-}
-
-func (t target) broadcast(m Op) vector {
-	v := t.vector()
-	VBROADCASTSS(m, v)
-	return v
 }
 
 // constant is a register with these bits in every lane.
@@ -85,13 +54,13 @@ func (t target) constant(bits uint32) vector {
 	r, x := GP32(), XMM()
 	MOVL(U32(bits), r)
 	VMOVD(r, x)
-	return t.broadcast(x)
+	return t.Broadcast(x)
 }
 
 // fold combines all elements of v, of the given size, into its first by a packed operation.
 func (t target) fold(v vector, size int, op func(...Op)) reg.Register {
-	other := t.vector()
-	if t.wide() {
+	other := t.Vector()
+	if t.Wide() {
 		VEXTRACTF64X4(U8(1), v, other.AsY())
 		op(other.AsY(), v.AsY(), v.AsY())
 		VEXTRACTF32X4(U8(1), v.AsY(), other.AsX())
@@ -108,28 +77,13 @@ func (t target) fold(v vector, size int, op func(...Op)) reg.Register {
 	return v.AsX()
 }
 
-func several[T any](n int, build func(i int) T) []T {
-	all := make([]T, n)
-	for i := range all {
-		all[i] = build(i)
-	}
-	return all
-}
-
 // The arguments of the function being written.
 
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }
-func length(name string) reg.Register  { return Load(Param(name).Len(), GP64()) }
 func pointer(name string) Mem          { return Mem{Base: integer(name)} }
 func slice(name string) Mem            { return Mem{Base: Load(Param(name).Base(), GP64())} }
 
-func argument(name string) Mem {
-	basic, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
-}
+func argument(name string) Mem { return x86.Address(Param(name)) }
 
 func counter() reg.GPVirtual {
 	r := GP64()

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // markExtrema goes through the layers in order, and marks each scale as soon as it is known, to fit in 16 registers.
@@ -17,30 +19,30 @@ func (t target) markExtrema() {
 		marks, n, rows, stride := base("marks"), integer(Param("n")), Dereference(Param("rows")), integer(Param("n"))
 		SHRQ(U8(3), stride)
 		ofThree := func(extreme func(...Op), v ...vector) vector {
-			return t.apply(extreme, v[2], t.apply(extreme, v[1], v[0]))
+			return t.Apply(extreme, v[2], t.Apply(extreme, v[1], v[0]))
 		}
 		across := func(extreme func(...Op), v vector) vector {
-			return ofThree(extreme, v, t.apply(VPERMPS, v, t.load(toLeft)), t.apply(VPERMPS, v, t.load(toRight)))
+			return ofThree(extreme, v, t.Apply(VPERMPS, v, t.Load(toLeft)), t.Apply(VPERMPS, v, t.Load(toRight)))
 		}
 		mark := func(scale int, centre vector, highs, lows []vector) {
 			extreme := t.where(centre, greaterOrEqual, across(VMAXPS, ofThree(VMAXPS, highs...)))
 			extreme = t.either(extreme, t.where(centre, lessOrEqual, across(VMINPS, ofThree(VMINPS, lows...))))
-			strong := t.where(t.abs(centre), greaterOrEqual, t.broadcast(address(Param("threshold"))))
+			strong := t.where(t.abs(centre), greaterOrEqual, t.Broadcast(x86.Address(Param("threshold"))))
 			at := Mem{Base: marks}
 			if scale > 0 {
 				at = at.Idx(stride, uint8(scale))
 			}
 			t.storeBits(t.both(extreme, strong), at)
 		}
-		loop("columns", n, t.lanes, func(x reg.GPVirtual) {
-			pixels := func(layer, y int) vector { return t.load(element(integer(rows.Index(layer).Index(y).Base()), x)) }
+		loop("columns", n, t.Lanes(), func(x reg.GPVirtual) {
+			pixels := func(layer, y int) vector { return t.Load(element(integer(rows.Index(layer).Index(y).Base()), x)) }
 			var centres, highs, lows []vector
-			previous := each(3, func(y int) vector { return pixels(0, y) })
+			previous := x86.Several(3, func(y int) vector { return pixels(0, y) })
 			for layer := 1; layer < layers; layer++ {
-				differences := each(3, func(y int) vector {
+				differences := x86.Several(3, func(y int) vector {
 					sharper := previous[y]
 					previous[y] = pixels(layer, y)
-					return t.apply(VSUBPS, sharper, previous[y])
+					return t.Apply(VSUBPS, sharper, previous[y])
 				})
 				centres = append(centres, differences[1])
 				highs, lows = append(highs, ofThree(VMAXPS, differences...)), append(lows, ofThree(VMINPS, differences...))
@@ -48,16 +50,16 @@ func (t target) markExtrema() {
 					mark(s, centres[s+1], highs[s:], lows[s:])
 				}
 			}
-			ADDQ(U8(t.lanes/8), marks)
+			ADDQ(U8(t.Lanes()/8), marks)
 		})
 	})
 }
 
 // neighbourLanes is the permutation that gives each lane its neighbour, or itself where it has none.
 func (t target) neighbourLanes(name string, direction int) Mem {
-	table := GLOBL(name+t.name, RODATA|NOPTR)
-	for lane := range t.lanes {
-		DATA(4*lane, U32(min(max(lane+direction, 0), t.lanes-1)))
+	table := GLOBL(name+t.Name, RODATA|NOPTR)
+	for lane := range t.Lanes() {
+		DATA(4*lane, U32(min(max(lane+direction, 0), t.Lanes()-1)))
 	}
 	return table
 }

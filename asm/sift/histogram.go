@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // pool keeps a row of cells in registers, a lane for each direction, so that nothing is scattered to memory.
@@ -15,32 +17,32 @@ func (t target) pool() {
 		bins, cells*directions, turn*directions)
 	t.function("pool", signature, func() {
 		dst, magnitudes, angles, side := integer(Param("dst")), base("magnitudes"), base("angles"), integer(Param("side"))
-		weights, n, shares := base("weights"), length("weights"), integer(Param("shares"))
+		weights, n, shares := base("weights"), x86.Length("weights"), integer(Param("shares"))
 		rowWeights := base("weights")
 		loop("rows", n, 1, func(reg.GPVirtual) {
-			sums := each(rowBytes/t.bytes(), func(int) vector { return t.zero() })
+			sums := x86.Several(rowBytes/t.Width, func(int) vector { return t.Zero() })
 			columnWeights := GP64()
 			MOVQ(weights, columnWeights)
 			loop("columns", n, 1, func(x reg.GPVirtual) {
-				angle, share := GP64(), t.vector()
+				angle, share := GP64(), t.Vector()
 				MOVBQZX(element(angles, x), angle)
 				SHLQ(U8(log2(cellBytes)), angle)
-				if at := (Mem{Base: shares, Index: angle, Scale: 1}); t.wide() {
+				if at := (Mem{Base: shares, Index: angle, Scale: 1}); t.Wide() {
 					VBROADCASTF32X8(at, share)
 				} else {
 					VMOVUPS(at, share)
 				}
-				VMULPS(t.broadcast(element(magnitudes, x)), share, share)
+				VMULPS(t.Broadcast(element(magnitudes, x)), share, share)
 				for i, sum := range sums {
-					VFMADD231PS(Mem{Base: columnWeights, Disp: i * t.bytes()}, share, sum)
+					VFMADD231PS(Mem{Base: columnWeights, Disp: i * t.Width}, share, sum)
 				}
 				ADDQ(U32(rowBytes), columnWeights)
 			})
 			for cell := range cells {
-				weight := t.broadcast(Mem{Base: rowWeights, Disp: cell * cellBytes})
+				weight := t.Broadcast(Mem{Base: rowWeights, Disp: cell * cellBytes})
 				for i, sum := range sums {
-					at := Mem{Base: dst, Disp: cell*rowBytes + i*t.bytes()}
-					total := t.load(at)
+					at := Mem{Base: dst, Disp: cell*rowBytes + i*t.Width}
+					total := t.Load(at)
 					VFMADD231PS(sum, weight, total)
 					VMOVUPS(total, at)
 				}
@@ -55,7 +57,7 @@ func (t target) pool() {
 // rootOfSum puts the square root of the sum of v's lanes in every lane.
 func (t target) rootOfSum(v vector) vector {
 	half := XMM()
-	if t.wide() {
+	if t.Wide() {
 		upper := YMM()
 		VEXTRACTF32X8(U8(1), v, upper)
 		VADDPS(upper, v.AsY(), v.AsY())
@@ -65,7 +67,7 @@ func (t target) rootOfSum(v vector) vector {
 	VHADDPS(half, half, half)
 	VHADDPS(half, half, half)
 	VSQRTSS(half, half, half)
-	return t.broadcast(half)
+	return t.Broadcast(half)
 }
 
 func (t target) quantize() {
@@ -73,27 +75,27 @@ func (t target) quantize() {
 	t.function("quantize", fmt.Sprintf("func(dst *[%d]uint8, src *[%[1]d]float32, root bool)", bins), func() {
 		dst, src := integer(Param("dst")), integer(Param("src"))
 		norm := func(label string) vector {
-			squares := t.zero()
-			loop(label, U32(bins), t.lanes, func(i reg.GPVirtual) {
-				v := t.load(element(src, i))
+			squares := t.Zero()
+			loop(label, U32(bins), t.Lanes(), func(i reg.GPVirtual) {
+				v := t.Load(element(src, i))
 				VFMADD231PS(v, v, squares)
 			})
 			return t.rootOfSum(squares)
 		}
-		limit := t.apply(VMULPS, t.float(clip), norm("before"))
+		limit := t.Apply(VMULPS, t.float(clip), norm("before"))
 		root := Load(Param("root"), GP8())
-		loop("clip", U32(bins), t.lanes, func(i reg.GPVirtual) {
-			v := t.apply(VMINPS, element(src, i), limit)
+		loop("clip", U32(bins), t.Lanes(), func(i reg.GPVirtual) {
+			v := t.Apply(VMINPS, element(src, i), limit)
 			TESTB(root, root)
 			JZ(LabelRef("store"))
 			VSQRTPS(v, v)
 			Label("store")
 			VMOVUPS(v, element(src, i))
 		})
-		scale := t.apply(VDIVPS, t.apply(VMAXPS, t.float(tiny), norm("after")), t.load(t.float(byteScale)))
-		loop("round", U32(bins), t.lanes, func(i reg.GPVirtual) {
-			rounded, out := t.apply(VCVTPS2DQ, t.apply(VMULPS, element(src, i), scale)), Mem{Base: dst, Index: i, Scale: 1}
-			if t.wide() {
+		scale := t.Apply(VDIVPS, t.Apply(VMAXPS, t.float(tiny), norm("after")), t.Load(t.float(byteScale)))
+		loop("round", U32(bins), t.Lanes(), func(i reg.GPVirtual) {
+			rounded, out := t.Apply(VCVTPS2DQ, t.Apply(VMULPS, element(src, i), scale)), Mem{Base: dst, Index: i, Scale: 1}
+			if t.Wide() {
 				VPMOVUSDB(rounded, out)
 				return
 			}

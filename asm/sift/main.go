@@ -2,7 +2,11 @@
 // vector widths. Its contract, and the meaning of the constants, stand beside its plain twin in that package.
 package main
 
-import . "github.com/mmcloughlin/avo/build"
+import (
+	. "github.com/mmcloughlin/avo/build"
+
+	"gossipdex/asm/x86"
+)
 
 //go:generate go run . -out ../../pkg/sift/internal/simd/assembly_amd64.s
 
@@ -20,7 +24,7 @@ const (
 )
 
 func main() {
-	for _, t := range []target{{"AVX2", 8}, {"AVX512", 16}} {
+	for _, t := range []target{{x86.AVX2}, {x86.AVX512}} {
 		t.double()
 		t.blurDown()
 		t.blurAcross()

@@ -7,6 +7,8 @@ import (
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // Selectors of VSHUFPS.
@@ -20,16 +22,16 @@ func (t target) gatherPairs(pix reg.Register, offsets Mem) (firsts, seconds vect
 		return element(pix, offset)
 	}
 	// Each 128 bits of half 0 take the first two pairs of four, and those of half 1 the others.
-	halves := each(2, func(half int) vector {
-		pairs := t.vector()
-		for quarter := range t.lanes / 4 {
+	halves := x86.Several(2, func(half int) vector {
+		pairs := t.Vector()
+		for quarter := range t.Lanes() / 4 {
 			two := pairs.AsX()
 			if quarter > 0 {
 				two = XMM()
 			}
 			VMOVSD(pixel(4*quarter+2*half), two)
 			VMOVHPS(pixel(4*quarter+2*half+1), two, two)
-			if quarter > 0 && t.wide() {
+			if quarter > 0 && t.Wide() {
 				VINSERTF32X4(U8(quarter), two, pairs, pairs)
 			} else if quarter > 0 {
 				VINSERTF128(U8(quarter), two, pairs, pairs)
@@ -37,28 +39,28 @@ func (t target) gatherPairs(pix reg.Register, offsets Mem) (firsts, seconds vect
 		}
 		return pairs
 	})
-	return t.apply(VSHUFPS, evenLanes, halves[1], halves[0]), t.apply(VSHUFPS, oddLanes, halves[1], halves[0])
+	return t.Apply(VSHUFPS, evenLanes, halves[1], halves[0]), t.Apply(VSHUFPS, oddLanes, halves[1], halves[0])
 }
 
 // resample makes two passes, since one would be a chain of dependent steps too long for the processor to overlap.
 func (t target) resample() {
 	const plane, frame = "struct{ Pix []float32; Width, Height, Stride, RowMask int }", "struct{ X, Y, StepX, StepY float32 }"
 	t.function("resample", "func(dst, us, vs, scratch []float32, src *"+plane+", frame *"+frame+")", func() {
-		dst, n, scratch, src := base("dst"), length("dst"), base("scratch"), Dereference(Param("src"))
+		dst, n, scratch, src := base("dst"), x86.Length("dst"), base("scratch"), Dereference(Param("src"))
 		eachVector := func(label string, body func(i reg.GPVirtual, at places)) {
 			cursor := GP64()
 			MOVQ(scratch, cursor)
-			part := func(i int) Mem { return Mem{Base: cursor, Disp: i * t.bytes()} }
-			loop(label, n, t.lanes, func(i reg.GPVirtual) {
+			part := func(i int) Mem { return Mem{Base: cursor, Disp: i * t.Width} }
+			loop(label, n, t.Lanes(), func(i reg.GPVirtual) {
 				body(i, places{upper: part(0), lower: part(1), fx: part(2), fy: part(3)})
-				ADDQ(U32(4*t.bytes()), cursor)
+				ADDQ(U32(4*t.Width), cursor)
 			})
 		}
 		eachVector("locate", t.locator(src, Dereference(Param("frame"))))
 		pix := integer(src.Field("Pix").Base())
 		eachVector("interpolate", func(i reg.GPVirtual, at places) {
 			between := func(a, b vector, fraction Mem) vector {
-				VFMADD231PS(fraction, t.apply(VSUBPS, a, b), a)
+				VFMADD231PS(fraction, t.Apply(VSUBPS, a, b), a)
 				return a
 			}
 			along := func(offsets Mem) vector {
@@ -77,9 +79,9 @@ type places struct{ upper, lower, fx, fy Mem }
 // locator emits its set-up, and returns the body of the loop that places the samples.
 func (t target) locator(src, frame gotypes.Component) func(i reg.GPVirtual, at places) {
 	us, vs := base("us"), base("vs")
-	field := func(of gotypes.Component, name string) vector { return t.broadcast(address(of.Field(name))) }
-	last := func(name string) vector { return t.apply(VSUBPS, t.float(1), t.apply(VCVTDQ2PS, field(src, name))) }
-	right, bottom, zero := last("Width"), last("Height"), t.zero()
+	field := func(of gotypes.Component, name string) vector { return t.Broadcast(x86.Address(of.Field(name))) }
+	last := func(name string) vector { return t.Apply(VSUBPS, t.float(1), t.Apply(VCVTDQ2PS, field(src, name))) }
+	right, bottom, zero := last("Width"), last("Height"), t.Zero()
 	return func(i reg.GPVirtual, at places) {
 		x, y, stepX, stepY := field(frame, "X"), field(frame, "Y"), field(frame, "StepX"), field(frame, "StepY")
 		VFMADD231PS(element(us, i), stepX, x)
@@ -87,19 +89,19 @@ func (t target) locator(src, frame gotypes.Component) func(i reg.GPVirtual, at p
 		VFMADD231PS(element(us, i), stepY, y)
 		VFMADD231PS(element(vs, i), stepX, y)
 		inside := t.both(t.where(x, less, right), t.where(y, less, bottom))
-		inside = t.both(inside, t.where(t.apply(VMINPS, x, y), greaterOrEqual, zero))
+		inside = t.both(inside, t.where(t.Apply(VMINPS, x, y), greaterOrEqual, zero))
 		split := func(v vector) (whole, fraction vector) {
-			whole = t.apply(VCVTTPS2DQ, t.choose(inside, v, zero))
-			return whole, t.apply(VSUBPS, t.apply(VCVTDQ2PS, whole), v)
+			whole = t.Apply(VCVTTPS2DQ, t.choose(inside, v, zero))
+			return whole, t.Apply(VSUBPS, t.Apply(VCVTDQ2PS, whole), v)
 		}
 		column, fx := split(x)
 		row, fy := split(y)
 		offsets := func(row vector) vector {
-			return t.apply(VPADDD, column, t.apply(VPMULLD, field(src, "Stride"), t.apply(VANDPS, field(src, "RowMask"), row)))
+			return t.Apply(VPADDD, column, t.Apply(VPMULLD, field(src, "Stride"), t.Apply(VANDPS, field(src, "RowMask"), row)))
 		}
 		VMOVUPS(offsets(row), at.upper)
-		VMOVUPS(offsets(t.apply(VPADDD, t.word(1), row)), at.lower)
-		VMOVUPS(t.choose(inside, fx, t.load(t.float(float32(math.NaN())))), at.fx)
+		VMOVUPS(offsets(t.Apply(VPADDD, t.word(1), row)), at.lower)
+		VMOVUPS(t.choose(inside, fx, t.Load(t.float(float32(math.NaN())))), at.fx)
 		VMOVUPS(fy, at.fy)
 	}
 }
@@ -111,28 +113,28 @@ func (t target) polar() {
 		level, below := GP64(), GP64()
 		LEAQ(element(above, side), level)
 		LEAQ(element(level, side), below)
-		terms := each(3, func(i int) vector { return t.broadcast(NewDataAddr(Symbol{Name: "·atanTerms"}, 4*i)) })
-		zero := t.zero()
-		loop("gradients", length("magnitudes"), t.lanes, func(i reg.GPVirtual) {
-			dx := t.apply(VSUBPS, element(level, i), t.load(element(level, i).Offset(8)))
-			dy := t.apply(VSUBPS, element(above, i).Offset(4), t.load(element(below, i).Offset(4)))
-			squared := t.apply(VMULPS, dx, dx)
+		terms := x86.Several(3, func(i int) vector { return t.Broadcast(NewDataAddr(Symbol{Name: "·atanTerms"}, 4*i)) })
+		zero := t.Zero()
+		loop("gradients", x86.Length("magnitudes"), t.Lanes(), func(i reg.GPVirtual) {
+			dx := t.Apply(VSUBPS, element(level, i), t.Load(element(level, i).Offset(8)))
+			dy := t.Apply(VSUBPS, element(above, i).Offset(4), t.Load(element(below, i).Offset(4)))
+			squared := t.Apply(VMULPS, dx, dx)
 			VFMADD231PS(dy, dy, squared)
-			VMOVUPS(t.apply(VSQRTPS, t.apply(VMAXPS, zero, squared)), element(magnitudes, i)) // this order turns NaN to zero
+			VMOVUPS(t.Apply(VSQRTPS, t.Apply(VMAXPS, zero, squared)), element(magnitudes, i)) // this order turns NaN to zero
 
 			ax, ay := t.abs(dx), t.abs(dy)
-			tangent := t.apply(VDIVPS, t.apply(VMAXPS, ax, ay), t.apply(VMINPS, ax, ay))
-			square, series := t.apply(VMULPS, tangent, tangent), t.apply(VMOVAPS, terms[2])
+			tangent := t.Apply(VDIVPS, t.Apply(VMAXPS, ax, ay), t.Apply(VMINPS, ax, ay))
+			square, series := t.Apply(VMULPS, tangent, tangent), t.Apply(VMOVAPS, terms[2])
 			VFMADD213PS(terms[1], square, series)
 			VFMADD213PS(terms[0], square, series)
-			angle := t.apply(VMULPS, tangent, series)
+			angle := t.Apply(VMULPS, tangent, series)
 			reflect := func(mask reg.Register, about float32) {
-				angle = t.choose(mask, t.apply(VSUBPS, angle, t.load(t.float(2*about))), angle)
+				angle = t.choose(mask, t.Apply(VSUBPS, angle, t.Load(t.float(2*about))), angle)
 			}
 			reflect(t.where(ay, greater, ax), turn/8)
 			reflect(t.where(dx, less, zero), turn/4)
 			reflect(t.where(dy, less, zero), turn/2)
-			VMOVUPS(t.apply(VANDPS, t.word(turn-1), t.apply(VCVTPS2DQ, angle)), element(angles, i))
+			VMOVUPS(t.Apply(VANDPS, t.word(turn-1), t.Apply(VCVTPS2DQ, angle)), element(angles, i))
 		})
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 type vector = reg.VecVirtual
@@ -17,53 +19,13 @@ type vector = reg.VecVirtual
 const less, lessOrEqual, greaterOrEqual, greater = U8(0x11), U8(0x12), U8(0x1d), U8(0x1e)
 
 // target is an instruction set. Its methods hide what differs between the two.
-type target struct {
-	name  string
-	lanes int // of 32 bits
-}
-
-func (t target) wide() bool { return t.lanes == 16 }
-
-func (t target) bytes() int { return 4 * t.lanes }
+type target struct{ x86.Set }
 
 func (t target) function(name, signature string, body func()) {
-	TEXT(name+t.name, NOSPLIT, signature)
+	TEXT(name+t.Name, NOSPLIT, signature)
 	body()
 	VZEROUPPER()
 	RET()
-}
-
-func (t target) vector() vector {
-	if t.wide() {
-		return ZMM()
-	}
-	return YMM()
-}
-
-// apply emits an instruction whose result goes to a new vector. Operands are in Go's order: apply(VSUBPS, b, a) is a − b.
-func (t target) apply(instruction func(...Op), operands ...Op) vector {
-	v := t.vector()
-	instruction(append(operands, v)...)
-	return v
-}
-
-func (t target) load(m Mem) vector { return t.apply(VMOVUPS, m) }
-
-func (t target) broadcast(from Op) vector { return t.apply(VBROADCASTSS, from) }
-
-func (t target) zero() vector {
-	v := t.vector()
-	VXORPS(v, v, v)
-	return v
-}
-
-// each makes n vectors.
-func each(n int, build func(i int) vector) []vector {
-	vectors := make([]vector, n)
-	for i := range vectors {
-		vectors[i] = build(i)
-	}
-	return vectors
 }
 
 var constants = map[string]Mem{}
@@ -82,12 +44,12 @@ func (t target) word(pattern uint32) Mem {
 
 func (t target) float(v float32) Mem { return t.word(math.Float32bits(v)) }
 
-func (t target) abs(v vector) vector { return t.apply(VANDPS, t.word(math.MaxInt32), v) }
+func (t target) abs(v vector) vector { return t.Apply(VANDPS, t.word(math.MaxInt32), v) }
 
 // where returns the lanes in which the predicate holds between a and b.
 func (t target) where(a vector, predicate U8, b Op) reg.Register {
 	var mask reg.Register = YMM()
-	if t.wide() {
+	if t.Wide() {
 		mask = K()
 	}
 	VCMPPS(predicate, b, a, mask)
@@ -96,7 +58,7 @@ func (t target) where(a vector, predicate U8, b Op) reg.Register {
 
 // both narrows the first mask by the second.
 func (t target) both(mask, other reg.Register) reg.Register {
-	if t.wide() {
+	if t.Wide() {
 		KANDW(other, mask, mask)
 	} else {
 		VANDPS(other, mask, mask)
@@ -106,7 +68,7 @@ func (t target) both(mask, other reg.Register) reg.Register {
 
 // either widens the first mask by the second.
 func (t target) either(mask, other reg.Register) reg.Register {
-	if t.wide() {
+	if t.Wide() {
 		KORW(other, mask, mask)
 	} else {
 		VORPS(other, mask, mask)
@@ -116,7 +78,7 @@ func (t target) either(mask, other reg.Register) reg.Register {
 
 // storeBits writes a bit for each lane.
 func (t target) storeBits(mask reg.Register, to Mem) {
-	if t.wide() {
+	if t.Wide() {
 		KMOVW(mask, to)
 		return
 	}
@@ -127,8 +89,8 @@ func (t target) storeBits(mask reg.Register, to Mem) {
 
 // choose takes yes in the mask's lanes and no elsewhere.
 func (t target) choose(mask reg.Register, yes Op, no vector) vector {
-	v := t.vector()
-	if t.wide() {
+	v := t.Vector()
+	if t.Wide() {
 		VBLENDMPS(yes, no, mask, v)
 	} else {
 		VBLENDVPS(mask, yes, no, v)
@@ -142,18 +104,8 @@ func integer(c gotypes.Component) reg.Register { return Load(c, GP64()) }
 
 func base(slice string) reg.Register { return integer(Param(slice).Base()) }
 
-func length(slice string) reg.Register { return integer(Param(slice).Len()) }
-
 // element addresses element i of an array of 32-bit values.
 func element(array, i reg.Register) Mem { return Mem{Base: array, Index: i, Scale: 4} }
-
-func address(c gotypes.Component) Mem {
-	resolved, err := c.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return resolved.Addr
-}
 
 // loop runs body for i = 0, step, … below end. It runs at least once.
 func loop(label string, end Op, step int, body func(i reg.GPVirtual)) {

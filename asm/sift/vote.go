@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gossipdex/asm/x86"
 )
 
 // vote keeps two whole histograms in registers, one for each voter of a pair, to hide the latency of adding.
@@ -15,9 +17,9 @@ func (t target) vote() {
 		bearings, phases, 2*bearings)
 	t.function("vote", signature, func() {
 		dst, magnitudes, angles, voters, spread := integer(Param("dst")), base("magnitudes"), base("angles"), base("voters"), integer(Param("spread"))
-		vectors := bearings / t.lanes
-		sums := each(2*vectors, func(int) vector { return t.zero() })
-		loop("pairs", length("voters"), 2, func(i reg.GPVirtual) {
+		vectors := bearings / t.Lanes()
+		sums := x86.Several(2*vectors, func(int) vector { return t.Zero() })
+		loop("pairs", x86.Length("voters"), 2, func(i reg.GPVirtual) {
 			for half := range 2 {
 				voter := Mem{Base: voters, Index: i, Scale: 8, Disp: 8 * half}
 				index, bin, start := GP64(), GP64(), GP64()
@@ -27,14 +29,14 @@ func (t target) vote() {
 				ANDQ(U32((phases-1)*2*bearings), start)
 				SHRQ(U8(log2(phases)), bin)
 				SUBQ(bin, start)
-				weight := t.apply(VMULPS, t.broadcast(voter.Offset(4)), t.broadcast(element(magnitudes, index)))
+				weight := t.Apply(VMULPS, t.Broadcast(voter.Offset(4)), t.Broadcast(element(magnitudes, index)))
 				for v := range vectors {
-					VFMADD231PS(element(spread, start).Offset(4*bearings+v*t.bytes()), weight, sums[half*vectors+v])
+					VFMADD231PS(element(spread, start).Offset(4*bearings+v*t.Width), weight, sums[half*vectors+v])
 				}
 			}
 		})
 		for v := range vectors {
-			VMOVUPS(t.apply(VADDPS, sums[v], sums[vectors+v]), Mem{Base: dst, Disp: v * t.bytes()})
+			VMOVUPS(t.Apply(VADDPS, sums[v], sums[vectors+v]), Mem{Base: dst, Disp: v * t.Width})
 		}
 	})
 }

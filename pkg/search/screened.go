@@ -33,7 +33,7 @@ func (s *Scanner) canScreen(rows vec.Matrix) bool {
 
 func (s *Scanner) addScreened(rows vec.Matrix) {
 	if queries := s.stored.Rows(); s.lots == nil {
-		step := (queries + parallel.Workers() - 1) / parallel.Workers()
+		step := vec.CeilDiv(queries, parallel.Workers())
 		for first := 0; first < queries; first += step {
 			centres := s.stored.Slice(first, min(first+step, queries))
 			s.lots = append(s.lots, lot{first, kernel.NewBalls(centres), make([]float32, centres.Rows())})
@@ -60,7 +60,7 @@ func (s *Scanner) squaredLengths(rows vec.Matrix) []float32 {
 		origin.Floats = slices.Repeat([]float32{byteZero}, rows.Dim)
 	}
 	fromOrigin := kernel.NewQuantizer(origin)
-	parallel.For((len(squares)+screenRows-1)/screenRows, func(_, i int) {
+	parallel.For(vec.CeilDiv(len(squares), screenRows), func(_, i int) {
 		lo, hi := i*screenRows, min((i+1)*screenRows, len(squares))
 		fromOrigin.Nearest(rows.Slice(lo, hi), make([]int32, hi-lo), squares[lo:hi])
 	})

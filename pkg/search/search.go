@@ -102,8 +102,8 @@ func (s *Scanner) Add(rows vec.Matrix) {
 func (s *Scanner) addPlainly(stored vec.Matrix) {
 	rows, _, rowScales := s.measure(stored)
 	queries := s.queries.Rows()
-	step := min(tileQueries, max(1, (queries+parallel.Workers()-1)/parallel.Workers()))
-	parallel.For((queries+step-1)/step, func(_, task int) {
+	step := min(tileQueries, max(1, vec.CeilDiv(queries, parallel.Workers())))
+	parallel.For(vec.CeilDiv(queries, step), func(_, task int) {
 		first, end := task*step, min((task+1)*step, queries)
 		scores := make([]float32, step*min(tileRows, rows.Rows()))
 		for lo := 0; lo < rows.Rows(); lo += tileRows {
