@@ -3,7 +3,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"gossipdex/pkg/chord"
 	"gossipdex/pkg/cli"
@@ -15,7 +14,7 @@ import (
 )
 
 func main() {
-	debug.SetGCPercent(60) // the index only grows, and by default the heap would reach twice its size
+	cli.CollectAt(60) // the index only grows, and by default the heap would reach twice its size
 	os.Exit(cli.Main(command()))
 }
 

@@ -24,7 +24,7 @@ def memory(bench):
     inputs, count = bench.inputs, bench.args.descriptors
     for nodes, *flags in [1], [1000], [1, "--memory", "300M"]:
         used = peak(bench, "gossiptrain", "kmeans", "-q", "-k", 64, *LLOYD, *flags, inputs.descriptors(count, nodes))
-        print(f"        peak of gossiptrain, {count:,} descriptors on {nodes} nodes {' '.join(flags)}: {used}", flush=True)
+        print(f"        peak of {' '.join(['gossiptrain', *flags])}, {count:,} descriptors on {nodes:,} nodes: {used}", flush=True)
 
     photos, bags = bench.args.scratch / "tenfold", bench.args.scratch / "tenfold.arrow"
     for copy in range(10):

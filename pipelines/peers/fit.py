@@ -4,11 +4,11 @@ Reading the data and converting it to float32 are not timed.
 """
 
 import sys
-import time
 
 import numpy as np
 
 import tables
+from timing import warm_seconds
 
 
 def sklearn_lloyd(data, start, iterations):
@@ -48,9 +48,8 @@ def sklearn_pca(data, dims):
 def main(peer, data, out, *settings):
     prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "pca": sklearn_pca}[peer]
     fit = prepare(tables.floats(data), *settings)
-    began = time.perf_counter()
-    vectors = fit()
-    print(time.perf_counter() - began)
+    seconds, vectors = warm_seconds(fit)
+    print(seconds)
     tables.write_vectors(out, np.ascontiguousarray(vectors))
 
 

@@ -4,11 +4,11 @@ Reading and decoding the data, and converting it to float32, are not timed.
 """
 
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import tables
+from timing import warm_seconds
 
 
 def nearest(_, data, words):
@@ -43,9 +43,7 @@ def vlad(_, bags, words):
 
 def main(name, threads, *files):
     work = {"Nearest": nearest, "Scan": scan, "SIFT": sift, "VLAD": vlad}[name](int(threads), *files)
-    began = time.perf_counter()
-    work()
-    print(time.perf_counter() - began)
+    print(warm_seconds(work)[0])
 
 
 if __name__ == "__main__":

@@ -20,6 +20,16 @@ def python(script, *words):
     return sys.executable, "-B", Path(__file__).parent / script, *words
 
 
+def warm_seconds(work):
+    """The time of a call and its result. A short one is made twice, so that a library's set-up does not count."""
+    for _ in range(2):
+        began = time.perf_counter()
+        result = work()
+        if (seconds := time.perf_counter() - began) > 1:
+            break
+    return seconds, result
+
+
 class Process:
     """A command, timed whole. It keeps what it last printed."""
 
@@ -41,15 +51,14 @@ class SelfTimed(Process):
 
 
 class GoBenchmark(Process):
-    """One round of a benchmark of pipelines/api."""
+    """The second round of a benchmark of pipelines/api."""
 
     def __init__(self, binary, name, **files):
-        super().__init__(binary, f"-test.bench=^Benchmark{name}$", "-test.benchtime=1x", *(f"-{flag}={path}" for flag, path in files.items()))
+        super().__init__(binary, f"-test.bench=^Benchmark{name}$", "-test.benchtime=1x", "-test.count=2", *(f"-{flag}={path}" for flag, path in files.items()))
 
     def seconds(self):
         super().seconds()
-        words = self.printed.split()
-        return float(words[words.index("ns/op") - 1]) / 1e9
+        return float(self.printed.rpartition("ns/op")[0].split()[-1]) / 1e9
 
 
 def compare(work, ours, peers, runs, remark=lambda: ""):

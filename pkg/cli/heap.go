@@ -15,11 +15,28 @@ func userTunesHeap() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLI
 
 // CollectOften suits a large heap almost without pointers, where a collection costs little and
 // letting the heap double would cost much.
-func CollectOften() {
-	if !userTunesHeap() {
-		debug.SetGCPercent(20)
+func CollectOften() { CollectAt(20) }
+
+// CollectAt lets the heap grow by this percentage between collections. It spares the first, which a
+// run on a tiny input then never meets.
+func CollectAt(percent int) {
+	switch {
+	case userTunesHeap():
+	case liveBytes() > 0:
+		debug.SetGCPercent(percent)
+	default:
+		afterCollection(func() { debug.SetGCPercent(percent) })
 	}
 }
+
+// liveBytes is what the last collection kept, and 0 before the first.
+func liveBytes() int64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return int64(live[0].Value.Uint64())
+}
+
+func afterCollection(do func()) { runtime.AddCleanup(new(*byte), func(do func()) { do() }, do) }
 
 // HeapForBatches is SteadyHeap's room for a worker that reads and writes tables.
 const HeapForBatches = 14 * table.BatchBytes
@@ -32,14 +49,11 @@ func SteadyHeap(perWorker int64) {
 		return
 	}
 	debug.SetGCPercent(300)
-	keepRoom(perWorker * int64(max(2, parallel.Workers())))
+	keepRoom(perWorker * int64(max(2, parallel.Workers()))) // one worker has nearly as much in its pipeline
 }
 
-// keepRoom sets the ceiling, and reviews it after the next collection.
+// keepRoom sets the ceiling, and reviews it after each collection.
 func keepRoom(ceiling int64) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	ceiling = max(ceiling, int64(live[0].Value.Uint64())*3/2)
 	debug.SetMemoryLimit(ceiling)
-	runtime.AddCleanup(new(*byte), keepRoom, ceiling)
+	afterCollection(func() { keepRoom(max(ceiling, liveBytes()*3/2)) })
 }

@@ -2,8 +2,9 @@ package kernel
 
 import (
 	"encoding/binary"
-	"gossipdex/pkg/vec"
 	"unsafe"
+
+	"gossipdex/pkg/vec"
 )
 
 // PanelRows is how many vectors are scored together, one in each lane of a few registers. Runs

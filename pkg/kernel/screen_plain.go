@@ -1,8 +1,9 @@
 package kernel
 
 import (
-	"gossipdex/pkg/vec"
 	"math"
+
+	"gossipdex/pkg/vec"
 )
 
 // centreWordPlain writes -2 (word-centre). It returns |word-centre|² and the largest magnitude written.

@@ -148,6 +148,30 @@ func TestACellThatStartsEmptyGetsItsOwnOrigin(t *testing.T) {
 	assignChecked(t, s, x, x.Slice(0, 2))
 }
 
+func TestACellForgetsTheOriginOfItsFormerVectors(t *testing.T) {
+	x, far := line(7e14, 0.001), line(7e14, 0)
+	// Cell 0 loses the large vector, and takes the small one in the same pass or the next.
+	for _, passes := range [][]vec.Matrix{{far, line(-1e14, 7e14)}, {far, line(-1e15, 0), line(-1e14, 7e14)}} {
+		s := NewShard(vec.Blocks{x})
+		var cells Cells
+		for _, words := range passes {
+			cells = s.Assign(words)
+		}
+		if !slices.Equal(cells.Mean, []float32{0.001, 7e14}) {
+			t.Errorf("after %d passes the means are %v", len(passes), cells.Mean)
+		}
+	}
+}
+
+// Only a cell of many millions stays stale from one pass to the next, so this one is made so.
+func TestRowsEnterAndLeaveACellThatStayedStale(t *testing.T) {
+	x := clumpedRows(rand.New(rand.NewPCG(2, 3)), 1000, 2, 0)
+	s := NewShard(vec.Blocks{x})
+	s.Assign(x.Slice(0, 3))
+	s.tally.trust[0] = stale
+	assignChecked(t, s, x, x.Slice(3, 6))
+}
+
 func TestWordsOnTheirVectorsHaveNoDistortion(t *testing.T) {
 	for _, words := range []vec.Matrix{{Dim: 2, Floats: []float32{0.1, 7.3, 4e6, -2}}, {Dim: 2, Floats: []float32{1, 7, 255, 3}}} {
 		x := vec.Matrix{Dim: 2, Floats: slices.Repeat(words.Floats, 333)}

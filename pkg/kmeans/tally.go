@@ -34,7 +34,7 @@ const (
 
 const (
 	nowhere = -1
-	// A cell is stale once its rounding errors, which follow turnover, could show in a float32.
+	// A cell is stale once its rounding errors, which follow turnover, could show in a float32 beside its scatter.
 	maxTurnover = 1 << 24
 )
 
@@ -88,25 +88,29 @@ func filled[T any](room []T, n int, value T) []T {
 	return room
 }
 
-// anchor empties the stale cells, whose rows will enter them again, and gives each its first vector as origin.
+// anchor empties the stale cells, whose rows will enter them again, and gives each the first vector of its word as origin.
 func (t *tally) anchor(rows *kernel.Index, word []int32) {
 	wasStale, dim := make([]bool, len(t.trust)), rows.Shape().Dim
 	for j, state := range t.trust {
 		if wasStale[j] = state == stale; wasStale[j] {
-			t.trust[j] = unanchored
-			for i := range t.sections {
-				t.sections[i].empty(j)
-			}
+			t.empty(j)
 		}
 	}
 	for row, j := range word {
-		if !wasStale[j] {
-			continue
+		if held := t.counted[row]; held != nowhere && wasStale[held] {
+			t.counted[row] = nowhere
 		}
-		if t.counted[row] = nowhere; t.trust[j] == unanchored {
+		if wasStale[j] && t.trust[j] == unanchored {
 			t.trust[j] = sound
 			copy(t.origins[int(j)*dim:], rows.Row(row).Floats)
 		}
+	}
+}
+
+func (t *tally) empty(cell int) {
+	t.trust[cell] = unanchored
+	for i := range t.sections {
+		t.sections[i].empty(cell)
 	}
 }
 
@@ -122,6 +126,9 @@ func (t *tally) describe(out Cells, words vec.Matrix, lo, hi int) {
 			m.add(t.sections[i].cells[j])
 		}
 		if m.count == 0 {
+			if !isBytes && t.trust[j] == sound {
+				t.empty(j)
+			}
 			continue
 		}
 		clear(b.sum)
@@ -134,7 +141,7 @@ func (t *tally) describe(out Cells, words vec.Matrix, lo, hi int) {
 		}
 		extra := kernel.FinishMoments(out.Means().Row(j), b.sum, origin, words.Row(j), m.count)
 		out.Count[j], out.Distortion[j] = m.count, max(0, m.squares+extra)
-		if !isBytes && (t.trust[j] == unanchored || m.turnover > maxTurnover*min(m.squares, out.Distortion[j])) {
+		if !isBytes && (t.trust[j] == unanchored || m.turnover > maxTurnover*m.scatter(b.sum)) {
 			t.trust[j] = stale
 		}
 	}

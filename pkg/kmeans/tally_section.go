@@ -29,6 +29,15 @@ func (m *moments) add(other moments) {
 	m.count, m.squares, m.turnover = m.count+other.count, m.squares+other.squares, m.turnover+other.turnover
 }
 
+// scatter is the distortion about the mean, given S. It is the least about any word.
+func (m *moments) scatter(sum []float64) float64 {
+	var square float64
+	for _, v := range sum {
+		square += v * v
+	}
+	return max(0, m.squares-square/m.count)
+}
+
 // stretchRows is how many rows' moves are listed and made together, so that the rows can be fetched ahead of their use.
 const stretchRows = 16384
 
