@@ -5,6 +5,7 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"gossipdex/asm/x86"
 )
@@ -133,5 +134,40 @@ func (t target) measureMargins() {
 			VMOVUPS(v, margin.Offset(at))
 		}
 	}
+	finish()
+}
+
+// shrinkMargins needs VPCOMPRESSD, which AVX2 lacks.
+func shrinkMargins() {
+	const notGreater = U8(0x1a) // true of NaN
+	t := target{x86.AVX512}
+	numbers := GLOBL("laneNumbers", RODATA|NOPTR)
+	for lane := range t.Lanes() {
+		DATA(4*lane, U32(lane))
+	}
+	t.function("shrinkMargins", "(room []int32, margin []float32, word []int32, losses []float32, first int32, keep float32) int")
+	room, margin, word, losses, n := slice("room"), slice("margin"), slice("word"), slice("losses"), counter()
+	rows, step, keep, zero := t.Apply(VPADDD, numbers, t.Broadcast(argument("first"))), t.constant(uint32(t.Lanes())), t.Broadcast(argument("keep")), t.Zero()
+	last, lastWord := x86.Length("losses"), t.Vector()
+	DECQ(last)
+	VPBROADCASTD(last.(reg.GPVirtual).As32(), lastWord)
+	countDown(x86.Length("margin"), t.Lanes(), func() {
+		left, all, unsure, count := t.Zero(), K(), K(), GP64()
+		KXNORW(reg.K0, reg.K0, all)
+		VGATHERDPS(losses.Idx(t.Apply(VPMINUD, word, lastWord), 4), all, left)
+		VFMSUB231PS(margin, keep, left)
+		VMOVUPS(left, margin)
+		VCMPPS(notGreater, zero, left, unsure)
+		listed := t.Vector()
+		VPCOMPRESSD_Z(rows, unsure, listed)
+		VMOVUPS(listed, room.Idx(n, 4))
+		KMOVW(unsure, count.As32())
+		POPCNTQ(count, count)
+		ADDQ(count, n)
+		VPADDD(step, rows, rows)
+		advance(margin, t.Width)
+		advance(word, t.Width)
+	})
+	Store(n, ReturnIndex(0))
 	finish()
 }

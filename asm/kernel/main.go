@@ -44,6 +44,7 @@ func main() {
 	}
 	shrinkGaps()
 	mergeGaps()
+	shrinkMargins()
 	mismatches()
 	interleave()
 	Generate()

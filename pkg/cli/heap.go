@@ -49,11 +49,14 @@ func SteadyHeap(perWorker int64) {
 		return
 	}
 	debug.SetGCPercent(300)
-	keepRoom(perWorker * int64(max(2, parallel.Workers()))) // one worker has nearly as much in its pipeline
+	keepRoom(perWorker*int64(max(2, parallel.Workers())), 0) // one worker has nearly as much in its pipeline
 }
 
-// keepRoom sets the ceiling, and reviews it after each collection.
-func keepRoom(ceiling int64) {
+// keepRoom sets the ceiling, and raises it for what two collections in a row have kept.
+func keepRoom(ceiling, liveBefore int64) {
 	debug.SetMemoryLimit(ceiling)
-	afterCollection(func() { keepRoom(max(ceiling, liveBytes()*3/2)) })
+	afterCollection(func() {
+		live := liveBytes()
+		keepRoom(max(ceiling, min(live, liveBefore)*3/2), live)
+	})
 }

@@ -46,6 +46,7 @@ type routines struct {
 	measureGaps    func(gaps []uint16, scores []line, list []int32, terms []term, floor, radius *line, tiny, understate, perUnit float32)
 	measureMargins func(margin *line, scores []line, floor, radius *line, understate, keep float32)
 	shrinkGaps     func(closed []uint64, gaps, drift []uint16, rise int)
+	shrinkMargins  func(room []int32, margin []float32, word []int32, losses []float32, first int32, keep float32) int
 	mergeGaps      func(dst, src []uint16)
 }
 
@@ -87,5 +88,6 @@ var plain = routines{
 	measureGaps:         measureGapsPlain,
 	measureMargins:      measureMarginsPlain,
 	shrinkGaps:          shrinkGapsPlain,
+	shrinkMargins:       shrinkMarginsPlain,
 	mergeGaps:           mergeGapsPlain,
 }

@@ -41,6 +41,7 @@ var avx2 = routines{
 	measureGaps:         measureGapsAVX2,
 	measureMargins:      measureMarginsAVX2,
 	shrinkGaps:          shrinkGapsAVX2,
+	shrinkMargins:       shrinkMarginsPlain,
 	mergeGaps:           mergeGapsAVX2,
 }
 
@@ -79,5 +80,6 @@ var avx512 = routines{
 	measureGaps:         measureGapsAVX512,
 	measureMargins:      measureMarginsAVX512,
 	shrinkGaps:          shrinkGapsAVX2,
+	shrinkMargins:       shrinkMarginsAVX512,
 	mergeGaps:           mergeGapsAVX2,
 }

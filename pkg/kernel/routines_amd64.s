@@ -6864,6 +6864,66 @@ loop323:
 	VZEROUPPER
 	RET
 
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
+
+// func shrinkMarginsAVX512(room []int32, margin []float32, word []int32, losses []float32, first int32, keep float32) int
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·shrinkMarginsAVX512(SB), NOSPLIT, $0-112
+	MOVQ         room_base+0(FP), AX
+	MOVQ         margin_base+24(FP), CX
+	MOVQ         word_base+48(FP), DX
+	MOVQ         losses_base+72(FP), BX
+	XORL         SI, SI
+	VBROADCASTSS first+96(FP), Z0
+	VPADDD       laneNumbers<>+0(SB), Z0, Z0
+	MOVL         $0x00000010, DI
+	VMOVD        DI, X1
+	VBROADCASTSS X1, Z1
+	VBROADCASTSS keep+100(FP), Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         losses_len+80(FP), DI
+	DECQ         DI
+	VPBROADCASTD DI, Z4
+	MOVQ         margin_len+32(FP), DI
+
+loop324:
+	VXORPS        Z5, Z5, Z5
+	KXNORW        K0, K0, K1
+	VPMINUD       (DX), Z4, Z6
+	VGATHERDPS    (BX)(Z6*4), K1, Z5
+	VFMSUB231PS   (CX), Z2, Z5
+	VMOVUPS       Z5, (CX)
+	VCMPPS        $0x1a, Z3, Z5, K1
+	VPCOMPRESSD.Z Z0, K1, Z5
+	VMOVUPS       Z5, (AX)(SI*4)
+	KMOVW         K1, R8
+	POPCNTQ       R8, R8
+	ADDQ          R8, SI
+	VPADDD        Z1, Z0, Z0
+	ADDQ          $+64, CX
+	ADDQ          $+64, DX
+	SUBQ          $+16, DI
+	JG            loop324
+	MOVQ          SI, ret+104(FP)
+	VZEROUPPER
+	RET
+
 // func mismatchesAVX2(mask []uint64, a []int32, b []int32)
 // Requires: AVX, AVX2
 TEXT ·mismatchesAVX2(SB), NOSPLIT, $0-72
@@ -6872,7 +6932,7 @@ TEXT ·mismatchesAVX2(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ a_len+32(FP), BX
 
-loop324:
+loop325:
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
 	VMOVMSKPS Y0, SI
@@ -6882,7 +6942,7 @@ loop324:
 	ADDQ      $+32, DX
 	ADDQ      $+1, AX
 	SUBQ      $+8, BX
-	JG        loop324
+	JG        loop325
 	VZEROUPPER
 	RET
 
@@ -6895,7 +6955,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-72
 	MOVQ first+56(FP), BX
 	MOVQ count+64(FP), SI
 
-loop325:
+loop326:
 	MOVQ         (DX), DI
 	VMOVUPS      (DI)(BX*1), Y0
 	MOVQ         24(DX), DI
@@ -6994,6 +7054,6 @@ loop325:
 	LEAQ         (AX)(CX*2), AX
 	ADDQ         $+32, BX
 	SUBQ         $+32, SI
-	JG           loop325
+	JG           loop326
 	VZEROUPPER
 	RET

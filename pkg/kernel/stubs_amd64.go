@@ -261,6 +261,9 @@ func shrinkGapsAVX2(closed []uint64, gaps []uint16, drift []uint16, rise int)
 func mergeGapsAVX2(dst []uint16, src []uint16)
 
 //go:noescape
+func shrinkMarginsAVX512(room []int32, margin []float32, word []int32, losses []float32, first int32, keep float32) int
+
+//go:noescape
 func mismatchesAVX2(mask []uint64, a []int32, b []int32)
 
 //go:noescape

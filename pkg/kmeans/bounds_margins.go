@@ -17,7 +17,7 @@ import (
 // just its first panel, as a probe.
 type margins struct {
 	margin []float32
-	inUse  []bool     // for each task: all its margins hold, and not only the probe's
+	credit []int8     // for each task; while it is positive, all its margins hold, and not only the probe's
 	words  vec.Matrix // those of the last scan
 }
 
@@ -28,8 +28,11 @@ const (
 	stopShare  = 0.75
 )
 
+// fullCredit is how many bad passes in a row stop a task, as one leap of a word says little of the next pass.
+const fullCredit = 2
+
 func newMargins(rows *kernel.Index, words vec.Matrix) *margins {
-	return &margins{make([]float32, rows.Rows()), make([]bool, vec.CeilDiv(rows.Rows(), taskRows)), cloneWords(words)}
+	return &margins{make([]float32, rows.Rows()), make([]int8, vec.CeilDiv(rows.Rows(), taskRows)), cloneWords(words)}
 }
 
 func cloneWords(words vec.Matrix) vec.Matrix {
@@ -57,17 +60,23 @@ func (m *margins) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word
 	run.eachTask(rows, func(lo, hi int) {
 		f := spareFindings.Get().(*findings)
 		defer spareFindings.Put(f)
-		inUse, measured := &m.inUse[lo/taskRows], min(lo+kernel.PanelRows, hi)
-		wasInUse, known, enough := *inUse, measured, startShare
+		credit, measured := &m.credit[lo/taskRows], min(lo+kernel.PanelRows, hi)
+		wasInUse, known, enough := *credit > 0, measured, startShare
 		if wasInUse {
 			known, enough = hi, stopShare
 		}
-		f.picked = shrink(vec.Resized(f.picked, hi-lo), m.margin[lo:known], word[lo:known], losses, int32(lo))
-		if *inUse = float64(len(f.picked)) < enough*float64(known-lo); *inUse {
-			if wasInUse {
-				m.scanPicked(f, q, rows, word)
-				return
-			}
+		f.picked = kernel.ShrinkMargins(vec.Resized(f.picked, hi-lo), m.margin[lo:known], word[lo:known], losses, int32(lo))
+		switch {
+		case float64(len(f.picked)) >= enough*float64(known-lo):
+			*credit = max(0, *credit-1)
+		case wasInUse:
+			*credit = fullCredit
+			m.scanPicked(f, q, rows, word)
+			return
+		default:
+			*credit = fullCredit
+		}
+		if *credit > 0 {
 			measured = hi
 		}
 		q.Scan(rows.Range(lo, measured), word[lo:], nil, m.margin[lo:])
@@ -76,30 +85,10 @@ func (m *margins) scan(run runner, q *kernel.Quantizer, rows *kernel.Index, word
 	copy(m.words.Floats, words.Floats)
 }
 
-// shrink takes the losses from the margins of the rows from first on, and lists in room those left with none.
-func shrink(room []int32, margin []float32, word []int32, losses []float32, first int32) []int32 {
-	// Rounding must never leave a margin too wide.
-	const roundDown = 1 - 0x1p-22
-	n := 0
-	for i, j := range word[:len(margin)] {
-		left := margin[i]*roundDown - losses[j]
-		margin[i], room[n] = left, first+int32(i)
-		n += 1 - bit(left > 0)
-	}
-	return room[:n]
-}
-
 func (m *margins) scanPicked(f *findings, q *kernel.Quantizer, rows *kernel.Index, word []int32) {
 	f.word, f.margin = vec.Resized(f.word, len(f.picked)), vec.Resized(f.margin, len(f.picked))
 	q.Scan(rows.Pick(f.picked), f.word, nil, f.margin)
 	for n, row := range f.picked {
 		word[row], m.margin[row] = f.word[n], f.margin[n]
 	}
-}
-
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

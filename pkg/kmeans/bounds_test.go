@@ -15,7 +15,9 @@ func TestBoundsRestWhileWordsLeapAndThenReturn(t *testing.T) {
 	s, bounded := NewShard(vec.Blocks{x}), 0
 	for pass := range 30 {
 		s.Assign(x.Slice(pass*k, (pass+1)*k))
-		bounded += bit(s.pruning.grouped)
+		if s.pruning.grouped {
+			bounded++
+		}
 	}
 	if bounded > 15 {
 		t.Errorf("%d of 30 passes used bounds in vain", bounded)
@@ -36,7 +38,9 @@ func TestMarginsSkipSettledVectorsAndNoOthers(t *testing.T) {
 			s, words, used := NewShard(raggedBlocks(rng, x)), floats.Slice(0, k), 0
 			for pass := range 40 {
 				words.Floats = assignChecked(t, s, x, words).Mean
-				used += bit(pass > 0 && slices.Contains(s.pruning.margins.inUse, true))
+				if pass > 0 && slices.Max(s.pruning.margins.credit) > 0 {
+					used++
+				}
 				if pass%10 == 9 {
 					words.Floats[rng.IntN(len(words.Floats))] += float32(2 * pass)
 				}

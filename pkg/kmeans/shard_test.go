@@ -149,7 +149,7 @@ func TestACellThatStartsEmptyGetsItsOwnOrigin(t *testing.T) {
 }
 
 func TestACellForgetsTheOriginOfItsFormerVectors(t *testing.T) {
-	x, far := line(7e14, 0.001), line(7e14, 0)
+	x, far := line(slices.Repeat([]float32{7e14, 0.001}, 200)...), line(7e14, 0)
 	// Cell 0 loses the large vector, and takes the small one in the same pass or the next.
 	for _, passes := range [][]vec.Matrix{{far, line(-1e14, 7e14)}, {far, line(-1e15, 0), line(-1e14, 7e14)}} {
 		s := NewShard(vec.Blocks{x})
