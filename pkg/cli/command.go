@@ -72,6 +72,7 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs a command on the process's arguments and streams, and returns its exit status.
 func Main(c Command) int {
+	spareSmallRuns()
 	cleanUpOnSignal()
 	return Run(c, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 }

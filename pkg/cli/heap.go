@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 
 	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
@@ -17,15 +18,33 @@ func userTunesHeap() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLI
 // letting the heap double would cost much.
 func CollectOften() { CollectAt(20) }
 
-// CollectAt lets the heap grow by this percentage between collections. It spares the first, which a
-// run on a tiny input then never meets.
+// growth is the percentage by which the heap may grow between collections, from the first on.
+var growth = struct {
+	sync.Mutex
+	percent int
+}{percent: 100}
+
+// spareSmallRuns puts the first collection off from 4 MB to 32. Those before would be a fifth of a short run.
+func spareSmallRuns() {
+	if !userTunesHeap() {
+		debug.SetGCPercent(800)
+		afterCollection(applyGrowth)
+	}
+}
+
+func applyGrowth() {
+	growth.Lock()
+	defer growth.Unlock()
+	debug.SetGCPercent(growth.percent)
+}
+
+// CollectAt lets the heap grow by this percentage between collections.
 func CollectAt(percent int) {
-	switch {
-	case userTunesHeap():
-	case liveBytes() > 0:
-		debug.SetGCPercent(percent)
-	default:
-		afterCollection(func() { debug.SetGCPercent(percent) })
+	growth.Lock()
+	growth.percent = percent
+	growth.Unlock()
+	if !userTunesHeap() && liveBytes() > 0 {
+		applyGrowth()
 	}
 }
 
@@ -48,7 +67,7 @@ func SteadyHeap(perWorker int64) {
 	if userTunesHeap() {
 		return
 	}
-	debug.SetGCPercent(300)
+	CollectAt(300)
 	keepRoom(perWorker*int64(max(2, parallel.Workers())), 0) // one worker has nearly as much in its pipeline
 }
 
