@@ -26,7 +26,7 @@ type room struct{ lot, sums []float32 }
 
 // zeros returns n of them in memory, which it may grow.
 func zeros(memory *[]float32, n int) []float32 {
-	*memory = slices.Grow((*memory)[:0], n)[:n]
+	*memory = vec.Resized(*memory, n)
 	clear(*memory)
 	return *memory
 }

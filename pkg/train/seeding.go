@@ -86,7 +86,8 @@ func groupMeans(pool vec.Matrix, group, n int) (means [][]float32) {
 
 // sampleRows returns up to n different rows in random order, as floats.
 func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
-	rows := data.Rows()
+	index := kernel.NewIndex(data)
+	rows := index.Rows()
 	var sample vec.Matrix
 	moved := map[int]int{} // a Fisher-Yates shuffle that stores only what it changed
 	at := func(i int) int {
@@ -97,7 +98,7 @@ func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
 	}
 	for i := range min(n, rows) {
 		j := i + rng.IntN(rows-i)
-		picked := data.Row(at(j))
+		picked := index.Row(at(j))
 		moved[j] = at(i)
 		pages.Trim()
 		sample = vec.Matrix{Dim: picked.Dim, Floats: picked.AppendFloats(slices.Grow(sample.Floats, (min(n, rows)-i)*picked.Dim))}
