@@ -54,7 +54,7 @@ func runScripts(t *testing.T, root, bin string) {
 
 func build(t *testing.T, root string) (bin string) {
 	// Looking at the sources tells go test's cache that the outcome depends on them.
-	for _, folder := range []string{"cmd", "pkg", "datasets", "pipelines", "go.mod"} {
+	for _, folder := range []string{"cmd", "internal", "pkg", "datasets", "pipelines", "go.mod"} {
 		err := filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, _ error) error {
 			_, err := os.Stat(path)
 			return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gossipdex/datasets/descriptions"
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 func descriptionsCommand() cli.Command {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gossipdex/datasets/fetch"
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 func fetchCommand() cli.Command {

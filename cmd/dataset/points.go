@@ -2,7 +2,7 @@ package main
 
 import (
 	"gossipdex/datasets/points"
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 	"gossipdex/pkg/table"
 )
 

@@ -2,8 +2,8 @@ package main
 
 import (
 	"gossipdex/datasets/descriptions"
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/fcindex"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/stage/fcindex"
 )
 
 func queriesCommand() cli.Command {

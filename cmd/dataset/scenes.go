@@ -2,7 +2,7 @@ package main
 
 import (
 	"gossipdex/datasets/scenes"
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 func scenesCommand() cli.Command {

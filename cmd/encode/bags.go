@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/signature"

@@ -3,8 +3,8 @@ package main
 import (
 	"io"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/sweep"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/table"
 )
 

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/sweep"
 	"gossipdex/pkg/table"
 )
 

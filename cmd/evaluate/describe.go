@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/metrics"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/metrics"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 )

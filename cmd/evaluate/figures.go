@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/files"
-	"gossipdex/pkg/report"
-	"gossipdex/pkg/report/chart"
-	"gossipdex/pkg/report/study"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/files"
+	"gossipdex/internal/report"
+	"gossipdex/internal/report/chart"
+	"gossipdex/internal/report/study"
 	"gossipdex/pkg/table"
 )
 
@@ -55,11 +55,11 @@ func readLayout(env *cli.Env, path string) (study.Layout, error) {
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return study.Layout{}, files.Blame(path, err)
+		return study.Layout{}, files.WithPath(path, err)
 	}
 	layout, err := study.ParseLayout(text)
 	if err != nil {
-		return study.Layout{}, files.Blame(path, err)
+		return study.Layout{}, files.WithPath(path, err)
 	}
 	return layout, nil
 }

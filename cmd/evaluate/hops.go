@@ -1,8 +1,8 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/metrics"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/metrics"
 	"gossipdex/pkg/table"
 )
 

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/fcindex"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/metrics"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/metrics"
 	"gossipdex/pkg/table"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 // checkOnResults runs a subcommand on results, and looks for want in all that it prints.

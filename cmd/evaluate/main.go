@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/metrics"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/metrics"
 	"gossipdex/pkg/table"
 )
 

@@ -5,12 +5,12 @@ import (
 	"io"
 	"slices"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/collection"
+	"gossipdex/internal/labels"
+	"gossipdex/internal/metrics"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/labels"
-	"gossipdex/pkg/metrics"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -77,11 +77,11 @@ func (o *mapOptions) ofRankings(env *cli.Env, t table.Table, dat io.Reader) (met
 }
 
 func (o *mapOptions) ofSignatures(env *cli.Env, t table.Table) (metrics.Figures, error) {
-	collection, err := search.Open(t, env.FindVectors)
+	signatures, err := collection.Open(t, env.FindVectors)
 	if err != nil {
 		return nil, err
 	}
-	metric, err := collection.Metric(o.metric)
+	metric, err := signatures.Metric(o.metric)
 	if err != nil {
 		return nil, err
 	}
@@ -89,24 +89,24 @@ func (o *mapOptions) ofSignatures(env *cli.Env, t table.Table) (metrics.Figures,
 	if o.truth != "" {
 		truth, err = o.readTruth(env)
 	} else {
-		truth, err = metrics.TruthOfSignatures(collection, o.labels)
+		truth, err = metrics.TruthOfSignatures(signatures, o.labels)
 	}
 	if err != nil {
 		return nil, err
 	}
 	retrieval := metrics.NewRetrieval(truth, o.k)
-	if err := retrieval.AddSignatures(collection, metric); err != nil {
+	if err := retrieval.AddSignatures(signatures, metric); err != nil {
 		return nil, err
 	}
 	figures, err := summarise(env, t, retrieval)
 	if err != nil || !usedOwnCodebooks(t) {
 		return figures, err
 	}
-	nodes, err := ingest.Nodes(collection.Rows)
+	nodes, err := ingest.Nodes(signatures.Rows)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Insert(figures, 1, metrics.Figure{Name: "map_std", Value: retrieval.SpreadOverNodes(collection.IDs, nodes)}), nil
+	return slices.Insert(figures, 1, metrics.Figure{Name: "map_std", Value: retrieval.SpreadOverNodes(signatures.IDs, nodes)}), nil
 }
 
 func (o *mapOptions) readTruth(env *cli.Env) (*metrics.Truth, error) {
@@ -136,5 +136,5 @@ func summarise(env *cli.Env, t table.Table, retrieval *metrics.Retrieval) (metri
 }
 
 func usedOwnCodebooks(t table.Table) bool {
-	return t.Meta.Settings()[signature.OwnCodebookSetting] == true
+	return t.Meta.Settings()[collection.OwnCodebookSetting] == true
 }

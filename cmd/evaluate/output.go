@@ -3,7 +3,7 @@ package main
 import (
 	"io"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 // writeFile writes the file of -o, whole or not at all, for a subcommand that owns its output.

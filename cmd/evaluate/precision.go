@@ -1,9 +1,9 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/fcindex"
-	"gossipdex/pkg/metrics"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/metrics"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/table"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/fcquery"
-	"gossipdex/pkg/labels"
-	"gossipdex/pkg/report"
-	"gossipdex/pkg/report/study"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/labels"
+	"gossipdex/internal/report"
+	"gossipdex/internal/report/study"
+	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 func tagFlag(pairs *[]string) cli.Flag {

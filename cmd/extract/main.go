@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/extract"
-	"gossipdex/pkg/files"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/files"
+	"gossipdex/internal/stage/extract"
 	"gossipdex/pkg/sift"
 	"gossipdex/pkg/table"
 )

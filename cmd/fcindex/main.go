@@ -4,10 +4,10 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/chord"
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/indexflags"
-	"gossipdex/pkg/fcindex"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/sim/chord"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -71,7 +71,7 @@ func (f *flags) run(env *cli.Env) error {
 		return err
 	}
 	if f.metric != "" {
-		metric, err := search.MetricOf(documents, f.metric)
+		metric, err := documents.Metric(f.metric)
 		if err != nil {
 			return err
 		}

@@ -3,10 +3,9 @@ package main
 import (
 	"cmp"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/indexflags"
-	"gossipdex/pkg/fcindex"
-	"gossipdex/pkg/search"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/table"
 )
 
@@ -64,8 +63,8 @@ func tell(env *cli.Env, outcome fcindex.Outcome) {
 
 func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
 	stored, about := index.Settings(), index.About()
-	given, givenErr := search.MetricOf(about, f.metric)
-	built, builtErr := search.MetricOf(about, "")
+	given, givenErr := about.Metric(f.metric)
+	built, builtErr := about.Metric("")
 	if err := cmp.Or(givenErr, builtErr); err != nil {
 		return err
 	}

@@ -3,10 +3,10 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/fcindex"
-	"gossipdex/pkg/fcquery"
-	"gossipdex/pkg/search"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/collection"
+	"gossipdex/internal/stage/fcindex"
+	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 
@@ -58,7 +58,7 @@ func (f *flags) byLikeness(env *cli.Env, progress func(done int)) (fcquery.Resul
 	case f.Crash > 0 || env.IsSet("probes"):
 		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", signatures.Name)
 	}
-	asked, err := search.Open(queries, env.FindVectors)
+	asked, err := collection.Open(queries, env.FindVectors)
 	if err != nil {
 		return fcquery.Results{}, err
 	}

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/indexflags"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/indexflags"
 )
 
 func main() { os.Exit(cli.Main(command())) }

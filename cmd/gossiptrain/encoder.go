@@ -1,8 +1,8 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/trainflags"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/trainflags"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/train"

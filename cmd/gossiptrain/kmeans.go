@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/trainflags"
-	"gossipdex/pkg/files"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/trainflags"
+	"gossipdex/internal/files"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
 )

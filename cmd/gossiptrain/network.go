@@ -1,9 +1,9 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/train"
 )
 

@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/labels"
-	"gossipdex/pkg/partition"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/labels"
+	"gossipdex/internal/stage/partition"
 	"gossipdex/pkg/table"
 )
 

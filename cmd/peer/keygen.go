@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/p2p"
 	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/p2p"
 )
 
 func keygenCommand() cli.Command {

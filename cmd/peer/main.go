@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"gossipdex/pkg/cli"
+	"gossipdex/internal/cli"
 )
 
 func main() {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/p2p"
-	"gossipdex/pkg/p2p/index"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/index"
 )
 
 // network is the flags that say which network to be in.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/indexflags"
-	"gossipdex/pkg/fcindex"
-	"gossipdex/pkg/p2p/index"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/p2p/index"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/search"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/indexflags"
-	"gossipdex/pkg/fcquery"
-	"gossipdex/pkg/p2p/index"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/p2p/index"
+	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 

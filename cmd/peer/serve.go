@@ -1,9 +1,9 @@
 package main
 
 import (
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/p2p"
-	"gossipdex/pkg/p2p/index"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/index"
 )
 
 func serveCommand() cli.Command {

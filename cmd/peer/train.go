@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"gossipdex/pkg/cli"
-	"gossipdex/pkg/cli/trainflags"
-	"gossipdex/pkg/p2p"
-	"gossipdex/pkg/p2p/learn"
+	"gossipdex/internal/cli"
+	"gossipdex/internal/cli/trainflags"
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/learn"
 	"gossipdex/pkg/train"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"gossipdex/pkg/random"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/table"
 )
 

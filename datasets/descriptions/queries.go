@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"gossipdex/internal/random"
 	"gossipdex/pkg/freecore/keywords"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/table"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 
@@ -39,11 +39,11 @@ var errAbsent = errors.New("it holds none of the set's files")
 // once it has passed its checks. Archives named one by one need not hold every part.
 func Fetch(set Set, o Options) (paths []string, err error) {
 	if err := os.MkdirAll(o.Folder, 0o777); err != nil {
-		return nil, files.Blame(o.Folder, err)
+		return nil, files.WithPath(o.Folder, err)
 	}
 	unlock, err := lockedfile.MutexAt(filepath.Join(o.Folder, ".lock")).Lock()
 	if err != nil {
-		return nil, files.Blame(o.Folder, err)
+		return nil, files.WithPath(o.Folder, err)
 	}
 	defer unlock()
 	if len(o.From) == 0 {
@@ -59,7 +59,7 @@ func Fetch(set Set, o Options) (paths []string, err error) {
 	}
 	o.dropDownloads(o.From)
 	if len(paths) == 0 {
-		return nil, files.Blame(redact(o.From...), errAbsent)
+		return nil, files.WithPath(redact(o.From...), errAbsent)
 	}
 	return paths, nil
 }
@@ -122,7 +122,7 @@ func (o Options) fetch(part Part) (string, error) {
 	archives := make([]string, len(sources))
 	for i, source := range sources {
 		if archives[i], err = o.download(source); err != nil {
-			return "", files.Blame(redact(source), err)
+			return "", files.WithPath(redact(source), err)
 		}
 	}
 	staging := filepath.Join(o.Folder, ".unpacking")
@@ -170,7 +170,7 @@ func (p Part) unpack(archives []string, folder string) (string, error) {
 func save(m files.Member, path string, room int64) (n int64, err error) {
 	in, err := m.Open()
 	if err != nil {
-		return 0, files.Blame(m.Name, err)
+		return 0, files.WithPath(m.Name, err)
 	}
 	defer in.Close()
 	var readErr error
@@ -180,7 +180,7 @@ func save(m files.Member, path string, room int64) (n int64, err error) {
 	})
 	switch {
 	case readErr != nil && !errors.Is(readErr, io.EOF):
-		return n, files.Blame(m.Name, files.CutShort(readErr))
+		return n, files.WithPath(m.Name, files.CutShort(readErr))
 	case err != nil:
 		return n, diskError{err}
 	case n > room:

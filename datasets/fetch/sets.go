@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 )
 
 // Set is a public data set.
@@ -64,7 +64,7 @@ func (p Part) keeper() *regexp.Regexp { return regexp.MustCompile("^" + p.Keep +
 func (p Part) check(folder string) (path string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return "", files.Blame(folder, err)
+		return "", files.WithPath(folder, err)
 	}
 	count, size, keep := 0, int64(0), p.keeper()
 	for _, entry := range entries {

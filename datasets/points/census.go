@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gossipdex/pkg/random"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/table"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"gossipdex/pkg/random"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )

@@ -1,7 +1,7 @@
 package points
 
 import (
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
 )
 

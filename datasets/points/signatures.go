@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"gossipdex/internal/random"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"gossipdex/pkg/files"
-	"gossipdex/pkg/parallel"
-	"gossipdex/pkg/random"
+	"gossipdex/internal/files"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/table"
 )
 
@@ -31,10 +31,10 @@ type Options struct {
 // tags as documents in tags.jsonl.
 func Write(folder string, o Options) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return files.Blame(folder, err)
+		return files.WithPath(folder, err)
 	}
 	if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 {
-		return files.Blame(folder, cmp.Or(err, errors.New("the folder is not empty")))
+		return files.WithPath(folder, cmp.Or(err, errors.New("the folder is not empty")))
 	}
 	names, tags, errs := make([]string, o.Groups*o.Views), make([][]string, o.Groups*o.Views), make([]error, o.Groups)
 	parallel.For(o.Groups, func(_, group int) {

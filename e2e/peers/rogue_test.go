@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"gossipdex/pkg/p2p"
+	"gossipdex/internal/p2p"
 	"gossipdex/pkg/wire"
 )
 

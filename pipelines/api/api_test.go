@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/picture"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/sift"

@@ -7,7 +7,6 @@ import (
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -109,11 +108,11 @@ func DecodeCells(d *wire.Decoder) []uint32 {
 }
 
 func decodeVector(d *wire.Decoder) vec.Matrix {
-	dim, size := d.Int(table.MaxDim), d.Int(4*table.MaxDim)
+	dim, size := d.Int(vec.MaxDim), d.Int(4*vec.MaxDim)
 	if d.Require(dim > 0 && (size == dim || size == 4*dim), "the vector's size does not fit its dimension"); size == dim {
 		return vec.Matrix{Dim: dim, Bytes: d.Raw(dim)}
 	}
-	return vec.Matrix{Dim: dim, Floats: d.Float32s(dim, -table.MaxMagnitude, table.MaxMagnitude)}
+	return vec.Matrix{Dim: dim, Floats: d.Float32s(dim, -vec.MaxMagnitude, vec.MaxMagnitude)}
 }
 
 // DecodeReply reads the answer to a request, which Search.Handle can then take.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/random"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 

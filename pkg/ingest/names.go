@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 
@@ -21,7 +21,7 @@ func NameRows(t table.Table, stdin io.Reader, options Options) (table.Table, err
 	}
 	names, err := readNames(in)
 	if err != nil {
-		return table.Table{}, files.Blame(file, err)
+		return table.Table{}, files.WithPath(file, err)
 	}
 	rows := 0
 	t.Meta.IDColumn = table.ID

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -28,7 +29,7 @@ type npyHeader struct {
 func readNPY(name string, in *files.Input) (table.Table, error) {
 	h, err := readNPYHeader(in)
 	if err != nil {
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	}
 	rows, rowBytes := h.shape[0], h.size
 	for _, length := range h.shape[1:] {
@@ -42,7 +43,7 @@ func readNPY(name string, in *files.Input) (table.Table, error) {
 		read = func(first, n int) ([]byte, error) { return readExactly(in, n*rowBytes, first+n == rows) }
 	}
 	if err != nil {
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	}
 	first := 0
 	return ofRuns(name, h.batch(nil), func() (table.Batch, error) {
@@ -162,8 +163,8 @@ func (h npyHeader) checkShape(spelt string) error {
 	switch axes := len(h.shape); {
 	case axes != 2 && axes != 3:
 		return fmt.Errorf("the array has the shape %s, not (rows, dimension); reshape(1, -1) makes it one vector", spelt)
-	case h.shape[axes-1] < 1 || h.shape[axes-1] > table.MaxDim:
-		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", spelt, table.MaxDim)
+	case h.shape[axes-1] < 1 || h.shape[axes-1] > vec.MaxDim:
+		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", spelt, vec.MaxDim)
 	case axes == 3 && (h.shape[1] < 1 || h.shape[1] > maxBagNumbers/h.shape[2]):
 		return fmt.Errorf("the array has the shape %s, whose bags are outside the limits of 1 to %d numbers", spelt, maxBagNumbers)
 	}

@@ -9,8 +9,8 @@ import (
 	"io"
 	"os"
 
-	"gossipdex/pkg/files"
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/files"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -75,7 +75,7 @@ func open(path string, stdin io.Reader, options Options) (table.Table, error) {
 func Read(name string, stored io.Reader, options Options) (table.Table, error) {
 	in, err := files.NewInput(stored)
 	if err != nil {
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	}
 	t, err := read(name, in, options)
 	if err == nil {
@@ -95,15 +95,15 @@ func read(name string, in *files.Input, options Options) (table.Table, error) {
 	head, err := in.Head(8)
 	switch extension := files.Extension(name); {
 	case err != nil:
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	case len(head) == 0 && extension != siftgeoExtension:
-		return table.Table{}, files.Blame(name, errNoRows)
+		return table.Table{}, files.WithPath(name, errNoRows)
 	case table.IsArrow(head):
 		return table.ReadArrow(name, in.Reader)
 	case table.IsParquet(head):
 		file, err := in.Random()
 		if err != nil {
-			return table.Table{}, files.Blame(name, err)
+			return table.Table{}, files.WithPath(name, err)
 		}
 		return table.ReadParquet(name, file)
 	case bytes.HasPrefix(head, []byte(npyMagic)):

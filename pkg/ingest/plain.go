@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 

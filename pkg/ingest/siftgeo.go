@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 
@@ -55,7 +55,7 @@ func readSiftgeo(name string, members iter.Seq2[files.Member, error]) (table.Tab
 func parseSiftgeo(m files.Member) (table.ImageBag, error) {
 	data, err := m.Read(maxSiftgeoBytes)
 	if err != nil {
-		return table.ImageBag{}, files.Blame(m.Path, err)
+		return table.ImageBag{}, files.WithPath(m.Path, err)
 	}
 	bag := table.ImageBag{ID: m.Name, Descriptors: data[:0], Keypoints: make([][4]float32, 0, len(data)/siftgeoBytes)}
 	for record := range slices.Chunk(data, siftgeoBytes) {

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"slices"
 
-	"gossipdex/pkg/files"
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/files"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -44,11 +44,11 @@ func readText(name string, open func() (io.Reader, error), options Options) (tab
 	f := textFile{name: name, open: open}
 	var err error
 	if f.dialect, err = f.sniff(options); err != nil {
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	}
 	profiles, err := f.survey(options)
 	if err != nil {
-		return table.Table{}, files.Blame(name, err)
+		return table.Table{}, files.WithPath(name, err)
 	}
 	return table.Table{
 		Name:    name,
@@ -136,7 +136,7 @@ func (f textFile) batches(profiles []*profile) iter.Seq2[table.Batch, error] {
 			return f.batch(s, profiles), err
 		}
 		for batch, err := range parallel.Map(f.chunks(), parallel.Workers(), build) {
-			if (err != nil || batch.Rows() > 0) && !yield(batch, files.Blame(f.name, err)) {
+			if (err != nil || batch.Rows() > 0) && !yield(batch, files.WithPath(f.name, err)) {
 				return
 			}
 		}

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
 )
 
 var le = binary.LittleEndian
@@ -26,7 +27,7 @@ func recordExtension(name string, in *files.Input) string {
 		return ""
 	}
 	dim := int(le.Uint32(head))
-	if dim < 1 || dim > table.MaxDim {
+	if dim < 1 || dim > vec.MaxDim {
 		if len(head) == siftgeoBytes && le.Uint32(head[siftgeoDimAt:]) == siftgeoDim {
 			return siftgeoExtension
 		}
@@ -70,11 +71,11 @@ func looksWhole(records []byte, dim int) bool {
 func readVecs(name string, in *files.Input, extension string) (table.Table, error) {
 	head, _ := in.Head(4) // the caller has seen any error
 	if len(head) < 4 {
-		return table.Table{}, files.Blame(name, files.ErrCutShort)
+		return table.Table{}, files.WithPath(name, files.ErrCutShort)
 	}
 	kind, dim := vecsKinds[extension], int(int32(le.Uint32(head)))
-	if dim < 1 || dim > table.MaxDim {
-		return table.Table{}, fmt.Errorf("%s: it is no %s file, or its dimension %d is outside the limits of 1 to %d", name, extension, dim, table.MaxDim)
+	if dim < 1 || dim > vec.MaxDim {
+		return table.Table{}, fmt.Errorf("%s: it is no %s file, or its dimension %d is outside the limits of 1 to %d", name, extension, dim, vec.MaxDim)
 	}
 	batch := func(raw []byte) table.Batch {
 		numbers, _ := table.NewRawNumbers("", kind, raw) // a known kind
@@ -107,7 +108,7 @@ func ofRuns(name string, schema table.Batch, next func() (table.Batch, error)) t
 	return table.Table{Name: name, Schema: schema.From(origin), Batches: func(yield func(table.Batch, error) bool) {
 		for {
 			b, err := next()
-			if errors.Is(err, io.EOF) || !yield(b.From(origin), files.Blame(name, err)) || err != nil {
+			if errors.Is(err, io.EOF) || !yield(b.From(origin), files.WithPath(name, err)) || err != nil {
 				return
 			}
 			origin.FirstRow += b.Rows()

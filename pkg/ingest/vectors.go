@@ -39,6 +39,11 @@ func (v Vectors) Part(lo, hi int) Vectors {
 	return Vectors{v.Slice(v.Offsets[lo], v.Offsets[hi]), offsets}
 }
 
+// Type describes the vectors of t, for a model or an index to accept or refuse.
+func (l *VectorLayout) Type(t table.Table) table.VectorType {
+	return table.VectorType{Name: t.Name, Dim: l.dim, Space: l.Space}
+}
+
 // FindVectors works out which columns hold t's bags or vectors.
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 	layout := &VectorLayout{Space: t.Meta.Space}

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -86,7 +86,7 @@ func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray 
 			}
 		}
 		wordOf = wordOf[block.Rows():]
-		pages.Trim()
+		spill.Trim()
 	}
 	trim()
 	return strays

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gossipdex/internal/random"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/vec"
 )
 

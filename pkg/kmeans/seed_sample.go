@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -48,7 +48,7 @@ func copyRows(rows *kernel.Index, picked []int32) (all vec.Matrix) {
 		for _, row := range part {
 			all = all.Append(rows.Row(int(row)))
 		}
-		pages.Trim()
+		spill.Trim()
 	}
 	return all
 }

@@ -3,9 +3,9 @@ package kmeans
 import (
 	"sync"
 
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 
@@ -93,7 +93,7 @@ func runnerFor(rows int, words vec.Matrix) runner {
 func (r runner) each(n int, do func(i int)) {
 	task := func(_, i int) {
 		do(i)
-		pages.Trim()
+		spill.Trim()
 	}
 	if r > 1 {
 		parallel.For(n, task)

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 

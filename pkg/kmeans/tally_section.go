@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"sync"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -98,7 +98,7 @@ func (s *section) revise(rows *kernel.Index, counted, word []int32, origins []fl
 			s.cells[move.Cell].add(moments{sign, sign * b.squares[i], b.squares[i]})
 		}
 		lo = hi
-		pages.Trim()
+		spill.Trim()
 	}
 }
 

@@ -3,13 +3,12 @@ package model
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -86,17 +85,7 @@ func (m *Model) Of(node uint32) (place int, found bool) {
 
 // Accept returns an error unless the vectors of t are of the kind that the model was learnt on.
 func (m *Model) Accept(t table.Table, layout *ingest.VectorLayout) error {
-	return accept(m.Name, "words", m.Words().Dim, m.Meta.Space, t, layout)
-}
-
-func accept(name, parts string, dim int, space table.Space, t table.Table, layout *ingest.VectorLayout) error {
-	switch {
-	case layout.Dim() != 0 && layout.Dim() != dim:
-		return fmt.Errorf("%s: its %s have dimension %d, but the vectors of %s have dimension %d", name, parts, dim, t.Name, layout.Dim())
-	case space.Conflicts(layout.Space):
-		return fmt.Errorf("%s: it was learnt on %s, but %s holds %s", name, space, t.Name, layout.Space)
-	}
-	return nil
+	return table.VectorType{Name: m.Name, Dim: m.Words().Dim, Space: m.Meta.Space}.Accept(layout.Type(t))
 }
 
 // IsSpherical reports whether the words were learnt on vectors cut to unit length.

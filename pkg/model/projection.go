@@ -63,7 +63,7 @@ func (p *Projection) Kept() (share float64) {
 
 // Accept returns an error unless the vectors of t are of the kind that it was learnt on.
 func (p *Projection) Accept(t table.Table, layout *ingest.VectorLayout) error {
-	return accept(p.Name, "axes", p.Axes.Dim, p.Meta.Space, t, layout)
+	return table.VectorType{Name: p.Name, Dim: p.Axes.Dim, Space: p.Meta.Space}.Accept(layout.Type(t))
 }
 
 // Table has a row for the mean, and then one for each axis.

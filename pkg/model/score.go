@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 

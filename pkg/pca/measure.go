@@ -4,11 +4,11 @@ import (
 	"iter"
 	"slices"
 
-	"gossipdex/pkg/compact"
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 
@@ -18,7 +18,7 @@ type report struct {
 	Rules
 	count   int
 	total   float64
-	average compact.Floats
+	average quantise.Floats
 }
 
 // room is the working memory of one job.
@@ -32,11 +32,11 @@ func zeros(memory *[]float32, n int) []float32 {
 }
 
 // seal copies sums out of a room.
-func seal(sums []float32, rounded bool) compact.Floats {
+func seal(sums []float32, rounded bool) quantise.Floats {
 	if !rounded {
 		sums = slices.Clone(sums)
 	}
-	return compact.New(sums, rounded)
+	return quantise.New(sums, rounded)
 }
 
 // lot is some of a node's vectors as the metric sees them, less the mean. A vector that stands for
@@ -121,7 +121,7 @@ func (t *task) measureMean(in *room) *report {
 	for i, total := range sums {
 		mean[i] = float32(total / float64(count))
 	}
-	return &report{Rules: t.Rules, count: count, average: compact.New(mean, false)}
+	return &report{Rules: t.Rules, count: count, average: quantise.New(mean, false)}
 }
 
 func (t *task) Merge(current gossip.State, reports []gossip.Report) gossip.Report {

@@ -1,9 +1,8 @@
 package pca
 
 import (
-	"gossipdex/pkg/compact"
+	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -31,11 +30,11 @@ func (s *state) Encode(e *wire.Encoder) {
 func (t *task) DecodeState(d *wire.Decoder) gossip.State {
 	s := &state{iteration: d.Int(max(2, t.Iterations)), isFinal: d.Bool()}
 	if d.Bool() {
-		s.mean = d.Float32s(t.Dim, -2*table.MaxMagnitude, 2*table.MaxMagnitude)
+		s.mean = d.Float32s(t.Dim, -2*vec.MaxMagnitude, 2*vec.MaxMagnitude)
 	}
 	s.total, s.gain = d.Float32(0, MaxVariance), d.Float32(0, 2*MaxVariance)
 	s.variances = d.Float32s(d.Int(t.Dims), 0, 2*MaxVariance)
-	s.sent = compact.Decode(d, t.Width()*t.Dim, maxAxis)
+	s.sent = quantise.Decode(d, t.Width()*t.Dim, maxAxis)
 	s.axes = vec.Matrix{Dim: t.Dim, Floats: s.sent.Values()}
 	rows, variances := t.Width(), t.Dims
 	switch {
@@ -62,7 +61,7 @@ func (r *report) Encode(e *wire.Encoder) {
 }
 
 func (t *task) DecodeReport(d *wire.Decoder) gossip.Report {
-	return &report{t.Rules, d.Int(maxVectors), d.Float64(0, MaxVariance), compact.Decode(d, t.Width()*t.Dim, MaxVariance)}
+	return &report{t.Rules, d.Int(maxVectors), d.Float64(0, MaxVariance), quantise.Decode(d, t.Width()*t.Dim, MaxVariance)}
 }
 
 func (r *report) Fits(current gossip.State) bool {

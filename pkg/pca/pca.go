@@ -17,13 +17,13 @@ import (
 	"slices"
 	"sync"
 
-	"gossipdex/pkg/compact"
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/quantise"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/parallel"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/vec"
 )
@@ -82,7 +82,7 @@ type state struct {
 	// total and variances are those that the last round measured, and gain what it added to their sum.
 	total, gain float32
 	variances   []float32
-	sent        compact.Floats
+	sent        quantise.Floats
 	// axes is what sent stands for.
 	axes vec.Matrix
 }
@@ -124,7 +124,7 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 	if next.isFinal {
 		t.tidy(axes, next.variances, count)
 	}
-	next.sent = compact.New(axes.Floats, t.isRounded())
+	next.sent = quantise.New(axes.Floats, t.isRounded())
 	next.axes = vec.Matrix{Dim: t.Dim, Floats: next.sent.Values()}
 	return next
 }

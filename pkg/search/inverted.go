@@ -4,11 +4,26 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
+
+// SparseIndex ranks sparse signatures through inverted files.
+type SparseIndex struct {
+	format SparseFormat
+	files  []invertedFile
+}
+
+// NewSparseIndex indexes signatures, all of which must be valid in the format.
+func NewSparseIndex(signatures []Sparse, format SparseFormat) *SparseIndex {
+	files := make([]invertedFile, vec.CeilDiv(len(signatures), fileRows))
+	parallel.For(len(files), func(_, i int) {
+		files[i] = newInvertedFile(signatures[i*fileRows : min((i+1)*fileRows, len(signatures))])
+	})
+	return &SparseIndex{format, files}
+}
 
 // fileRows is how many signatures share an inverted file, so that their scores stay in the cache.
 const fileRows = 512
@@ -37,8 +52,11 @@ func newInvertedFile(signatures []Sparse) invertedFile {
 	}
 	f, total := invertedFile{signatures: signatures, starts: []int{0}}, 0
 	for word, count := range next {
-		if next[word], total = total, total+count; count > 0 {
-			f.words, f.starts = append(f.words, uint32(word)), append(f.starts, total)
+		next[word] = total
+		total += count
+		if count > 0 {
+			f.words = append(f.words, uint32(word))
+			f.starts = append(f.starts, total)
 		}
 	}
 	f.postings = make([]posting, total)
@@ -70,13 +88,13 @@ var signValues = func() (values [256][8]float32) {
 }()
 
 // load fills l with the list of the file's i-th word.
-func (l *list) load(f *invertedFile, i int, set *sparseSet) {
+func (l *list) load(f *invertedFile, i int, format SparseFormat) {
 	l.postings, l.factors = f.postings[f.starts[i]:f.starts[i+1]], l.factors[:0]
-	size := len(l.postings) * set.dim()
-	l.directions = vec.Matrix{Dim: set.dim(), Floats: slices.Grow(l.directions.Floats[:0], size)[:size]}
+	size := len(l.postings) * format.Dim()
+	l.directions = vec.Matrix{Dim: format.Dim(), Floats: slices.Grow(l.directions.Floats[:0], size)[:size]}
 	for j, p := range l.postings {
 		signature, direction := &f.signatures[p.row], l.directions.Row(j)
-		if stored := signature.Directions[int(p.place)*set.width:][:set.width]; set.areSigns {
+		if stored := signature.Directions[int(p.place)*format.Width:][:format.Width]; format.Binary {
 			for at, b := range stored {
 				*(*[8]float32)(direction[8*at:]) = signValues[b]
 			}
@@ -89,7 +107,7 @@ func (l *list) load(f *invertedFile, i int, set *sparseSet) {
 }
 
 // score returns a row of scores for each query, adding up the words in rising order.
-func (f *invertedFile) score(queries *invertedFile, set *sparseSet) vec.Matrix {
+func (f *invertedFile) score(queries *invertedFile, format SparseFormat) vec.Matrix {
 	scores := linalg.Zeros(len(queries.signatures), len(f.signatures))
 	var asked, held list
 	var products []float32
@@ -98,8 +116,8 @@ func (f *invertedFile) score(queries *invertedFile, set *sparseSet) vec.Matrix {
 		if !isHeld {
 			continue
 		}
-		asked.load(queries, i, set)
-		held.load(f, at, set)
+		asked.load(queries, i, format)
+		held.load(f, at, format)
 		size := len(asked.postings) * len(held.postings)
 		products = slices.Grow(products[:0], size)[:size]
 		kernel.Dots(asked.directions, held.directions, products)
@@ -114,26 +132,21 @@ func (f *invertedFile) score(queries *invertedFile, set *sparseSet) vec.Matrix {
 	return scores
 }
 
-// search returns the matches of each query, best first. A score of 0 is no match.
-func (s *sparseSet) search(queries []Sparse, o Options) [][]Match {
-	if s.files == nil {
-		s.files = make([]invertedFile, (len(s.signatures)+fileRows-1)/fileRows)
-		parallel.For(len(s.files), func(_, i int) {
-			s.files[i] = newInvertedFile(s.signatures[i*fileRows : min((i+1)*fileRows, len(s.signatures))])
-		})
-	}
+// Search returns the matches of each query, best first. A score of 0 is no match.
+func (x *SparseIndex) Search(queries []Sparse, o Options) [][]Match {
 	// Few files cannot keep all cores busy, so the queries are cut up too.
-	lots := max(min(len(queries), parallel.Workers()), (len(queries)+fileRows-1)/fileRows)
+	batches := max(min(len(queries), parallel.Workers()), vec.CeilDiv(len(queries), fileRows))
 	best := o.shortlists(len(queries))
-	parallel.For(lots, func(_, lot int) {
-		first := lot * len(queries) / lots
-		asked := newInvertedFile(queries[first : (lot+1)*len(queries)/lots])
-		scores := make([]vec.Matrix, len(s.files))
-		parallel.For(len(s.files), func(_, i int) { scores[i] = s.files[i].score(&asked, s) })
+	parallel.For(batches, func(_, batch int) {
+		first := batch * len(queries) / batches
+		asked := newInvertedFile(queries[first : (batch+1)*len(queries)/batches])
+		scores := make([]vec.Matrix, len(x.files))
+		parallel.For(len(x.files), func(_, i int) { scores[i] = x.files[i].score(&asked, x.format) })
 		for i, part := range scores {
 			for at, score := range part.Floats {
-				if query, row := first+at/part.Dim, i*fileRows+at%part.Dim; score > 0 && score >= best[query].floor {
-					o.offer(&best[query], query, Match{row, score})
+				query := first + at/part.Dim
+				if score > 0 && score >= best[query].floor {
+					o.offer(&best[query], query, Match{i*fileRows + at%part.Dim, score})
 				}
 			}
 		}

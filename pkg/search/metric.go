@@ -1,13 +1,10 @@
 package search
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
 
@@ -29,20 +26,6 @@ const (
 
 // Metrics lists those of dense vectors.
 var Metrics = []Metric{Cosine, Dot, L2, Cosine128}
-
-// MetricOf returns the metric for a table of dense vectors: the one asked for, if any, else the
-// table's own, else Cosine.
-func MetricOf(t table.Table, asked Metric) (Metric, error) {
-	own := Metric(t.Meta.Similarity)
-	switch metric := cmp.Or(asked, own, Cosine); {
-	case !slices.Contains(Metrics, metric):
-		return "", t.Errorf("its similarity %q is none of %v", metric, Metrics)
-	case own == Cosine128 && metric != L2:
-		return own, nil // the bytes stand for unit vectors, whose inner product is their cosine
-	default:
-		return metric, nil
-	}
-}
 
 // IsAngular reports whether only a vector's direction counts.
 func (m Metric) IsAngular() bool { return m == Cosine || m == Cosine128 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 

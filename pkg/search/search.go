@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 

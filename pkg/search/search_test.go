@@ -35,8 +35,10 @@ func TestScanMatchesPlainSort(t *testing.T) {
 		queries, rows := draw(110, least), draw(700, least)
 		for _, top := range []int{0, 1, 10} {
 			skip := func(query, row int) bool { return query == row }
-			collection := Collection{Vectors: vec.Blocks{rows.Slice(0, 600), rows.Slice(600, 700)}}
-			for query, got := range collection.Search(queries, Options{Metric: metric, Top: top, Skip: skip}) {
+			scanner := NewScanner(queries, Options{Metric: metric, Top: top, Skip: skip})
+			scanner.Add(rows.Slice(0, 600))
+			scanner.Add(rows.Slice(600, 700))
+			for query, got := range scanner.Matches() {
 				var want []Match
 				for row := range rows.Rows() {
 					score := plainScore(metric, queries.Slice(query, query+1).Bytes, rows.Slice(row, row+1).Bytes)

@@ -4,15 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
-
-	"gossipdex/pkg/table"
 )
-
-func openSparse(signatures []Sparse, width int, areSigns bool) (*Collection, error) {
-	return Open(table.Of(table.Meta{}, table.NewBatch(SparseColumns(signatures, width, areSigns)...)), nil)
-}
 
 func plainASMK(a, b Sparse, width int, areSigns bool) (score float64) {
 	direction := func(s Sparse, i int) []uint8 {
@@ -47,12 +40,9 @@ func TestInvertedFileMatchesPairByPair(t *testing.T) {
 		}
 	}
 	for _, areSigns := range []bool{false, true} {
-		c, err := openSparse(signatures, width, areSigns)
-		if err != nil {
-			t.Fatal(err)
-		}
+		index := NewSparseIndex(signatures, SparseFormat{width, areSigns})
 		asked, skip := 0, func(query, row int) bool { return query == row }
-		for query, matches := range c.SearchRows(c, func(row int) bool { return row%10 == 0 }, Options{Skip: skip}) {
+		for query, matches := range index.Search(signatures[:len(signatures)/10+1], Options{Skip: skip}) {
 			asked++
 			scores := make([]float64, len(signatures))
 			for _, m := range matches {
@@ -73,18 +63,6 @@ func TestInvertedFileMatchesPairByPair(t *testing.T) {
 		}
 		if asked != 56 {
 			t.Errorf("answered %d queries", asked)
-		}
-	}
-}
-
-func TestUnsoundSparseSignaturesAreRefused(t *testing.T) {
-	for _, s := range []Sparse{
-		{[]uint32{2, 2}, []float32{1, 0}, []uint8{1, 2}},
-		{[]uint32{MaxWords}, []float32{1}, []uint8{1}},
-		{[]uint32{2}, []float32{float32(math.NaN())}, []uint8{1}},
-	} {
-		if _, err := openSparse([]Sparse{s}, 1, false); err == nil || !strings.Contains(err.Error(), "rising words") {
-			t.Errorf("%v: got %v", s, err)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package signature
 import (
 	"math"
 
-	"gossipdex/pkg/linalg"
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/vec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"gossipdex/pkg/linalg"
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"

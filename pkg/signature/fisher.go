@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 )

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"gossipdex/pkg/compact"
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/vec"
 )
 
@@ -78,7 +78,7 @@ type knowledge struct {
 	isFinal bool
 	model.Statistics
 	// sentAxes stands for Statistics.Axes.
-	sentAxes compact.Floats
+	sentAxes quantise.Floats
 	mixture  func() *mixture
 }
 
@@ -91,7 +91,7 @@ func Learnt(final gossip.State) model.Statistics { return final.(*knowledge).Sta
 func (l *learner) Start() gossip.State { return &knowledge{mixture: l.mixture} }
 
 // know returns the state after some rounds.
-func (l *learner) know(rounds int, s model.Statistics, axes compact.Floats) *knowledge {
+func (l *learner) know(rounds int, s model.Statistics, axes quantise.Floats) *knowledge {
 	s.Axes = vec.Matrix{Dim: axes.Len() / l.words.Rows(), Floats: axes.Values()}
 	return &knowledge{rounds, rounds >= l.Rounds(), s, axes, sync.OnceValue(func() *mixture { return newMixture(s) })}
 }
@@ -170,14 +170,14 @@ func (s *sums) add(r *sumsReport) {
 type sumsReport struct {
 	images int
 	counts []float32
-	rows   compact.Floats
+	rows   quantise.Floats
 }
 
 func (s sums) report(rounded bool) *sumsReport {
 	if s.images == 0 {
 		return &sumsReport{}
 	}
-	r := &sumsReport{s.images, make([]float32, len(s.counts)), compact.New(s.rows.Floats, rounded)}
+	r := &sumsReport{s.images, make([]float32, len(s.counts)), quantise.New(s.rows.Floats, rounded)}
 	for word, count := range s.counts {
 		r.counts[word] = float32(count)
 	}
@@ -211,7 +211,7 @@ func (l *learner) Decide(state gossip.State, reports []gossip.Report) gossip.Sta
 			s.IDF.Floats[word] = float32(max(0, math.Log(float64(max(1, all.images)+1)/max(1, holders))))
 		}
 	}
-	return l.know(k.rounds+1, s, compact.New(s.Axes.Floats, l.isRounded()))
+	return l.know(k.rounds+1, s, quantise.New(s.Axes.Floats, l.isRounded()))
 }
 
 // axes finds the principal axes of each cell.

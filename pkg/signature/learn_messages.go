@@ -3,10 +3,9 @@ package signature
 import (
 	"math"
 
-	"gossipdex/pkg/compact"
+	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -37,9 +36,9 @@ func (l *learner) DecodeState(d *wire.Decoder) gossip.State {
 	k, dim, rounds := l.words.Rows(), l.words.Dim, d.Int(l.Rounds())
 	for _, part := range plainParts(&s) {
 		part.Dim = d.Int(dim)
-		part.Floats = d.Float32s(k*part.Dim, -2*table.MaxMagnitude, math.MaxFloat32)
+		part.Floats = d.Float32s(k*part.Dim, -2*vec.MaxMagnitude, math.MaxFloat32)
 	}
-	state := l.know(rounds, s, compact.Decode(d, k*l.Axes*dim, maxAxis))
+	state := l.know(rounds, s, quantise.Decode(d, k*l.Axes*dim, maxAxis))
 	// A node is only ever sent a later state than its own, so never the first.
 	d.Require(rounds > 0 && state.IsSound(k, dim) && !l.For.Uses(state.Statistics).IsEmpty(), "the statistics are not those of the encoder")
 	return state
@@ -68,7 +67,7 @@ func (l *learner) DecodeReport(d *wire.Decoder) gossip.Report {
 	if l.For != KindFisher {
 		limit = maxCount // of unit residuals
 	}
-	r.rows = compact.Decode(d, size, limit)
+	r.rows = quantise.Decode(d, size, limit)
 	d.Require(r.rows.Len() == size, "the report is not of this codebook")
 	return r
 }

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"gossipdex/internal/collection"
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -18,7 +19,7 @@ import (
 // lengths count and have no fixed range, so they are always floats.
 func Project(in Source, p *model.Projection, asFloats bool) (table.Table, error) {
 	var err error
-	in.Table, err = withoutCells(in.Table)
+	in.Table, err = collection.WithoutCells(in.Table)
 	if err = cmp.Or(err, in.RequireVectors()); err != nil {
 		return table.Table{}, err
 	}

@@ -3,8 +3,8 @@ package signature
 import (
 	"math"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/vec"
 )
 

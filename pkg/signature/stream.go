@@ -6,8 +6,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/wire"
 )

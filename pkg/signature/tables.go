@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"gossipdex/internal/collection"
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
 
@@ -20,9 +22,6 @@ type Input struct {
 	// Where nodes differ, a signature then tells which node made it.
 	OwnCodebook bool
 }
-
-// OwnCodebookSetting is the setting that records Input.OwnCodebook.
-const OwnCodebookSetting = "own_codebook"
 
 // run is successive rows of a lot that share a vocabulary.
 type run struct {
@@ -77,8 +76,8 @@ func Encode(in Input, e Encoder) (_ table.Table, err error) {
 	}
 	shared := in.shared()
 	dim := e.dim(shared)
-	if dim > table.MaxDim {
-		return table.Table{}, fmt.Errorf("%s: its signatures would have dimension %d, past the limit of %d", in.Model.Name, dim, table.MaxDim)
+	if dim > vec.MaxDim {
+		return table.Table{}, fmt.Errorf("%s: its signatures would have dimension %d, past the limit of %d", in.Model.Name, dim, vec.MaxDim)
 	}
 	meta := in.signatureMeta(table.KindVectors, search.Cosine, e)
 	return in.byCodebook(meta, shared, max(1, table.BatchBytes/4/dim), func(bags ingest.Vectors, runs []run) []table.Column {
@@ -103,20 +102,20 @@ func EncodeSparse(in Input, e ASMK) (_ table.Table, err error) {
 	if e.Binary && dim%8 != 0 {
 		return table.Table{}, fmt.Errorf("%s: its words have dimension %d, and binary signatures need a multiple of 8", in.Model.Name, dim)
 	}
-	return in.byCodebook(in.signatureMeta(search.KindSparse, search.ASMK, e), in.shared(), 1<<16, func(bags ingest.Vectors, runs []run) []table.Column {
+	return in.byCodebook(in.signatureMeta(collection.KindSparse, search.ASMK, e), in.shared(), 1<<16, func(bags ingest.Vectors, runs []run) []table.Column {
 		signatures := make([]search.Sparse, len(bags.Offsets)-1)
 		for _, r := range runs {
 			for row := r.first; row < r.end; row++ {
 				signatures[row] = e.encode(bags.Of(row), r.vocabulary)
 			}
 		}
-		return search.SparseColumns(signatures, e.width(dim), e.Binary)
+		return collection.SparseColumns(signatures, search.SparseFormat{Width: e.width(dim), Binary: e.Binary})
 	})
 }
 
 // Assign gives each vector its nearest word and the squared distance to it. A bag gets a list of each.
 func Assign(in Input) (table.Table, error) {
-	meta := in.meta(table.KindAssignments, in.Model.Meta, map[string]any{"encoder": "assign", OwnCodebookSetting: in.OwnCodebook})
+	meta := in.meta(table.KindAssignments, in.Model.Meta, map[string]any{"encoder": "assign", collection.OwnCodebookSetting: in.OwnCodebook})
 	return in.byCodebook(meta, in.shared(), 1<<20, func(x ingest.Vectors, runs []run) []table.Column {
 		n := x.Rows()
 		nearest, words, distances := make([]int32, n), make([]uint32, n), make([]float32, n)
@@ -146,7 +145,7 @@ func (in Input) signatureMeta(kind table.Kind, metric search.Metric, r recipe) t
 	settings := r.settings()
 	settings["encoder"], settings["learnt"] = r.Kind(), !learnt.IsEmpty()
 	options, _ := json.Marshal(settings) // plain values cannot fail
-	settings[OwnCodebookSetting] = in.OwnCodebook
+	settings[collection.OwnCodebookSetting] = in.OwnCodebook
 	meta := in.meta(kind, in.Model.Meta, settings)
 	meta.Similarity, meta.Space.Fingerprint = string(metric), fingerprint(func(e *wire.Encoder) {
 		e.Bytes(options)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 )

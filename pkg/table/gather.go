@@ -3,8 +3,8 @@ package table
 import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
 	"gossipdex/pkg/vec"
 )
 
@@ -54,7 +54,7 @@ func interleave[T any](all []T, columns [][]T, first int) {
 
 func interleaveBytes(columns [][]uint8) []uint8 {
 	all := make([]uint8, len(columns)*len(columns[0]))
-	pages.Prefer(all)
+	spill.Prefer(all)
 	interleave(all, columns, kernel.Interleave(all, columns))
 	return all
 }

@@ -42,8 +42,8 @@ func (t *Table) admit(other Table) error {
 	if mine.Kind != "" && theirs.Kind != "" && mine.Kind != theirs.Kind {
 		return other.Errorf("wrong kind of table: it holds %s, but %s holds %s", theirs.Kind, t.Name, mine.Kind)
 	}
-	if mine.Space.Conflicts(theirs.Space) {
-		return other.Errorf("it holds %s, but %s holds %s", theirs.Space, t.Name, mine.Space)
+	if err := t.VectorType(0).Accept(other.VectorType(0)); err != nil {
+		return err
 	}
 	if !mine.Space.Known() {
 		mine.Space = theirs.Space

@@ -3,6 +3,8 @@ package table
 import (
 	"fmt"
 
+	"gossipdex/pkg/vec"
+
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 )
@@ -34,13 +36,13 @@ func plainType(t arrow.DataType) (arrow.DataType, error) {
 	case *arrow.LargeListType:
 		return arrow.LargeListOf(fields[0].Type), nil
 	case *arrow.FixedSizeListType:
-		if t.Len() > 0 && t.Len() <= MaxDim {
+		if t.Len() > 0 && t.Len() <= vec.MaxDim {
 			return arrow.FixedSizeListOf(t.Len(), fields[0].Type), nil
 		}
 	case *arrow.StructType:
 		return arrow.StructOf(fields...), nil
 	case *arrow.FixedSizeBinaryType:
-		if t.ByteWidth > 0 && t.ByteWidth <= MaxDim {
+		if t.ByteWidth > 0 && t.ByteWidth <= vec.MaxDim {
 			return t, nil
 		}
 	case *arrow.Decimal128Type:

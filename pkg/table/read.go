@@ -9,7 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table/internal/arrowio"
 	"gossipdex/pkg/table/internal/parquetio"
 )
@@ -29,7 +29,7 @@ func IsParquet(head []byte) bool {
 func ReadArrow(name string, in io.Reader) (Table, error) {
 	reader, err := arrowio.NewReader(in)
 	if err != nil {
-		return Table{}, files.Blame(name, err)
+		return Table{}, files.WithPath(name, err)
 	}
 	return ofRecords(name, reader.Schema(), reader.Records())
 }
@@ -38,7 +38,7 @@ func ReadArrow(name string, in io.Reader) (Table, error) {
 func ReadParquet(name string, file *io.SectionReader) (Table, error) {
 	reader, err := parquetio.NewReader(file)
 	if err != nil {
-		return Table{}, files.Blame(name, err)
+		return Table{}, files.WithPath(name, err)
 	}
 	return ofRecords(name, reader.Schema(), reader.Records(BatchBytes))
 }
@@ -48,7 +48,7 @@ func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record
 		t.Schema, err = emptyBatch(schema)
 	}
 	if err != nil {
-		return Table{}, files.Blame(name, err)
+		return Table{}, files.WithPath(name, err)
 	}
 	t.Name, t.Schema = name, t.Schema.From(Origin{File: name})
 	t.Batches = func(yield func(Batch, error) bool) {

@@ -3,7 +3,7 @@ package table
 import (
 	"io"
 
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table/internal/arrowio"
 )
 

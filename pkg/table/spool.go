@@ -4,7 +4,7 @@ import (
 	"io"
 	"math"
 
-	"gossipdex/pkg/files"
+	"gossipdex/internal/files"
 )
 
 // Spool reads t to its end, calling visit on each batch, and returns the same table again from a

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"iter"
 
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
 )
 
 // BatchBytes is the size that stages aim at for a batch: large enough to compress at full speed,
@@ -25,6 +25,8 @@ const (
 	Bag      = "vectors"
 	Keywords = "keywords"
 	Content  = "content"
+	// Deleted is true where a row of changes only names a document to delete.
+	Deleted = "deleted"
 )
 
 // MaxNodes bounds the size of a simulated network, and so the values of the node column.

@@ -11,12 +11,6 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-// Limits on vectors. Within them, every squared distance fits a float32.
-const (
-	MaxDim       = 1 << 22
-	MaxMagnitude = 1e15
-)
-
 // Vectors reads a column of lists of numbers, all of one length and all finite. Bytes stay bytes,
 // and other types become float32. Dim is 0 if neither the type nor a row tells it.
 func (c Column) Vectors() (vec.Matrix, error) {
@@ -46,8 +40,8 @@ func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
 	if err != nil {
 		return vec.Matrix{}, err
 	}
-	if dim > MaxDim || dim == 0 && c.Len() > 0 {
-		return vec.Matrix{}, c.Errorf(-1, "has dimension %d, outside the limits of 1 to %d", dim, MaxDim)
+	if dim > vec.MaxDim || dim == 0 && c.Len() > 0 {
+		return vec.Matrix{}, c.Errorf(-1, "has dimension %d, outside the limits of 1 to %d", dim, vec.MaxDim)
 	}
 	if i := elements.firstNull(); i >= 0 {
 		return vec.Matrix{}, c.Errorf(rowOf(i/dim), "lacks coordinate %d", i%dim+1)
@@ -84,7 +78,7 @@ func (c Column) elements(rowOf func(vector int) int) (elements Column, dim int, 
 func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error) {
 	floats, _ := convertArray[float32](c.data)
 	if i := firstBeyondLimit(floats); i >= 0 {
-		return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), MaxMagnitude)
+		return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), vec.MaxMagnitude)
 	}
 	if floats == nil {
 		floats = []float32{}
@@ -94,8 +88,8 @@ func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error
 
 // firstBeyondLimit returns -1 if there is none, which the sum of squares shows far sooner than a search.
 func firstBeyondLimit(floats []float32) int {
-	if kernel.Dot(floats, floats) < MaxMagnitude*MaxMagnitude/2 {
+	if kernel.Dot(floats, floats) < vec.MaxMagnitude*vec.MaxMagnitude/2 {
 		return -1
 	}
-	return slices.IndexFunc(floats, func(f float32) bool { return !(f >= -MaxMagnitude && f <= MaxMagnitude) })
+	return slices.IndexFunc(floats, func(f float32) bool { return !(f >= -vec.MaxMagnitude && f <= vec.MaxMagnitude) })
 }

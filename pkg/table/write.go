@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table/internal/arrowio"
 	"gossipdex/pkg/table/internal/parquetio"
 )

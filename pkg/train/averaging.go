@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )

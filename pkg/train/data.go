@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/pages"
-	"gossipdex/pkg/parallel"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -22,7 +22,7 @@ type Data struct {
 	// Nodes holds the nodes' numbers in order, and Shards the vectors of each.
 	Nodes  []uint32
 	Shards []vec.Blocks
-	store  *pages.Store
+	store  *spill.Store
 }
 
 // Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
@@ -31,7 +31,7 @@ func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) { return Lo
 
 // LoadWithin is Load within a budget of memory in bytes, past which vectors are kept on disk.
 func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, error) {
-	d := &Data{Table: t, Layout: layout, store: pages.NewStore(memory)}
+	d := &Data{Table: t, Layout: layout, store: spill.NewStore(memory)}
 	byNode, hasBytes, hasFloats := map[uint32]vec.Blocks{}, false, false
 	for share, err := range layout.Shares(t) {
 		if err != nil {
@@ -78,7 +78,7 @@ func (d *Data) rewrite(f func(vec.Matrix) vec.Matrix) error {
 					return err
 				}
 			}
-			pages.Trim()
+			spill.Trim()
 		}
 	}
 	return nil
@@ -89,7 +89,7 @@ func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
 // Suit prepares the vectors for a codebook whose cells serve a metric, and returns the similarity that
 // the codebook must record. Under a cosine or an inner product, only their directions are left.
 func (d *Data) Suit(asked search.Metric) (similarity string, err error) {
-	metric, err := search.MetricOf(d.Table, asked)
+	metric, err := d.Table.Metric(asked)
 	if err == nil && (metric == search.Cosine || metric == search.Dot) {
 		err = d.rewrite(linalg.UnitRows)
 	}

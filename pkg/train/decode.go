@@ -6,7 +6,6 @@ import (
 
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -15,7 +14,7 @@ import (
 
 // Bounds on the numbers in a message. Shifts can put a word a little outside the data's own bounds.
 const (
-	maxCoordinate = 4 * table.MaxMagnitude
+	maxCoordinate = 4 * vec.MaxMagnitude
 	maxVectors    = 1 << 50
 	maxError      = 1e60
 	maxPasses     = 1 << 20

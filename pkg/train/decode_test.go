@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/random"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"gossipdex/internal/linalg"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/wire"

@@ -3,9 +3,9 @@ package train
 import (
 	"fmt"
 
+	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/wire"
 )
 

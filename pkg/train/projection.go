@@ -53,7 +53,7 @@ func Projection(data *Data, o ProjectionOptions) (*model.Projection, error) {
 }
 
 func (o ProjectionOptions) rules(data *Data, holders int) (pca.Rules, error) {
-	metric, err := search.MetricOf(data.Table, o.Metric)
+	metric, err := data.Table.Metric(o.Metric)
 	switch dim := data.Layout.Dim(); {
 	case err != nil:
 		return pca.Rules{}, err

@@ -3,8 +3,8 @@ package train
 import (
 	"math"
 
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/sim"
 )
 
 // Protocol is a way for nodes to learn together.

@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/pages"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -100,7 +100,7 @@ func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
 		j := i + rng.IntN(rows-i)
 		picked := index.Row(at(j))
 		moved[j] = at(i)
-		pages.Trim()
+		spill.Trim()
 		sample = vec.Matrix{Dim: picked.Dim, Floats: picked.AppendFloats(slices.Grow(sample.Floats, (min(n, rows)-i)*picked.Dim))}
 	}
 	return sample

@@ -7,11 +7,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/random"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/vec"
 )
 

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/random"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )

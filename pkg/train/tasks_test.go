@@ -11,15 +11,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/linalg"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/pca"
-	"gossipdex/pkg/random"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/signature"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"

@@ -9,10 +9,10 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/random"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )

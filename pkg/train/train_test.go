@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"gossipdex/datasets/points"
+	"gossipdex/internal/sim"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/sim"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )

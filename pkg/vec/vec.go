@@ -3,6 +3,12 @@ package vec
 
 import "slices"
 
+// Limits on vectors. Within them, every squared distance fits a float32.
+const (
+	MaxDim       = 1 << 22
+	MaxMagnitude = 1e15
+)
+
 // byteAsFloat is quicker than converting, each of which waits for the one before on amd64.
 var byteAsFloat = func() (floats [256]float32) {
 	for b := range floats {

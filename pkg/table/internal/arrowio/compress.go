@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
-	"gossipdex/pkg/pages"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/table/internal/zstdio"
 )
 
@@ -22,7 +22,7 @@ func borrow(capacity int) []byte {
 		return b[:0]
 	}
 	b := make([]byte, 0, capacity+min(capacity, trustedBytes)/4)
-	pages.Prefer(b)
+	spill.Prefer(b)
 	return b
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
-	"gossipdex/pkg/pages"
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/spill"
 )
 
 // Reader reads a file or a stream from front to back.
@@ -159,7 +159,7 @@ func (b *budget) Allocate(size int) []byte {
 	}
 	b.left -= size
 	buffer := b.GoAllocator.Allocate(size)
-	pages.Prefer(buffer)
+	spill.Prefer(buffer)
 	return buffer
 }
 

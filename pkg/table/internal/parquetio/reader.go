@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"gossipdex/pkg/parallel"
+	"gossipdex/internal/parallel"
 )
 
 // Reader reads a Parquet file from its first row to its last.

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"gossipdex/internal/files"
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/table"
+)
+
+// Env is a running command's arguments, shared flags and streams.
+type Env struct {
+	// Args are the arguments that are not flags.
+	Args []string
+	// IsSet reports whether a flag was given.
+	IsSet func(name string) bool
+	Seed  uint64
+	// Input holds the flags that say how to read the command's main input.
+	Input ingest.Options
+	// OutputPath is the value of -o.
+	OutputPath string
+
+	name      string
+	streams   Streams
+	traits    Traits
+	format    table.Format
+	jobs      int
+	quiet     bool
+	stdinUsed bool
+	output    *files.Output
+	// inputs are the files read so far, which no output may replace.
+	inputs []string
+	// mainInputs are the files that Open has opened, whose bytes measure progress.
+	mainInputs []*files.Input
+}
+
+func newEnv(name string, streams Streams) *Env {
+	e := &Env{name: name, streams: streams, Seed: 1}
+	e.Input.Opened = func(in *files.Input) { e.mainInputs = append(e.mainInputs, in) }
+	return e
+}
+
+func (e *Env) flags(traits Traits) []Flag {
+	var flags []Flag
+	if traits&(ReadsTables|ReadsVectors) != 0 {
+		flags = append(flags,
+			String(&e.Input.IDColumn, "id-column", "NAME", "the column that names the rows"),
+			String(&e.Input.IDs, "ids", "FILE", "names for the rows, one a line"),
+			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo}, "whether a CSV file has a header"))
+	}
+	if traits&ReadsVectors != 0 {
+		columns := newFlag(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them", func(text string) ([]string, error) {
+			return strings.Split(text, ","), nil
+		})
+		columns.initial = ""
+		flags = append(flags, columns, String(&e.Input.VectorColumn, "vector-column", "NAME", "the column of lists that holds the vectors"))
+	}
+	seed := newFlag(&e.Seed, "seed", "N", "seed of all random choices", func(text string) (uint64, error) {
+		n, err := strconv.ParseUint(text, 10, 63)
+		if err != nil {
+			return 0, errors.New("want a whole number from 0 to 2^63-1")
+		}
+		return n, nil
+	})
+	seed.hidden = traits&Seeded == 0
+	return append(flags, seed,
+		String(&e.OutputPath, "output", "PATH", "where to write, instead of standard output").Alias("o"),
+		Choice(&e.format, "format", table.Formats, "output format, if not by the extension of -o"),
+		Int(&e.jobs, "jobs", 0, 4096, "how many cores to use, if not all").Alias("j"),
+		Bool(&e.quiet, "quiet", "print no progress or notes").Alias("q"))
+}
+
+func (e *Env) run(c Command) (err error) {
+	if e.traits = c.Traits; e.jobs > 0 {
+		runtime.GOMAXPROCS(e.jobs)
+	}
+	if e.Input.IDs != "" && e.Input.IDColumn != "" {
+		return Usagef("give --ids or --id-column, not both")
+	}
+	if e.Input.Columns != nil && e.Input.VectorColumn != "" {
+		return Usagef("give --columns or --vector-column, not both")
+	}
+	if e.OutputPath == "-" {
+		e.OutputPath = ""
+	}
+	if e.OutputPath == "" || c.Traits&OwnsOutput != 0 {
+		return c.Run(e)
+	}
+	if extension := strings.ToLower(filepath.Ext(e.OutputPath)); e.format == "" && slices.Contains([]string{".tsv", ".npy", ".fvecs", ".bvecs", ".ivecs", ".gz", ".zst", ".xlsx"}, extension) {
+		return Usagef("%s: cannot write %s files; the formats are %v", e.OutputPath, extension, table.Formats)
+	}
+	// Created first, so that a path that cannot be written fails before the work.
+	if e.output, err = files.Create(e.OutputPath); err != nil {
+		return err
+	}
+	defer e.output.Discard()
+	if err := c.Run(e); err != nil {
+		return err
+	}
+	return e.output.Commit()
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Notef tells the user something on standard error, unless -q was given.
+func (e *Env) Notef(format string, args ...any) {
+	if !e.quiet {
+		e.say(format, args...)
+	}
+}
+
+// Warnf warns on standard error, even with -q.
+func (e *Env) Warnf(format string, args ...any) { e.say("warning: "+format, args...) }
+
+func (e *Env) say(format string, args ...any) {
+	clearLine := ""
+	if isTerminal(e.streams.Err) {
+		clearLine = "\r\x1b[K" // a progress bar may be there
+	}
+	fmt.Fprintf(e.streams.Err, "%s%s: %s\n", clearLine, e.name, table.Printable(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,66 @@
+package trainflags
+
+import (
+	"gossipdex/internal/cli"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/search"
+	"gossipdex/pkg/signature"
+	"gossipdex/pkg/train"
+)
+
+// PCA is the flags of a projection.
+type PCA struct {
+	train.ProjectionOptions
+	whiten bool
+}
+
+// NewPCA gives the defaults.
+func NewPCA() *PCA {
+	return &PCA{ProjectionOptions: train.ProjectionOptions{Run: train.DefaultRun(), Dims: 128, Iterations: 50, Tolerance: train.LeanTolerance}}
+}
+
+// Flags take their defaults from o.
+func (o *PCA) Flags() []cli.Flag {
+	return []cli.Flag{
+		cli.Int(&o.Dims, "dims", 1, train.MaxAxes, "number of axes"),
+		cli.Bool(&o.whiten, "whiten", "give all axes the same variance"),
+		cli.Float(&o.Whitening, "whitening", 0, 1, "go only this share of the way; --whiten is 1"),
+		cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own or else cosine"),
+		cli.Int(&o.Iterations, "iterations", 2, 10_000, "most passes over the data, after the one for the mean"),
+		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the variance kept below which a gain counts as none; 0 runs to the cap"),
+	}
+}
+
+// Load reads the command's vectors, and completes the options.
+func (o *PCA) Load(env *cli.Env) (*train.Data, error) {
+	if o.whiten && env.IsSet("whitening") {
+		return nil, cli.Usagef("--whiten sets --whitening itself")
+	}
+	if o.Seed = env.Seed; o.whiten {
+		o.Whitening = 1
+	}
+	if o.Protocol == train.Central && !env.IsSet("tolerance") {
+		o.Tolerance = train.CentralTolerance
+	}
+	t, layout, err := env.OpenVectors()
+	if err != nil {
+		return nil, err
+	}
+	if err := (signature.Source{Table: t, Layout: layout}).RequireVectors(); err != nil {
+		return nil, err
+	}
+	data, err := train.Load(t, layout)
+	if err == nil && !env.IsSet("dims") {
+		o.Dims = min(o.Dims, layout.Dim())
+	}
+	return data, err
+}
+
+// Write says how much p keeps of the data, and makes it the command's result.
+func (o *PCA) Write(env *cli.Env, data *train.Data, p *model.Projection) error {
+	if p.Rank() < o.Dims {
+		env.Warnf("%s: its vectors vary along only %d axes, so the other %d are zero", data.Table.Name, p.Rank(), o.Dims-p.Rank())
+	}
+	env.Notef("under %s, %d axes keep %.1f%% of the variance", p.Metric(), p.Rank(), 100*p.Kept())
+	return Write(env, p)
+}

@@ -1,0 +1,153 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Member is a file in a folder or an archive, or one that stands alone.
+type Member struct {
+	// Name is its path below the folder or in the archive, with forward slashes, as UTF-8.
+	Name string
+	// Path is where a message says that it is.
+	Path string
+	// IsAlone says that the file was named itself.
+	IsAlone bool
+	// Open gives the content. In a tar archive it works only until the next member is yielded.
+	Open func() (io.ReadCloser, error)
+	// size is what the content is said to take, or 0.
+	size int64
+}
+
+// IsHidden reports whether the member is, or lies in, something that a system put there: a dot
+// file, a sidecar or a thumbnail.
+func (m Member) IsHidden() bool {
+	return !m.IsAlone && slices.ContainsFunc(strings.Split(m.Name, "/"), isHidden)
+}
+
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") && name != ".." || name == "@eaDir" || name == "__MACOSX"
+}
+
+// Read returns the content, decompressed, unless it passes limit bytes.
+func (m Member) Read(limit int64) ([]byte, error) {
+	tooLarge := fmt.Errorf("it passes the limit of %d MiB", limit>>20)
+	if m.size > limit {
+		return nil, tooLarge
+	}
+	stored, err := m.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	in, err := NewInput(stored)
+	if err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(0, min(m.size, 16<<20))+bytes.MinRead))
+	if n, err := data.ReadFrom(io.LimitReader(in, limit+1)); err != nil {
+		return nil, CutShort(err)
+	} else if n > limit {
+		return nil, tooLarge
+	}
+	return data.Bytes(), nil
+}
+
+// Members yields the files in a folder, at any depth and in order of name, or those in a tar or
+// zip archive, or else the file itself.
+func Members(path string, stdin io.Reader) iter.Seq2[Member, error] {
+	return listing(func(yield func(Member) bool) error {
+		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
+			return walk(path, "", []fs.FileInfo{info}, yield)
+		}
+		name, stored, err := Open(path, stdin)
+		if err != nil {
+			return err
+		}
+		if path != Stdin {
+			defer stored.(io.Closer).Close()
+		}
+		in, err := NewInput(stored)
+		if err != nil {
+			return WithPath(name, err)
+		}
+		if in.IsArchive() {
+			return in.unpack(name, yield)
+		}
+		yield(in.Member(name))
+		return nil
+	})
+}
+
+// Member returns the input as a file that stands alone.
+func (in *Input) Member(name string) Member {
+	_, size := in.Progress()
+	return Member{validName(filepath.Base(name)), name, true, func() (io.ReadCloser, error) { return io.NopCloser(in), nil }, size}
+}
+
+// errStopped unwinds a listing whose consumer has had enough.
+var errStopped = errors.New("stopped")
+
+func listing(list func(yield func(Member) bool) error) iter.Seq2[Member, error] {
+	return func(yield func(Member, error) bool) {
+		if err := list(func(m Member) bool { return yield(m, nil) }); err != nil && !errors.Is(err, errStopped) {
+			yield(Member{}, err)
+		}
+	}
+}
+
+// validName spells the bytes of a name that is not UTF-8 as escapes, since Arrow's text must be.
+func validName(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
+}
+
+// walk follows links, except those that lead back to one of the folders above. A hidden folder
+// counts as one member.
+func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return WithPath(folder, err)
+	}
+	for _, entry := range entries {
+		m := Member{Name: validName(prefix + entry.Name()), Path: filepath.Join(folder, entry.Name())}
+		m.Open = func() (io.ReadCloser, error) { return os.Open(m.Path) }
+		switch info, err := os.Stat(m.Path); {
+		case isHidden(entry.Name()) || errors.Is(err, fs.ErrNotExist): // a broken link fails when read
+		case err != nil:
+			return WithPath(m.Path, err)
+		case info.Mode().IsRegular():
+			m.size = info.Size()
+		case !info.IsDir():
+			m.Open = refusal("it is not a regular file")
+		case slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			continue
+		default:
+			if err := walk(m.Path, prefix+entry.Name()+"/", append(above, info), yield); err != nil {
+				return err
+			}
+			continue
+		}
+		if !yield(m) {
+			return errStopped
+		}
+	}
+	return nil
+}
+
+func refusal(cause string) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return nil, errors.New(cause) }
+}

@@ -1,0 +1,181 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// DefaultPatience outlasts the notice of a server that fell silent.
+const DefaultPatience = 30 * time.Second
+
+// Client publishes and searches. It stores nothing, and listens nowhere. Goroutines may share it.
+type Client struct {
+	host   *p2p.Host
+	scheme freecore.Fast
+	// patience is how long to wait for the network, and for a key that no owner answers for.
+	patience time.Duration
+
+	mutex  sync.Mutex
+	live   view
+	looked time.Time
+}
+
+// Dial connects to the servers of a network.
+func Dial(ctx context.Context, c p2p.Config, patience time.Duration) (*Client, error) {
+	host, err := p2p.New(c)
+	if err != nil {
+		return nil, err
+	}
+	if err = host.Start(); err == nil {
+		err = host.Enter(ctx, serviceOf(c.Key.Shape), patience)
+	}
+	if err != nil {
+		return nil, errors.Join(err, host.Close())
+	}
+	return &Client{host: host, scheme: freecore.Fast{Shape: c.Key.Shape}, patience: patience}, nil
+}
+
+// Close leaves the network.
+func (c *Client) Close() error { return c.host.Close() }
+
+// Servers counts those in reach.
+func (c *Client) Servers() int { return len(c.look().members) }
+
+func (c *Client) look() view {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if time.Since(c.looked) > retryPause/2 {
+		c.live, c.looked = viewOf(c.host.Peers(serviceOf(c.scheme.Shape))), time.Now()
+	}
+	return c.live
+}
+
+// item is one thing to ask of a key's owner.
+type item struct {
+	key      overlay.Key
+	precious bool
+	body     []byte
+	// passed counts the owners that failed it or were unready.
+	passed int
+	outcome
+}
+
+func itemsOf(envelopes []overlay.Envelope) []*item {
+	items := make([]*item, len(envelopes))
+	for i := range envelopes {
+		items[i] = &item{key: envelopes[i].To, precious: envelopes[i].Precious, body: wire.Marshal(&envelopes[i])}
+	}
+	return items
+}
+
+// route gets an answer for each item, from the nearest of its owners that gives one.
+func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.Cost, err error) {
+	var stalled time.Time
+	for tries := 1; len(items) > 0; tries++ {
+		wave, cause := c.send(ctx, o, items)
+		cost = after(cost, wave)
+		var rest []*item
+		for _, it := range items {
+			if it.verdict == unready {
+				rest = append(rest, it)
+			}
+		}
+		if len(rest) < len(items) || tries == 1 {
+			stalled = time.Now()
+		}
+		if items = rest; len(items) > 0 && tries >= Replicas {
+			if time.Since(stalled) > c.patience {
+				return cost, fmt.Errorf("no server answered for part of the index in %v: %w", c.patience, cause)
+			}
+			if err := p2p.Sleep(ctx, retryPause); err != nil {
+				return cost, err
+			}
+		}
+	}
+	return cost, nil
+}
+
+// after is the cost of two operations, of which the second waited for the first.
+func after(first, second overlay.Cost) overlay.Cost {
+	second.Hops += first.Hops
+	return first.Beside(second)
+}
+
+var errCatchingUp = errors.New("its owners are catching up, or out of reach")
+
+// send tries each item once, at all servers at the same time. It says why some may be left.
+func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Cost, cause error) {
+	live, shares := c.look(), map[overlay.Key][]*item{}
+	for _, it := range items {
+		var room ownerRoom
+		if owners := live.owners(room[:0], it.key, it.precious); len(owners) > 0 {
+			owner := owners[it.passed%len(owners)]
+			shares[owner] = append(shares[owner], it)
+		}
+	}
+	var mutex sync.Mutex
+	var group sync.WaitGroup
+	cause = errCatchingUp
+	for owner, share := range shares {
+		group.Go(func() {
+			spent, err := c.ask(ctx, o, live.ids[owner], share)
+			mutex.Lock()
+			defer mutex.Unlock()
+			if cost = cost.Beside(spent); err != nil {
+				cause = err
+			}
+		})
+	}
+	group.Wait()
+	return cost, cause
+}
+
+// ask has one server answer some items, in as few requests as their size allows.
+func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (cost overlay.Cost, err error) {
+	for _, it := range items {
+		it.passed++
+	}
+	for _, run := range runs(items, frameBytes, func(it *item) int { return len(it.body) }) {
+		for len(run) > 0 {
+			frame := request(o, func(e *wire.Encoder) {
+				e.Uint(uint64(len(run)))
+				for _, it := range run {
+					e.Raw(it.body)
+				}
+			})
+			var outcomes []outcome
+			received, err := call(ctx, c.host, server, frame, func(d *wire.Decoder) (bool, error) {
+				outcomes = make([]outcome, d.Count(len(run), 2))
+				for i := range outcomes {
+					outcomes[i] = outcome{verdict(d.Int(int(sure))), d.Bytes()}
+				}
+				d.Require(len(outcomes) > 0, "the reply is empty")
+				return false, nil
+			})
+			if cost = after(cost, overlay.Cost{Hops: 2, Messages: 2, Bytes: int64(len(frame) + received)}); err != nil {
+				return cost, err
+			}
+			for i, answered := range outcomes {
+				run[i].outcome = answered
+			}
+			run = run[len(outcomes):]
+		}
+	}
+	return cost, nil
+}
+
+// unsound words the error of decoding a server's answer.
+func unsound(d *wire.Decoder) error {
+	if err := d.Finish(); err != nil {
+		return fmt.Errorf("a server sent an unsound answer: %w", err)
+	}
+	return nil
+}

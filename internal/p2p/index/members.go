@@ -1,0 +1,103 @@
+package index
+
+import (
+	"encoding/binary"
+	"slices"
+
+	kbucket "github.com/libp2p/go-libp2p-kbucket"
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Replicas is how many servers keep each list. Publications and the catalogue have twice the spares.
+const Replicas = 3
+
+func isPrecious(kind freecore.Kind) bool { return kind == catalogue || kind.Precious() }
+
+// placeOf is the first 64 bits of a peer's key in the DHT.
+func placeOf(id p2p.ID) overlay.Key {
+	return overlay.Key(binary.BigEndian.Uint64(kbucket.ConvertPeerID(id)))
+}
+
+// members is a set of servers, as their places in rising order. It is never changed in place.
+type members []overlay.Key
+
+func (m members) has(place overlay.Key) bool {
+	_, found := slices.BinarySearch(m, place)
+	return found
+}
+
+func (m members) union(other members) members {
+	all := slices.Concat(m, other)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// missingFrom counts those of m that other lacks.
+func (m members) missingFrom(other members) int { return len(m.union(other)) - len(other) }
+
+// owners appends a key's owners to an empty slice, nearest first.
+func (m members) owners(nearest []overlay.Key, key overlay.Key, precious bool) []overlay.Key {
+	wanted := overlay.Owners(Replicas, precious)
+	for _, place := range m {
+		at := len(nearest)
+		for at > 0 && nearest[at-1]^key > place^key {
+			at--
+		}
+		if at < wanted {
+			nearest = slices.Insert(nearest[:min(len(nearest), wanted-1)], at, place)
+		}
+	}
+	return nearest
+}
+
+// ownerRoom holds any key's owners.
+type ownerRoom [2*Replicas - 1]overlay.Key
+
+// owns reports whether a member is among a key's owners.
+func (m members) owns(place, key overlay.Key, precious bool) bool {
+	nearer := 0
+	for _, other := range m {
+		if other^key < place^key {
+			nearer++
+		}
+	}
+	return nearer < overlay.Owners(Replicas, precious)
+}
+
+func (m members) digest() uint64 { return xxh3.Hash(wire.Marshal(m)) }
+
+func (m members) Encode(e *wire.Encoder) {
+	e.Uint(uint64(len(m)))
+	for _, place := range m {
+		place.Encode(e)
+	}
+}
+
+func decodeMembers(d *wire.Decoder) members {
+	m := make(members, d.Count(16*p2p.MaxPeers, 8))
+	for i := range m {
+		m[i] = freecore.DecodeKey(d)
+	}
+	return m.union(nil)
+}
+
+// view is the servers that are connected now.
+type view struct {
+	members
+	ids map[overlay.Key]p2p.ID
+}
+
+func viewOf(ids []p2p.ID) view {
+	v := view{ids: map[overlay.Key]p2p.ID{}}
+	for _, id := range ids {
+		place := placeOf(id)
+		v.members, v.ids[place] = append(v.members, place), id
+	}
+	slices.Sort(v.members)
+	return v
+}

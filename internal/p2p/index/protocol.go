@@ -1,0 +1,147 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/store"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/wire"
+)
+
+// A stream carries one request, which opens with its op, and then its reply, which opens with an
+// error's text, or none.
+
+// version changes with the messages, and with anything that moves what a server holds.
+const version = 1
+
+func serviceOf(shape freecore.Shape) p2p.Protocol {
+	return p2p.Protocol(fmt.Sprintf("/gossipdex/index/%d/%d-%d", version, shape.BloomBits, shape.Hashes))
+}
+
+type op uint8
+
+// The first four come from clients, as a list of items. The reply has a verdict and an answer for
+// each, or for as many of the first as fit.
+const (
+	opServe  op = iota // an envelope with a freecore.Request, for its reply
+	opRead             // a key, for its entries in the catalogue
+	opApply            // an envelope with a freecore.Change, for the envelopes that follow
+	opPut              // an entry of the catalogue
+	opCopy             // entries for a replica to merge
+	opStatus           // for the roster, and the servers that were last pulled from
+	opPull             // for entries that the asker lacks, in as many frames as they take
+	ops
+)
+
+func (o op) writes() bool { return o == opApply || o == opPut }
+
+const (
+	// frameBytes is about the most that is put in a frame, and maxFrame the most that is taken.
+	frameBytes, maxFrame = 4 << 20, 64 << 20
+	// maxDocument bounds a publication with its signature and its other columns.
+	maxDocument = 16 << 20
+
+	requestTimeout = 15 * time.Second
+	// copyTimeout is how long an owner tries to reach the others. A write's reply may take that and more.
+	copyTimeout, replyTimeout = 45 * time.Second, 90 * time.Second
+)
+
+// encoding makes a message of a function.
+type encoding func(*wire.Encoder)
+
+func (f encoding) Encode(e *wire.Encoder) { f(e) }
+
+func request(o op, body encoding) []byte {
+	return wire.Marshal(encoding(func(e *wire.Encoder) {
+		e.Uint(uint64(o))
+		body(e)
+	}))
+}
+
+func reply(stream *p2p.Stream, failure string, body encoding) error {
+	return stream.Write(wire.Marshal(encoding(func(e *wire.Encoder) {
+		e.String(failure)
+		body(e)
+	})))
+}
+
+func noBody(*wire.Encoder) {}
+
+// refusal is an error that a server sent.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// call sends a request, and hands each frame of the reply to read until that wants no more. It gives
+// the bytes that came back.
+func call(ctx context.Context, host *p2p.Host, to p2p.ID, frame []byte, read func(*wire.Decoder) (more bool, err error)) (received int, err error) {
+	stream, err := host.Open(ctx, to, serviceOf(host.Key.Shape))
+	if err != nil {
+		return 0, err
+	}
+	defer stream.Close()
+	defer context.AfterFunc(ctx, stream.Abort)()
+	err = stream.Write(frame)
+	for more := true; more && err == nil; {
+		if frame, err = stream.Read(maxFrame, replyTimeout); err != nil {
+			break
+		}
+		received += len(frame)
+		d := wire.NewDecoder(frame)
+		if failure := d.Bytes(); len(failure) > 0 {
+			return received, fmt.Errorf("peer %s: %w", p2p.Short(to), refusal(failure))
+		}
+		more, err = read(d)
+		err = errors.Join(err, d.Finish())
+	}
+	return received, err
+}
+
+// entries is a list of them on the wire.
+type entries []store.Entry
+
+func (list entries) Encode(e *wire.Encoder) {
+	e.Uint(uint64(len(list)))
+	for _, entry := range list {
+		entry.Encode(e)
+	}
+}
+
+func decodeEntries(d *wire.Decoder, scheme freecore.Fast) entries {
+	const leastBytes = 12
+	list := make(entries, d.Count(maxFrame, leastBytes))
+	for i := range list {
+		list[i] = decodeEntry(d, scheme)
+	}
+	return list
+}
+
+func decodeEntry(d *wire.Decoder, scheme freecore.Fast) store.Entry {
+	e := store.DecodeEntry(d)
+	var err error
+	switch {
+	case e.Rank == store.Removed:
+		d.Require(len(e.Payload) == 0 && e.Kind != freecore.Overflows, "the removal is malformed")
+	case e.Kind == catalogue:
+		_, err = decodeEdition(e)
+	default:
+		err = scheme.CheckRecord(e.Kind, e.Payload)
+	}
+	d.Require(err == nil, "the entry is malformed")
+	return e
+}
+
+// runs cuts a list into runs of about a size.
+func runs[T any](list []T, limit int, size func(T) int) (all [][]T) {
+	for start, end := 0, 0; start < len(list); start = end {
+		for filled := 0; end < len(list) && filled < limit; end++ {
+			filled += size(list[end])
+		}
+		all = append(all, list[start:end])
+	}
+	return all
+}

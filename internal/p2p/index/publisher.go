@@ -1,0 +1,52 @@
+package index
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gossipdex/internal/files"
+)
+
+// OwnPublisher is the name under which this account publishes unless it gives another. It is the host's
+// name with a random ending, as host names repeat, and is kept in the account's settings.
+func OwnPublisher() (string, error) {
+	settings, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("give --publisher: %w", err)
+	}
+	path := filepath.Join(settings, "gossipdex", "publisher")
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = drawPublisher(path); err == nil || errors.Is(err, fs.ErrExist) {
+			text, err = os.ReadFile(path)
+		}
+	}
+	name := strings.TrimSpace(string(text))
+	if err == nil && name == "" {
+		err = errors.New("it holds no name")
+	}
+	return name, files.WithPath(path, err)
+}
+
+// drawPublisher links a finished file into place, so that of several first runs all read the same name.
+func drawPublisher(path string) error {
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	name := host + "-" + strings.ToLower(rand.Text()[:8])
+	draft := path + "." + name
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, []byte(name+"\n"), 0o600); err != nil {
+		return err
+	}
+	return os.Link(draft, path)
+}

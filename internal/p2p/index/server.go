@@ -1,0 +1,308 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/store"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Server keeps its part of an index.
+type Server struct {
+	// ForgetAbsent, set before Run, gives up once on the servers that are away, however many.
+	ForgetAbsent bool
+	// Nodes, set before Run, is about how many servers to wait for a moment at the start.
+	Nodes int
+
+	host   *p2p.Host
+	store  *store.Store
+	scheme freecore.Fast
+	log    *slog.Logger
+	ctx    context.Context
+	stop   context.CancelFunc
+
+	mutex    sync.Mutex
+	standing standing
+}
+
+// The names of a server's notes in its store.
+const rosterNote, addressesNote = "roster", "addresses"
+
+// NewServer opens the store in a folder, which also keeps the peer's ID and where the others were.
+func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
+	s := &Server{scheme: freecore.Fast{Shape: c.Key.Shape}, log: c.Log}
+	if s.store, err = store.Open(folder, fmt.Sprint(c.Key.Fingerprint(), serviceOf(c.Key.Shape))); err != nil {
+		return nil, err
+	}
+	err = errors.Join(s.store.Recall(store.Seed, &c.Seed), s.store.Recall(addressesNote, &c.Known), s.store.Recall(rosterNote, &s.standing.roster))
+	if err == nil {
+		s.host, err = p2p.New(c)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.standing.self = placeOf(s.host.ID())
+	s.host.Handle(serviceOf(c.Key.Shape), s.handle)
+	if err := s.host.Start(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close ends Run.
+func (s *Server) Close() error {
+	s.stop()
+	return errors.Join(s.host.Close(), s.store.Close())
+}
+
+// look brings the standing up to date with the routing table.
+func (s *Server) look() standing {
+	return s.amend(func(now *standing) {
+		*now = now.seeing(viewOf(append(s.host.Peers(serviceOf(s.scheme.Shape)), s.host.ID())))
+	})
+}
+
+func (s *Server) amend(change func(*standing)) standing {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	change(&s.standing)
+	return s.standing
+}
+
+func (s *Server) handle(stream *p2p.Stream) error {
+	frame, err := stream.Read(maxFrame, requestTimeout)
+	if err == nil {
+		err = s.answer(stream, wire.NewDecoder(frame))
+	}
+	if err == nil || s.ctx.Err() != nil {
+		return err
+	}
+	if !errors.Is(err, errNotYet) {
+		s.log.Warn("a request failed", "peer", p2p.Short(stream.Peer()), "cause", err)
+	}
+	if frame == nil { // the sender may be writing still
+		return err
+	}
+	return reply(stream, err.Error(), noBody)
+}
+
+func (s *Server) answer(stream *p2p.Stream, d *wire.Decoder) error {
+	switch o := op(d.Int(int(ops) - 1)); o {
+	case opStatus:
+		return s.tellStatus(stream)
+	case opPull:
+		return s.supply(stream, d)
+	case opCopy:
+		list := decodeEntries(d, s.scheme)
+		if err := d.Finish(); err != nil {
+			return err
+		}
+		if err := s.merge(list); err != nil {
+			return err
+		}
+		return reply(stream, "", noBody)
+	default:
+		jobs, err := s.decodeJobs(o, d)
+		if err == nil {
+			jobs, err = s.work(o, jobs)
+		}
+		if err != nil {
+			return err
+		}
+		return reply(stream, "", func(e *wire.Encoder) {
+			e.Uint(uint64(len(jobs)))
+			for _, j := range jobs {
+				e.Uint(uint64(j.verdict))
+				e.Bytes(j.answer)
+			}
+		})
+	}
+}
+
+// job is an item of a client's request.
+type job struct {
+	envelope overlay.Envelope
+	entry    store.Entry
+	outcome
+}
+
+// outcome is a server's reply to an item.
+type outcome struct {
+	verdict verdict
+	answer  []byte
+}
+
+func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
+	for range d.Count(maxFrame, 8) {
+		j := &job{envelope: overlay.Envelope{Precious: true}}
+		switch o {
+		case opRead:
+			j.envelope.To = freecore.DecodeKey(d)
+		case opPut:
+			j.entry = decodeEntry(d, s.scheme)
+			j.envelope.To = j.entry.Key
+		default:
+			j.envelope = s.scheme.DecodeEnvelope(d)
+		}
+		if !d.Require(o != opPut || j.entry.Kind == catalogue, "the entry is not the catalogue's") {
+			break
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs, d.Finish()
+}
+
+// work gives the jobs that it has dealt with.
+func (s *Server) work(o op, jobs []*job) ([]*job, error) {
+	now := s.look()
+	if o.writes() && !now.hasQuorum() {
+		return nil, fmt.Errorf("%w: %d of the network's %d servers are out of reach", errNotYet, now.absent(), len(now.roster.Members))
+	}
+	var taken []*job
+	for _, j := range jobs {
+		if j.verdict = now.verdictOn(j.envelope.To, j.envelope.Precious); j.verdict != unready {
+			taken = append(taken, j)
+		}
+		if !now.hasQuorum() {
+			j.verdict = min(j.verdict, doubtful)
+		}
+	}
+	switch {
+	case len(taken) == 0:
+		return jobs, nil
+	case o.writes():
+		return jobs, s.write(o, taken)
+	}
+	err := s.store.View(func(lists *store.Lists) (err error) {
+		size := 0
+		for i, j := range jobs {
+			if size > frameBytes {
+				jobs = jobs[:i]
+				break
+			}
+			if j.verdict != unready {
+				if j.answer, err = read(o, j.envelope, lists); err != nil {
+					return err
+				}
+			}
+			size += len(j.answer)
+		}
+		return nil
+	})
+	return jobs, err
+}
+
+// nowhere is the overlay.View of every server. Replies go back on a request's stream, and the routing
+// table is better than any hint, so addresses are not needed. Without them, all replicas of a record are equal.
+type nowhere struct{}
+
+func (nowhere) Address() overlay.Key              { return 0 }
+func (nowhere) Owned(key overlay.Key) overlay.Arc { return overlay.Arc{First: key, Last: key} }
+
+func read(o op, delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
+	if o == opRead {
+		return wire.Marshal(entries(slices.Collect(lists.Entries(freecore.Slot{Kind: catalogue, Key: delivered.To})))), nil
+	}
+	out, err := freecore.Serve(delivered, nowhere{}, lists)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Marshal(out[0].Message), nil // Fast answers each request with one reply
+}
+
+func (s *Server) write(o op, jobs []*job) error {
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(a.envelope.To, b.envelope.To) })
+	written, err := s.store.Update(func(lists *store.Lists) (err error) {
+		for i := 0; i < len(jobs) && err == nil; i++ {
+			if o == opPut {
+				err = lists.Put(jobs[i].entry)
+			} else {
+				jobs[i].answer, err = apply(jobs[i].envelope, lists)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.replicate(written)
+}
+
+// apply gives the envelopes that follow from a change, but for its copies: those go as the store's entries.
+func apply(delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
+	out, err := freecore.Apply(delivered, nowhere{}, lists)
+	out = slices.DeleteFunc(out, func(e overlay.Envelope) bool { return e.Route == overlay.Copy })
+	return wire.Marshal(encoding(func(e *wire.Encoder) {
+		e.Uint(uint64(len(out)))
+		for i := range out {
+			out[i].Encode(e)
+		}
+	})), err
+}
+
+func (s *Server) merge(list entries) error {
+	if len(list) == 0 {
+		return nil
+	}
+	slices.SortFunc(list, store.Entry.Compare) // bbolt is quickest in order
+	_, err := s.store.Update(func(lists *store.Lists) (err error) {
+		for i := 0; i < len(list) && err == nil; i++ {
+			err = lists.Merge(list[i])
+		}
+		return err
+	})
+	return err
+}
+
+// replicate returns once all the live owners have the entries on disk. They are already on this
+// server's, so an owner that it does not see yet will pull them.
+func (s *Server) replicate(list entries) error {
+	ctx, cancel := context.WithTimeout(s.ctx, copyTimeout)
+	defer cancel()
+	for {
+		err := s.copyTo(ctx, s.look(), list)
+		if err == nil {
+			return nil
+		}
+		if p2p.Sleep(ctx, retryPause) != nil {
+			return fmt.Errorf("cannot copy to a replica: %w", err)
+		}
+	}
+}
+
+func (s *Server) copyTo(ctx context.Context, now standing, list entries) error {
+	shares := map[overlay.Key]entries{}
+	for _, e := range list {
+		var room ownerRoom
+		for _, owner := range now.live.owners(room[:0], e.Key, isPrecious(e.Kind)) {
+			if owner != now.self {
+				shares[owner] = append(shares[owner], e)
+			}
+		}
+	}
+	var group errgroup.Group
+	for owner, share := range shares {
+		group.Go(func() error {
+			for _, run := range runs(share, frameBytes, func(e store.Entry) int { return wire.Size(e) }) {
+				_, err := call(ctx, s.host, now.live.ids[owner], request(opCopy, entries(run).Encode), func(*wire.Decoder) (bool, error) { return false, nil })
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,162 @@
+package index
+
+import (
+	"bytes"
+	"slices"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/store"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/wire"
+)
+
+// Replicas are compared sector by sector of the keys, and only the sectors that differ are sent.
+// Precious lists have sectors of their own, so that a server mostly holds all of a sector or none.
+const sectorBits = 10
+
+type digests [2 << sectorBits]uint64
+
+func sectorOf(e store.Entry) int {
+	sector := int(e.Key>>(64-sectorBits)) << 1
+	if isPrecious(e.Kind) {
+		sector++
+	}
+	return sector
+}
+
+func (sums *digests) Encode(e *wire.Encoder) {
+	for _, sum := range sums {
+		e.Uint(sum)
+	}
+}
+
+func decodeDigests(d *wire.Decoder) *digests {
+	sums := new(digests)
+	for i := range sums {
+		sums[i] = d.Uint()
+	}
+	return sums
+}
+
+// digests covers the entries held here that one server owns, and those of them that another owns too.
+func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared *digests, err error) {
+	owned, shared = new(digests), new(digests)
+	isOwned, isShared := ownedBy(among, owner), ownedBy(among, other)
+	return owned, shared, s.store.Each(func(e store.Entry) {
+		if isOwned(e) {
+			sector, digest := sectorOf(e), e.Digest()
+			if owned[sector] += digest; isShared(e) {
+				shared[sector] += digest
+			}
+		}
+	}, s.ctx.Err)
+}
+
+// ownedBy tests entries, and is quickest on those that come in order.
+func ownedBy(among members, owner overlay.Key) func(store.Entry) bool {
+	var last freecore.Slot
+	var isKnown, isOwned bool
+	return func(e store.Entry) bool {
+		if slot := (freecore.Slot{Kind: e.Kind, Key: e.Key}); !isKnown || slot != last {
+			last, isKnown, isOwned = slot, true, among.owns(owner, e.Key, isPrecious(e.Kind))
+		}
+		return isOwned
+	}
+}
+
+// pull fetches what another server holds of the keys that this one owns.
+func (s *Server) pull(now standing, from overlay.Key, received *int) error {
+	owned, shared, err := s.digests(now.live.members, now.self, from)
+	if err != nil {
+		return err
+	}
+	_, err = call(s.ctx, s.host, now.live.ids[from], request(opPull, func(e *wire.Encoder) {
+		now.live.Encode(e)
+		owned.Encode(e)
+		shared.Encode(e)
+	}), func(d *wire.Decoder) (more bool, err error) {
+		more, list := d.Bool(), decodeEntries(d, s.scheme)
+		if err := d.Finish(); err != nil {
+			return false, err
+		}
+		*received += len(list)
+		return more, s.merge(list)
+	})
+	return err
+}
+
+// supply answers a pull.
+func (s *Server) supply(stream *p2p.Stream, d *wire.Decoder) error {
+	asker, among, owned, shared := placeOf(stream.Peer()), decodeMembers(d), decodeDigests(d), decodeDigests(d)
+	if err := d.Finish(); err != nil {
+		return err
+	}
+	// From here on this server copies its writes to the asker, so none can fall between.
+	if !s.look().live.has(asker) {
+		return errNotYet
+	}
+	ours, _, err := s.digests(among, asker, asker)
+	if err != nil {
+		return err
+	}
+	var differs [len(ours)]bool
+	for sector, sum := range ours {
+		differs[sector] = sum != 0 && sum != owned[sector] && sum != shared[sector]
+	}
+	var run entries
+	send := func(more bool) error {
+		list := run
+		run = nil
+		return reply(stream, "", func(e *wire.Encoder) {
+			e.Bool(more)
+			list.Encode(e)
+		})
+	}
+	if isWanted := ownedBy(among, asker); slices.Contains(differs[:], true) {
+		err = s.store.Each(func(e store.Entry) {
+			if differs[sectorOf(e)] && isWanted(e) {
+				run = append(run, kept(e))
+			}
+		}, func() error { return send(true) })
+	}
+	if err != nil {
+		return err
+	}
+	return send(false)
+}
+
+func kept(e store.Entry) store.Entry {
+	e.Payload = bytes.Clone(e.Payload)
+	return e
+}
+
+// handOver drops the entries that this server does not own, once their owners have confirmed them.
+func (s *Server) handOver(now standing) (dropped int, err error) {
+	var run entries
+	isOwn := ownedBy(now.live.members, now.self)
+	err = s.store.Each(func(e store.Entry) {
+		if !isOwn(e) {
+			run = append(run, kept(e))
+		}
+	}, func() error {
+		if len(run) == 0 {
+			return nil
+		}
+		if s.look().generation != now.generation {
+			return errNotYet
+		}
+		if err := s.copyTo(s.ctx, now, run); err != nil {
+			return err
+		}
+		_, err := s.store.Update(func(lists *store.Lists) (err error) {
+			for i := len(run) - 1; i >= 0 && err == nil; i-- {
+				err = lists.Drop(run[i])
+			}
+			return err
+		})
+		dropped, run = dropped+len(run), nil
+		return err
+	})
+	return dropped, err
+}

@@ -1,0 +1,188 @@
+// Package learn drives a gossip.Lottery over the real network, by the wall clock.
+//
+// It adds only what the simulator takes for granted: that peers agree on the task, that they start
+// together, and that someone knows when all have finished.
+package learn
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/train"
+)
+
+// Options say how many peers to expect, and how long to wait for them.
+type Options struct {
+	// Nodes is the rough number of peers, this one included.
+	Nodes int
+	// Tick is the mean interval of the peer's Poisson clock.
+	Tick time.Duration
+	// Wait is how long, after the last arrival, most of the peers wait for the rest before they start.
+	Wait time.Duration
+	// Linger is how long a finished peer stays for those that are missing.
+	Linger time.Duration
+	// Timeout is how long a peer goes on with no arrival and no progress before it gives up.
+	Timeout time.Duration
+}
+
+// DefaultOptions suit machines that are started by hand.
+var DefaultOptions = Options{Tick: 10 * time.Millisecond, Wait: 2 * time.Minute, Linger: time.Minute, Timeout: 10 * time.Minute}
+
+// slack is long, since a stream loses nothing unless it breaks.
+const slack = time.Second
+
+// linkingTime, for each peer, is left for the others to link up too, as rounds before that would be wasted.
+const linkingTime = 100 * time.Millisecond
+
+// Run starts the host and takes part in training, until the other peers need this one no more.
+func Run[M any](ctx context.Context, host *p2p.Host, part train.Part[M], o Options) (m M, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	d := newDriver(ctx, host, part.Task, part.Terms, part.MaxMessage, o)
+	host.Handle(service, d.welcome)
+	if err := host.Start(); err != nil {
+		return m, err
+	}
+	if err := d.loop(); err != nil {
+		return m, err
+	}
+	if d.leave(); 1+d.holders() < o.Nodes {
+		d.log.Warn("some peers did not finish with this one, and the model may lack their data", "finished", 1+d.holders(), "nodes", o.Nodes)
+	}
+	d.log.Info("finished", "rounds", d.rounds, "peers", 1+d.holders(), "messages_sent", d.sent.Messages, "bytes_sent", d.sent.Bytes)
+	return part.Model(d.node.State())
+}
+
+// driver is a node's one event loop. Other goroutines reach it only through post.
+type driver struct {
+	Options
+	ctx      context.Context
+	host     *p2p.Host
+	log      *slog.Logger
+	codec    gossip.Codec
+	terms    terms
+	maxFrame int
+	events   chan func()
+
+	port
+	company
+	node *gossip.Lottery
+	// isStarted says that the node has had its first tick.
+	isStarted bool
+	rounds    int
+	// progressed is the time of the last new state.
+	progressed, logged time.Time
+}
+
+func newDriver(ctx context.Context, host *p2p.Host, codec gossip.Codec, agreed terms, maxMessage int, o Options) *driver {
+	const headers = 1024
+	d := &driver{Options: o, ctx: ctx, host: host, log: host.Log, codec: codec, maxFrame: maxMessage + headers, events: make(chan func(), 16)}
+	d.terms, d.company = agreed.withVersion(), newCompany()
+	d.port = port{driver: d, born: time.Now()}
+	member := gossip.Member{Port: &d.port, Task: codec, Adopted: d.adopted, Present: d.active, Slack: float64(slack) / float64(o.Tick)}
+	d.node = gossip.NewLottery(member, o.Nodes, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
+	return d
+}
+
+// post makes f an event, and reports whether the loop still runs.
+func (d *driver) post(f func()) bool {
+	select {
+	case d.events <- f:
+		return true
+	case <-d.ctx.Done():
+		return false
+	}
+}
+
+func (d *driver) loop() error {
+	const reviewInterval = 100 * time.Millisecond
+	review, tick, alarm := time.NewTicker(reviewInterval), time.NewTimer(0), time.NewTimer(0)
+	defer review.Stop()
+	for {
+		// A minority's alarms wait, or it would finish alone with a model of its own.
+		if alarm.Stop(); len(d.alarms) > 0 && d.hasMajority() {
+			alarm.Reset(time.Until(d.alarms[0].at))
+		}
+		select {
+		case <-d.ctx.Done():
+			return d.ctx.Err()
+		case event := <-d.events:
+			event()
+		case <-alarm.C:
+			d.ring()
+		case <-tick.C:
+			tick.Reset(time.Duration(rand.ExpFloat64() * float64(d.Tick)))
+			if d.isStarted && (!d.node.Idle() || d.hasPupil()) {
+				d.node.Tick()
+			}
+		case <-review.C:
+			d.greetNewcomers()
+			if isOver, err := d.review(); isOver || err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (d *driver) start() {
+	if !d.isStarted {
+		d.isStarted, d.progressed = true, time.Now()
+		d.log.Info("training", "peers", d.present())
+		d.node.Tick()
+	}
+}
+
+func (d *driver) adopted(state gossip.State) {
+	const logInterval = 5 * time.Second
+	if d.rounds++; d.rounds == 1 && state.Final() && d.Nodes > 1 {
+		d.log.Warn("the others had finished, so this run added nothing to the model")
+	}
+	if d.progressed = time.Now(); d.rounds <= 1 || time.Since(d.logged) > logInterval {
+		d.logged = time.Now()
+		d.log.Info("progress", "round", d.rounds, "peers", d.present())
+	}
+	d.announce(state)
+}
+
+// review starts the node when it has company, and says when the run is over.
+func (d *driver) review() (isOver bool, err error) {
+	quiet := min(time.Since(d.changed), time.Since(d.progressed))
+	switch {
+	case d.final != 0 && 1+d.holders() >= max(d.Nodes, d.most) && !d.hasPupil():
+		return true, nil
+	case d.final != 0 && d.isSettled() && quiet > d.Linger:
+		return true, nil
+	case d.final == 0 && !d.hasMajority() && d.isOutvoted():
+		return true, fmt.Errorf("the other peers train on other terms: %s", d.dispute)
+	case quiet > d.Timeout && d.hasMajority() && d.isStarted:
+		return true, fmt.Errorf("training made no progress for %v (for long passes raise --timeout, and for slow links --tick)", d.Timeout)
+	case quiet > d.Timeout && !d.hasMajority():
+		return true, fmt.Errorf("only %d of %d peers were in reach for %v, and training needs more than half (see --nodes and --join)", d.present(), d.Nodes, d.Timeout)
+	case d.isStarted:
+	case d.present() >= d.Nodes && quiet >= min(time.Duration(d.Nodes-1)*linkingTime, d.Wait):
+		d.start()
+	case d.present() < d.Nodes && d.hasMajority() && quiet > min(d.Wait, d.Timeout):
+		d.log.Warn("starting without some peers", "present", d.present(), "nodes", d.Nodes)
+		d.start()
+	case d.changed.After(d.logged):
+		d.logged = time.Now()
+		d.log.Info("waiting for peers", "present", d.present(), "nodes", d.Nodes)
+	}
+	return false, d.host.Shunned()
+}
+
+// isSettled reports whether the final state rests on most of the peers, or is held by most.
+func (d *driver) isSettled() bool { return d.node.IsSealed() || 2*(1+d.holders()) > d.Nodes }
+
+func (d *driver) hasMajority() bool { return 2*d.present() > d.Nodes }
+
+// isOutvoted is true once those who disagree leave no majority, and have had time to learn of it too.
+func (d *driver) isOutvoted() bool {
+	const notice = 2 * time.Second
+	return 2*d.opponents >= d.Nodes && time.Since(d.disputed) > notice
+}

@@ -1,0 +1,178 @@
+package learn
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"gossipdex/internal/p2p"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/wire"
+)
+
+// Two peers share one stream, which the one with the lower ID opens. Each first sends a greeting.
+// Every later frame opens with a flag: a message of the Lottery, or the digest of a final state.
+
+const (
+	service p2p.Protocol = "/gossipdex/train"
+
+	greetingTimeout = 15 * time.Second
+	// greetingPause is the wait before a peer is greeted again, after a failure.
+	greetingPause = time.Second
+	queuedFrames  = 64
+	largeFrame    = 64 << 10
+)
+
+type gossipFrame struct{ wire.Message }
+
+func (f gossipFrame) Encode(e *wire.Encoder) {
+	e.Bool(false)
+	f.Message.Encode(e)
+}
+
+type finalFrame uint64
+
+func (f finalFrame) Encode(e *wire.Encoder) {
+	e.Bool(true)
+	e.Uint(uint64(f))
+}
+
+type link struct {
+	stream    *p2p.Stream
+	addr      gossip.Addr
+	queue     chan []byte
+	hasSpoken bool
+	// isLaden says that a large frame is waiting or on its way.
+	isLaden atomic.Bool
+	// ended is closed when nothing more can be read.
+	ended chan struct{}
+}
+
+// offer sends a message of the Lottery, unless the link is behind. The Lottery repeats what it has
+// no answer to, so on a slow link the copies of a large message would pile up without end.
+func (l *link) offer(frame []byte) (isTaken bool) {
+	if len(l.queue) >= queuedFrames/2 || len(frame) > largeFrame && l.isLaden.Swap(true) {
+		return false
+	}
+	l.queue <- frame
+	return true
+}
+
+// announce sends the digest of a final state. If there is no room even for that, the link is made anew.
+func (l *link) announce(final uint64) {
+	select {
+	case l.queue <- wire.Marshal(finalFrame(final)):
+	default:
+		l.stream.Abort()
+	}
+}
+
+func (l *link) write() {
+	for frame := range l.queue {
+		if l.stream.Write(frame) != nil {
+			l.stream.Abort()
+			return
+		}
+		if len(frame) > largeFrame {
+			l.isLaden.Store(false)
+		}
+	}
+	l.stream.CloseWrite()
+}
+
+func (d *driver) greetNewcomers() {
+	for _, id := range d.host.Peers(service) {
+		if id < d.host.ID() || d.strangers[id] || d.linkTo(d.addrs[id]) != nil || time.Now().Before(d.greeted[id]) {
+			continue
+		}
+		d.greeted[id] = time.Now().Add(3 * greetingTimeout)
+		go func() {
+			if stream, err := d.host.Open(d.ctx, id, service); err == nil {
+				if d.welcome(stream) == nil {
+					stream.Close()
+				} else {
+					stream.Abort()
+				}
+			}
+			d.post(func() { d.greeted[id] = time.Now().Add(greetingPause) })
+		}()
+	}
+}
+
+// welcome runs either end of a stream, for as long as it lasts.
+func (d *driver) welcome(stream *p2p.Stream) error {
+	id := stream.Peer()
+	theirs, err := exchange(stream, greeting{d.terms, d.isFinished.Load()})
+	if err != nil {
+		return d.report(id, err)
+	}
+	if dispute := d.terms.against(theirs.Terms); dispute != "" {
+		if !d.isFinished.Load() {
+			d.post(func() { d.disagree(id, dispute, theirs.IsFinished) })
+		}
+		return nil
+	}
+	l := &link{stream: stream, queue: make(chan []byte, queuedFrames), ended: make(chan struct{})}
+	d.post(func() { d.add(l) })
+	err = d.read(l)
+	close(l.ended)
+	d.post(func() { d.drop(l) })
+	return d.report(id, err)
+}
+
+// disagree does not count a peer that has finished, as that may linger from an earlier job.
+func (d *driver) disagree(id p2p.ID, dispute string, isFinished bool) {
+	if d.strangers[id] {
+		return
+	}
+	d.log.Warn("a peer trains on other terms, and is left out", "peer", p2p.Short(id), "terms", dispute)
+	if d.strangers[id] = true; !isFinished {
+		d.opponents, d.disputed, d.dispute = d.opponents+1, time.Now(), dispute
+	}
+}
+
+// errUnsound marks a frame that arrived whole, but holds what no peer would send.
+var errUnsound = errors.New("unsound message")
+
+// report logs the errors that a peer's leaving does not explain.
+func (d *driver) report(id p2p.ID, err error) error {
+	if _, isBad := errors.AsType[p2p.BadFrame](err); isBad || errors.Is(err, errUnsound) {
+		d.log.Warn("dropped a message", "peer", p2p.Short(id), "cause", err)
+	}
+	return err
+}
+
+func (d *driver) read(l *link) error {
+	for {
+		frame, err := l.stream.Read(d.maxFrame, d.Timeout+d.Wait+d.Linger)
+		if err != nil {
+			return err
+		}
+		event, err := d.decode(l, frame)
+		if err != nil {
+			return fmt.Errorf("%w: %w", errUnsound, err)
+		}
+		if !d.post(event) {
+			return d.ctx.Err()
+		}
+	}
+}
+
+func (d *driver) decode(l *link, frame []byte) (event func(), err error) {
+	if len(frame) > 0 && frame[0] == 0 {
+		message, err := gossip.Decode(frame[1:], d.codec)
+		return func() {
+			l.hasSpoken = true
+			d.start() // the sender has waited for all of us
+			d.node.Receive(l.addr, message)
+		}, err
+	}
+	fields := wire.NewDecoder(frame)
+	_, final := fields.Bool(), fields.Uint()
+	return func() {
+		if id := l.stream.Peer(); d.finals[id] != final {
+			d.finals[id], d.changed = final, time.Now()
+		}
+	}, fields.Finish()
+}

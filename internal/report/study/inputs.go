@@ -1,0 +1,98 @@
+package study
+
+import (
+	"path/filepath"
+	"slices"
+
+	"gossipdex/internal/report/sweep"
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/table"
+)
+
+// Inputs gathers what a report is made from.
+type Inputs struct {
+	files []figuresFile
+	// described holds the rows of evaluate describe.
+	described []sweep.Row
+	plane     plane
+}
+
+type figuresFile struct {
+	name string
+	rows []sweep.Row
+}
+
+// IsSubject reports whether a table is one that a study is about, rather than the data under it.
+func IsSubject(t table.Table) bool { return sweep.IsFigures(t) || model.IsCodebook(t) }
+
+// Add reads figures, a trace, a codebook, or vectors to draw under codebooks.
+func (in *Inputs) Add(t table.Table) error {
+	switch {
+	case model.IsCodebook(t):
+		return in.plane.addCodebook(t)
+	case !sweep.IsFigures(t):
+		layout, err := ingest.FindVectors(t, ingest.Options{})
+		if err != nil {
+			return t.WrongKind("figures, a trace, a codebook or vectors", "it has no column such as map, mqe, hops or vector")
+		}
+		return in.plane.addData(t, layout)
+	}
+	rows, err := sweep.LabelledRows(t)
+	file := figuresFile{name: t.Name}
+	for _, row := range rows {
+		switch figures := row.Figures(); {
+		case row["kind"] != "" && row["rows"] != "":
+			in.described = append(in.described, row)
+		case len(figures) == 0:
+		case row["words"] != "" && row["k"] != "" && row["words"] != row["k"]:
+			// In mid-breath a codebook has more than K words, so its error compares with nothing.
+		default:
+			if row[kindOfRow] = figures[0]; row[iteration] != "" {
+				row[kindOfRow] = iteration
+			}
+			if row["protocol"] == "central" && row["nodes"] == "1" {
+				delete(row, "nodes") // it is the reference for every size of network
+			}
+			file.rows = append(file.rows, row)
+		}
+	}
+	in.files = append(in.files, file)
+	return err
+}
+
+// rows returns those of all files. Files whose settings do not tell them apart, as with traces
+// saved as CSV, get their names as a setting.
+func (in *Inputs) rows() []sweep.Row {
+	firstFile, ambiguous := map[string]int{}, map[int]bool{}
+	for i, file := range in.files {
+		for _, row := range file.rows {
+			settings := row.Settings()
+			key := settings.Label(settings.Names())
+			if first, seen := firstFile[key]; !seen {
+				firstFile[key] = i
+			} else if first != i {
+				ambiguous[first], ambiguous[i] = true, true
+			}
+		}
+	}
+	var all []sweep.Row
+	for i, file := range in.files {
+		if all = append(all, file.rows...); ambiguous[i] {
+			for _, row := range file.rows {
+				row["file"] = in.shortName(i)
+			}
+		}
+	}
+	return all
+}
+
+// shortName is a file's name, with its folder only if another has the same name.
+func (in *Inputs) shortName(i int) string {
+	name := in.files[i].name
+	base := filepath.Base(name)
+	if slices.ContainsFunc(in.files, func(f figuresFile) bool { return f.name != name && filepath.Base(f.name) == base }) {
+		return name
+	}
+	return base
+}

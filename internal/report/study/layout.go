@@ -1,0 +1,169 @@
+// Package study arranges the figures of a sweep into sections of charts and tables.
+package study
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gossipdex/internal/report/sweep"
+)
+
+// Layout says what a report shows.
+type Layout struct {
+	Title string `json:"title"`
+	// Paper is the data on which the sections' published figures were measured.
+	Paper *PaperData `json:"paper_data"`
+	// Names replace the names of columns, and pairs such as by=label.
+	Names    map[string]string `json:"names"`
+	Sections []Plan            `json:"sections"`
+}
+
+// PaperData recognises a paper's data by what evaluate describe says of it. Without that, no data is the paper's.
+type PaperData struct {
+	Name     string `json:"name"`
+	Describe cells  `json:"describe"`
+}
+
+// Plan is the layout of one section.
+type Plan struct {
+	Title string `json:"title"`
+	Note  string `json:"note"`
+	// Where selects the rows that fit any of its items. A value may list several between bars, and "" means not set.
+	Where []cells `json:"where"`
+	// X is a setting. Without it the section is a table.
+	X string   `json:"x"`
+	Y []string `json:"y"`
+	// Panels are settings that get a chart for each value, and Lines a line. Any other that varies gets
+	// lines too, unless it is a seed.
+	Panels []string `json:"panels"`
+	Lines  []string `json:"lines"`
+	// Levels describes rows to which X means nothing, although they record it.
+	Levels []cells `json:"levels"`
+	// Log names the columns that get logarithmic axes.
+	Log []string `json:"log"`
+	// Table unfolds the numbers under the charts.
+	Table bool `json:"table"`
+	// Least replaces the rows by the least value of a setting that reaches some targets.
+	Least *Least `json:"least"`
+	// Published holds the paper's rows.
+	Published []cells `json:"published"`
+	// Codebooks makes it a section of points and words.
+	Codebooks bool `json:"codebooks"`
+}
+
+// cells is a JSON object of strings, numbers and truth values.
+type cells sweep.Row
+
+// UnmarshalJSON spells each value as a table does.
+func (c *cells) UnmarshalJSON(text []byte) error {
+	var values map[string]any
+	if err := decode(text, &values); err != nil {
+		return err
+	}
+	*c = cells{}
+	for name, value := range values {
+		(*c)[name] = sweep.Canonical(fmt.Sprint(value))
+	}
+	return nil
+}
+
+func decode(text []byte, to any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(to)
+}
+
+// ParseLayout reads a layout from JSON.
+func ParseLayout(text []byte) (Layout, error) {
+	var l Layout
+	if err := decode(text, &l); err != nil {
+		return Layout{}, fmt.Errorf("not a layout: %w", err)
+	}
+	for i, p := range l.Sections {
+		switch {
+		case len(p.Y) == 0 && !p.Codebooks:
+			return Layout{}, fmt.Errorf("section %d has no y", i+1)
+		case len(p.Published) > 0 && l.Paper == nil:
+			return Layout{}, fmt.Errorf("section %d has published figures, but no paper_data says what they were measured on", i+1)
+		}
+	}
+	return l, nil
+}
+
+// selects takes rows of traces only for a plan by iteration, and no others for that.
+func (p Plan) selects(row sweep.Row) bool {
+	if (row[iteration] != "") != (p.X == iteration) {
+		return false
+	}
+	return len(p.Where) == 0 || slices.ContainsFunc(p.Where, func(where cells) bool {
+		for name, values := range where {
+			if values != row[name] && !slices.Contains(strings.Split(values, "|"), row[name]) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// usualPlans gives each kind of row, in each experiment, charts of its main figures, and a table of all.
+func usualPlans(rows []sweep.Row) []Plan {
+	const mostCharted = 3
+	plans := []Plan{}
+	for _, kind := range sweep.Group(rows, []string{kindOfRow, experiment}) {
+		var figures, charted []string
+		for _, row := range kind {
+			for _, name := range row.Figures() {
+				if !slices.Contains(figures, name) {
+					figures = append(figures, name)
+				}
+			}
+		}
+		for _, name := range figures {
+			if sweep.IsJudged(name) && len(charted) < mostCharted && !slices.Equal(sweep.Values(kind, name), []string{"0"}) {
+				charted = append(charted, name)
+			}
+		}
+		where, about := []cells{{kindOfRow: kind[0][kindOfRow], experiment: kind[0][experiment]}}, ""
+		if kind[0][experiment] != "" {
+			about = kind[0][experiment] + ": "
+		}
+		if x := likeliestX(kind); x != "" && len(charted) > 0 {
+			plans = append(plans, Plan{Title: about + strings.Join(charted, ", ") + " by " + x, Where: where, X: x, Y: charted, Log: wide(kind, append(charted, x))})
+		}
+		if kind[0][iteration] == "" {
+			plans = append(plans, Plan{Title: about + figures[0] + " and the other figures", Where: where, Y: figures})
+		}
+	}
+	return plans
+}
+
+// likeliestX is the setting with most values, and a number if any number varies.
+func likeliestX(rows []sweep.Row) string {
+	if rows[0][iteration] != "" {
+		return iteration
+	}
+	best, most := "", 0
+	for _, name := range partingSettings(rows, nil) {
+		n := len(sweep.Values(rows, name))
+		if n > 1 && isNumeric(rows, name) {
+			n += len(rows)
+		}
+		if n > most {
+			best, most = name, n
+		}
+	}
+	return best
+}
+
+// wide keeps the columns whose positive values span so much that a logarithmic axis shows them better.
+func wide(rows []sweep.Row, names []string) []string {
+	const span = 15
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		positive := slices.DeleteFunc(numbers(rows, name), func(v float64) bool { return v <= 0 })
+		return name == iteration || len(positive) == 0 || slices.Max(positive) < span*slices.Min(positive)
+	})
+}

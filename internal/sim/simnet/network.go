@@ -1,0 +1,75 @@
+// Package simnet runs a scheme's peers on a simulated Chord ring.
+//
+// No node is down while anything is published, so all replicas of a list are alike. The simulator
+// sends and counts the copies, but keeps each list once. A peer reads only lists under the keys
+// that were delivered to it.
+package simnet
+
+import (
+	"math"
+
+	"gossipdex/internal/random"
+	"gossipdex/internal/sim/chord"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+)
+
+// Config is all that decides where things are stored.
+type Config struct {
+	Scheme          freecore.Scheme
+	Nodes, Replicas int
+	Seed            uint64 // of the nodes' ids, and of the node that publishes each document
+}
+
+// Network is a ring with a peer on each node. It never changes, so goroutines may share it.
+type Network struct {
+	config Config
+	ring   *chord.Ring
+	views  []overlay.View
+	live   []int
+}
+
+// New makes a network in which every node is up.
+func New(config Config) (*Network, error) {
+	ring, err := chord.New(config.Nodes, config.Replicas, config.Seed)
+	if err != nil {
+		return nil, err
+	}
+	n := &Network{config: config, ring: ring, views: make([]overlay.View, config.Nodes), live: make([]int, config.Nodes)}
+	for node := range config.Nodes {
+		n.views[node], n.live[node] = ring.View(node), node
+	}
+	return n, nil
+}
+
+// Crashed is the network, for searches only, after a share of its nodes went down. One always stays up.
+func (n *Network) Crashed(share float64, seed uint64) *Network {
+	nodes := n.config.Nodes
+	down := min(int(math.Round(share*float64(nodes))), nodes-1)
+	if down == 0 {
+		return n
+	}
+	order := random.New(seed, "crash", 0).Perm(nodes)
+	return &Network{config: n.config, ring: n.ring.Without(order[:down]), views: n.views, live: order[down:]}
+}
+
+// Holders is the nodes that keep a list: the first, and how many in a row round the ring.
+func (n *Network) Holders(slot freecore.Slot) (first, count int) {
+	return n.ring.Owner(slot.Key), n.ring.Owners(slot.Kind.Precious())
+}
+
+// Search asks a query from a random live node, which the seed and the query's number pick.
+func (n *Network) Search(lists freecore.Reader, query freecore.Query, seed uint64, number int) (freecore.Answer, overlay.Cost, error) {
+	from := n.live[random.New(seed, "coordinator", number).IntN(len(n.live))]
+	search, first, err := freecore.NewSearch(n.config.Scheme, query, n.views[from].Address())
+	if err != nil {
+		return freecore.Answer{}, overlay.Cost{}, err
+	}
+	cost, err := n.ring.Deliver(from, first, func(node int, delivered overlay.Envelope) ([]overlay.Envelope, error) {
+		if delivered.Route == overlay.Reply {
+			return search.Handle(delivered.Message), nil
+		}
+		return freecore.Serve(delivered, n.views[node], lists)
+	})
+	return search.Answer(), cost, err
+}

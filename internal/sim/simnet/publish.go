@@ -1,0 +1,139 @@
+package simnet
+
+import (
+	"cmp"
+	"slices"
+
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/random"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+)
+
+// Publications travel in waves, and a wave's envelopes are handled sector by sector of the ring,
+// in order of key. That uses all cores, and fetches a list from memory once for many edits. Each
+// list still gets its edits in the order of the publications.
+const (
+	sectorBits   = 8
+	sectors      = 1 << sectorBits
+	waveKeywords = 1 << 19
+)
+
+func sectorOf(key overlay.Key) int { return int(key >> (64 - sectorBits)) }
+
+// Holdings is what all the nodes of a network store. Its zero value is empty.
+type Holdings [sectors]freecore.Memory
+
+// Restore takes back a list that has passed Check.
+func (h *Holdings) Restore(list freecore.List) { h[sectorOf(list.Key)].Restore(list) }
+
+// Sorted gives all the lists.
+func (h *Holdings) Sorted() freecore.Sorted {
+	var parts [sectors]freecore.Sorted
+	parallel.For(sectors, func(_, i int) { parts[i] = h[i].Sorted() })
+	total := 0
+	for _, part := range parts {
+		total += len(part)
+	}
+	all := make(freecore.Sorted, 0, total)
+	for kind := freecore.Kind(0); len(all) < total; kind++ {
+		for i := range parts {
+			for ; len(parts[i]) > 0 && parts[i][0].Kind == kind; parts[i] = parts[i][1:] {
+				all = append(all, parts[i][0])
+			}
+		}
+	}
+	return all
+}
+
+// Publish adds or removes publications, each from a random node that its stamp picks. It tells
+// progress how many are done, and counts messages and bytes, but not hops.
+func (n *Network) Publish(held *Holdings, publications []freecore.Publication, op freecore.Op, progress func(done int)) (overlay.Cost, error) {
+	w := new(waves)
+	for first, end := 0, 0; first < len(publications); first = end {
+		for size := 0; end < len(publications) && size < waveKeywords; end++ {
+			size += weightOf(publications[end])
+		}
+		w.start(n, publications[first:end], op)
+		for w.sort() {
+			parallel.For(sectors, func(_, i int) { w[i].handle(n, &held[i]) })
+		}
+		progress(end)
+	}
+	var cost overlay.Cost
+	var err error
+	for i := range w {
+		cost, err = cost.Beside(overlay.Cost{Messages: w[i].cost.Messages, Bytes: w[i].cost.Bytes}), cmp.Or(err, w[i].err)
+	}
+	return cost, err
+}
+
+// weightOf is about the memory that a publication's envelopes take, with a keyword's as 1.
+func weightOf(p freecore.Publication) int {
+	const coordinatesPerKeyword = 32
+	weight := 1 + len(p.Keywords)
+	if p.Signature != nil {
+		weight += len(p.Signature.Cells) + p.Signature.Vector.Dim/coordinatesPerKeyword
+	}
+	return weight
+}
+
+type waves [sectors]sector
+
+type sector struct {
+	inbox, outbox []parcel
+	cost          overlay.Cost
+	err           error
+}
+
+// parcel is an envelope, with the node that it reaches and the publication that caused it.
+type parcel struct {
+	envelope    overlay.Envelope
+	node, cause int32
+}
+
+func (w *waves) start(n *Network, publications []freecore.Publication, op freecore.Op) {
+	parallel.For(sectors, func(_, share int) {
+		for i := len(publications) * share / sectors; i < len(publications)*(share+1)/sectors; i++ {
+			from := random.New(n.config.Seed, "publisher", int(publications[i].Stamp)).IntN(n.config.Nodes)
+			w[share].send(n, from, int32(i), freecore.Publish(n.config.Scheme, publications[i], op))
+		}
+	})
+}
+
+// sort moves what was sent to the sectors that it is for, and reports whether there was any.
+func (w *waves) sort() (busy bool) {
+	for i := range w {
+		for _, p := range w[i].outbox {
+			to := &w[sectorOf(p.envelope.To)]
+			to.inbox, busy = append(to.inbox, p), true
+		}
+		w[i].outbox = w[i].outbox[:0]
+	}
+	return busy
+}
+
+func (s *sector) send(n *Network, from int, cause int32, envelopes []overlay.Envelope) {
+	for i := range envelopes {
+		s.cost = s.cost.Beside(n.ring.Send(from, &envelopes[i], func(node, _ int) {
+			if envelopes[i].Route != overlay.Copy {
+				s.outbox = append(s.outbox, parcel{envelopes[i], int32(node), cause})
+			}
+		}))
+	}
+}
+
+func (s *sector) handle(n *Network, store freecore.Store) {
+	slices.SortFunc(s.inbox, func(a, b parcel) int {
+		if a.envelope.To != b.envelope.To {
+			return cmp.Compare(a.envelope.To, b.envelope.To)
+		}
+		return int(a.cause - b.cause)
+	})
+	for _, p := range s.inbox {
+		out, err := freecore.Apply(p.envelope, n.views[p.node], store)
+		s.err = cmp.Or(s.err, err)
+		s.send(n, int(p.node), p.cause, out)
+	}
+	s.inbox = s.inbox[:0]
+}

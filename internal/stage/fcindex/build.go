@@ -1,0 +1,69 @@
+package fcindex
+
+import (
+	"gossipdex/internal/sim/simnet"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/table"
+)
+
+// Draft is an index in memory, before it is written.
+type Draft struct {
+	Documents Documents
+	stamps    []uint64 // of Documents, rising
+	network   *simnet.Network
+	store     simnet.Holdings
+	details   details
+	meta      table.Meta
+}
+
+// Build publishes each row of t in turn, so that a document's stamp is its row number. It tells
+// progress how many are published.
+func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, error) {
+	documents, err := ReadDocuments(t)
+	if err != nil {
+		return nil, err
+	}
+	shape := settings.shape().FittedTo(documents.Keywords)
+	settings.BloomBits, settings.Hashes = shape.BloomBits, shape.Hashes
+	d := &Draft{Documents: documents, details: details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn}}
+	d.details.Space = documents.Signatures.Space
+	if d.network, err = settings.network(); err != nil {
+		return nil, err
+	}
+	publications := make([]freecore.Publication, len(documents.IDs))
+	for row := range publications {
+		publications[row] = documents.Publication(row, d.newStamp(), d.details.Space)
+	}
+	if err := d.publish(publications, freecore.Add, progress); err != nil {
+		return nil, err
+	}
+	d.meta = t.Meta.After(table.Stage{Command: "fcindex", Settings: map[string]any{
+		"scheme": settings.Scheme, "nodes": settings.Nodes, "replicas": settings.Replicas, "index_seed": settings.Seed,
+		"bloom_bits": settings.BloomBits, "chunk_bits": settings.ChunkBits, "hashes": settings.Hashes,
+	}})
+	d.meta.Kind, d.meta.IDColumn = table.KindIndex, ""
+	return d, nil
+}
+
+// newStamp gives the stamp of a document that goes after all others.
+func (d *Draft) newStamp() freecore.Stamp {
+	stamp := d.details.NextStamp
+	d.details.NextStamp++
+	d.stamps = append(d.stamps, uint64(stamp))
+	return stamp
+}
+
+func (d *Draft) publish(publications []freecore.Publication, op freecore.Op, progress func(done int)) error {
+	cost, err := d.network.Publish(&d.store, publications, op, progress)
+	for _, p := range publications {
+		if p.Signature != nil && op == freecore.Add {
+			d.details.Signatures++
+		} else if p.Signature != nil {
+			d.details.Signatures--
+		}
+	}
+	d.details.Publications += int64(len(publications))
+	d.details.PublishMessages += cost.Messages
+	d.details.PublishBytes += cost.Bytes
+	return err
+}

@@ -1,0 +1,129 @@
+package fcindex
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/table"
+)
+
+// Changes are what an update does to an index.
+type Changes struct {
+	// Put has the documents to add, or to replace those with their ids. It may be the zero value.
+	Put       Documents
+	Delete    []string // ids
+	source    table.Table
+	batchRows int // of its largest batch
+}
+
+// Source describes the table that the changes came from.
+func (c Changes) Source() table.Table { return c.source }
+
+// ReadChanges reads a table of documents with ids, some of which may be marked as deleted.
+func ReadChanges(t table.Table) (Changes, error) {
+	changes, err := ReadRowChanges(t)
+	if err != nil || len(changes.Put.IDs) == 0 {
+		return changes, err
+	}
+	if err := requireDescriptions(t); err != nil {
+		return Changes{}, err
+	}
+	return changes, changes.Put.readDescriptions(t)
+}
+
+// ReadRowChanges is ReadChanges for UpdateTable, whose rows may have any columns.
+func ReadRowChanges(t table.Table) (Changes, error) {
+	if t.Meta.Kind == table.KindIndex || t.Meta.Kind == table.KindResults {
+		return Changes{}, t.WrongKind(string(table.KindDocuments), "")
+	}
+	if t.Meta.IDColumn == "" {
+		return Changes{}, t.Errorf("an update goes by id, and it has no id column (name one with --id-column)")
+	}
+	changes := Changes{source: t}
+	t, _ = t.Map(func(b table.Batch) (table.Batch, error) { // which cannot fail
+		changes.batchRows = max(changes.batchRows, b.Rows())
+		return b, nil
+	})
+	rows, err := t.ReadAll()
+	if err != nil {
+		return Changes{}, err
+	}
+	ids, err := ingest.UniqueIDs(t, rows)
+	if err != nil {
+		return Changes{}, err
+	}
+	kept, err := changes.takeDeletions(rows, ids)
+	if err != nil || len(kept) == 0 {
+		return changes, err
+	}
+	if len(kept) < rows.Rows() {
+		rows = rows.Take(kept)
+	}
+	changes.Put = Documents{Rows: rows.Without(table.Deleted), IDColumn: t.Meta.IDColumn}
+	changes.Put.IDs, err = ingest.IDs(t, rows)
+	return changes, err
+}
+
+// deletion stands in pending for a row of Put.
+const deletion = -1
+
+// pending gives, for each id that the changes name, its row of Put or deletion.
+func (c *Changes) pending() (map[string]int, error) {
+	pending := make(map[string]int, len(c.Put.IDs))
+	for row, id := range c.Put.IDs {
+		pending[id] = row
+	}
+	for _, id := range c.Delete {
+		if row, named := pending[id]; named && row != deletion {
+			return nil, fmt.Errorf("the document %q is to be both published and deleted", id)
+		}
+		pending[id] = deletion
+	}
+	return pending, nil
+}
+
+// unknown gives the ids to delete that are still pending.
+func (c *Changes) unknown(pending map[string]int) []string {
+	return slices.DeleteFunc(slices.Clone(c.Delete), func(id string) bool { return pending[id] != deletion })
+}
+
+// after is the rows of a table followed by those to put, with the columns of both.
+func (c *Changes) after(old table.Table) (table.Table, error) {
+	put, idColumn := c.Put, old.Meta.IDColumn
+	if len(put.IDs) == 0 {
+		return old, nil
+	}
+	if put.IDColumn != idColumn && put.Rows.Has(idColumn) && put.Rows.Column(idColumn).Name() != put.IDColumn {
+		return table.Table{}, c.source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, idColumn)
+	}
+	rows := put.Rows.Without(put.IDColumn).WithFirst(put.Rows.Column(put.IDColumn).Named(idColumn))
+	// They go on in batches no larger than those that they came in, as readers hold several at a time.
+	var batches []table.Batch
+	for first := 0; first < rows.Rows(); first += c.batchRows {
+		batches = append(batches, rows.Slice(first, min(first+c.batchRows, rows.Rows())))
+	}
+	theirs := table.Of(c.source.Meta, batches...)
+	theirs.Name = c.source.Name
+	return table.Join([]table.Table{old, theirs})
+}
+
+// takeDeletions notes the ids of the rows that are marked as deleted, and gives the other rows.
+func (c *Changes) takeDeletions(rows table.Batch, ids []string) (kept []int, err error) {
+	if !rows.Has(table.Deleted) {
+		return upTo(len(ids)), nil
+	}
+	marks, err := rows.Column(table.Deleted).Strings()
+	for row, mark := range marks {
+		switch strings.ToLower(strings.TrimSpace(mark)) {
+		case "true", "1":
+			c.Delete = append(c.Delete, ids[row])
+		case "false", "0", "":
+			kept = append(kept, row)
+		default:
+			return nil, rows.Column(table.Deleted).Errorf(row, "holds %q, not true or false", mark)
+		}
+	}
+	return kept, err
+}

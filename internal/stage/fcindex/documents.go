@@ -1,0 +1,103 @@
+package fcindex
+
+import (
+	"gossipdex/internal/collection"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/table"
+)
+
+// Documents is a whole table of documents.
+type Documents struct {
+	Rows       table.Batch // every column, as it came
+	IDColumn   string
+	IDs        []string       // as text
+	Keywords   []keywords.Set // folded
+	Signatures Signatures     // the zero value if the table has none
+}
+
+// ReadDocuments reads a table that has keywords, or signatures with cells, or both. Without ids, its rows are numbered from 0.
+func ReadDocuments(t table.Table) (Documents, error) {
+	err := requireDescriptions(t)
+	if err == nil {
+		t, err = ingest.WithIDs(t)
+	}
+	if err != nil {
+		return Documents{}, err
+	}
+	rows, err := t.ReadAll()
+	if err != nil {
+		return Documents{}, err
+	}
+	return newDocuments(t, rows)
+}
+
+func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
+	d = Documents{Rows: rows, IDColumn: t.Meta.IDColumn}
+	if d.IDs, err = ingest.UniqueIDs(t, rows); err != nil {
+		return Documents{}, err
+	}
+	err = d.readDescriptions(t)
+	return d, err
+}
+
+func (d *Documents) readDescriptions(t table.Table) (err error) {
+	if HasSignatures(t) {
+		if d.Signatures, err = ReadSignatures(t, d.Rows); err != nil {
+			return err
+		}
+	}
+	if d.Keywords = make([]keywords.Set, len(d.IDs)); d.Rows.Has(table.Keywords) {
+		d.Keywords, err = ReadKeywords(d.Rows)
+	}
+	return err
+}
+
+func requireDescriptions(t table.Table) error {
+	switch {
+	case HasSignatures(t):
+		return nil
+	case !t.Schema.Has(table.Keywords) && t.Schema.Has(table.Vector):
+		return t.Errorf("its signatures have no %s (encode keywords adds those), and it has no %s", collection.CellsColumn, table.Keywords)
+	}
+	_, err := RequireKeywords(t, table.KindDocuments)
+	return err
+}
+
+// Publication is what is sent to publish a row in a network whose signatures lie in a space.
+func (d Documents) Publication(row int, stamp freecore.Stamp, space Space) freecore.Publication {
+	return freecore.Publication{Stamp: stamp, ID: d.IDs[row], Keywords: d.Keywords[row], Signature: d.Signatures.Of(row, space)}
+}
+
+// Undescribed lists the ids of the documents that no query can find.
+func (d Documents) Undescribed() []string {
+	var ids []string
+	for row, description := range d.Keywords {
+		if len(description) == 0 && !d.Signatures.has(row) {
+			ids = append(ids, d.IDs[row])
+		}
+	}
+	return ids
+}
+
+// RequireKeywords returns t with ids, or an error unless it can serve as the wanted documents or queries.
+func RequireKeywords(t table.Table, wanted table.Kind) (table.Table, error) {
+	if t.Meta.Kind == table.KindResults {
+		return table.Table{}, t.WrongKind(string(wanted), "") // though it has the keywords of its queries
+	}
+	if err := t.Require(string(wanted), table.Keywords); err != nil {
+		return table.Table{}, err
+	}
+	return ingest.WithIDs(t)
+}
+
+// ReadKeywords folds the keywords of each row.
+func ReadKeywords(rows table.Batch) ([]keywords.Set, error) {
+	lists, err := rows.Column(table.Keywords).StringLists()
+	sets := make([]keywords.Set, len(lists))
+	for row, words := range lists {
+		sets[row] = keywords.NewSet(words)
+	}
+	return sets, err
+}

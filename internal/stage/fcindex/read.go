@@ -1,0 +1,238 @@
+package fcindex
+
+import (
+	"encoding/json"
+	"slices"
+	"sort"
+	"sync"
+
+	"gossipdex/internal/parallel"
+	"gossipdex/internal/sim/simnet"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/table"
+)
+
+// Index is an index table that is read block by block, as searches need it. It is the
+// freecore.Reader of its network, and goroutines may share it.
+type Index struct {
+	Network   *simnet.Network
+	file      table.Seekable
+	details   details
+	directory block
+	lists     []func() (*storedLists, error) // each reads a block once
+}
+
+// Accept refuses a table that is not an index.
+func Accept(t table.Table) error {
+	if t.Meta.Kind != table.KindIndex {
+		return t.WrongKind("an index", "fcindex did not write it as Arrow")
+	}
+	return nil
+}
+
+// Open reads the settings and the directory of a table that Accept has passed.
+func Open(file table.Seekable) (*Index, error) {
+	x := &Index{file: file}
+	err := json.Unmarshal(file.Meta.Details, &x.details)
+	if err == nil && x.details.Version != layoutVersion {
+		return nil, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", x.details.Version, layoutVersion)
+	}
+	if err == nil {
+		x.Network, err = x.details.network()
+	}
+	if err != nil {
+		return nil, file.Errorf("damaged index: its settings: %w", err)
+	}
+	if x.directory, err = x.block(0); err != nil {
+		return nil, err
+	}
+	if blocks := 1 + len(x.directory.lists) + len(x.directory.stamps); blocks != file.Rows {
+		return nil, file.Errorf("damaged index: it has %d rows, of %d", file.Rows, blocks)
+	}
+	for i := range x.directory.lists {
+		x.lists = append(x.lists, sync.OnceValues(func() (*storedLists, error) { return x.readLists(i) }))
+	}
+	return x, nil
+}
+
+// Name says where the index came from, for error messages.
+func (x *Index) Name() string { return x.file.Name }
+
+// About is the index table without its rows.
+func (x *Index) About() table.Table { return x.file.Table }
+
+// Meta describes the index table.
+func (x *Index) Meta() table.Meta { return x.file.Meta }
+
+// Settings are those with which the index was built, with none left open.
+func (x *Index) Settings() Settings { return x.details.Settings }
+
+// Totals are the index's counts.
+func (x *Index) Totals() Totals { return x.details.Totals }
+
+// Space is that of the index's signatures, and the zero value if it never had any.
+func (x *Index) Space() Space { return x.details.Space }
+
+// IDColumn is the column that names the documents.
+func (x *Index) IDColumn() string { return x.details.IDColumn }
+
+// HasTextIDs reports whether that column has the type that table.NewStrings gives.
+func (x *Index) HasTextIDs() bool {
+	return x.directory.documents.Column(x.IDColumn()).Type() == table.NewStrings("", nil).Type()
+}
+
+func (x *Index) block(row int) (block, error) {
+	if row >= x.file.Rows {
+		return block{}, x.file.Errorf("damaged index: it has no rows")
+	}
+	batch, err := x.file.Row(row)
+	if err != nil {
+		return block{}, err
+	}
+	return readBlock(batch)
+}
+
+func (x *Index) misplaced(row int) error {
+	return x.file.Errorf("row %d: damaged index: it is not what the directory says", row+1)
+}
+
+func (x *Index) readLists(i int) (*storedLists, error) {
+	row, err := x.file.Row(1 + i)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := readLists(row)
+	if err == nil && (lists.len() == 0 || lists.slot(0) != x.directory.lists[i].Slot) {
+		err = x.misplaced(1 + i)
+	}
+	return lists, err
+}
+
+// blockOf is the block of lists in which a slot would be, or -1 if it precedes them all.
+func (x *Index) blockOf(slot freecore.Slot) int {
+	return sort.Search(len(x.lists), func(i int) bool { return x.directory.lists[i].Compare(slot) > 0 }) - 1
+}
+
+// Read implements freecore.Reader.
+func (x *Index) Read(slot freecore.Slot) (records freecore.Records, err error) {
+	i := x.blockOf(slot)
+	if i < 0 {
+		return nil, nil
+	}
+	lists, err := x.lists[i]()
+	if err != nil {
+		return nil, err
+	}
+	err = lists.visit(slot.Kind, overlay.Arc{First: slot.Key, Last: slot.Key}, func(list freecore.List) error {
+		if list.Slot == slot {
+			records = list.Records
+		}
+		return nil
+	})
+	return records, err
+}
+
+// Scan implements freecore.Reader.
+func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.List) error) error {
+	for _, run := range arc.Unwrapped() {
+		first := x.blockOf(freecore.Slot{Kind: kind, Key: run.First})
+		last := x.blockOf(freecore.Slot{Kind: kind, Key: run.Last, Rank: ^uint32(0)})
+		for _, read := range x.lists[max(first, 0) : last+1] {
+			lists, err := read()
+			if err == nil {
+				err = lists.visit(kind, run, visit)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// eachList reads all the lists, on all cores, and keeps none.
+func (x *Index) eachList(visit func(freecore.List)) error {
+	read := func(i int) (freecore.Sorted, error) {
+		lists, err := x.readLists(i)
+		if err != nil {
+			return nil, err
+		}
+		return lists.all()
+	}
+	for lists, err := range parallel.Map(parallel.Items(upTo(len(x.lists))), 8*parallel.Workers(), read) {
+		if err != nil {
+			return err
+		}
+		for _, list := range lists {
+			visit(list)
+		}
+	}
+	return nil
+}
+
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// Loads is the bytes that each node stores, replicas included.
+func (x *Index) Loads() ([]int64, error) {
+	loads := make([]int64, x.details.Nodes)
+	return loads, x.eachList(func(list freecore.List) {
+		first, count := x.Network.Holders(list.Slot)
+		for i := range count {
+			loads[(first+i)%len(loads)] += int64(list.Size())
+		}
+	})
+}
+
+func (x *Index) readDocuments(i int) (block, error) {
+	row := 1 + len(x.lists) + i
+	b, err := x.block(row)
+	if err == nil && (len(b.stamps) == 0 || len(b.stamps) != b.documents.Rows() || b.stamps[0] != x.directory.stamps[i]) {
+		err = x.misplaced(row)
+	}
+	return b, err
+}
+
+// Documents reads the documents with these stamps, which rise, with all their columns.
+func (x *Index) Documents(stamps []freecore.Stamp) (table.Batch, error) {
+	blockOf := func(stamp freecore.Stamp) int {
+		return sort.Search(len(x.directory.stamps), func(i int) bool { return x.directory.stamps[i] > uint64(stamp) }) - 1
+	}
+	var runs [][]freecore.Stamp // each in one block
+	for len(stamps) > 0 {
+		end := sort.Search(len(stamps), func(i int) bool { return blockOf(stamps[i]) > blockOf(stamps[0]) })
+		runs, stamps = append(runs, stamps[:end]), stamps[end:]
+	}
+	batches := []table.Batch{x.directory.documents}
+	take := func(run []freecore.Stamp) (table.Batch, error) { return x.takeDocuments(blockOf(run[0]), run) }
+	for batch, err := range parallel.Map(parallel.Items(runs), 8*parallel.Workers(), take) {
+		if err != nil {
+			return table.Batch{}, err
+		}
+		batches = append(batches, batch)
+	}
+	return table.Concat(batches)
+}
+
+func (x *Index) takeDocuments(i int, stamps []freecore.Stamp) (_ table.Batch, err error) {
+	var b block
+	if i >= 0 {
+		if b, err = x.readDocuments(i); err != nil {
+			return table.Batch{}, err
+		}
+	}
+	rows := make([]int, len(stamps))
+	for j, stamp := range stamps {
+		var found bool
+		if rows[j], found = slices.BinarySearch(b.stamps, uint64(stamp)); !found {
+			return table.Batch{}, x.file.Errorf("damaged index: no document has the stamp %d", stamp)
+		}
+	}
+	return b.documents.Take(rows), nil
+}

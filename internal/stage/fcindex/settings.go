@@ -1,0 +1,70 @@
+// Package fcindex publishes a table of documents on a simulated network, and keeps what the nodes
+// then hold as an index table, of which a query reads only what it needs. docs/freecore-tables.md
+// describes that table.
+package fcindex
+
+import (
+	"cmp"
+	"fmt"
+
+	"gossipdex/internal/baseline/rivals"
+	"gossipdex/internal/sim/simnet"
+	"gossipdex/pkg/freecore"
+)
+
+// Scheme names a way to index and search.
+type Scheme string
+
+// The schemes.
+const (
+	Fast             Scheme = "fast"
+	Paper            Scheme = "paper"
+	Inverted         Scheme = "inverted"
+	InvertedParallel Scheme = "inverted-parallel"
+	Reynolds         Scheme = "reynolds"
+	Proof            Scheme = "proof"
+	Hypercube        Scheme = "hypercube"
+)
+
+// Schemes lists them all.
+var Schemes = []Scheme{Fast, Paper, Inverted, InvertedParallel, Reynolds, Proof, Hypercube}
+
+// Settings decide what an index holds where.
+type Settings struct {
+	Scheme    Scheme `json:"scheme"`
+	Nodes     int    `json:"nodes"`
+	Replicas  int    `json:"replicas"`
+	BloomBits int    `json:"bloom_bits"` // 0 leaves it to the documents
+	ChunkBits int    `json:"chunk_bits"`
+	Hashes    int    `json:"hashes"` // 0 leaves it to the documents
+	Seed      uint64 `json:"seed"`
+}
+
+// DefaultSettings are for a network of a modest size.
+var DefaultSettings = Settings{Scheme: Fast, Nodes: 100, Replicas: 3, ChunkBits: freecore.DefaultShape.ChunkBits}
+
+func (s Settings) shape() freecore.Shape {
+	return freecore.Shape{BloomBits: s.BloomBits, ChunkBits: s.ChunkBits, Hashes: s.Hashes}
+}
+
+// CheckShape says what is wrong with those settings of the filters that are given.
+func (s Settings) CheckShape() error {
+	s.BloomBits, s.Hashes = cmp.Or(s.BloomBits, freecore.DefaultShape.BloomBits), cmp.Or(s.Hashes, freecore.DefaultShape.Hashes)
+	return s.shape().Validate()
+}
+
+func (s Settings) network() (*simnet.Network, error) {
+	shape := s.shape()
+	if err := shape.Validate(); err != nil {
+		return nil, err
+	}
+	scheme, known := map[Scheme]freecore.Scheme{
+		Fast: freecore.Fast{Shape: shape}, Paper: freecore.Paper{Shape: shape},
+		Inverted: rivals.Inverted{}, InvertedParallel: rivals.Parallel{}, Reynolds: rivals.Reynolds{},
+		Proof: rivals.Proof{Shape: shape}, Hypercube: rivals.Hypercube{},
+	}[s.Scheme]
+	if !known {
+		return nil, fmt.Errorf("this build knows no scheme %q", s.Scheme)
+	}
+	return simnet.New(simnet.Config{Scheme: scheme, Nodes: s.Nodes, Replicas: s.Replicas, Seed: s.Seed})
+}

@@ -1,0 +1,155 @@
+package fcindex
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"gossipdex/internal/collection"
+	"gossipdex/internal/parallel"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/table"
+)
+
+// Outcome says what an update did.
+type Outcome struct {
+	Added, Replaced, Deleted int
+	Unknown                  []string // ids to delete that the index does not have
+}
+
+// Update sends the messages that make the changes. A document that is replaced keeps its stamp,
+// and so its place among ties; if it keeps its keywords and signature too, it costs nothing.
+func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcome, error) {
+	old, oldStamps, err := x.allDocuments()
+	if err != nil {
+		return nil, Outcome{}, err
+	}
+	u := update{Draft: &Draft{network: x.Network, details: x.details, meta: x.Meta()}, old: old, put: changes.Put}
+	if err := u.admit(x, changes); err != nil {
+		return nil, Outcome{}, err
+	}
+	both, err := x.beforeChanges(old.Rows, changes)
+	if err != nil {
+		return nil, Outcome{}, err
+	}
+	if err := u.plan(oldStamps, changes); err != nil {
+		return nil, Outcome{}, err
+	}
+	if err := x.eachList(u.store.Restore); err != nil {
+		return nil, Outcome{}, err
+	}
+	if err = u.publish(u.removals, freecore.Remove, progress); err == nil {
+		err = u.publish(u.additions, freecore.Add, func(done int) { progress(len(u.removals) + done) })
+	}
+	if err != nil {
+		return nil, Outcome{}, x.file.Errorf("damaged index: %w", err)
+	}
+	u.Documents.Rows, u.Documents.IDColumn = both.Take(u.rows), old.IDColumn
+	return u.Draft, u.outcome, nil
+}
+
+func (x *Index) allDocuments() (Documents, []uint64, error) {
+	var stamps []uint64
+	batches := []table.Batch{x.directory.documents}
+	for b, err := range parallel.Map(parallel.Items(upTo(len(x.directory.stamps))), 8*parallel.Workers(), x.readDocuments) {
+		if err != nil {
+			return Documents{}, nil, err
+		}
+		stamps, batches = append(stamps, b.stamps...), append(batches, b.documents)
+	}
+	rows, err := table.Concat(batches)
+	if err != nil {
+		return Documents{}, nil, x.file.Errorf("%w", err)
+	}
+	documents, err := newDocuments(x.asTable(rows), rows)
+	return documents, stamps, err
+}
+
+func (x *Index) asTable(documents table.Batch) table.Table {
+	meta := x.Meta()
+	meta.Kind, meta.IDColumn = "", x.IDColumn()
+	meta.Details, _ = json.Marshal(x.Space().Cells) // plain values cannot fail
+	t := table.Of(meta, documents)
+	t.Name = x.Name()
+	return t
+}
+
+// beforeChanges is the index's documents followed by those to put.
+func (x *Index) beforeChanges(old table.Batch, changes Changes) (table.Batch, error) {
+	both, err := changes.after(x.asTable(old))
+	if err != nil {
+		return table.Batch{}, err
+	}
+	return both.ReadAll()
+}
+
+// update works out a Draft's documents, and what must be published for them.
+type update struct {
+	*Draft
+	old, put            Documents
+	rows                []int // of old and then put, for each of the draft's documents
+	removals, additions []freecore.Publication
+	outcome             Outcome
+}
+
+// admit checks new signatures against the index's, or takes on their space if they are its first.
+func (u *update) admit(x *Index, changes Changes) error {
+	switch source := changes.source; {
+	case len(u.put.IDs) == 0:
+	case x.Space().Dim > 0 && !HasSignatures(source):
+		return source.Errorf("it lacks the columns %s and %s, which the documents of %s have", table.Vector, collection.CellsColumn, x.Name())
+	case x.Space().Dim > 0:
+		return x.AcceptSignatures(source, u.put.Signatures)
+	case u.put.Signatures.Space.Dim > 0:
+		u.details.Space, u.meta = u.put.Signatures.Space, u.meta.After(source.Meta.Stages...)
+		u.meta.Space, u.meta.Similarity = source.Meta.Space, cmp.Or(u.meta.Similarity, source.Meta.Similarity)
+	}
+	return nil
+}
+
+func (u *update) plan(oldStamps []uint64, changes Changes) error {
+	pending, err := changes.pending()
+	if err != nil {
+		return err
+	}
+	for row, id := range u.old.IDs {
+		was := u.old.Publication(row, freecore.Stamp(oldStamps[row]), u.details.Space)
+		switch newRow, named := pending[id]; {
+		case !named:
+			u.stamps = append(u.stamps, oldStamps[row])
+			u.keep(was, row)
+		case newRow == deletion:
+			u.removals = append(u.removals, was)
+			u.outcome.Deleted++
+		default:
+			u.replace(was, newRow)
+		}
+		delete(pending, id)
+	}
+	for row, id := range u.put.IDs {
+		if _, isNew := pending[id]; isNew {
+			publication := u.put.Publication(row, u.newStamp(), u.details.Space)
+			u.keep(publication, len(u.old.IDs)+row)
+			u.additions = append(u.additions, publication)
+			u.outcome.Added++
+		}
+	}
+	u.outcome.Unknown = changes.unknown(pending)
+	return nil
+}
+
+func (u *update) replace(was freecore.Publication, newRow int) {
+	now := u.put.Publication(newRow, was.Stamp, u.details.Space)
+	u.stamps = append(u.stamps, uint64(was.Stamp))
+	u.keep(now, len(u.old.IDs)+newRow)
+	if u.outcome.Replaced++; !slices.Equal(was.Keywords, now.Keywords) || !reflect.DeepEqual(was.Signature, now.Signature) {
+		u.removals, u.additions = append(u.removals, was), append(u.additions, now)
+	}
+}
+
+func (u *update) keep(publication freecore.Publication, row int) {
+	u.Documents.IDs = append(u.Documents.IDs, publication.ID)
+	u.Documents.Keywords = append(u.Documents.Keywords, publication.Keywords)
+	u.rows = append(u.rows, row)
+}

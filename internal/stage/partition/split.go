@@ -1,0 +1,106 @@
+package partition
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"gossipdex/internal/files"
+	"gossipdex/internal/parallel"
+	"gossipdex/pkg/table"
+)
+
+// Folder is where Split writes.
+type Folder struct {
+	Path   string
+	Nodes  int
+	Format table.Format
+	// Create starts one file.
+	Create func(path string) (*files.Output, error)
+}
+
+func (f Folder) fileName(node int) string {
+	return fmt.Sprintf("node-%0*d%s", len(fmt.Sprint(f.Nodes-1)), node, f.Format.Extension())
+}
+
+// Split writes a dealt table as one file a node, empty nodes included. No file appears unless the
+// whole table was read.
+func Split(t table.Table, folder Folder) error {
+	if err := folder.prepare(); err != nil {
+		return err
+	}
+	outputs, writers := make([]*files.Output, folder.Nodes), make([]table.Writer, folder.Nodes)
+	for node := range outputs {
+		out, err := folder.Create(filepath.Join(folder.Path, folder.fileName(node)))
+		if err != nil {
+			return err
+		}
+		defer out.Discard()
+		outputs[node] = out
+		if writers[node], err = table.NewWriter(out, folder.Format, t.Meta, t.Schema); err != nil {
+			return err
+		}
+	}
+	prepare := func(b table.Batch) ([]func() error, error) { return prepareShares(b, writers) }
+	for commits, err := range parallel.Map(t.Batches, parallel.Workers(), prepare) {
+		if err != nil {
+			return err
+		}
+		if err := each(commits, func(commit func() error) error { return commit() }); err != nil {
+			return err
+		}
+	}
+	if err := each(writers, table.Writer.Close); err != nil {
+		return err
+	}
+	return each(outputs, (*files.Output).Commit)
+}
+
+func each[T any](items []T, do func(T) error) error {
+	for _, item := range items {
+		if err := do(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare makes the folder. It refuses shards of another split, which a later node-* would mix in.
+func (f Folder) prepare() error {
+	if err := os.MkdirAll(f.Path, 0o777); err != nil {
+		return files.WithPath(f.Path, err)
+	}
+	entries, err := os.ReadDir(f.Path)
+	shard := regexp.MustCompile(`^node-(\d+)\.`)
+	for _, entry := range entries {
+		if match := shard.FindStringSubmatch(entry.Name()); match != nil {
+			if node, _ := strconv.Atoi(match[1]); node >= f.Nodes || entry.Name() != f.fileName(node) {
+				return fmt.Errorf("%s: it holds %s from another split; remove those files or choose another folder", f.Path, entry.Name())
+			}
+		}
+	}
+	return files.WithPath(f.Path, err)
+}
+
+func prepareShares(b table.Batch, writers []table.Writer) (commits []func() error, err error) {
+	nodes, err := table.Numbers[uint32](b.Column(table.Node))
+	if err != nil {
+		return nil, err
+	}
+	rows := map[uint32][]int{}
+	for row, node := range nodes {
+		rows[node] = append(rows[node], row)
+	}
+	for _, node := range slices.Sorted(maps.Keys(rows)) {
+		commit, err := writers[node].Prepare(b.Take(rows[node]))
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, commit)
+	}
+	return commits, nil
+}
