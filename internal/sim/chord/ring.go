@@ -30,8 +30,8 @@ type Ring struct {
 	down     []bool
 }
 
-// New builds a ring whose ids follow from the seed.
-func New(nodes, replicas int, seed uint64) (*Ring, error) {
+// newRing builds a ring whose ids follow from the seed.
+func newRing(nodes, replicas int, seed uint64) (*Ring, error) {
 	if nodes < 1 || nodes > MaxNodes {
 		return nil, fmt.Errorf("a ring has 1 to %d nodes, not %d", MaxNodes, nodes)
 	}

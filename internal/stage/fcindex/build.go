@@ -1,7 +1,7 @@
 package fcindex
 
 import (
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/table"
 )
@@ -10,8 +10,8 @@ import (
 type Draft struct {
 	Documents Documents
 	stamps    []uint64 // of Documents, rising
-	network   *simnet.Network
-	store     simnet.Holdings
+	network   *chord.Network
+	store     chord.Holdings
 	details   details
 	meta      table.Meta
 }

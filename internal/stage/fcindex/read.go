@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"gossipdex/internal/parallel"
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/table"
@@ -16,7 +16,7 @@ import (
 // Index is an index table that is read block by block, as searches need it. It is the
 // freecore.Reader of its network, and goroutines may share it.
 type Index struct {
-	Network   *simnet.Network
+	Network   *chord.Network
 	file      table.Seekable
 	details   details
 	directory block

@@ -7,8 +7,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"gossipdex/internal/baseline/rivals"
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/baseline/indexing"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 )
 
@@ -53,18 +53,18 @@ func (s Settings) CheckShape() error {
 	return s.shape().Validate()
 }
 
-func (s Settings) network() (*simnet.Network, error) {
+func (s Settings) network() (*chord.Network, error) {
 	shape := s.shape()
 	if err := shape.Validate(); err != nil {
 		return nil, err
 	}
 	scheme, known := map[Scheme]freecore.Scheme{
 		Fast: freecore.Fast{Shape: shape}, Paper: freecore.Paper{Shape: shape},
-		Inverted: rivals.Inverted{}, InvertedParallel: rivals.Parallel{}, Reynolds: rivals.Reynolds{},
-		Proof: rivals.Proof{Shape: shape}, Hypercube: rivals.Hypercube{},
+		Inverted: indexing.Inverted{}, InvertedParallel: indexing.Parallel{}, Reynolds: indexing.Reynolds{},
+		Proof: indexing.Proof{Shape: shape}, Hypercube: indexing.Hypercube{},
 	}[s.Scheme]
 	if !known {
 		return nil, fmt.Errorf("this build knows no scheme %q", s.Scheme)
 	}
-	return simnet.New(simnet.Config{Scheme: scheme, Nodes: s.Nodes, Replicas: s.Replicas, Seed: s.Seed})
+	return chord.New(chord.Config{Scheme: scheme, Nodes: s.Nodes, Replicas: s.Replicas, Seed: s.Seed})
 }

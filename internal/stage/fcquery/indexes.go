@@ -8,7 +8,7 @@ import (
 
 	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
@@ -31,8 +31,8 @@ type hit struct {
 	index int
 }
 
-func (x Indexes) networks(options Options) []*simnet.Network {
-	networks := make([]*simnet.Network, len(x))
+func (x Indexes) networks(options Options) []*chord.Network {
+	networks := make([]*chord.Network, len(x))
 	for i, index := range x {
 		networks[i] = index.Network.Crashed(options.Crash, options.Seed)
 	}
@@ -70,7 +70,7 @@ func (x Indexes) resultsMeta(o Options, settings map[string]any, sources ...tabl
 }
 
 // ask merges the networks' answers. Among equal scores, an earlier index ranks first.
-func (x Indexes) ask(networks []*simnet.Network, query freecore.Query, seed uint64, number int) (merged, error) {
+func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint64, number int) (merged, error) {
 	all := merged{complete: true}
 	for i, network := range networks {
 		if query.Like != nil {

@@ -1,4 +1,4 @@
-package simnet_test
+package chord_test
 
 import (
 	"bytes"

@@ -10,9 +10,9 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-func newRing(t *testing.T, nodes int) *Ring {
+func testRing(t *testing.T, nodes int) *Ring {
 	t.Helper()
-	r, err := New(nodes, 3, 7)
+	r, err := newRing(nodes, 3, 7)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func naiveSuccessor(r *Ring, key overlay.Key) int {
 func TestRoutesEndAtTheSuccessor(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, nodes := range []int{1, 2, 3, 10, 500} {
-		r := newRing(t, nodes)
+		r := testRing(t, nodes)
 		keys := []overlay.Key{0, math.MaxUint64}
 		for _, id := range r.ids {
 			keys = append(keys, id-1, id, id+1, overlay.Key(rng.Uint64()))
@@ -49,7 +49,7 @@ func TestRoutesEndAtTheSuccessor(t *testing.T) {
 }
 
 func TestEveryFingerOwnsItsStart(t *testing.T) {
-	r := newRing(t, 50)
+	r := testRing(t, 50)
 	for i, fingers := range r.fingers {
 		for node, finger := range fingers {
 			if want := naiveSuccessor(r, r.ids[node]+1<<i); int(finger) != want {
@@ -63,7 +63,7 @@ func TestLookupsTakeAboutHalfOfLog2Hops(t *testing.T) {
 	const lookups = 20_000
 	rng := rand.New(rand.NewPCG(2, 2))
 	for _, nodes := range []int{100, 1000, 10_000} {
-		r := newRing(t, nodes)
+		r := testRing(t, nodes)
 		var total int64
 		for range lookups {
 			key := overlay.Key(rng.Uint64())
@@ -84,7 +84,7 @@ func (m text) Encode(e *wire.Encoder) { e.String(string(m)) }
 
 func TestCostsCountEveryHopAndTheLongestChain(t *testing.T) {
 	const asker = 3
-	r := newRing(t, 200)
+	r := testRing(t, 200)
 	reply := overlay.Envelope{To: r.View(asker).Address(), Route: overlay.Reply, Message: text("yes")}
 	// The request to the asker itself, and its reply, are free.
 	requests := []overlay.Envelope{{To: reply.To, Message: text("there?")}}
@@ -114,7 +114,7 @@ func TestCostsCountEveryHopAndTheLongestChain(t *testing.T) {
 
 func TestNoArcIsFarAboveTheMean(t *testing.T) {
 	for _, nodes := range []int{3, 100, 1000, 10_000} {
-		r := newRing(t, nodes)
+		r := testRing(t, nodes)
 		for node := range nodes {
 			if arc := r.arc(node); float64(arc.Last-arc.First)/math.MaxUint64*float64(nodes) > 4 {
 				t.Fatalf("of %d nodes, one owns %x", nodes, arc)
@@ -142,7 +142,7 @@ func TestAnEnvelopeReachesTheFirstLiveOwnerOrNobody(t *testing.T) {
 		nodes := 1 + rng.IntN(60)
 		order := rng.Perm(nodes)
 		from, down := order[0], order[1:][:rng.IntN(nodes)]
-		r := newRing(t, nodes).Without(down)
+		r := testRing(t, nodes).Without(down)
 		envelope := overlay.Envelope{To: overlay.Key(rng.Uint64()), Precious: rng.IntN(2) == 0}
 		var want []int
 		for i := range map[bool]int{false: 3, true: 5}[envelope.Precious] {
@@ -157,7 +157,7 @@ func TestAnEnvelopeReachesTheFirstLiveOwnerOrNobody(t *testing.T) {
 }
 
 func TestHintsAndCopies(t *testing.T) {
-	r := newRing(t, 200)
+	r := testRing(t, 200)
 	key := r.ids[199]
 	_, lookup := receivers(t, r, 20, overlay.Envelope{To: key})
 	for hint, hops := range map[int]int64{199: 1, 50: 1 + lookup.Hops} {

@@ -1,10 +1,10 @@
-package simnet_test
+package chord_test
 
 import (
 	"math/rand/v2"
 	"testing"
 
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 )
 
@@ -13,7 +13,7 @@ func TestFastAsksFewHoldersForTheBestFew(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	documents := randomDocuments(rng, 3000)
 	for _, shape := range []freecore.Shape{freecore.DefaultShape, {BloomBits: 64, ChunkBits: 8, Hashes: 1}} {
-		network := publish(t, simnet.Config{Scheme: freecore.Fast{Shape: shape}, Nodes: 50, Replicas: 1}, documents)
+		network := publish(t, chord.Config{Scheme: freecore.Fast{Shape: shape}, Nodes: 50, Replicas: 1}, documents)
 		messages := map[int]int64{}
 		for i := range 40 {
 			query := drawQuery(rng, documents, 1, 2)

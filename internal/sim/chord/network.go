@@ -1,15 +1,9 @@
-// Package simnet runs a scheme's peers on a simulated Chord ring.
-//
-// No node is down while anything is published, so all replicas of a list are alike. The simulator
-// sends and counts the copies, but keeps each list once. A peer reads only lists under the keys
-// that were delivered to it.
-package simnet
+package chord
 
 import (
 	"math"
 
 	"gossipdex/internal/random"
-	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
 )
@@ -24,14 +18,14 @@ type Config struct {
 // Network is a ring with a peer on each node. It never changes, so goroutines may share it.
 type Network struct {
 	config Config
-	ring   *chord.Ring
+	ring   *Ring
 	views  []overlay.View
 	live   []int
 }
 
 // New makes a network in which every node is up.
 func New(config Config) (*Network, error) {
-	ring, err := chord.New(config.Nodes, config.Replicas, config.Seed)
+	ring, err := newRing(config.Nodes, config.Replicas, config.Seed)
 	if err != nil {
 		return nil, err
 	}

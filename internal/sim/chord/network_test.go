@@ -1,4 +1,4 @@
-package simnet_test
+package chord_test
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"gossipdex/internal/baseline/rivals"
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/baseline/indexing"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
@@ -20,14 +20,14 @@ type document = freecore.Publication
 
 // published is a network with what its nodes hold.
 type published struct {
-	*simnet.Network
-	store simnet.Holdings
+	*chord.Network
+	store chord.Holdings
 	lists freecore.Sorted
 }
 
-func publish(tb testing.TB, config simnet.Config, documents []document) *published {
+func publish(tb testing.TB, config chord.Config, documents []document) *published {
 	tb.Helper()
-	network, err := simnet.New(config)
+	network, err := chord.New(config)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -46,8 +46,8 @@ func (p *published) change(tb testing.TB, op freecore.Op, documents ...document)
 
 func schemes(shape freecore.Shape) []freecore.Scheme {
 	return []freecore.Scheme{
-		freecore.Fast{Shape: shape}, freecore.Paper{Shape: shape}, rivals.Proof{Shape: shape},
-		rivals.Inverted{}, rivals.Parallel{}, rivals.Reynolds{}, rivals.Hypercube{},
+		freecore.Fast{Shape: shape}, freecore.Paper{Shape: shape}, indexing.Proof{Shape: shape},
+		indexing.Inverted{}, indexing.Parallel{}, indexing.Reynolds{}, indexing.Hypercube{},
 	}
 }
 
@@ -137,7 +137,7 @@ func TestThePaperEqualsAScanInEveryShape(t *testing.T) {
 		for _, chunkBits := range []int{4, 8, 16, 32, 64} {
 			for _, nodes := range []int{1, 2, 17, 400} {
 				shape := freecore.Shape{BloomBits: bloomBits, ChunkBits: chunkBits, Hashes: 1 + rng.IntN(8)}
-				config := simnet.Config{Scheme: freecore.Paper{Shape: shape}, Nodes: nodes, Replicas: 1, Seed: rng.Uint64()}
+				config := chord.Config{Scheme: freecore.Paper{Shape: shape}, Nodes: nodes, Replicas: 1, Seed: rng.Uint64()}
 				documents := randomDocuments(rng, 50+rng.IntN(250))
 				t.Run(fmt.Sprint(shape, nodes), func(t *testing.T) {
 					network := publish(t, config, documents)
@@ -164,7 +164,7 @@ func TestEverySchemeEqualsAScanThroughChanges(t *testing.T) {
 	for _, size := range sizes {
 		shape := freecore.Shape{BloomBits: 64 << rng.IntN(3), ChunkBits: 4 << rng.IntN(5), Hashes: 1 + rng.IntN(6)}
 		for _, scheme := range schemes(shape) {
-			config := simnet.Config{Scheme: scheme, Nodes: 1 + rng.IntN(80), Replicas: 1 + rng.IntN(3), Seed: rng.Uint64()}
+			config := chord.Config{Scheme: scheme, Nodes: 1 + rng.IntN(80), Replicas: 1 + rng.IntN(3), Seed: rng.Uint64()}
 			t.Run(fmt.Sprintf("%T %d", scheme, size), func(t *testing.T) {
 				documents := randomDocuments(rng, size)
 				network := publish(t, config, documents)
@@ -208,7 +208,7 @@ func TestWithNodesDownAnAnswerIsWholeOrSaysThatItIsNot(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	documents := randomDocuments(rng, 1000)
 	for _, scheme := range schemes(freecore.DefaultShape) {
-		network := publish(t, simnet.Config{Scheme: scheme, Nodes: 60, Replicas: 2, Seed: 1}, documents)
+		network := publish(t, chord.Config{Scheme: scheme, Nodes: 60, Replicas: 2, Seed: 1}, documents)
 		seen := map[bool]int{}
 		for i := range 100 {
 			query := drawQuery(rng, documents, 1, 4)
@@ -226,8 +226,8 @@ func TestWithNodesDownAnAnswerIsWholeOrSaysThatItIsNot(t *testing.T) {
 	}
 }
 
-func fastConfig(nodes int) simnet.Config {
-	return simnet.Config{Scheme: freecore.Fast{Shape: freecore.DefaultShape}, Nodes: nodes, Replicas: 3, Seed: 1}
+func fastConfig(nodes int) chord.Config {
+	return chord.Config{Scheme: freecore.Fast{Shape: freecore.DefaultShape}, Nodes: nodes, Replicas: 3, Seed: 1}
 }
 
 func queryFor(words ...string) freecore.Query {
@@ -261,8 +261,8 @@ func TestRefusals(t *testing.T) {
 	if _, _, err := publish(t, fastConfig(3), nil).Search(nil, queryFor(" "), 1, 0); !errors.Is(err, freecore.ErrEmptyQuery) {
 		t.Errorf("an empty query gave %v", err)
 	}
-	for _, config := range []simnet.Config{fastConfig(0), {Nodes: 1}} {
-		if _, err := simnet.New(config); err == nil {
+	for _, config := range []chord.Config{fastConfig(0), {Nodes: 1}} {
+		if _, err := chord.New(config); err == nil {
 			t.Errorf("%+v was accepted", config)
 		}
 	}

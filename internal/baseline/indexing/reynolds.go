@@ -1,4 +1,4 @@
-package rivals
+package indexing
 
 import (
 	"encoding/binary"

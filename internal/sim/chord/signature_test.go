@@ -1,4 +1,4 @@
-package simnet_test
+package chord_test
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"gossipdex/internal/random"
-	"gossipdex/internal/sim/simnet"
+	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/search"
@@ -62,11 +62,11 @@ func nearestByScan(images []freecore.Publication, q freecore.Query) (matches []f
 }
 
 func TestLikeEqualsAScanOfTheProbedCells(t *testing.T) {
-	network, err := simnet.New(simnet.Config{Scheme: freecore.Fast{Shape: freecore.DefaultShape}, Nodes: 50, Replicas: 2, Seed: 1})
+	network, err := chord.New(chord.Config{Scheme: freecore.Fast{Shape: freecore.DefaultShape}, Nodes: 50, Replicas: 2, Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	images, held := smallImages(2000), new(simnet.Holdings)
+	images, held := smallImages(2000), new(chord.Holdings)
 	publish := func(some []freecore.Publication, op freecore.Op) {
 		if _, err := network.Publish(held, some, op, func(int) {}); err != nil {
 			t.Fatal(err)
