@@ -9,13 +9,9 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
-	urfave "github.com/urfave/cli/v2"
-
-	"gossipdex/pkg/kernel/isa"
 	"gossipdex/pkg/table"
 )
 
@@ -79,43 +75,41 @@ func Main(c Command) int {
 
 // Run runs a command and returns its exit status, having reported any error on one line.
 func Run(root Command, args []string, streams Streams) int {
-	name, err := root.Name, error(nil)
-	if len(args) > 0 && strings.HasPrefix(args[0], completionFlag) {
-		err = completion(root, args, streams.Out)
-	} else {
-		name, err = dispatch(root, args, streams)
-	}
+	env := newEnv(root.Name, streams)
+	err := execute(root, args, env)
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return Done
 	}
 	status, hint := Failed, ""
 	if _, ok := errors.AsType[usageError](err); ok {
-		status, hint = WrongUsage, fmt.Sprintf(" (see %s --help)", name)
+		status = WrongUsage
+		hint = fmt.Sprintf(" (see %s --help)", env.name)
 	}
-	fmt.Fprintf(streams.Err, "%s: %s%s\n", name, table.Printable(err.Error()), hint)
+	fmt.Fprintf(streams.Err, "%s: %s%s\n", env.name, table.Printable(err.Error()), hint)
 	return status
 }
 
-// dispatch runs the subcommand that args name, and returns its full name.
-func dispatch(c Command, args []string, streams Streams) (name string, err error) {
-	for name = c.Name; c.Run == nil; name += " " + c.Name {
-		shared := newEnv(name, streams).flags(ReadsVectors)
-		flags, rest := separate(args, shared)
-		i := -1
-		if len(rest) > 0 {
-			i = slices.IndexFunc(c.Subcommands, func(sub Command) bool { return sub.Name == rest[0] })
-		}
-		if i < 0 {
-			c.Run = func(*Env) error { return chooseSubcommand(c, rest) }
-			return name, runLeaf(c, name, flags, streams)
-		}
-		at := slices.Index(args, rest[0])
-		c, args = c.Subcommands[i], slices.Delete(slices.Clone(args), at, at+1)
+func execute(root Command, args []string, env *Env) error {
+	// The library follows a mistake with the whole help, which must not go down a pipe.
+	var answer strings.Builder
+	p := newParser(root, env)
+	err := p.parse(args, &answer)
+	switch {
+	case p.shell != "":
+		return env.Print(completionScript(p.shell, root.Name))
+	case p.wantsVersion:
+		return env.Print(env.name + " version " + version())
+	case err != nil:
+		return usageError{err}
+	case p.chosen == nil:
+		return env.Print(strings.TrimSuffix(answer.String(), "\n"))
+	case p.chosen.Run == nil:
+		return noSubcommand(*p.chosen, env.Args)
 	}
-	return name, runLeaf(c, name, args, streams)
+	return env.run(*p.chosen)
 }
 
-func chooseSubcommand(c Command, args []string) error {
+func noSubcommand(c Command, args []string) error {
 	names := make([]string, len(c.Subcommands))
 	for i, sub := range c.Subcommands {
 		names[i] = sub.Name
@@ -124,55 +118,6 @@ func chooseSubcommand(c Command, args []string) error {
 		return Usagef("name a subcommand: %s", strings.Join(names, ", "))
 	}
 	return Usagef("%q is none of the subcommands %s", args[0], strings.Join(names, ", "))
-}
-
-func runLeaf(c Command, name string, args []string, streams Streams) error {
-	env := newEnv(name, streams)
-	flags := slices.Concat(c.Flags, env.flags(c.Traits))
-	given, rest := separate(args, flags)
-	app := &urfave.App{
-		Name: name, Version: version(), HideHelpCommand: true, Writer: streams.Out, ErrWriter: streams.Err,
-		CustomAppHelpTemplate: "{{.Description}}", Description: help(c, name, flags),
-		OnUsageError:   func(_ *urfave.Context, err error, _ bool) error { return usageError{err} },
-		ExitErrHandler: func(*urfave.Context, error) {},
-		Action: func(context *urfave.Context) error {
-			if err := isa.Check(); err != nil {
-				return usageError{err}
-			}
-			for _, flag := range flags {
-				if flag.required && !context.IsSet(flag.name) {
-					return Usagef("%s is required", dashed(flag.name))
-				}
-			}
-			env.Args, env.IsSet = rest, context.IsSet
-			return env.run(c)
-		},
-	}
-	for _, flag := range flags {
-		app.Flags = append(app.Flags, flag.toLibrary())
-	}
-	return app.Run(append([]string{name}, given...))
-}
-
-// separate splits flags, with their values, from the other arguments, wherever they stand. The
-// library would stop at the first argument.
-func separate(args []string, known []Flag) (flags, rest []string) {
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			return flags, append(rest, args[i+1:]...)
-		case arg == "-" || !strings.HasPrefix(arg, "-"):
-			rest = append(rest, arg)
-		default:
-			flags = append(flags, arg)
-			takesValue := func(f Flag) bool { return f.isCalled(strings.TrimLeft(arg, "-")) && f.placeholder != "" }
-			if slices.ContainsFunc(known, takesValue) && i+1 < len(args) {
-				i++
-				flags = append(flags, args[i])
-			}
-		}
-	}
-	return flags, rest
 }
 
 // release is set by the linker in release archives.

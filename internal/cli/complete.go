@@ -1,65 +1,41 @@
 package cli
 
 import (
-	"fmt"
 	"io"
-	"slices"
 	"strings"
+
+	urfave "github.com/urfave/cli/v2"
 )
 
-const (
-	completionFlag = "--completion"
-	// candidatesFlag is how the scripts ask what may follow the words typed so far.
-	candidatesFlag = completionFlag + "-of"
-)
+// completionRequest follows the word under the cursor when a script asks what that may become.
+const completionRequest = "--generate-bash-completion"
 
 // completionScripts fall back to file names where there is no candidate.
 var completionScripts = map[string]string{
-	"bash": `_gossipdex_NAME() { COMPREPLY=($(NAME FLAG "${COMP_WORDS[@]:1:COMP_CWORD}")); }
-complete -o default -F _gossipdex_NAME NAME
-`,
-	"zsh": `_gossipdex_NAME() { local -a found; found=($(NAME FLAG "${(@)words[2,CURRENT]}")); compadd -a found || _files; }
-compdef _gossipdex_NAME NAME
-`,
-	"fish": `complete -c NAME -a '(NAME FLAG (commandline -opc)[2..] "$(commandline -ct)")'
-`,
+	"bash": `_gossipdex_NAME() { COMPREPLY=($(compgen -W "$(NAME "${COMP_WORDS[@]:1:COMP_CWORD}" REQUEST)" -- "${COMP_WORDS[COMP_CWORD]}")); }
+complete -o default -F _gossipdex_NAME NAME`,
+	"zsh": `_gossipdex_NAME() { local -a found; found=($(NAME "${(@)words[2,CURRENT]}" REQUEST)); compadd -a found || _files; }
+compdef _gossipdex_NAME NAME`,
+	"fish": `complete -c NAME -a '(NAME (commandline -opc)[2..] "$(commandline -ct)" REQUEST)'`,
 }
 
-func completion(root Command, args []string, out io.Writer) error {
-	if args[0] == candidatesFlag && len(args) > 1 {
-		_, err := fmt.Fprintln(out, strings.Join(candidates(root, args[1:]), "\n"))
+func completionFlag(shell *string) Flag {
+	return Choice(shell, "completion", []string{"bash", "zsh", "fish"}, "print the script that completes this command in a shell")
+}
+
+func completionScript(shell, program string) string {
+	return strings.NewReplacer("NAME", program, "REQUEST", completionRequest).Replace(completionScripts[shell])
+}
+
+// complete lists what may follow some words. The library knows subcommands and flags, but not a
+// flag's choices. It gets only the subcommands, since after a "--" it would run the command, and it
+// takes the word under the cursor from the process's own arguments.
+func (p *parser) complete(app *urfave.App, words []string) error {
+	line := p.split(words)
+	if line.unfinished != nil {
+		_, err := io.WriteString(app.Writer, strings.Join(line.unfinished.choices, "\n"))
 		return err
 	}
-	shell := strings.TrimLeft(strings.TrimPrefix(strings.Join(args, " "), completionFlag), " =")
-	script, known := completionScripts[shell]
-	if !known {
-		return Usagef("%s takes bash, zsh or fish", completionFlag)
-	}
-	_, err := strings.NewReplacer("NAME", root.Name, "FLAG", candidatesFlag).WriteString(out, script)
-	return err
-}
-
-// candidates lists the subcommands, flags or choices that start with the last of words.
-func candidates(c Command, words []string) []string {
-	before, typed := words[:len(words)-1], words[len(words)-1]
-	previous := ""
-	for _, previous = range before {
-		if i := slices.IndexFunc(c.Subcommands, func(sub Command) bool { return sub.Name == previous }); i >= 0 {
-			c = c.Subcommands[i]
-		}
-	}
-	var all []string
-	for _, sub := range c.Subcommands {
-		all = append(all, sub.Name)
-	}
-	for _, flag := range slices.Concat(c.Flags, newEnv(c.Name, Streams{}).flags(c.Traits)) {
-		if strings.HasPrefix(previous, "-") && flag.isCalled(strings.TrimLeft(previous, "-")) && flag.placeholder != "" {
-			all = slices.Clone(flag.choices)
-			break
-		}
-		if strings.HasPrefix(typed, "-") && !flag.hidden {
-			all = append(all, dashed(flag.name))
-		}
-	}
-	return slices.DeleteFunc(all, func(word string) bool { return !strings.HasPrefix(word, typed) })
+	app.EnableBashCompletion = true
+	return app.Run(append(line.path, completionRequest))
 }

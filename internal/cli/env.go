@@ -14,6 +14,7 @@ import (
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/kernel/isa"
 	"gossipdex/pkg/table"
 )
 
@@ -80,7 +81,11 @@ func (e *Env) flags(traits Traits) []Flag {
 }
 
 func (e *Env) run(c Command) (err error) {
-	if e.traits = c.Traits; e.jobs > 0 {
+	if err := isa.Check(); err != nil {
+		return usageError{err}
+	}
+	e.traits = c.Traits
+	if e.jobs > 0 {
 		runtime.GOMAXPROCS(e.jobs)
 	}
 	if e.Input.IDs != "" && e.Input.IDColumn != "" {

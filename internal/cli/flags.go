@@ -2,10 +2,13 @@ package cli
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	urfave "github.com/urfave/cli/v2"
 )
@@ -13,7 +16,8 @@ import (
 // Flag is an option that writes to a variable, whose value beforehand is the default.
 // A value out of range is wrong usage.
 type Flag struct {
-	name, alias, usage string
+	names []string
+	usage string
 	// placeholder stands for the value in help; a switch has none.
 	placeholder string
 	initial     string
@@ -31,17 +35,16 @@ func (f Flag) Required() Flag {
 
 // Alias returns the flag with a second name.
 func (f Flag) Alias(name string) Flag {
-	f.alias = name
+	f.names = []string{f.names[0], name}
 	return f
 }
 
-func (f Flag) isCalled(name string) bool { return name == f.name || name != "" && name == f.alias }
-
 func newFlag[T any](to *T, name, placeholder, usage string, parse func(string) (T, error)) Flag {
-	return Flag{name: name, placeholder: placeholder, usage: usage, initial: fmt.Sprint(*to), set: func(text string) (err error) {
+	set := func(text string) (err error) {
 		*to, err = parse(text)
 		return err
-	}}
+	}
+	return Flag{names: []string{name}, placeholder: placeholder, usage: usage, initial: fmt.Sprint(*to), set: set}
 }
 
 // Int is a whole number from low to high, in base 10.
@@ -84,7 +87,7 @@ func String[T ~string](to *T, name, placeholder, usage string) Flag {
 
 // Strings is text that may be given several times.
 func Strings(to *[]string, name, placeholder, usage string) Flag {
-	return Flag{name: name, placeholder: placeholder, usage: usage, set: func(text string) error {
+	return Flag{names: []string{name}, placeholder: placeholder, usage: usage, set: func(text string) error {
 		*to = append(*to, text)
 		return nil
 	}}
@@ -97,35 +100,84 @@ func Choice[T ~string](to *T, name string, choices []T, usage string) Flag {
 		words[i] = string(choice)
 	}
 	list := strings.Join(words, ", ")
-	flag := newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
+	f := newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
 		if !slices.Contains(words, text) {
 			return "", fmt.Errorf("want one of %s", list)
 		}
 		return T(text), nil
 	})
-	flag.choices = words
-	return flag
+	f.choices = words
+	return f
 }
 
-// flagValue adapts a Flag to the library.
+// Duration is a time such as 90s or 5m, of at least low.
+func Duration(to *time.Duration, name string, low time.Duration, usage string) Flag {
+	const high = 1000 * time.Hour
+	return newFlag(to, name, "TIME", usage, func(text string) (time.Duration, error) {
+		d, err := time.ParseDuration(text)
+		if err != nil || d < low || d > high {
+			return 0, fmt.Errorf("want a time such as 90s or 5m, from %v to 1000h", low)
+		}
+		return d, nil
+	})
+}
+
+// Size is a number of bytes, such as 800M or 1.5GiB. Units are powers of 1,024, as in sort and Slurm.
+func Size(to *int, name, usage string) Flag {
+	f := newFlag(to, name, "SIZE", usage, func(text string) (int, error) {
+		number := strings.TrimRight(text, "KMGTBkmgtbi ")
+		unit := strings.ToUpper(strings.TrimSpace(text[len(number):])) + "B"
+		power := strings.IndexByte("BKMGT", unit[0])
+		x, err := strconv.ParseFloat(number, 64)
+		x = math.Ldexp(x, 10*power)
+		if err != nil || power < 0 || !(x >= 0 && x < 1<<60) {
+			return 0, errors.New("want a size such as 800M or 2G")
+		}
+		return int(x), nil
+	})
+	f.initial = ""
+	return f
+}
+
+// libraryFlag is a Flag as the library wants it.
+type libraryFlag struct{ Flag }
+
+func (f *libraryFlag) Names() []string  { return f.names }
+func (f *libraryFlag) IsRequired() bool { return f.required }
+func (f *libraryFlag) IsVisible() bool  { return !f.hidden }
+
+// IsSet would be true for a value from the environment, which no flag reads.
+func (f *libraryFlag) IsSet() bool { return false }
+
+func (f *libraryFlag) Apply(set *flag.FlagSet) error {
+	for _, name := range f.names {
+		set.Var(&flagValue{Flag: f.Flag}, name, f.usage)
+	}
+	return nil
+}
+
+// String is the flag's line of help.
+func (f *libraryFlag) String() string {
+	line := urfave.FlagNamePrefixer(f.names, f.placeholder) + "\t" + f.usage
+	switch {
+	case f.required:
+		return line + " (required)"
+	case f.initial == "" || f.initial == "0" || f.initial == "false":
+		return line
+	}
+	return fmt.Sprintf("%s (default %s)", line, f.initial)
+}
+
+// flagValue keeps the text that it was given, which the library copies to the flag's other name.
 type flagValue struct {
 	Flag
-	// mirrored is what the library copies from one name of a flag to its other name.
-	mirrored string
+	text string
 }
 
-func (v *flagValue) String() string   { return v.mirrored }
+func (v *flagValue) String() string   { return v.text }
 func (v *flagValue) IsBoolFlag() bool { return v.placeholder == "" }
 
 func (v *flagValue) Set(text string) error {
-	v.mirrored = text
+	v.text = text
 	return v.set(text)
-}
-
-func (f Flag) toLibrary() urfave.Flag {
-	generic := &urfave.GenericFlag{Name: f.name, Value: &flagValue{Flag: f}}
-	if f.alias != "" {
-		generic.Aliases = []string{f.alias}
-	}
-	return generic
 }
