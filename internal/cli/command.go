@@ -10,7 +10,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"gossipdex/pkg/table"
 )
@@ -77,7 +76,7 @@ func Main(c Command) int {
 func Run(root Command, args []string, streams Streams) int {
 	env := newEnv(root.Name, streams)
 	err := execute(root, args, env)
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+	if err == nil || errors.Is(err, errStdoutClosed) {
 		return Done
 	}
 	status, hint := Failed, ""

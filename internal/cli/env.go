@@ -2,15 +2,9 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/term"
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/ingest"
@@ -80,7 +74,7 @@ func (e *Env) flags(traits Traits) []Flag {
 		Bool(&e.quiet, "quiet", "print no progress or notes").Alias("q"))
 }
 
-func (e *Env) run(c Command) (err error) {
+func (e *Env) run(c Command) error {
 	if err := isa.Check(); err != nil {
 		return usageError{err}
 	}
@@ -97,42 +91,12 @@ func (e *Env) run(c Command) (err error) {
 	if e.OutputPath == "-" {
 		e.OutputPath = ""
 	}
-	if e.OutputPath == "" || c.Traits&OwnsOutput != 0 {
+	if c.Traits&OwnsOutput != 0 {
 		return c.Run(e)
 	}
-	if extension := strings.ToLower(filepath.Ext(e.OutputPath)); e.format == "" && slices.Contains([]string{".tsv", ".npy", ".fvecs", ".bvecs", ".ivecs", ".gz", ".zst", ".xlsx"}, extension) {
-		return Usagef("%s: cannot write %s files; the formats are %v", e.OutputPath, extension, table.Formats)
-	}
-	// Created first, so that a path that cannot be written fails before the work.
-	if e.output, err = files.Create(e.OutputPath); err != nil {
+	if err := e.checkExtension(); err != nil {
 		return err
 	}
-	defer e.output.Discard()
-	if err := c.Run(e); err != nil {
-		return err
-	}
-	return e.output.Commit()
-}
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// Notef tells the user something on standard error, unless -q was given.
-func (e *Env) Notef(format string, args ...any) {
-	if !e.quiet {
-		e.say(format, args...)
-	}
-}
-
-// Warnf warns on standard error, even with -q.
-func (e *Env) Warnf(format string, args ...any) { e.say("warning: "+format, args...) }
-
-func (e *Env) say(format string, args ...any) {
-	clearLine := ""
-	if isTerminal(e.streams.Err) {
-		clearLine = "\r\x1b[K" // a progress bar may be there
-	}
-	fmt.Fprintf(e.streams.Err, "%s%s: %s\n", clearLine, e.name, table.Printable(fmt.Sprintf(format, args...)))
+	// The file is created first, so that a path that cannot be written fails before the work.
+	return e.withOutput(func() error { return c.Run(e) })
 }

@@ -26,11 +26,14 @@ func (e *Env) Claim(paths ...string) error {
 			if e.stdinUsed {
 				return Usagef("standard input can be read only once")
 			}
-			if e.stdinUsed, path = true, os.Stdin.Name(); isTerminal(e.streams.In) {
+			if isTerminal(e.streams.In) {
 				return Usagef("name a file to read, or pipe one in")
 			}
+			e.stdinUsed = true
+			path = os.Stdin.Name()
 		}
-		if e.inputs = append(e.inputs, path); isSameFile(path, e.OutputPath) {
+		e.inputs = append(e.inputs, path)
+		if isSameFile(path, e.OutputPath) {
 			return Usagef("%s: the output would replace an input", e.OutputPath)
 		}
 	}
@@ -75,9 +78,11 @@ func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.
 	if isPlain {
 		return table.Table{Name: name}, in, nil
 	}
-	if t, err = ingest.Read(name, in, options); err == nil {
-		t, err = ingest.NameRows(t, e.streams.In, options)
+	t, err = ingest.Read(name, in, options)
+	if err != nil {
+		return table.Table{}, nil, err
 	}
+	t, err = ingest.NameRows(t, e.streams.In, options)
 	return t, nil, err
 }
 
@@ -86,7 +91,8 @@ func (e *Env) FindVectors(t table.Table) (*ingest.VectorLayout, error) {
 	layout, err := ingest.FindVectors(t, e.Input)
 	if err == nil && layout.IsWide && e.Input.Columns == nil {
 		note := "the coordinates are " + table.Abridge(layout.Columns)
-		if others := t.Schema.Without(layout.Columns...).Without(t.Meta.IDColumn, table.Node).Names(); len(others) > 0 {
+		others := t.Schema.Without(layout.Columns...).Without(t.Meta.IDColumn, table.Node).Names()
+		if len(others) > 0 {
 			note = "leaving aside " + table.Abridge(others) + ", " + note
 		}
 		e.Notef("%s: %s", t.Name, note)

@@ -86,7 +86,8 @@ func (e *Env) megabytesRead() (done, total int) {
 		if of == 0 {
 			return 0, 0
 		}
-		read, size = read+more, size+of
+		read += more
+		size += of
 	}
 	return int(read / 1e6), int(size / 1e6)
 }
@@ -99,10 +100,12 @@ func (e *Env) WriteCounting(t table.Table, unit string, total int) error {
 	if byBytes {
 		unit, total = "MB", megabytes
 	}
-	progress, done := e.Progress(unit, total), 0
+	progress := e.Progress(unit, total)
 	defer progress.Close()
+	done := 0
 	counted, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		if done += b.Rows(); byBytes {
+		done += b.Rows()
+		if byBytes {
 			done, _ = e.megabytesRead()
 		}
 		progress.Set(done)

@@ -32,10 +32,10 @@ func readSeekable(name string, in io.Reader, accept func(table.Table) error) (ta
 		}
 	}
 	t, err := ingest.Read(name, in, ingest.Options{})
-	if err == nil {
-		err = accept(t)
-	}
 	if err != nil {
+		return table.Seekable{}, err
+	}
+	if err := accept(t); err != nil {
 		return table.Seekable{}, err
 	}
 	return t.ReadSeekable()
@@ -43,13 +43,10 @@ func readSeekable(name string, in io.Reader, accept func(table.Table) error) (ta
 
 // WriteSeekable is Write for a table that OpenSeekable will read.
 func (e *Env) WriteSeekable(t table.Table) error {
-	switch {
-	case e.OutputFormat() != table.Arrow:
+	if e.OutputFormat() != table.Arrow {
 		return e.Write(t)
-	case e.output != nil:
-		return table.WriteSeekable(e.output, t)
 	}
-	return table.WriteSeekable(e.streams.Out, t)
+	return table.WriteSeekable(e.result(), t)
 }
 
 // Revise writes what revise makes of a seekable table. -o may name that table's own file, which

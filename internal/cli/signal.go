@@ -16,7 +16,7 @@ func cleanUpOnSignal() {
 			signal.Notify(caught, s)
 		}
 	}
-	// A closed pipe then comes as an error, which Run takes for a quiet end.
+	// A closed pipe then comes as an error, so that standard output's can be told from the others.
 	signal.Ignore(syscall.SIGPIPE)
 	go func() {
 		s := <-caught
