@@ -17,7 +17,7 @@ type network struct {
 	keyPath, listen string
 	join            []string
 	nodes           int
-	patience        time.Duration
+	timeout         time.Duration
 }
 
 func (n *network) memberFlags() []cli.Flag {
@@ -29,11 +29,11 @@ func (n *network) memberFlags() []cli.Flag {
 }
 
 func (n *network) clientFlags() []cli.Flag {
-	n.patience = index.DefaultPatience
+	n.timeout = index.DefaultTimeout
 	return []cli.Flag{
 		n.keyFlag(), n.joinFlag().Required(),
 		cli.Int(&n.nodes, "nodes", 0, p2p.MaxPeers, "about how many servers there are; fewer in reach is a warning"),
-		cli.Duration(&n.patience, "timeout", time.Second, "how long to wait for servers that are not ready"),
+		cli.Duration(&n.timeout, "timeout", time.Second, "how long to wait for servers that are not ready"),
 	}
 }
 
@@ -71,7 +71,7 @@ func (n *network) config(env *cli.Env) (c p2p.Config, err error) {
 }
 
 func (n *network) dial(env *cli.Env, config p2p.Config) (*index.Client, error) {
-	client, err := index.Dial(context.Background(), config, n.patience)
+	client, err := index.Dial(context.Background(), config, n.timeout)
 	if err == nil && client.Servers() < n.nodes {
 		env.Warnf("only %d of %d servers are in reach", client.Servers(), n.nodes)
 	}

@@ -73,25 +73,27 @@ func advertised(addresses []ma.Multiaddr) []ma.Multiaddr {
 	return addresses
 }
 
-// fence limits what a peer dials, whatever other peers tell it: only TCP at an IP address, and only
+// dialGate limits what a peer dials, whatever other peers tell it: only TCP at an IP address, and only
 // loopback if that is where it listens.
-type fence struct{ loopbackOnly bool }
+type dialGate struct{ loopbackOnly bool }
 
-func (f fence) InterceptAddrDial(_ peer.ID, address ma.Multiaddr) bool {
+func (f dialGate) InterceptAddrDial(_ peer.ID, address ma.Multiaddr) bool {
 	return isPlainTCP(address) && (!f.loopbackOnly || manet.IsIPLoopback(address))
 }
 
-func (fence) InterceptPeerDial(peer.ID) bool                                           { return true }
-func (fence) InterceptAccept(network.ConnMultiaddrs) bool                              { return true }
-func (fence) InterceptSecured(network.Direction, peer.ID, network.ConnMultiaddrs) bool { return true }
-func (fence) InterceptUpgraded(network.Conn) (bool, control.DisconnectReason)          { return true, 0 }
+func (dialGate) InterceptPeerDial(peer.ID) bool              { return true }
+func (dialGate) InterceptAccept(network.ConnMultiaddrs) bool { return true }
+func (dialGate) InterceptSecured(network.Direction, peer.ID, network.ConnMultiaddrs) bool {
+	return true
+}
+func (dialGate) InterceptUpgraded(network.Conn) (bool, control.DisconnectReason) { return true, 0 }
 
 var errNoNames = errors.New("names from other peers are not looked up")
 
-func (fence) ResolveDNSAddr(context.Context, peer.ID, ma.Multiaddr, int, int) ([]ma.Multiaddr, error) {
+func (dialGate) ResolveDNSAddr(context.Context, peer.ID, ma.Multiaddr, int, int) ([]ma.Multiaddr, error) {
 	return nil, errNoNames
 }
 
-func (fence) ResolveDNSComponent(context.Context, ma.Multiaddr, int) ([]ma.Multiaddr, error) {
+func (dialGate) ResolveDNSComponent(context.Context, ma.Multiaddr, int) ([]ma.Multiaddr, error) {
 	return nil, errNoNames
 }

@@ -22,14 +22,14 @@ import (
 const (
 	pollInterval = 100 * time.Millisecond
 	// The pause between lookups grows from the first value to the second, and starts over with each new contact.
-	firstLookupPause, lastLookupPause = 500 * time.Millisecond, time.Minute
-	lookupTimeout                     = 15 * time.Second
+	minLookupPause, maxLookupPause = 500 * time.Millisecond, time.Minute
+	lookupTimeout                  = 15 * time.Second
 )
 
-// errStranger is the only sign of a wrong key: libp2p's handshake then reads noise.
-var errStranger = errors.New("it holds another key, or is no peer")
+// errHandshake is the only sign of a wrong key: libp2p's handshake then reads noise.
+var errHandshake = errors.New("it holds another key, or is no peer")
 
-func (h *Host) keepInTouch() {
+func (h *Host) keepConnected() {
 	contacts := make(chan struct{}, 1)
 	if h.listen != nil {
 		go h.keepLookingUp(contacts)
@@ -61,14 +61,14 @@ func (h *Host) keepInTouch() {
 }
 
 func (h *Host) keepLookingUp(contacts <-chan struct{}) {
-	for pause := firstLookupPause; ; {
+	for pause := minLookupPause; ; {
 		select {
 		case <-h.ctx.Done():
 			return
 		case <-contacts:
-			pause = firstLookupPause
+			pause = minLookupPause
 		case <-time.After(pause):
-			pause = min(4*pause, lastLookupPause)
+			pause = min(4*pause, maxLookupPause)
 		}
 		h.lookUp(h.ctx)
 	}
@@ -109,9 +109,9 @@ func (h *Host) dial(address string) (ID, error) {
 		defer cancel()
 		return h.host.Connect(ctx, peer.AddrInfo{ID: id, Addrs: []ma.Multiaddr{target}})
 	}
-	decoy := ID(rand.Text())
-	defer h.host.Peerstore().ClearAddrs(decoy)
-	err = connect(decoy)
+	placeholder := ID(rand.Text())
+	defer h.host.Peerstore().ClearAddrs(placeholder)
+	err = connect(placeholder)
 	if mismatch, found := errors.AsType[sec.ErrPeerIDMismatch](err); found {
 		if mismatch.Actual == h.ID() {
 			return h.ID(), nil
@@ -127,20 +127,20 @@ func (h *Host) dial(address string) (ID, error) {
 		}
 		return "", errors.New("it is out of this peer's reach")
 	}
-	return "", errStranger
+	return "", errHandshake
 }
 
 // Shunned is an error if the peer has met no member, and all that it is to join keep failing the handshake.
 func (h *Host) Shunned() error {
-	if h.book.isShunned() {
+	if h.book.isRejected() {
 		return fmt.Errorf("cannot join %w", h.book.failure())
 	}
 	return nil
 }
 
 // Enter waits until a client is connected to the members that offer a service.
-func (h *Host) Enter(ctx context.Context, service Protocol, patience time.Duration) error {
-	for deadline := time.Now().Add(patience); ; {
+func (h *Host) Enter(ctx context.Context, service Protocol, timeout time.Duration) error {
+	for deadline := time.Now().Add(timeout); ; {
 		if len(h.connected()) > 0 {
 			if h.lookUp(ctx); len(h.Peers(service)) > 0 {
 				go h.keepLookingUp(nil)

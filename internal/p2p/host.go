@@ -68,15 +68,15 @@ type Host struct {
 	table *dht.IpfsDHT
 	// listen is nil for a client.
 	listen ma.Multiaddr
-	book   *book
+	book   *addressBook
 	ctx    context.Context
 	stop   context.CancelFunc
 }
 
 // New makes a peer that is not yet in the network. Give it its handlers, and then Start it.
 func New(c Config) (_ *Host, err error) {
-	h := &Host{Config: c, book: newBook(c.Join, c.Known)}
-	limits, err := h.place()
+	h := &Host{Config: c, book: newAddressBook(c.Join, c.Known)}
+	limits, err := h.resolveListen()
 	if err != nil {
 		return nil, err
 	}
@@ -120,19 +120,19 @@ func identityOf(seed []byte) (crypto.PrivKey, error) {
 	return identity, err
 }
 
-// place works out where the peer listens, and so what it may dial.
-func (h *Host) place() (fence, error) {
+// resolveListen works out where the peer listens, and so what it may dial.
+func (h *Host) resolveListen() (dialGate, error) {
 	if h.Listen == "" {
-		return fence{}, nil
+		return dialGate{}, nil
 	}
 	own, err := resolve(context.Background(), h.Listen)
 	if err != nil {
-		return fence{}, fmt.Errorf("cannot listen on %s: %w", h.Listen, err)
+		return dialGate{}, fmt.Errorf("cannot listen on %s: %w", h.Listen, err)
 	}
-	limits := fence{loopbackOnly: own.Addr().IsLoopback()}
+	limits := dialGate{loopbackOnly: own.Addr().IsLoopback()}
 	for _, address := range h.Join {
 		if other, err := resolve(context.Background(), address); err == nil && limits.loopbackOnly && !other.Addr().IsLoopback() {
-			return fence{}, fmt.Errorf("%s could not reach a peer on loopback: give --listen an address of this machine", address)
+			return dialGate{}, fmt.Errorf("%s could not reach a peer on loopback: give --listen an address of this machine", address)
 		}
 	}
 	h.listen, err = toMultiaddr(own)
@@ -147,7 +147,7 @@ func (h *Host) Start() error {
 		}
 		h.Log.Info("listening", "address", h.Address(), "peer", Short(h.ID()))
 	}
-	go h.keepInTouch()
+	go h.keepConnected()
 	return nil
 }
 

@@ -52,7 +52,7 @@ func TestTheFenceAllowsOnlyPlainAddresses(t *testing.T) {
 		"/dns4/peer.invalid/tcp/1": {}, "/ip4/127.0.0.1/udp/1/quic-v1": {}, "/ip4/127.0.0.1/tcp/1/p2p-circuit": {},
 	} {
 		parsed := ma.StringCast(address)
-		if got := [2]bool{fence{true}.InterceptAddrDial("", parsed), fence{false}.InterceptAddrDial("", parsed)}; got != want {
+		if got := [2]bool{dialGate{true}.InterceptAddrDial("", parsed), dialGate{false}.InterceptAddrDial("", parsed)}; got != want {
 			t.Errorf("%s: got %v, want %v", address, got, want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestTheFenceAllowsOnlyPlainAddresses(t *testing.T) {
 }
 
 func TestFramesArriveWholeOrNotAtAll(t *testing.T) {
-	const service, limit = "/test", 3*pieceBytes + 1
+	const service, limit = "/test", 3*chunkBytes + 1
 	type arrival struct {
 		frame []byte
 		err   error

@@ -19,9 +19,9 @@ type Stream struct {
 }
 
 const (
-	// stallTimeout is how long a piece of a frame may take, once the frame has begun.
+	// stallTimeout is how long a chunk of a frame may take, once the frame has begun.
 	stallTimeout = 30 * time.Second
-	pieceBytes   = 256 << 10
+	chunkBytes   = 256 << 10
 )
 
 func newStream(raw network.Stream) *Stream { return &Stream{raw, bufio.NewReaderSize(raw, 512)} }
@@ -62,17 +62,17 @@ func (s *Stream) Abort() { _ = s.raw.Reset() }
 
 // Write sends a frame.
 func (s *Stream) Write(frame []byte) error {
-	first := min(len(frame), pieceBytes)
-	piece, rest := append(binary.AppendUvarint(make([]byte, 0, first+binary.MaxVarintLen32), uint64(len(frame))), frame[:first]...), frame[first:]
-	for len(piece) > 0 {
+	first := min(len(frame), chunkBytes)
+	chunk, rest := append(binary.AppendUvarint(make([]byte, 0, first+binary.MaxVarintLen32), uint64(len(frame))), frame[:first]...), frame[first:]
+	for len(chunk) > 0 {
 		if err := s.raw.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return err
 		}
-		if _, err := s.raw.Write(piece); err != nil {
+		if _, err := s.raw.Write(chunk); err != nil {
 			return err
 		}
-		next := min(len(rest), pieceBytes)
-		piece, rest = rest[:next], rest[next:]
+		next := min(len(rest), chunkBytes)
+		chunk, rest = rest[:next], rest[next:]
 	}
 	return nil
 }
@@ -81,8 +81,8 @@ func (s *Stream) Write(frame []byte) error {
 type BadFrame struct{ error }
 
 // Read waits for a frame of up to limit bytes to begin. Memory is taken only as its bytes arrive.
-func (s *Stream) Read(limit int, patience time.Duration) ([]byte, error) {
-	if err := s.raw.SetReadDeadline(time.Now().Add(patience)); err != nil {
+func (s *Stream) Read(limit int, timeout time.Duration) ([]byte, error) {
+	if err := s.raw.SetReadDeadline(time.Now().Add(timeout)); err != nil {
 		return nil, err
 	}
 	size, err := binary.ReadUvarint(s.reader)
@@ -97,8 +97,8 @@ func (s *Stream) Read(limit int, patience time.Duration) ([]byte, error) {
 		if err := s.raw.SetReadDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return nil, err
 		}
-		start, piece := len(frame), min(int(size)-len(frame), pieceBytes)
-		frame = slices.Grow(frame, piece)[:start+piece]
+		start, chunk := len(frame), min(int(size)-len(frame), chunkBytes)
+		frame = slices.Grow(frame, chunk)[:start+chunk]
 		if _, err := io.ReadFull(s.reader, frame[start:]); err != nil {
 			return nil, BadFrame{fmt.Errorf("a message of %d bytes is cut short: %w", size, err)}
 		}

@@ -43,24 +43,24 @@ func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
 	switch tag := d.Uint(); tag {
 	case tagEdit: // the only edit that travels alone
 		d.Require(d.Uint() == uint64(PageOwners)*uint64(ops)+uint64(Add), "the edit is not a page's address")
-		edit := &Edit{Slot: Slot{Kind: PageOwners, Key: env.To}, Stamp: Stamp(d.Uint()), Payload: d.Bytes()}
+		edit := &Edit{ListID: ListID{Kind: PageOwners, Key: env.To}, Stamp: Stamp(d.Uint()), Payload: d.Bytes()}
 		s.requireRecord(d, edit.Kind, edit.Payload)
 		env.Message = edit
-	case tagLodge:
-		m := &lodge{op: Op(d.Int(int(Remove))), publication: Publication{Stamp: Stamp(d.Uint()), ID: string(d.Bytes()), Keywords: DecodeKeywords(d)}, scheme: s}
+	case tagStoreRequest:
+		m := &storeRequest{op: Op(d.Int(int(Remove))), publication: Publication{Stamp: Stamp(d.Uint()), ID: string(d.Bytes()), Keywords: DecodeKeywords(d)}, scheme: s}
 		m.filter = s.Shape.Filter(m.publication.Keywords)
 		d.Require(m.filter.Key() == env.To, "the publication is under another's key")
 		env.Message = m
 	case tagFragment, tagSignature:
 		env.Message = new(s.decodeFragment(d, tag))
-	case tagSpill:
-		env.Message = &spill{head: DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
+	case tagOverflowWrite:
+		env.Message = &overflowWrite{head: DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
 	case tagCheck:
-		env.Message = &Check{DecodeKey(d), Criteria{DecodeKeywords(d), decodeTerms(d)}}
+		env.Message = &Check{DecodeKey(d), Criteria{DecodeKeywords(d), decodeConditions(d)}}
 	case tagPageRequest:
 		env.Message = &pageRequest{DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}
-	case tagShelfRequest:
-		env.Message = decodeShelfRequest(d)
+	case tagScoreRequest:
+		env.Message = decodeScoreRequest(d)
 	default:
 		d.Require(false, "the message is of no known type")
 	}
@@ -81,16 +81,16 @@ func (s Fast) decodeFragment(d *wire.Decoder, tag uint64) fragment {
 	return m
 }
 
-func decodeTerms(d *wire.Decoder) Terms {
-	t := Terms{Exact: d.Bool()}
+func decodeConditions(d *wire.Decoder) Conditions {
+	t := Conditions{Exact: d.Bool()}
 	if d.Bool() {
 		t.MinScore = d.Float64(0, 1)
 	}
 	return t
 }
 
-func decodeShelfRequest(d *wire.Decoder) *shelfRequest {
-	m := &shelfRequest{coordinator: DecodeKey(d), vector: decodeVector(d), metric: search.Metrics[d.Int(len(search.Metrics)-1)], top: d.Int(math.MaxInt)}
+func decodeScoreRequest(d *wire.Decoder) *scoreRequest {
+	m := &scoreRequest{coordinator: DecodeKey(d), vector: decodeVector(d), metric: search.Metrics[d.Int(len(search.Metrics)-1)], top: d.Int(math.MaxInt)}
 	if d.Bool() {
 		m.minScore = new(d.Float64(math.Inf(-1), math.MaxFloat64))
 	}
@@ -120,7 +120,7 @@ func DecodeReply(d *wire.Decoder, request wire.Message) wire.Message {
 	switch request.(type) {
 	case *pageRequest:
 		return decodePage(d)
-	case *shelfRequest:
+	case *scoreRequest:
 		d.Require(d.Uint() == tagScoredPage, "the reply is not a scored page")
 		return &scoredPage{decodePage(d), decodeScores(d)}
 	default:

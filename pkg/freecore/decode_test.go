@@ -17,7 +17,7 @@ import (
 type lonePeer struct {
 	testing.TB
 	scheme Fast
-	store  Memory
+	store  MemoryStore
 	sent   [][]byte
 }
 
@@ -58,7 +58,7 @@ func (p *lonePeer) apply(envelopes []overlay.Envelope) {
 
 func (p *lonePeer) ask(q Query) (ids []string) {
 	s, waiting, err := NewSearch(p.scheme, q, p.Address())
-	for lists := p.store.Sorted(); len(waiting) > 0 && err == nil; waiting = waiting[1:] {
+	for lists := p.store.Snapshot(); len(waiting) > 0 && err == nil; waiting = waiting[1:] {
 		var out []overlay.Envelope
 		if out, err = Serve(p.receive(waiting[0]), p, lists); err == nil {
 			reply := p.carry(out[0].Message, func(d *wire.Decoder) wire.Message { return DecodeReply(d, waiting[0].Message) })
@@ -90,7 +90,7 @@ func exercised(t testing.TB) *lonePeer {
 	p.apply(Publish(p.scheme, signed(0), Add))
 	p.apply(Publish(p.scheme, signed(0), Remove))
 	for _, q := range []Query{
-		{Criteria: Criteria{Keywords: keywords.Set{"a"}, Terms: Terms{MinScore: 0.5}}},
+		{Criteria: Criteria{Keywords: keywords.Set{"a"}, Conditions: Conditions{MinScore: 0.5}}},
 		{Like: &Like{Signature: *signed(0).Signature, Metric: search.L2, Probes: 2, MinScore: new(-1e9)}},
 	} {
 		if got := p.ask(q); !slices.Equal(got, want[1:]) {
@@ -112,7 +112,7 @@ func FuzzEnvelopes(f *testing.F) {
 			f.Add(data)
 		}
 	}
-	lists := p.store.Sorted()
+	lists := p.store.Snapshot()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		d := wire.NewDecoder(data)
 		e := p.scheme.DecodeEnvelope(d)

@@ -18,7 +18,7 @@ const (
 
 // Edit is the change of one record in one list.
 type Edit struct {
-	Slot
+	ListID
 	Op      Op
 	Stamp   Stamp
 	Payload []byte

@@ -23,11 +23,11 @@ func (s Fast) listOf(word string) overlay.Key {
 // Publish sends the publication to its holder, which indexes it.
 func (s Fast) Publish(publication Publication, op Op) []overlay.Envelope {
 	filter := s.Shape.Filter(publication.Keywords)
-	return []overlay.Envelope{{To: filter.Key(), Precious: Publications.Precious(), Message: &lodge{publication, op, s, filter}}}
+	return []overlay.Envelope{{To: filter.Key(), Precious: Publications.Precious(), Message: &storeRequest{publication, op, s, filter}}}
 }
 
-// lodge asks a holder to add or remove a publication and its fragments.
-type lodge struct {
+// storeRequest asks a holder to add or remove a publication and its fragments.
+type storeRequest struct {
 	publication Publication
 	op          Op
 	// These follow from the network's shape, so they are not sent.
@@ -35,14 +35,14 @@ type lodge struct {
 	filter Filter
 }
 
-func (m *lodge) Encode(e *wire.Encoder) {
-	e.Uint(tagLodge)
+func (m *storeRequest) Encode(e *wire.Encoder) {
+	e.Uint(tagStoreRequest)
 	e.Uint(uint64(m.op))
 	e.Uint(uint64(m.publication.Stamp))
 	m.publication.Encode(e)
 }
 
-func (m *lodge) apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
+func (m *storeRequest) apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
 	lists := make([]overlay.Key, len(m.publication.Keywords))
 	for i, word := range m.publication.Keywords {
 		lists[i] = m.scheme.listOf(word)

@@ -6,23 +6,23 @@ import (
 	"gossipdex/pkg/freecore/overlay"
 )
 
-// holders decides which candidates of a search by Fast are checked. A filter's bits show how few
+// holderSelector decides which candidates of a search by Fast are checked. A filter's bits show how few
 // keywords it can have, and so how well it can score. A search for the best few therefore asks the
 // sparsest filters at once, and of the others only those that could still rank after that.
-type holders struct {
-	check  *Check
-	hashes int
-	wanted int                  // how many of the best matches must be found; 0 is all
-	asked  map[overlay.Key]bool // the keys of the filters whose holders were asked
-	seen   [maxBits + 1]int     // how many candidates had each number of bits
-	putOff []candidate
+type holderSelector struct {
+	check    *Check
+	hashes   int
+	wanted   int                  // how many of the best matches must be found; 0 is all
+	asked    map[overlay.Key]bool // the keys of the filters whose holders were asked
+	seen     [maxBits + 1]int     // how many candidates had each number of bits
+	deferred []candidate
 }
 
 // maxBits is where a candidate's count of bits stops, to fit a byte. Too low a count is safe.
 const maxBits = 255
 
 // ask gives the requests for those of a page's candidates that are likely to be needed.
-func (h *holders) ask(candidates []candidate) (out []overlay.Envelope) {
+func (h *holderSelector) ask(candidates []candidate) (out []overlay.Envelope) {
 	for _, c := range candidates {
 		h.seen[c.bits]++
 	}
@@ -34,18 +34,18 @@ func (h *holders) ask(candidates []candidate) (out []overlay.Envelope) {
 		if h.fewestKeywords(c.bits) <= limit {
 			out = h.request(c, out)
 		} else if !h.asked[c.key] {
-			h.putOff = append(h.putOff, c)
+			h.deferred = append(h.deferred, c)
 		}
 	}
 	return out
 }
 
-func (h *holders) fewestKeywords(bits uint8) int {
+func (h *holderSelector) fewestKeywords(bits uint8) int {
 	return max((int(bits)+h.hashes-1)/h.hashes, len(h.check.Keywords))
 }
 
 // mostKeywords admits enough candidates that a second round of requests, two more hops, is rare.
-func (h *holders) mostKeywords() int {
+func (h *holderSelector) mostKeywords() int {
 	const margin, fewCandidates = 4, 64
 	bits, count := 0, h.seen[0]
 	for bits < maxBits && (h.wanted == 0 || count < max(margin*h.wanted, fewCandidates)) {
@@ -55,11 +55,11 @@ func (h *holders) mostKeywords() int {
 	return h.fewestKeywords(uint8(bits))
 }
 
-// askRest gives the requests for the candidates that were put off, and could reach a score.
-func (h *holders) askRest(floor float64) (out []overlay.Envelope) {
-	h.putOff = slices.DeleteFunc(h.putOff, func(c candidate) bool {
+// askDeferred gives the requests for the candidates that were deferred, and could reach a score.
+func (h *holderSelector) askDeferred(cutoff float64) (out []overlay.Envelope) {
+	h.deferred = slices.DeleteFunc(h.deferred, func(c candidate) bool {
 		best, passes := h.check.Score(len(h.check.Keywords), h.fewestKeywords(c.bits))
-		if passes && best >= floor {
+		if passes && best >= cutoff {
 			out = h.request(c, out)
 		}
 		return h.asked[c.key]
@@ -67,7 +67,7 @@ func (h *holders) askRest(floor float64) (out []overlay.Envelope) {
 	return out
 }
 
-func (h *holders) request(c candidate, out []overlay.Envelope) []overlay.Envelope {
+func (h *holderSelector) request(c candidate, out []overlay.Envelope) []overlay.Envelope {
 	if h.asked[c.key] {
 		return out
 	}

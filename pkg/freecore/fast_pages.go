@@ -31,10 +31,10 @@ func (o overflow) Encode(e *wire.Encoder) {
 	e.Uint(o.generations)
 }
 
-func readOverflow(read func(Slot) (Records, error), head overlay.Key) (o overflow, err error) {
-	slot := Slot{Kind: Overflows, Key: head}
-	records, err := read(slot)
-	for _, payload := range (List{slot, records}).All() {
+func readOverflow(read func(ListID) (Records, error), head overlay.Key) (o overflow, err error) {
+	listID := ListID{Kind: Overflows, Key: head}
+	records, err := read(listID)
+	for _, payload := range (List{listID, records}).All() {
 		fields := Fields{Rest: payload}
 		if o = (overflow{fields.Uint(), fields.Uint()}); fields.Err != nil || o.generations > maxGenerations {
 			return overflow{}, ErrMalformed
@@ -55,7 +55,7 @@ type fragment struct {
 	op      Op
 	stamp   Stamp
 	payload []byte // the filter, and its holder's address
-	// isSignature says that the list is a shelf, and the payload a shelved publication.
+	// isSignature says that the list is one of signatures, and the payload a signatureRecord.
 	isSignature bool
 }
 
@@ -84,20 +84,20 @@ func (m *fragment) toEach(heads []overlay.Key, out []overlay.Envelope) []overlay
 	return out
 }
 
-func (m *fragment) slot(page overlay.Key) Slot {
+func (m *fragment) listID(page overlay.Key) ListID {
 	if m.isSignature {
-		return Slot{Kind: Signatures, Key: page}
+		return ListID{Kind: Signatures, Key: page}
 	}
-	return Slot{Kind: Fragments, Key: page}
+	return ListID{Kind: Fragments, Key: page}
 }
 
 func (m *fragment) on(page overlay.Key) *Edit {
-	return &Edit{Slot: m.slot(page), Op: m.op, Stamp: m.stamp, Payload: m.payload}
+	return &Edit{ListID: m.listID(page), Op: m.op, Stamp: m.stamp, Payload: m.payload}
 }
 
 func (m *fragment) toGeneration(head overlay.Key, generation uint64) overlay.Envelope {
 	page := 1<<generation | m.hash()>>(64-generation)
-	return overlay.Envelope{To: pageKey(head, page), Message: &spill{*m, head, page}}
+	return overlay.Envelope{To: pageKey(head, page), Message: &overflowWrite{*m, head, page}}
 }
 
 func (m *fragment) toAllGenerations(head overlay.Key, further overflow) (out []overlay.Envelope) {
@@ -108,7 +108,7 @@ func (m *fragment) toAllGenerations(head overlay.Key, further overflow) (out []o
 }
 
 func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
-	onHead, err := m.belongsOn(m.slot(head), store)
+	onHead, err := m.belongsOn(m.listID(head), store)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overl
 	if updated == further {
 		return out, nil
 	}
-	note := Edit{Slot: Slot{Kind: Overflows, Key: head}, Op: Reset, Payload: wire.Marshal(updated)}
+	note := Edit{ListID: ListID{Kind: Overflows, Key: head}, Op: Reset, Payload: wire.Marshal(updated)}
 	return note.write(store, out)
 }
 
@@ -158,7 +158,7 @@ func (m *fragment) hash() uint64 {
 }
 
 // belongsOn reports whether the head page has room for a new fragment, or holds one to be removed.
-func (m *fragment) belongsOn(head Slot, store Store) (bool, error) {
+func (m *fragment) belongsOn(head ListID, store Store) (bool, error) {
 	if m.op == Add {
 		count, err := store.Count(head)
 		return count < pageSize, err
@@ -172,30 +172,30 @@ func (m *fragment) belongsOn(head Slot, store Store) (bool, error) {
 	return false, err
 }
 
-// spill passes a fragment on from the head of its list to a further page.
-type spill struct {
+// overflowWrite passes a fragment on from the head of its list to a further page.
+type overflowWrite struct {
 	fragment fragment
 	head     overlay.Key
 	page     uint64
 }
 
-func (m *spill) Encode(e *wire.Encoder) {
-	e.Uint(tagSpill)
+func (m *overflowWrite) Encode(e *wire.Encoder) {
+	e.Uint(tagOverflowWrite)
 	m.head.Encode(e)
 	e.Uint(m.page)
 	m.fragment.Encode(e)
 }
 
 // apply has the owner of a new page tell the head its address, which spares each search a lookup.
-func (m *spill) apply(key overlay.Key, view overlay.View, store Store) (out []overlay.Envelope, err error) {
+func (m *overflowWrite) apply(key overlay.Key, view overlay.View, store Store) (out []overlay.Envelope, err error) {
 	edit := m.fragment.on(key)
 	if edit.Op == Add {
-		count, err := store.Count(edit.Slot)
+		count, err := store.Count(edit.ListID)
 		if err != nil {
 			return nil, err
 		}
 		if count == 0 {
-			note := Edit{Slot: Slot{Kind: PageOwners, Key: m.head}, Stamp: Stamp(m.page), Payload: wire.Marshal(view.Address())}
+			note := Edit{ListID: ListID{Kind: PageOwners, Key: m.head}, Stamp: Stamp(m.page), Payload: wire.Marshal(view.Address())}
 			out = append(out, note.Envelope())
 		}
 	}

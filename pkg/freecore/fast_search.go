@@ -17,24 +17,24 @@ const (
 )
 
 // Search reads the list of the query's longest keyword, and asks the holders of the filters that fit.
-func (s Fast) Search(criteria Criteria, coordinator overlay.Key) Course {
+func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	filter, check := s.Shape.Filter(criteria.Keywords), &Check{coordinator, criteria}
 	if criteria.Exact {
-		return check.alone(filter)
+		return check.exactPlan(filter)
 	}
 	var lists []overlay.Key
 	for _, word := range criteria.Keywords.LongestFirst()[:min(len(criteria.Keywords), 1+spareLists)] {
 		lists = append(lists, s.listOf(word))
 	}
 	search := &fastSearch{request: &pageRequest{coordinator, filter}, spare: lists[1:]}
-	search.holders = holders{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
-	return Course{First: search.askHeads(lists[:1]), Next: search.next, holders: &search.holders}
+	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
+	return QueryPlan{First: search.askHeads(lists[:1]), Next: search.next, holders: &search.holders}
 }
 
 // fastSearch first chooses a list by its head page, and then reads the rest of it.
 type fastSearch struct {
 	request      *pageRequest
-	holders      holders
+	holders      holderSelector
 	spare        []overlay.Key // lists not yet looked at
 	heads        []*page
 	headsAwaited int
@@ -90,8 +90,8 @@ func (m *pageRequest) Encode(e *wire.Encoder) {
 	e.Raw([]byte(m.filter))
 }
 
-// readPage starts a reply with what the site knows of further pages.
-func readPage(at Site) (*page, error) {
+// readPage starts a reply with what the receiver knows of further pages.
+func readPage(at Receiver) (*page, error) {
 	further, furtherErr := readOverflow(at.Lists.Read, at.Key)
 	owners, ownersErr := at.List(PageOwners)
 	if err := cmp.Or(furtherErr, ownersErr); err != nil {
@@ -107,7 +107,7 @@ func readPage(at Site) (*page, error) {
 	return reply, nil
 }
 
-func (m *pageRequest) Serve(at Site) ([]overlay.Envelope, error) {
+func (m *pageRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
 	list, listErr := at.List(Fragments)
 	reply, pageErr := readPage(at)
 	if err := cmp.Or(listErr, pageErr); err != nil {

@@ -67,7 +67,7 @@ func TestPruningDropsWhatCannotBeCompleted(t *testing.T) {
 			t.Errorf("rank %d keeps %v, want %v", rank, got, want)
 		}
 	}
-	if c.prune([]int{1, 2}); !c.hopeless() || len(c.encoded) > 0 {
+	if c.prune([]int{1, 2}); !c.exhausted() || len(c.encoded) > 0 {
 		t.Errorf("no stamp has all three ranks, but %v remain", c.candidates.members)
 	}
 }

@@ -15,20 +15,20 @@ func (s Paper) Publish(publication Publication, op Op) []overlay.Envelope {
 	filter := s.Shape.Filter(publication.Keywords)
 	out := append(make([]overlay.Envelope, 0, 1+s.Shape.Ranks()), publication.Under(filter.Key(), op).Envelope())
 	for rank, chunk := range s.Shape.Chunks(filter) {
-		edit := Edit{Slot: Slot{Kind: Chunks, Key: chunk.Key(), Rank: uint32(rank), Chunk: chunk}, Op: op, Stamp: publication.Stamp}
+		edit := Edit{ListID: ListID{Kind: Chunks, Key: chunk.Key(), Rank: uint32(rank), Chunk: chunk}, Op: op, Stamp: publication.Stamp}
 		out = append(out, edit.Envelope())
 	}
 	return out
 }
 
 // Search is Algorithm 2, and then the loop of Algorithm 3 with all its requests sent at once.
-func (s Paper) Search(criteria Criteria, coordinator overlay.Key) Course {
+func (s Paper) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	filter, check := s.Shape.Filter(criteria.Keywords), &Check{coordinator, criteria}
 	if criteria.Exact {
-		return check.alone(filter)
+		return check.exactPlan(filter)
 	}
-	plan, first := newPlan(s.Shape, filter, coordinator)
-	return Course{First: []overlay.Envelope{{To: first, Message: plan}}, Next: func(reply wire.Message) (out []overlay.Envelope) {
+	walk, first := newWalk(s.Shape, filter, coordinator)
+	return QueryPlan{First: []overlay.Envelope{{To: first, Message: walk}}, Next: func(reply wire.Message) (out []overlay.Envelope) {
 		for _, filter := range reply.(located) {
 			out = append(out, check.At(filter.Key()))
 		}
@@ -36,17 +36,17 @@ func (s Paper) Search(criteria Criteria, coordinator overlay.Key) Course {
 	}}
 }
 
-func (p *plan) Encode(e *wire.Encoder) {
-	e.Uint(tagPlan)
-	p.coordinator.Encode(e)
-	e.Raw([]byte(p.filter))
-	e.Uint(uint64(p.finished))
-	e.Uint(uint64(len(p.visited)))
-	for _, arc := range p.visited {
+func (w *walk) Encode(e *wire.Encoder) {
+	e.Uint(tagWalk)
+	w.coordinator.Encode(e)
+	e.Raw([]byte(w.filter))
+	e.Uint(uint64(w.finished))
+	e.Uint(uint64(len(w.visited)))
+	for _, arc := range w.visited {
 		arc.First.Encode(e)
 		arc.Last.Encode(e)
 	}
-	e.Bytes(p.container.encoded)
+	e.Bytes(w.container.encoded)
 }
 
 // located tells the coordinator which filters a walk reassembled.

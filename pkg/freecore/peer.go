@@ -12,7 +12,7 @@ type Scheme interface {
 	// Publish is the part of the function Publish that lets keywords find a publication.
 	Publish(Publication, Op) []overlay.Envelope
 	// Search plans a query that has keywords, for the peer with this address.
-	Search(criteria Criteria, coordinator overlay.Key) Course
+	Search(criteria Criteria, coordinator overlay.Key) QueryPlan
 }
 
 // A message opens with its tag. Filters go without a length, which the shape gives.
@@ -20,38 +20,38 @@ const (
 	tagEdit = iota
 	tagCheck
 	tagScores
-	tagPlan
+	tagWalk
 	tagLocated
-	tagLodge
+	tagStoreRequest
 	tagFragment
-	tagSpill
+	tagOverflowWrite
 	tagPageRequest
 	tagPage
 	tagSignature
-	tagShelfRequest
+	tagScoreRequest
 	tagScoredPage
 	// FirstFreeTag is where the messages of other packages' schemes start.
 	FirstFreeTag
 )
 
-// Site is where a request has arrived.
-type Site struct {
+// Receiver is the peer that a request has reached.
+type Receiver struct {
 	Key   overlay.Key // to which it was sent
 	View  overlay.View
 	Lists Reader
 }
 
-// List reads the list of a kind that is kept under the site's key.
-func (s Site) List(kind Kind) (List, error) {
-	slot := Slot{Kind: kind, Key: s.Key}
-	records, err := s.Lists.Read(slot)
-	return List{slot, records}, err
+// List reads the list of a kind that is kept under the receiver's key.
+func (s Receiver) List(kind Kind) (List, error) {
+	listID := ListID{Kind: kind, Key: s.Key}
+	records, err := s.Lists.Read(listID)
+	return List{listID, records}, err
 }
 
 // Request is a message of a search. Serving it changes nothing in the peer.
 type Request interface {
 	wire.Message
-	Serve(Site) ([]overlay.Envelope, error)
+	Serve(Receiver) ([]overlay.Envelope, error)
 }
 
 // Change is a message of publishing. The first live owner of its key decides what it means for
@@ -67,7 +67,7 @@ func Serve(delivered overlay.Envelope, view overlay.View, lists Reader) ([]overl
 	if !ok {
 		return nil, fmt.Errorf("%T is not a request", delivered.Message)
 	}
-	return request.Serve(Site{Key: delivered.To, View: view, Lists: lists})
+	return request.Serve(Receiver{Key: delivered.To, View: view, Lists: lists})
 }
 
 // Apply takes a change that reached a peer, and gives the envelopes that the peer sends in turn.

@@ -26,7 +26,7 @@ func (l List) Check() error {
 	return nil
 }
 
-func (l List) each(yield func(Stamp, []byte) bool) (sound bool) {
+func (l List) each(yield func(Stamp, []byte) bool) (wellFormed bool) {
 	var stamp Stamp
 	for fields := (Fields{Rest: l.Records}); len(fields.Rest) > 0; {
 		stamp += Stamp(fields.Uint())

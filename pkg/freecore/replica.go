@@ -3,7 +3,7 @@ package freecore
 // This file is what a Store needs when it keeps records one by one, and merges them with other peers'.
 
 // Listing builds a list's Records from its stamps and payloads.
-type Listing struct{ held heldList }
+type Listing struct{ held memoryList }
 
 // Add appends a record.
 func (l *Listing) Add(kind Kind, stamp Stamp, payload []byte) {

@@ -16,23 +16,23 @@ var ErrEmptyQuery = errors.New("the query has no keywords")
 // Criteria is what a holder needs to judge a publication.
 type Criteria struct {
 	Keywords keywords.Set
-	Terms
+	Conditions
 }
 
-// Terms say which of the descriptions that have all of a query's keywords are wanted.
-type Terms struct {
+// Conditions say which of the descriptions that have all of a query's keywords are wanted.
+type Conditions struct {
 	Exact    bool    // the description must have no other keywords
 	MinScore float64 // the paper's threshold; a score that equals it passes
 }
 
 // Score is the share of a description's keywords that a query names, given that it has them all.
-func (t Terms) Score(asked, described int) (score float64, wanted bool) {
+func (t Conditions) Score(asked, described int) (score float64, wanted bool) {
 	score = float64(asked) / float64(described)
 	return score, score >= t.MinScore && (!t.Exact || asked == described)
 }
 
 // Encode leaves out a threshold of 0.
-func (t Terms) Encode(e *wire.Encoder) {
+func (t Conditions) Encode(e *wire.Encoder) {
 	if e.Bool(t.Exact); e.Bool(t.MinScore != 0) {
 		e.Float64s(t.MinScore)
 	}
@@ -41,7 +41,7 @@ func (t Terms) Encode(e *wire.Encoder) {
 // Query is a search as its user puts it.
 type Query struct {
 	Criteria
-	// Like, if not nil, ranks by signature. Keywords then only restrict, and Terms are not used.
+	// Like, if not nil, ranks by signature. Keywords then only restrict, and Conditions are not used.
 	Like    *Like
 	Top     int      // how many matches to keep; 0 keeps all
 	Exclude []string // ids to leave out
@@ -77,41 +77,41 @@ type Answer struct {
 	Complete bool    // every peer that was asked has replied
 }
 
-// Course is how a scheme runs one search.
-type Course struct {
+// QueryPlan is how a scheme runs one search.
+type QueryPlan struct {
 	First []overlay.Envelope
 	// Extra is how many replies will come beyond one for each envelope that the coordinator sends.
 	Extra int
 	// Next takes each reply that is not Scores, and gives the envelopes to send in turn.
 	Next func(reply wire.Message) []overlay.Envelope
 	// holders, if not nil, may put off requests until all else has been answered.
-	holders *holders
+	holders *holderSelector
 }
 
 // Search is the coordinator of one query, at the peer that asks it.
 type Search struct {
 	query   Query
 	next    func(wire.Message) []overlay.Envelope
-	holders *holders
+	holders *holderSelector
 	awaited int // replies
 	found   Answer
 }
 
 // NewSearch starts a query at the peer with this address, and gives the envelopes to send for it.
 func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []overlay.Envelope, error) {
-	var course Course
+	var plan QueryPlan
 	switch {
 	case query.Like != nil:
-		course = query.Like.course(query, coordinator)
+		plan = query.Like.plan(query, coordinator)
 	case len(query.Keywords) == 0:
 		return nil, nil, ErrEmptyQuery
 	default:
-		course = scheme.Search(query.Criteria, coordinator)
+		plan = scheme.Search(query.Criteria, coordinator)
 	}
-	if course.holders != nil {
-		course.holders.wanted = query.wanted()
+	if plan.holders != nil {
+		plan.holders.wanted = query.wanted()
 	}
-	return &Search{query: query, next: course.Next, holders: course.holders, awaited: len(course.First) + course.Extra}, course.First, nil
+	return &Search{query: query, next: plan.Next, holders: plan.holders, awaited: len(plan.First) + plan.Extra}, plan.First, nil
 }
 
 // Handle takes a reply, which must come only once, and gives the envelopes that the search sends in turn.
@@ -125,15 +125,15 @@ func (s *Search) Handle(reply wire.Message) (out []overlay.Envelope) {
 	default:
 		out = s.next(reply)
 	}
-	if s.awaited += len(out) - 1; s.awaited == 0 && s.holders != nil && len(s.holders.putOff) > 0 {
-		out = s.holders.askRest(s.floor())
+	if s.awaited += len(out) - 1; s.awaited == 0 && s.holders != nil && len(s.holders.deferred) > 0 {
+		out = s.holders.askDeferred(s.cutoff())
 		s.awaited = len(out)
 	}
 	return out
 }
 
-// floor is the score that a further match needs to rank.
-func (s *Search) floor() float64 {
+// cutoff is the score that a further match needs to rank.
+func (s *Search) cutoff() float64 {
 	if best := s.Answer().Matches; len(best) > 0 && len(best) == s.query.Top {
 		return best[len(best)-1].Score
 	}
@@ -160,7 +160,7 @@ func (s *Search) Answer() Answer {
 	s.found.Matches = slices.Compact(s.found.Matches) // a publication may have been sent twice
 	answer := Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), Checked: s.found.Checked, Complete: s.Complete()}
 	if s.holders != nil {
-		answer.Checked += len(s.holders.putOff)
+		answer.Checked += len(s.holders.deferred)
 	}
 	return answer
 }

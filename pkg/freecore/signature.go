@@ -11,22 +11,22 @@ import (
 
 // Signature is a vector, with the cells in which it lies.
 //
-// Whatever the scheme, a published signature is put on a shelf for each of its cells and for each
-// of its publication's keywords. A shelf is a list that is paged as Fast's are, and the owner of a
+// Whatever the scheme, a published signature is put on a posting list for each of its cells and for each
+// of its publication's keywords. These lists are paged as Fast's are, and the owner of a
 // page scores what is on it.
 type Signature struct {
 	// Space names all that must be equal for signatures and cells to be compared. It is part of
-	// the key of every shelf, so those of two spaces never meet.
+	// the key of every list, so those of two spaces never meet.
 	Space  string
 	Cells  []uint32   // nearest first
 	Vector vec.Matrix // one row
 }
 
-func (s *Signature) cellShelf(cell uint32) overlay.Key {
+func (s *Signature) cellList(cell uint32) overlay.Key {
 	return overlay.Hash(binary.BigEndian.AppendUint32([]byte(s.Space+"\x00cell"), cell))
 }
 
-func (s *Signature) wordShelf(word string) overlay.Key {
+func (s *Signature) wordList(word string) overlay.Key {
 	return overlay.Hash([]byte(s.Space + "\x00word" + word))
 }
 
@@ -41,22 +41,22 @@ func Publish(scheme Scheme, p Publication, op Op) (out []overlay.Envelope) {
 	}
 	entry := &fragment{op: op, stamp: p.Stamp, isSignature: true}
 	if op == Add {
-		entry.payload = wire.Marshal(shelved(p))
+		entry.payload = wire.Marshal(signatureRecord(p))
 	}
-	var shelves []overlay.Key
+	var lists []overlay.Key
 	for _, cell := range p.Signature.Cells {
-		shelves = append(shelves, p.Signature.cellShelf(cell))
+		lists = append(lists, p.Signature.cellList(cell))
 	}
 	for _, word := range p.Keywords {
-		shelves = append(shelves, p.Signature.wordShelf(word))
+		lists = append(lists, p.Signature.wordList(word))
 	}
-	return entry.toEach(shelves, out)
+	return entry.toEach(lists, out)
 }
 
-// shelved is a publication as a shelf holds it.
-type shelved Publication
+// signatureRecord is a publication as a posting list holds it.
+type signatureRecord Publication
 
-func (p shelved) Encode(e *wire.Encoder) {
+func (p signatureRecord) Encode(e *wire.Encoder) {
 	EncodeCells(e, p.Signature.Cells)
 	e.Uint(uint64(p.Signature.Vector.Dim))
 	encodeCoordinates(e, p.Signature.Vector)

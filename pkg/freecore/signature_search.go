@@ -23,26 +23,26 @@ type Like struct {
 	MinScore *float64 // nil keeps all
 }
 
-// course asks the shelves of the query's cells at once. With keywords it asks the shelf of the
+// plan asks the lists of the query's cells at once. With keywords it asks the list of the
 // longest instead, which has every publication that can match, however far its cells are.
-func (l *Like) course(q Query, coordinator overlay.Key) Course {
-	common := shelfRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes, top: q.wanted()}
-	var course Course
-	unread := map[overlay.Key]*shelfRequest{} // the heads that have not replied
+func (l *Like) plan(q Query, coordinator overlay.Key) QueryPlan {
+	common := scoreRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes, top: q.wanted()}
+	var plan QueryPlan
+	unread := map[overlay.Key]*scoreRequest{} // the heads that have not replied
 	ask := func(head overlay.Key, cells []uint32) {
 		if request := common; unread[head] == nil {
 			request.cells, unread[head] = cells, &request
-			course.First = append(course.First, overlay.Envelope{To: head, Message: &request})
+			plan.First = append(plan.First, overlay.Envelope{To: head, Message: &request})
 		}
 	}
 	if len(q.Keywords) > 0 {
-		ask(l.wordShelf(q.Keywords.LongestFirst()[0]), nil)
+		ask(l.wordList(q.Keywords.LongestFirst()[0]), nil)
 	} else {
 		for i, cell := range Best(l.Cells, l.Probes) {
-			ask(l.cellShelf(cell), l.Cells[:i+1])
+			ask(l.cellList(cell), l.Cells[:i+1])
 		}
 	}
-	course.Next = func(reply wire.Message) []overlay.Envelope {
+	plan.Next = func(reply wire.Message) []overlay.Envelope {
 		arrived, isPage := reply.(*scoredPage)
 		if !isPage || unread[arrived.page.key] == nil {
 			return nil
@@ -50,11 +50,11 @@ func (l *Like) course(q Query, coordinator overlay.Key) Course {
 		defer delete(unread, arrived.page.key)
 		return arrived.page.askFurther(unread[arrived.page.key])
 	}
-	return course
+	return plan
 }
 
-// shelfRequest asks for the best signatures on a page.
-type shelfRequest struct {
+// scoreRequest asks for the best signatures on a page.
+type scoreRequest struct {
 	coordinator overlay.Key
 	vector      vec.Matrix
 	metric      search.Metric
@@ -62,13 +62,13 @@ type shelfRequest struct {
 	minScore    *float64
 	keywords    keywords.Set
 	probes      int
-	// cells is the query's, as far as that of this shelf, and empty for a keyword's. What an earlier
-	// one reaches is left to its own shelf, so that each signature is scored once.
+	// cells is the query's, as far as that of this list, and empty for a keyword's. What an earlier
+	// one reaches is left to its own list, so that each signature is scored once.
 	cells []uint32
 }
 
-func (m *shelfRequest) Encode(e *wire.Encoder) {
-	e.Uint(tagShelfRequest)
+func (m *scoreRequest) Encode(e *wire.Encoder) {
+	e.Uint(tagScoreRequest)
 	m.coordinator.Encode(e)
 	e.Uint(uint64(m.vector.Dim))
 	encodeCoordinates(e, m.vector)
@@ -81,15 +81,15 @@ func (m *shelfRequest) Encode(e *wire.Encoder) {
 	EncodeCells(e, m.cells)
 }
 
-// onShelf is a record of a shelf, still in the store's memory.
-type onShelf struct {
+// posting is a record of a posting list, still in the store's memory.
+type posting struct {
 	stamp           Stamp
 	id, coordinates []byte
 }
 
-var errOtherDimension = errors.New("a shelf holds a signature of another dimension than the query's")
+var errOtherDimension = errors.New("a posting list holds a signature of another dimension than the query's")
 
-func (m *shelfRequest) Serve(at Site) ([]overlay.Envelope, error) {
+func (m *scoreRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
 	list, listErr := at.List(Signatures)
 	reply, pageErr := readPage(at)
 	wanted, wantedErr := m.wantedOn(list)
@@ -100,7 +100,7 @@ func (m *shelfRequest) Serve(at Site) ([]overlay.Envelope, error) {
 }
 
 // wantedOn gives the records to score, in the order in which ties rank.
-func (m *shelfRequest) wantedOn(list List) (wanted []onShelf, err error) {
+func (m *scoreRequest) wantedOn(list List) (wanted []posting, err error) {
 	for stamp, payload := range list.All() {
 		fields := Fields{Rest: payload}
 		isOurs := m.firstToReach(&fields) == len(m.cells)
@@ -112,15 +112,15 @@ func (m *shelfRequest) wantedOn(list List) (wanted []onShelf, err error) {
 		case dim != m.vector.Dim:
 			return nil, errOtherDimension
 		case hasAll && isOurs:
-			wanted = append(wanted, onShelf{stamp, id, coordinates})
+			wanted = append(wanted, posting{stamp, id, coordinates})
 		}
 	}
-	slices.SortFunc(wanted, func(a, b onShelf) int { return cmp.Compare(a.stamp, b.stamp) })
-	return slices.CompactFunc(wanted, func(a, b onShelf) bool { return a.stamp == b.stamp }), nil
+	slices.SortFunc(wanted, func(a, b posting) int { return cmp.Compare(a.stamp, b.stamp) })
+	return slices.CompactFunc(wanted, func(a, b posting) bool { return a.stamp == b.stamp }), nil
 }
 
 // firstToReach reads a signature's cells, and gives the rank of the first of the query's that reaches it, or 0.
-func (m *shelfRequest) firstToReach(fields *Fields) (first int) {
+func (m *scoreRequest) firstToReach(fields *Fields) (first int) {
 	for rank, count := 1, int(fields.Uint()); rank <= count && fields.Err == nil; rank++ {
 		probe := 1 + slices.Index(m.cells, uint32(fields.Uint()))
 		if probe > 0 && (m.probes == 0 || probe*rank <= m.probes) && (first == 0 || probe < first) {
@@ -131,13 +131,13 @@ func (m *shelfRequest) firstToReach(fields *Fields) (first int) {
 }
 
 // score uses the full scan's own scanner, so that both give the same bits.
-func (m *shelfRequest) score(wanted []onShelf) Scores {
+func (m *scoreRequest) score(wanted []posting) Scores {
 	scanner := search.NewScanner(m.vector, search.Options{Metric: m.metric, Top: m.top, MinScore: m.minScore})
 	const rowsAtOnce = 64 // whose floats stay in the cache
 	rows := vec.Matrix{Dim: m.vector.Dim}
-	for lot := range slices.Chunk(wanted, rowsAtOnce) {
+	for batch := range slices.Chunk(wanted, rowsAtOnce) {
 		rows = rows.Slice(0, 0)
-		for _, record := range lot {
+		for _, record := range batch {
 			rows = appendCoordinates(rows, record.coordinates)
 		}
 		scanner.Add(rows)
@@ -150,7 +150,7 @@ func (m *shelfRequest) score(wanted []onShelf) Scores {
 	return scores
 }
 
-// scoredPage answers a shelfRequest.
+// scoredPage answers a scoreRequest.
 type scoredPage struct {
 	page   *page // without candidates
 	scores Scores

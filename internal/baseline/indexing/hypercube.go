@@ -32,12 +32,12 @@ func (Hypercube) Publish(p freecore.Publication, op freecore.Op) []overlay.Envel
 }
 
 // Search implements freecore.Scheme.
-func (Hypercube) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.Course {
+func (Hypercube) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
 	root := visit{check: &freecore.Check{Coordinator: coordinator, Criteria: criteria}, at: vertexOf(criteria.Keywords)}
 	if !criteria.Exact {
 		root.free = ^root.at
 	}
-	return freecore.Course{First: []overlay.Envelope{root.envelope()}, Extra: 1<<bits.OnesCount8(uint8(root.free)) - 1}
+	return freecore.QueryPlan{First: []overlay.Envelope{root.envelope()}, Extra: 1<<bits.OnesCount8(uint8(root.free)) - 1}
 }
 
 // visit asks a vertex to reply, and to pass the query on to all that add some of the free bits.
@@ -58,7 +58,7 @@ func (m visit) Encode(e *wire.Encoder) {
 	m.check.Encode(e)
 }
 
-func (m visit) Serve(at freecore.Site) ([]overlay.Envelope, error) {
+func (m visit) Serve(at freecore.Receiver) ([]overlay.Envelope, error) {
 	out, err := m.check.Serve(at)
 	for free := m.free; free != 0; {
 		bit := free & -free

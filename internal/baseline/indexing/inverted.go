@@ -18,7 +18,7 @@ func (plainLists) Publish(p freecore.Publication, op freecore.Op) []overlay.Enve
 type Inverted struct{ plainLists }
 
 // Search implements freecore.Scheme.
-func (Inverted) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.Course {
+func (Inverted) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
 	return startChain(criteria, coordinator, "")
 }
 
@@ -32,41 +32,41 @@ func (s Proof) Publish(p freecore.Publication, op freecore.Op) []overlay.Envelop
 }
 
 // Search implements freecore.Scheme.
-func (s Proof) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.Course {
+func (s Proof) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
 	return startChain(criteria, coordinator, s.Shape.Filter(criteria.Keywords))
 }
 
 // chain goes from list to list.
 type chain struct {
-	order
+	queryHeader
 	ahead  []overlay.Key
 	filter freecore.Filter // for the first list of Proof; after that, all that is carried fits it
 	common stamps          // empty only on the way to the first list
 }
 
-func startChain(criteria freecore.Criteria, coordinator overlay.Key, filter freecore.Filter) freecore.Course {
+func startChain(criteria freecore.Criteria, coordinator overlay.Key, filter freecore.Filter) freecore.QueryPlan {
 	lists := listsOf(criteria.Keywords)
-	first := chain{order: newOrder(criteria, coordinator), ahead: lists[1:], filter: filter}
-	return freecore.Course{First: []overlay.Envelope{{To: lists[0], Message: first}}}
+	first := chain{queryHeader: newQueryHeader(criteria, coordinator), ahead: lists[1:], filter: filter}
+	return freecore.QueryPlan{First: []overlay.Envelope{{To: lists[0], Message: first}}}
 }
 
 func (m chain) Encode(e *wire.Encoder) {
 	e.Uint(tagChain)
-	m.order.Encode(e)
+	m.queryHeader.Encode(e)
 	encodeKeys(e, m.ahead)
 	if m.common.Encode(e); len(m.common) == 0 {
 		e.Raw([]byte(m.filter))
 	}
 }
 
-func (m chain) Serve(at freecore.Site) ([]overlay.Envelope, error) {
+func (m chain) Serve(at freecore.Receiver) ([]overlay.Envelope, error) {
 	keep := m.common.has
 	if len(m.common) == 0 {
-		keep = func(p posting) bool { return len(p.summary) != len(m.filter) || m.filter.Within(p.summary) }
+		keep = func(p posting) bool { return len(p.filter) != len(m.filter) || m.filter.Within(p.filter) }
 	}
 	common, err := readPostings(at, keep)
 	if len(common) == 0 || len(m.ahead) == 0 {
 		return m.answer(common), err
 	}
-	return []overlay.Envelope{{To: m.ahead[0], Message: chain{order: m.order, ahead: m.ahead[1:], common: stampsOf(common)}}}, err
+	return []overlay.Envelope{{To: m.ahead[0], Message: chain{queryHeader: m.queryHeader, ahead: m.ahead[1:], common: stampsOf(common)}}}, err
 }

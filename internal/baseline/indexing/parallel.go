@@ -13,15 +13,15 @@ import (
 type Parallel struct{ plainLists }
 
 // Search implements freecore.Scheme.
-func (Parallel) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.Course {
-	var course freecore.Course
+func (Parallel) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
+	var plan freecore.QueryPlan
 	for i, key := range listsOf(criteria.Keywords) {
-		course.First = append(course.First, overlay.Envelope{To: key, Message: fetch{coordinator, i == 0}})
+		plan.First = append(plan.First, overlay.Envelope{To: key, Message: fetch{coordinator, i == 0}})
 	}
 	var common []posting
 	var others []stamps
-	awaited := len(course.First)
-	course.Next = func(reply wire.Message) []overlay.Envelope {
+	awaited := len(plan.First)
+	plan.Next = func(reply wire.Message) []overlay.Envelope {
 		if list := reply.(fetched); list.withIDs {
 			common = list.postings
 		} else {
@@ -33,9 +33,9 @@ func (Parallel) Search(criteria freecore.Criteria, coordinator overlay.Key) free
 		for _, other := range others {
 			common = slices.DeleteFunc(common, func(p posting) bool { return !other.has(p) })
 		}
-		return newOrder(criteria, coordinator).answer(common) // to itself, which is free
+		return newQueryHeader(criteria, coordinator).answer(common) // to itself, which is free
 	}
-	return course
+	return plan
 }
 
 type fetch struct {
@@ -49,7 +49,7 @@ func (m fetch) Encode(e *wire.Encoder) {
 	e.Bool(m.withIDs)
 }
 
-func (m fetch) Serve(at freecore.Site) ([]overlay.Envelope, error) {
+func (m fetch) Serve(at freecore.Receiver) ([]overlay.Envelope, error) {
 	postings, err := readPostings(at, func(posting) bool { return true })
 	return freecore.ReplyTo(m.coordinator, fetched{m.withIDs, postings}), err
 }

@@ -17,8 +17,8 @@ import (
 
 const (
 	tagChain = freecore.FirstFreeTag + iota
-	tagOutward
-	tagHomeward
+	tagForward
+	tagBackward
 	tagFetch
 	tagFetched
 	tagVisit
@@ -29,21 +29,21 @@ type posting struct {
 	stamp     freecore.Stamp
 	id        []byte
 	described int    // the number of its keywords
-	summary   []byte // their filter, in Proof
+	filter    []byte // their filter, in Proof
 }
 
 // Encode writes the payload of the posting's record.
 func (p posting) Encode(e *wire.Encoder) {
 	e.Bytes(p.id)
 	e.Uint(uint64(p.described))
-	e.Raw(p.summary)
+	e.Raw(p.filter)
 }
 
 // post adds a publication to the list of each of its keywords, or removes it.
-func post(p freecore.Publication, op freecore.Op, summary freecore.Filter) (out []overlay.Envelope) {
-	payload := wire.Marshal(posting{id: []byte(p.ID), described: len(p.Keywords), summary: []byte(summary)})
+func post(p freecore.Publication, op freecore.Op, filter freecore.Filter) (out []overlay.Envelope) {
+	payload := wire.Marshal(posting{id: []byte(p.ID), described: len(p.Keywords), filter: []byte(filter)})
 	for _, key := range listsOf(p.Keywords) {
-		edit := freecore.Edit{Slot: freecore.Slot{Kind: freecore.Postings, Key: key}, Op: op, Stamp: p.Stamp, Payload: payload}
+		edit := freecore.Edit{ListID: freecore.ListID{Kind: freecore.Postings, Key: key}, Op: op, Stamp: p.Stamp, Payload: payload}
 		out = append(out, edit.Envelope())
 	}
 	return out
@@ -63,13 +63,13 @@ func encodeKeys(e *wire.Encoder, keys []overlay.Key) {
 	}
 }
 
-// readPostings gives those of a site's postings that keep accepts.
-func readPostings(at freecore.Site, keep func(posting) bool) (kept []posting, err error) {
+// readPostings gives those of a receiver's postings that keep accepts.
+func readPostings(at freecore.Receiver, keep func(posting) bool) (kept []posting, err error) {
 	list, err := at.List(freecore.Postings)
 	for stamp, payload := range list.All() {
 		fields := freecore.Fields{Rest: payload}
 		p := posting{stamp: stamp, id: fields.Bytes(), described: int(fields.Uint())}
-		if p.summary = fields.Rest; fields.Err != nil {
+		if p.filter = fields.Rest; fields.Err != nil {
 			return nil, fields.Err
 		}
 		if keep(p) {
@@ -98,31 +98,31 @@ func (s stamps) has(p posting) bool {
 
 func (s stamps) Encode(e *wire.Encoder) { e.Bytes(freecore.NewStamps(s)) }
 
-// order is what the peer that ends an intersection needs to answer.
-type order struct {
+// queryHeader is what the peer that ends an intersection needs to answer.
+type queryHeader struct {
 	coordinator overlay.Key
 	asked       int // the number of keywords
-	terms       freecore.Terms
+	conditions  freecore.Conditions
 }
 
-func newOrder(criteria freecore.Criteria, coordinator overlay.Key) order {
-	return order{coordinator, len(criteria.Keywords), criteria.Terms}
+func newQueryHeader(criteria freecore.Criteria, coordinator overlay.Key) queryHeader {
+	return queryHeader{coordinator, len(criteria.Keywords), criteria.Conditions}
 }
 
-func (o order) Encode(e *wire.Encoder) {
+func (o queryHeader) Encode(e *wire.Encoder) {
 	o.coordinator.Encode(e)
 	e.Uint(uint64(o.asked))
-	o.terms.Encode(e)
+	o.conditions.Encode(e)
 }
 
 // answer scores the postings that are in every list.
-func (o order) answer(common []posting) []overlay.Envelope {
+func (o queryHeader) answer(common []posting) []overlay.Envelope {
 	var reply freecore.Scores
 	for _, p := range common {
-		if !o.terms.Exact || p.described == o.asked {
+		if !o.conditions.Exact || p.described == o.asked {
 			reply.Checked++
 		}
-		if score, wanted := o.terms.Score(o.asked, p.described); wanted {
+		if score, wanted := o.conditions.Score(o.asked, p.described); wanted {
 			reply.Matches = append(reply.Matches, freecore.Match{Stamp: p.stamp, ID: string(p.id), Score: score})
 		}
 	}

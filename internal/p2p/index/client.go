@@ -13,47 +13,47 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// DefaultPatience outlasts the notice of a server that fell silent.
-const DefaultPatience = 30 * time.Second
+// DefaultTimeout outlasts the notice of a server that fell silent.
+const DefaultTimeout = 30 * time.Second
 
 // Client publishes and searches. It stores nothing, and listens nowhere. Goroutines may share it.
 type Client struct {
 	host   *p2p.Host
 	scheme freecore.Fast
-	// patience is how long to wait for the network, and for a key that no owner answers for.
-	patience time.Duration
+	// timeout is how long to wait for the network, and for a key that no owner answers for.
+	timeout time.Duration
 
-	mutex  sync.Mutex
-	live   view
-	looked time.Time
+	mutex     sync.Mutex
+	live      view
+	refreshed time.Time
 }
 
 // Dial connects to the servers of a network.
-func Dial(ctx context.Context, c p2p.Config, patience time.Duration) (*Client, error) {
+func Dial(ctx context.Context, c p2p.Config, timeout time.Duration) (*Client, error) {
 	host, err := p2p.New(c)
 	if err != nil {
 		return nil, err
 	}
 	if err = host.Start(); err == nil {
-		err = host.Enter(ctx, serviceOf(c.Key.Shape), patience)
+		err = host.Enter(ctx, serviceOf(c.Key.Shape), timeout)
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
-	return &Client{host: host, scheme: freecore.Fast{Shape: c.Key.Shape}, patience: patience}, nil
+	return &Client{host: host, scheme: freecore.Fast{Shape: c.Key.Shape}, timeout: timeout}, nil
 }
 
 // Close leaves the network.
 func (c *Client) Close() error { return c.host.Close() }
 
 // Servers counts those in reach.
-func (c *Client) Servers() int { return len(c.look().members) }
+func (c *Client) Servers() int { return len(c.refresh().members) }
 
-func (c *Client) look() view {
+func (c *Client) refresh() view {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if time.Since(c.looked) > retryPause/2 {
-		c.live, c.looked = viewOf(c.host.Peers(serviceOf(c.scheme.Shape))), time.Now()
+	if time.Since(c.refreshed) > retryPause/2 {
+		c.live, c.refreshed = viewOf(c.host.Peers(serviceOf(c.scheme.Shape))), time.Now()
 	}
 	return c.live
 }
@@ -63,8 +63,8 @@ type item struct {
 	key      overlay.Key
 	precious bool
 	body     []byte
-	// passed counts the owners that failed it or were unready.
-	passed int
+	// tries counts the owners that failed it or were not ready.
+	tries int
 	outcome
 }
 
@@ -84,7 +84,7 @@ func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.C
 		cost = after(cost, wave)
 		var rest []*item
 		for _, it := range items {
-			if it.verdict == unready {
+			if it.coverage == notReady {
 				rest = append(rest, it)
 			}
 		}
@@ -92,8 +92,8 @@ func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.C
 			stalled = time.Now()
 		}
 		if items = rest; len(items) > 0 && tries >= Replicas {
-			if time.Since(stalled) > c.patience {
-				return cost, fmt.Errorf("no server answered for part of the index in %v: %w", c.patience, cause)
+			if time.Since(stalled) > c.timeout {
+				return cost, fmt.Errorf("no server answered for part of the index in %v: %w", c.timeout, cause)
 			}
 			if err := p2p.Sleep(ctx, retryPause); err != nil {
 				return cost, err
@@ -113,11 +113,11 @@ var errCatchingUp = errors.New("its owners are catching up, or out of reach")
 
 // send tries each item once, at all servers at the same time. It says why some may be left.
 func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Cost, cause error) {
-	live, shares := c.look(), map[overlay.Key][]*item{}
+	live, shares := c.refresh(), map[overlay.Key][]*item{}
 	for _, it := range items {
-		var room ownerRoom
-		if owners := live.owners(room[:0], it.key, it.precious); len(owners) > 0 {
-			owner := owners[it.passed%len(owners)]
+		var buffer ownerBuffer
+		if owners := live.owners(buffer[:0], it.key, it.precious); len(owners) > 0 {
+			owner := owners[it.tries%len(owners)]
 			shares[owner] = append(shares[owner], it)
 		}
 	}
@@ -141,7 +141,7 @@ func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Co
 // ask has one server answer some items, in as few requests as their size allows.
 func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (cost overlay.Cost, err error) {
 	for _, it := range items {
-		it.passed++
+		it.tries++
 	}
 	for _, run := range runs(items, frameBytes, func(it *item) int { return len(it.body) }) {
 		for len(run) > 0 {
@@ -155,7 +155,7 @@ func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (c
 			received, err := call(ctx, c.host, server, frame, func(d *wire.Decoder) (bool, error) {
 				outcomes = make([]outcome, d.Count(len(run), 2))
 				for i := range outcomes {
-					outcomes[i] = outcome{verdict(d.Int(int(sure))), d.Bytes()}
+					outcomes[i] = outcome{coverage(d.Int(int(complete))), d.Bytes()}
 				}
 				d.Require(len(outcomes) > 0, "the reply is empty")
 				return false, nil
@@ -172,10 +172,10 @@ func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (c
 	return cost, nil
 }
 
-// unsound words the error of decoding a server's answer.
-func unsound(d *wire.Decoder) error {
+// finishAnswer words the error of decoding a server's answer.
+func finishAnswer(d *wire.Decoder) error {
 	if err := d.Finish(); err != nil {
-		return fmt.Errorf("a server sent an unsound answer: %w", err)
+		return fmt.Errorf("a server sent a malformed answer: %w", err)
 	}
 	return nil
 }

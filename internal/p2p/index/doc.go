@@ -8,6 +8,6 @@
 // When servers come or go, each one pulls what it now owns from all the others, and answers for a
 // key only once it has. What it no longer owns it hands over and drops.
 //
-// FreeCore knows a publication by its stamp. The catalogue, kept in the same way, leads from a
+// FreeCore knows a publication by its stamp. The directory, kept in the same way, leads from a
 // publisher and an id to the stamps that it has had, so that it can be replaced or deleted.
 package index

@@ -15,22 +15,22 @@ import (
 // A stream carries one request, which opens with its op, and then its reply, which opens with an
 // error's text, or none.
 
-// version changes with the messages, and with anything that moves what a server holds.
-const version = 1
+// protocolVersion changes with the messages, and with anything that moves what a server holds.
+const protocolVersion = 1
 
 func serviceOf(shape freecore.Shape) p2p.Protocol {
-	return p2p.Protocol(fmt.Sprintf("/gossipdex/index/%d/%d-%d", version, shape.BloomBits, shape.Hashes))
+	return p2p.Protocol(fmt.Sprintf("/gossipdex/index/%d/%d-%d", protocolVersion, shape.BloomBits, shape.Hashes))
 }
 
 type op uint8
 
-// The first four come from clients, as a list of items. The reply has a verdict and an answer for
+// The first four come from clients, as a list of items. The reply has a coverage and an answer for
 // each, or for as many of the first as fit.
 const (
 	opServe  op = iota // an envelope with a freecore.Request, for its reply
-	opRead             // a key, for its entries in the catalogue
+	opRead             // a key, for its entries in the directory
 	opApply            // an envelope with a freecore.Change, for the envelopes that follow
-	opPut              // an entry of the catalogue
+	opPut              // an entry of the directory
 	opCopy             // entries for a replica to merge
 	opStatus           // for the roster, and the servers that were last pulled from
 	opPull             // for entries that the asker lacks, in as many frames as they take
@@ -71,10 +71,10 @@ func reply(stream *p2p.Stream, failure string, body encoding) error {
 
 func noBody(*wire.Encoder) {}
 
-// refusal is an error that a server sent.
-type refusal string
+// remoteError is an error that a server sent.
+type remoteError string
 
-func (r refusal) Error() string { return string(r) }
+func (r remoteError) Error() string { return string(r) }
 
 // call sends a request, and hands each frame of the reply to read until that wants no more. It gives
 // the bytes that came back.
@@ -93,7 +93,7 @@ func call(ctx context.Context, host *p2p.Host, to p2p.ID, frame []byte, read fun
 		received += len(frame)
 		d := wire.NewDecoder(frame)
 		if failure := d.Bytes(); len(failure) > 0 {
-			return received, fmt.Errorf("peer %s: %w", p2p.Short(to), refusal(failure))
+			return received, fmt.Errorf("peer %s: %w", p2p.Short(to), remoteError(failure))
 		}
 		more, err = read(d)
 		err = errors.Join(err, d.Finish())
@@ -124,10 +124,10 @@ func decodeEntry(d *wire.Decoder, scheme freecore.Fast) store.Entry {
 	e := store.DecodeEntry(d)
 	var err error
 	switch {
-	case e.Rank == store.Removed:
+	case e.Priority == store.Tombstone:
 		d.Require(len(e.Payload) == 0 && e.Kind != freecore.Overflows, "the removal is malformed")
-	case e.Kind == catalogue:
-		_, err = decodeEdition(e)
+	case e.Kind == directory:
+		_, err = decodeVersion(e)
 	default:
 		err = scheme.CheckRecord(e.Kind, e.Payload)
 	}

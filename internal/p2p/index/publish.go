@@ -37,9 +37,9 @@ type Outcome struct {
 	Unchanged int
 }
 
-// change is a new edition of a name, or its deletion.
+// change is a new version of a name, or its deletion.
 type change struct {
-	edition
+	version
 	vector     vec.Matrix
 	isDeletion bool
 }
@@ -88,13 +88,13 @@ func plan(changes fcindex.Changes, publisher string) ([]change, error) {
 	all, isDeleted := make([]change, len(put.IDs)), map[string]bool{}
 	for _, id := range changes.Delete {
 		if !isDeleted[id] {
-			isDeleted[id], all = true, append(all, change{edition: edition{reference: reference{Name: Name{publisher, id}}}, isDeletion: true})
+			isDeleted[id], all = true, append(all, change{version: version{reference: reference{Name: Name{publisher, id}}}, isDeletion: true})
 		}
 	}
 	isInteger := len(put.IDs) > 0 && hasIntegers(put.Rows.Column(put.IDColumn), put.IDs)
 	for row, id := range put.IDs {
 		c, p := &all[row], put.Publication(row, 0, put.Signatures.Space)
-		c.edition = edition{reference: reference{Name: Name{publisher, id}, isInteger: isInteger}, keywords: p.Keywords, row: rows[row]}
+		c.version = version{reference: reference{Name: Name{publisher, id}, isInteger: isInteger}, keywords: p.Keywords, row: rows[row]}
 		if p.Signature != nil {
 			c.space, c.cells, c.vector = p.Signature.Space, p.Signature.Cells, p.Signature.Vector
 		}
@@ -118,17 +118,17 @@ func plan(changes fcindex.Changes, publisher string) ([]change, error) {
 // maxWeight keeps the envelopes that follow from one publication within a frame.
 const maxWeight = maxFrame / 2
 
-var errUnsure = errors.New("too many servers are out of reach to tell which documents were published before")
+var errIncomplete = errors.New("too many servers are out of reach to tell which documents were published before")
 
-// publishBatch adds new editions before it removes old ones, so that a failure between loses nothing.
+// publishBatch adds new versions before it removes old ones, so that a failure between loses nothing.
 func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, outcome *Outcome) error {
 	names := make([]Name, len(batch))
 	for i := range batch {
 		names[i] = batch[i].Name
 	}
-	held, isSure, err := c.editions(ctx, names)
-	if err == nil && !isSure {
-		err = errUnsure
+	held, isComplete, err := c.versions(ctx, names)
+	if err == nil && !isComplete {
+		err = errIncomplete
 	}
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, o
 	var additions, removals []overlay.Envelope
 	for i, next := range batch {
 		old := held[i]
-		same := slices.IndexFunc(old, func(p edition) bool { return p.stage == whole && p.digest == next.digest })
+		same := slices.IndexFunc(old, func(p version) bool { return p.state == committed && p.digest == next.digest })
 		switch {
 		case next.isDeletion && len(old) == 0:
 			outcome.Unknown = append(outcome.Unknown, next.ID)
@@ -151,11 +151,11 @@ func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, o
 			for _, p := range old {
 				next.order = min(next.order, p.order)
 			}
-			opening, closing = append(opening, next.at(opened)), append(closing, next.at(whole))
+			opening, closing = append(opening, next.at(pending)), append(closing, next.at(committed))
 			additions = append(additions, freecore.Publish(c.scheme, next.publication(), freecore.Add)...)
 		}
 		for _, p := range old {
-			opening, closing = append(opening, p.at(retiring)), append(closing, p.at(removed))
+			opening, closing = append(opening, p.at(removing)), append(closing, p.at(removed))
 			removals = append(removals, freecore.Publish(c.scheme, p.publication(), freecore.Remove)...)
 		}
 	}
@@ -171,8 +171,8 @@ func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, o
 	return c.put(ctx, closing)
 }
 
-func (o *Outcome) count(old []edition) {
-	if slices.ContainsFunc(old, func(p edition) bool { return p.stage != opened }) {
+func (o *Outcome) count(old []version) {
+	if slices.ContainsFunc(old, func(p version) bool { return p.state != pending }) {
 		o.Replaced++
 	} else {
 		o.Added++
@@ -180,7 +180,7 @@ func (o *Outcome) count(old []edition) {
 }
 
 func (c change) publication() freecore.Publication {
-	p := c.edition.publication()
+	p := c.version.publication()
 	if p.Signature != nil {
 		p.Signature.Vector = c.vector
 	}
@@ -200,7 +200,7 @@ func (c *Client) deliver(ctx context.Context, envelopes []overlay.Envelope) erro
 			for range d.Count(maxFrame, 10) {
 				envelopes = append(envelopes, c.scheme.DecodeEnvelope(d))
 			}
-			if err := unsound(d); err != nil {
+			if err := finishAnswer(d); err != nil {
 				return err
 			}
 		}

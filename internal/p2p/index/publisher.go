@@ -22,7 +22,7 @@ func OwnPublisher() (string, error) {
 	path := filepath.Join(settings, "gossipdex", "publisher")
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = drawPublisher(path); err == nil || errors.Is(err, fs.ErrExist) {
+		if err = createPublisher(path); err == nil || errors.Is(err, fs.ErrExist) {
 			text, err = os.ReadFile(path)
 		}
 	}
@@ -33,8 +33,8 @@ func OwnPublisher() (string, error) {
 	return name, files.WithPath(path, err)
 }
 
-// drawPublisher links a finished file into place, so that of several first runs all read the same name.
-func drawPublisher(path string) error {
+// createPublisher links a finished file into place, so that of several first runs all read the same name.
+func createPublisher(path string) error {
 	host, err := os.Hostname()
 	if err != nil {
 		return err

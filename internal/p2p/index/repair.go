@@ -12,13 +12,13 @@ import (
 
 const (
 	retryPause = 50 * time.Millisecond
-	// calm is how long the live servers must stay the same before data is moved for them. A server that
+	// debounce is how long the live servers must stay the same before data is moved for them. A server that
 	// starts waits up to startGrace for its roster, lest it answer from a stale store.
-	calm, startGrace = 300 * time.Millisecond, 4 * time.Second
-	// reviewInterval is how often replicas are compared when nothing has changed.
-	reviewInterval = 10 * time.Minute
-	// lastStatusPause bounds the pause between asking the others whether they have caught up.
-	lastStatusPause = 10 * time.Second
+	debounce, startGrace = 300 * time.Millisecond, 4 * time.Second
+	// antiEntropyInterval is how often replicas are compared when nothing has changed.
+	antiEntropyInterval = 10 * time.Minute
+	// maxStatusPause bounds the pause between asking the others whether they have caught up.
+	maxStatusPause = 10 * time.Second
 )
 
 // errNotYet is a failure that time will mend.
@@ -36,30 +36,30 @@ func (s *Server) Run() error {
 			return err
 		}
 		if known := s.host.Addresses(); !slices.Equal(known, addresses) {
-			if err := s.store.Note(addressesNote, known); err != nil && s.ctx.Err() == nil {
+			if err := s.store.SetMeta(addressesKey, known); err != nil && s.ctx.Err() == nil {
 				return err
 			}
 			addresses = known
 		}
-		now := s.look()
+		now := s.refresh()
 		if len(now.live.members) > p2p.MaxPeers && !now.roster.Members.has(now.self) {
 			return fmt.Errorf("the network already has %d servers, which is the limit", p2p.MaxPeers)
 		}
 		if now.generation != generation {
 			generation, changed, due, work = now.generation, time.Now(), time.Time{}, repair{}
 		}
-		isUninvited := len(now.roster.Members) == 0 && len(now.live.members) == 1 && s.host.IsGuest()
+		isJoining := len(now.roster.Members) == 0 && len(now.live.members) == 1 && s.host.IsGuest()
 		isEarly := (now.absent() > 0 || len(now.live.members) < s.Nodes) && time.Since(started) < startGrace
-		if isUninvited || isEarly || time.Since(changed) < calm || time.Now().Before(due) {
+		if isJoining || isEarly || time.Since(changed) < debounce || time.Now().Before(due) {
 			continue
 		}
-		err := s.mend(now, &work)
-		if work.pause = min(max(retryPause, work.pause*3/2), lastStatusPause); err == nil {
-			work, due = repair{}, time.Now().Add(reviewInterval)
+		err := s.repairOnce(now, &work)
+		if work.pause = min(max(retryPause, work.pause*3/2), maxStatusPause); err == nil {
+			work, due = repair{}, time.Now().Add(antiEntropyInterval)
 			continue
 		}
-		if due = time.Now().Add(work.pause); (work.pause == lastStatusPause || errors.Is(err, errLosses)) && err.Error() != work.told && s.ctx.Err() == nil {
-			work.told = err.Error()
+		if due = time.Now().Add(work.pause); (work.pause == maxStatusPause || errors.Is(err, errLosses)) && err.Error() != work.lastWarning && s.ctx.Err() == nil {
+			work.lastWarning = err.Error()
 			s.log.Warn("the repair is held up", "cause", err)
 		}
 	}
@@ -72,10 +72,10 @@ type repair struct {
 	pulls, received int
 	isCaughtUp      bool
 	pause           time.Duration
-	told            string
+	lastWarning     string
 }
 
-func (s *Server) mend(now standing, work *repair) error {
+func (s *Server) repairOnce(now membership, work *repair) error {
 	for ; work.pulls < len(now.live.members); work.pulls++ {
 		if from := now.live.members[work.pulls]; from != now.self {
 			if err := s.pull(now, from, &work.received); err != nil {
@@ -87,7 +87,7 @@ func (s *Server) mend(now standing, work *repair) error {
 	if err != nil {
 		return err
 	}
-	latest := s.amend(func(latest *standing) {
+	latest := s.updateMembership(func(latest *membership) {
 		if latest.generation == now.generation {
 			latest.pulled, latest.seen = now.live.members, now.live.members
 		}
@@ -110,7 +110,7 @@ func (s *Server) mend(now standing, work *repair) error {
 		}
 	}
 	s.ForgetAbsent = false
-	dropped, err := s.handOver(now)
+	dropped, err := s.handOff(now)
 	if err == nil {
 		s.log.Info("settled", "servers", len(now.live.members), "entries_handed_over", dropped)
 	}
@@ -118,20 +118,20 @@ func (s *Server) mend(now standing, work *repair) error {
 }
 
 func (s *Server) adopt(other roster) error {
-	held := s.look().roster // only Run changes it
+	held := s.refresh().roster // only Run changes it
 	merged := held.merged(other)
 	if merged.Epoch == held.Epoch && slices.Equal(merged.Members, held.Members) {
 		return nil
 	}
-	if err := s.store.Note(rosterNote, merged); err != nil {
+	if err := s.store.SetMeta(rosterKey, merged); err != nil {
 		return err
 	}
-	s.amend(func(now *standing) { now.roster = merged })
+	s.updateMembership(func(now *membership) { now.roster = merged })
 	return nil
 }
 
-func (s *Server) tellStatus(stream *p2p.Stream) error {
-	now := s.look()
+func (s *Server) serveStatus(stream *p2p.Stream) error {
+	now := s.refresh()
 	return reply(stream, "", func(e *wire.Encoder) {
 		e.Uint(now.roster.Epoch)
 		now.roster.Members.Encode(e)
@@ -140,10 +140,10 @@ func (s *Server) tellStatus(stream *p2p.Stream) error {
 }
 
 // compareRosters takes on the latest roster, and reports whether all others have pulled from the same live servers.
-func (s *Server) compareRosters(now standing) (allCaughtUp bool, err error) {
+func (s *Server) compareRosters(now membership) (allCaughtUp bool, err error) {
 	allCaughtUp = true
-	for place, id := range now.live.ids {
-		if place == now.self {
+	for position, id := range now.live.ids {
+		if position == now.self {
 			continue
 		}
 		var theirs roster

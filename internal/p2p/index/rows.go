@@ -50,14 +50,14 @@ func idsOf(matches []match) table.Column {
 	return table.NewStrings(table.ID, texts)
 }
 
-// columnsOf fetches the other columns of what matched. They are null for an edition that is being
+// columnsOf fetches the other columns of what matched. They are null for a version that is being
 // replaced just then.
 func (c *Client) columnsOf(ctx context.Context, matches []match) ([]table.Column, error) {
 	names := make([]Name, len(matches))
 	for i, m := range matches {
 		names[i] = m.Name
 	}
-	held, _, err := c.editions(ctx, names)
+	held, _, err := c.versions(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (c *Client) columnsOf(ctx context.Context, matches []match) ([]table.Column
 	hasColumns := false
 	for i, m := range matches {
 		row := []byte("{}")
-		if at := slices.IndexFunc(held[i], func(p edition) bool { return p.stamp == m.stamp && len(p.row) > 0 }); at >= 0 {
+		if at := slices.IndexFunc(held[i], func(p version) bool { return p.stamp == m.stamp && len(p.row) > 0 }); at >= 0 {
 			row, hasColumns = held[i][at].row, true
 		}
 		lines = append(append(lines, row...), '\n')

@@ -102,7 +102,7 @@ func (s *Searcher) collect(found *fcquery.Found, ranked [][]match) (err error) {
 func (s *Searcher) rank(ctx context.Context, query freecore.Query, a *fcquery.Answer) ([]match, error) {
 	asked := query
 	asked.Exclude, asked.Top = nil, 0
-	if query.Like != nil && query.Top > 0 { // only shelves cut their replies short
+	if query.Like != nil && query.Top > 0 { // only lists of signatures cut their replies short
 		asked.Top = query.Top + len(query.Exclude)
 	}
 	for ; ; asked.Top *= 2 {
@@ -111,20 +111,20 @@ func (s *Searcher) rank(ctx context.Context, query freecore.Query, a *fcquery.An
 			return nil, err
 		}
 		a.Cost, a.Checked, a.Complete = after(a.Cost, cost), answer.Checked, answer.Complete
-		matches, err := s.sift(answer.Matches, query.Exclude)
+		matches, err := s.rankMatches(answer.Matches, query.Exclude)
 		if err != nil || asked.Top == 0 || len(matches) >= query.Top || len(answer.Matches) < asked.Top {
 			return slices.Clone(freecore.Best(matches, query.Top)), err
 		}
 	}
 }
 
-// sift ranks matches, of which it keeps one for a publication that has two editions just now.
-func (s *Searcher) sift(all []freecore.Match, excluded []string) ([]match, error) {
+// rankMatches ranks matches, of which it keeps one for a publication that has two versions just now.
+func (s *Searcher) rankMatches(all []freecore.Match, excluded []string) ([]match, error) {
 	matches, isTaken := make([]match, 0, len(all)), make(map[Name]bool, len(all))
 	for _, found := range all {
 		d := wire.NewDecoder([]byte(found.ID))
 		m := match{decodeReference(d), found.Stamp, found.Score}
-		if err := unsound(d); err != nil {
+		if err := finishAnswer(d); err != nil {
 			return nil, err
 		}
 		isExcluded := slices.Contains(excluded, m.ID) && (s.Publisher == "" || s.Publisher == m.Publisher)
@@ -143,11 +143,11 @@ func (s *Searcher) sift(all []freecore.Match, excluded []string) ([]match, error
 
 // search runs a freecore.Search, wave by wave.
 func (c *Client) search(ctx context.Context, query freecore.Query) (answer freecore.Answer, cost overlay.Cost, err error) {
-	search, envelopes, err := freecore.NewSearch(c.scheme, query, nowhere{}.Address())
+	search, envelopes, err := freecore.NewSearch(c.scheme, query, noView{}.Address())
 	if err != nil {
 		return answer, cost, err
 	}
-	isSure := true
+	isComplete := true
 	for len(envelopes) > 0 {
 		items := itemsOf(envelopes)
 		wave, err := c.route(ctx, opServe, items)
@@ -158,14 +158,14 @@ func (c *Client) search(ctx context.Context, query freecore.Query) (answer freec
 		for i, it := range items {
 			d := wire.NewDecoder(it.answer)
 			reply := freecore.DecodeReply(d, envelopes[i].Message)
-			if err := unsound(d); err != nil {
+			if err := finishAnswer(d); err != nil {
 				return answer, cost, err
 			}
-			next, isSure = append(next, search.Handle(reply)...), isSure && it.verdict == sure
+			next, isComplete = append(next, search.Handle(reply)...), isComplete && it.coverage == complete
 		}
 		envelopes = next
 	}
 	answer = search.Answer()
-	answer.Complete = answer.Complete && isSure
+	answer.Complete = answer.Complete && isComplete
 	return answer, cost, nil
 }

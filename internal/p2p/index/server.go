@@ -32,12 +32,12 @@ type Server struct {
 	ctx    context.Context
 	stop   context.CancelFunc
 
-	mutex    sync.Mutex
-	standing standing
+	mutex      sync.Mutex
+	membership membership
 }
 
 // The names of a server's notes in its store.
-const rosterNote, addressesNote = "roster", "addresses"
+const rosterKey, addressesKey = "roster", "addresses"
 
 // NewServer opens the store in a folder, which also keeps the peer's ID and where the others were.
 func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
@@ -45,7 +45,7 @@ func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
 	if s.store, err = store.Open(folder, fmt.Sprint(c.Key.Fingerprint(), serviceOf(c.Key.Shape))); err != nil {
 		return nil, err
 	}
-	err = errors.Join(s.store.Recall(store.Seed, &c.Seed), s.store.Recall(addressesNote, &c.Known), s.store.Recall(rosterNote, &s.standing.roster))
+	err = errors.Join(s.store.Meta(store.Seed, &c.Seed), s.store.Meta(addressesKey, &c.Known), s.store.Meta(rosterKey, &s.membership.roster))
 	if err == nil {
 		s.host, err = p2p.New(c)
 	}
@@ -53,7 +53,7 @@ func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
 		return nil, errors.Join(err, s.store.Close())
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
-	s.standing.self = placeOf(s.host.ID())
+	s.membership.self = positionOf(s.host.ID())
 	s.host.Handle(serviceOf(c.Key.Shape), s.handle)
 	if err := s.host.Start(); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -67,18 +67,18 @@ func (s *Server) Close() error {
 	return errors.Join(s.host.Close(), s.store.Close())
 }
 
-// look brings the standing up to date with the routing table.
-func (s *Server) look() standing {
-	return s.amend(func(now *standing) {
-		*now = now.seeing(viewOf(append(s.host.Peers(serviceOf(s.scheme.Shape)), s.host.ID())))
+// refresh brings the membership up to date with the routing table.
+func (s *Server) refresh() membership {
+	return s.updateMembership(func(now *membership) {
+		*now = now.withLive(viewOf(append(s.host.Peers(serviceOf(s.scheme.Shape)), s.host.ID())))
 	})
 }
 
-func (s *Server) amend(change func(*standing)) standing {
+func (s *Server) updateMembership(change func(*membership)) membership {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	change(&s.standing)
-	return s.standing
+	change(&s.membership)
+	return s.membership
 }
 
 func (s *Server) handle(stream *p2p.Stream) error {
@@ -101,9 +101,9 @@ func (s *Server) handle(stream *p2p.Stream) error {
 func (s *Server) answer(stream *p2p.Stream, d *wire.Decoder) error {
 	switch o := op(d.Int(int(ops) - 1)); o {
 	case opStatus:
-		return s.tellStatus(stream)
+		return s.serveStatus(stream)
 	case opPull:
-		return s.supply(stream, d)
+		return s.servePull(stream, d)
 	case opCopy:
 		list := decodeEntries(d, s.scheme)
 		if err := d.Finish(); err != nil {
@@ -124,7 +124,7 @@ func (s *Server) answer(stream *p2p.Stream, d *wire.Decoder) error {
 		return reply(stream, "", func(e *wire.Encoder) {
 			e.Uint(uint64(len(jobs)))
 			for _, j := range jobs {
-				e.Uint(uint64(j.verdict))
+				e.Uint(uint64(j.coverage))
 				e.Bytes(j.answer)
 			}
 		})
@@ -140,8 +140,8 @@ type job struct {
 
 // outcome is a server's reply to an item.
 type outcome struct {
-	verdict verdict
-	answer  []byte
+	coverage coverage
+	answer   []byte
 }
 
 func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
@@ -156,7 +156,7 @@ func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
 		default:
 			j.envelope = s.scheme.DecodeEnvelope(d)
 		}
-		if !d.Require(o != opPut || j.entry.Kind == catalogue, "the entry is not the catalogue's") {
+		if !d.Require(o != opPut || j.entry.Kind == directory, "the entry is not the directory's") {
 			break
 		}
 		jobs = append(jobs, j)
@@ -166,17 +166,17 @@ func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
 
 // work gives the jobs that it has dealt with.
 func (s *Server) work(o op, jobs []*job) ([]*job, error) {
-	now := s.look()
+	now := s.refresh()
 	if o.writes() && !now.hasQuorum() {
 		return nil, fmt.Errorf("%w: %d of the network's %d servers are out of reach", errNotYet, now.absent(), len(now.roster.Members))
 	}
 	var taken []*job
 	for _, j := range jobs {
-		if j.verdict = now.verdictOn(j.envelope.To, j.envelope.Precious); j.verdict != unready {
+		if j.coverage = now.coverageOf(j.envelope.To, j.envelope.Precious); j.coverage != notReady {
 			taken = append(taken, j)
 		}
 		if !now.hasQuorum() {
-			j.verdict = min(j.verdict, doubtful)
+			j.coverage = min(j.coverage, partial)
 		}
 	}
 	switch {
@@ -192,7 +192,7 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 				jobs = jobs[:i]
 				break
 			}
-			if j.verdict != unready {
+			if j.coverage != notReady {
 				if j.answer, err = read(o, j.envelope, lists); err != nil {
 					return err
 				}
@@ -204,18 +204,18 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 	return jobs, err
 }
 
-// nowhere is the overlay.View of every server. Replies go back on a request's stream, and the routing
+// noView is the overlay.View of every server. Replies go back on a request's stream, and the routing
 // table is better than any hint, so addresses are not needed. Without them, all replicas of a record are equal.
-type nowhere struct{}
+type noView struct{}
 
-func (nowhere) Address() overlay.Key              { return 0 }
-func (nowhere) Owned(key overlay.Key) overlay.Arc { return overlay.Arc{First: key, Last: key} }
+func (noView) Address() overlay.Key              { return 0 }
+func (noView) Owned(key overlay.Key) overlay.Arc { return overlay.Arc{First: key, Last: key} }
 
 func read(o op, delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
 	if o == opRead {
-		return wire.Marshal(entries(slices.Collect(lists.Entries(freecore.Slot{Kind: catalogue, Key: delivered.To})))), nil
+		return wire.Marshal(entries(slices.Collect(lists.Entries(freecore.ListID{Kind: directory, Key: delivered.To})))), nil
 	}
-	out, err := freecore.Serve(delivered, nowhere{}, lists)
+	out, err := freecore.Serve(delivered, noView{}, lists)
 	if err != nil {
 		return nil, err
 	}
@@ -242,7 +242,7 @@ func (s *Server) write(o op, jobs []*job) error {
 
 // apply gives the envelopes that follow from a change, but for its copies: those go as the store's entries.
 func apply(delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
-	out, err := freecore.Apply(delivered, nowhere{}, lists)
+	out, err := freecore.Apply(delivered, noView{}, lists)
 	out = slices.DeleteFunc(out, func(e overlay.Envelope) bool { return e.Route == overlay.Copy })
 	return wire.Marshal(encoding(func(e *wire.Encoder) {
 		e.Uint(uint64(len(out)))
@@ -272,7 +272,7 @@ func (s *Server) replicate(list entries) error {
 	ctx, cancel := context.WithTimeout(s.ctx, copyTimeout)
 	defer cancel()
 	for {
-		err := s.copyTo(ctx, s.look(), list)
+		err := s.copyTo(ctx, s.refresh(), list)
 		if err == nil {
 			return nil
 		}
@@ -282,11 +282,11 @@ func (s *Server) replicate(list entries) error {
 	}
 }
 
-func (s *Server) copyTo(ctx context.Context, now standing, list entries) error {
+func (s *Server) copyTo(ctx context.Context, now membership, list entries) error {
 	shares := map[overlay.Key]entries{}
 	for _, e := range list {
-		var room ownerRoom
-		for _, owner := range now.live.owners(room[:0], e.Key, isPrecious(e.Kind)) {
+		var buffer ownerBuffer
+		for _, owner := range now.live.owners(buffer[:0], e.Key, isPrecious(e.Kind)) {
 			if owner != now.self {
 				shares[owner] = append(shares[owner], e)
 			}

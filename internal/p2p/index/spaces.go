@@ -15,27 +15,27 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// Signatures of different models lie on different shelves, and never meet. The catalogue lists the
+// Signatures of different models lie on different posting lists, and never meet. The directory lists the
 // spaces that were published, so that a query of another is refused rather than left without matches.
 
 // spacesName has no publisher, as no publication does.
 var spacesName = Name{ID: "spaces"}
 
-// knownSpace is the row of an edition of spacesName.
+// knownSpace is the row of a version of spacesName.
 type knownSpace struct {
 	fcindex.Space
 	Similarity string `json:"similarity"`
 }
 
 func (c *Client) spaces(ctx context.Context) (spaces []knownSpace, err error) {
-	held, _, err := c.editions(ctx, []Name{spacesName})
+	held, _, err := c.versions(ctx, []Name{spacesName})
 	if err != nil {
 		return nil, err
 	}
 	spaces = make([]knownSpace, len(held[0]))
 	for i, p := range held[0] {
 		if err := json.Unmarshal(p.row, &spaces[i]); err != nil {
-			return nil, fmt.Errorf("a server sent an unsound answer: %w", err)
+			return nil, fmt.Errorf("a server sent a malformed answer: %w", err)
 		}
 	}
 	return spaces, nil
@@ -61,11 +61,11 @@ func (c *Client) announceSpace(ctx context.Context, changes fcindex.Changes, ask
 	if len(known) > 0 {
 		c.host.Log.Warn("the network holds signatures of other models, with which these are never compared", "these", ours.String(), "others", known[0].String())
 	}
-	p := edition{reference: reference{Name: spacesName}, stamp: freecore.Stamp(xxh3.HashString(ours.String()))}
+	p := version{reference: reference{Name: spacesName}, stamp: freecore.Stamp(xxh3.HashString(ours.String()))}
 	if p.row, err = json.Marshal(ours); err != nil {
 		return err
 	}
-	return c.put(ctx, entries{p.at(whole)})
+	return c.put(ctx, entries{p.at(committed)})
 }
 
 // Admit implements fcquery.Network.

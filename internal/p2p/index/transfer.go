@@ -11,18 +11,18 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Replicas are compared sector by sector of the keys, and only the sectors that differ are sent.
-// Precious lists have sectors of their own, so that a server mostly holds all of a sector or none.
-const sectorBits = 10
+// Replicas are compared bucket by bucket of the keys, and only the buckets that differ are sent.
+// Precious lists have buckets of their own, so that a server mostly holds all of a bucket or none.
+const bucketBits = 10
 
-type digests [2 << sectorBits]uint64
+type digests [2 << bucketBits]uint64
 
-func sectorOf(e store.Entry) int {
-	sector := int(e.Key>>(64-sectorBits)) << 1
+func bucketOf(e store.Entry) int {
+	bucket := int(e.Key>>(64-bucketBits)) << 1
 	if isPrecious(e.Kind) {
-		sector++
+		bucket++
 	}
-	return sector
+	return bucket
 }
 
 func (sums *digests) Encode(e *wire.Encoder) {
@@ -45,9 +45,9 @@ func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared
 	isOwned, isShared := ownedBy(among, owner), ownedBy(among, other)
 	return owned, shared, s.store.Each(func(e store.Entry) {
 		if isOwned(e) {
-			sector, digest := sectorOf(e), e.Digest()
-			if owned[sector] += digest; isShared(e) {
-				shared[sector] += digest
+			bucket, digest := bucketOf(e), e.Digest()
+			if owned[bucket] += digest; isShared(e) {
+				shared[bucket] += digest
 			}
 		}
 	}, s.ctx.Err)
@@ -55,18 +55,18 @@ func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared
 
 // ownedBy tests entries, and is quickest on those that come in order.
 func ownedBy(among members, owner overlay.Key) func(store.Entry) bool {
-	var last freecore.Slot
+	var last freecore.ListID
 	var isKnown, isOwned bool
 	return func(e store.Entry) bool {
-		if slot := (freecore.Slot{Kind: e.Kind, Key: e.Key}); !isKnown || slot != last {
-			last, isKnown, isOwned = slot, true, among.owns(owner, e.Key, isPrecious(e.Kind))
+		if listID := (freecore.ListID{Kind: e.Kind, Key: e.Key}); !isKnown || listID != last {
+			last, isKnown, isOwned = listID, true, among.owns(owner, e.Key, isPrecious(e.Kind))
 		}
 		return isOwned
 	}
 }
 
 // pull fetches what another server holds of the keys that this one owns.
-func (s *Server) pull(now standing, from overlay.Key, received *int) error {
+func (s *Server) pull(now membership, from overlay.Key, received *int) error {
 	owned, shared, err := s.digests(now.live.members, now.self, from)
 	if err != nil {
 		return err
@@ -86,14 +86,14 @@ func (s *Server) pull(now standing, from overlay.Key, received *int) error {
 	return err
 }
 
-// supply answers a pull.
-func (s *Server) supply(stream *p2p.Stream, d *wire.Decoder) error {
-	asker, among, owned, shared := placeOf(stream.Peer()), decodeMembers(d), decodeDigests(d), decodeDigests(d)
+// servePull answers a pull.
+func (s *Server) servePull(stream *p2p.Stream, d *wire.Decoder) error {
+	asker, among, owned, shared := positionOf(stream.Peer()), decodeMembers(d), decodeDigests(d), decodeDigests(d)
 	if err := d.Finish(); err != nil {
 		return err
 	}
 	// From here on this server copies its writes to the asker, so none can fall between.
-	if !s.look().live.has(asker) {
+	if !s.refresh().live.has(asker) {
 		return errNotYet
 	}
 	ours, _, err := s.digests(among, asker, asker)
@@ -101,8 +101,8 @@ func (s *Server) supply(stream *p2p.Stream, d *wire.Decoder) error {
 		return err
 	}
 	var differs [len(ours)]bool
-	for sector, sum := range ours {
-		differs[sector] = sum != 0 && sum != owned[sector] && sum != shared[sector]
+	for bucket, sum := range ours {
+		differs[bucket] = sum != 0 && sum != owned[bucket] && sum != shared[bucket]
 	}
 	var run entries
 	send := func(more bool) error {
@@ -115,8 +115,8 @@ func (s *Server) supply(stream *p2p.Stream, d *wire.Decoder) error {
 	}
 	if isWanted := ownedBy(among, asker); slices.Contains(differs[:], true) {
 		err = s.store.Each(func(e store.Entry) {
-			if differs[sectorOf(e)] && isWanted(e) {
-				run = append(run, kept(e))
+			if differs[bucketOf(e)] && isWanted(e) {
+				run = append(run, cloneEntry(e))
 			}
 		}, func() error { return send(true) })
 	}
@@ -126,24 +126,24 @@ func (s *Server) supply(stream *p2p.Stream, d *wire.Decoder) error {
 	return send(false)
 }
 
-func kept(e store.Entry) store.Entry {
+func cloneEntry(e store.Entry) store.Entry {
 	e.Payload = bytes.Clone(e.Payload)
 	return e
 }
 
-// handOver drops the entries that this server does not own, once their owners have confirmed them.
-func (s *Server) handOver(now standing) (dropped int, err error) {
+// handOff drops the entries that this server does not own, once their owners have confirmed them.
+func (s *Server) handOff(now membership) (dropped int, err error) {
 	var run entries
 	isOwn := ownedBy(now.live.members, now.self)
 	err = s.store.Each(func(e store.Entry) {
 		if !isOwn(e) {
-			run = append(run, kept(e))
+			run = append(run, cloneEntry(e))
 		}
 	}, func() error {
 		if len(run) == 0 {
 			return nil
 		}
-		if s.look().generation != now.generation {
+		if s.refresh().generation != now.generation {
 			return errNotYet
 		}
 		if err := s.copyTo(s.ctx, now, run); err != nil {

@@ -15,18 +15,18 @@ import (
 
 // Entry is one record of a list, or the mark that it was removed.
 type Entry struct {
-	Key     overlay.Key
-	Kind    freecore.Kind
-	Stamp   freecore.Stamp
-	Rank    uint64
-	Payload []byte
+	Key      overlay.Key
+	Kind     freecore.Kind
+	Stamp    freecore.Stamp
+	Priority uint64
+	Payload  []byte
 }
 
-// Removed is the rank of an entry without a record.
-const Removed = math.MaxUint64
+// Tombstone is the priority of an entry without a record.
+const Tombstone = math.MaxUint64
 
-// On disk, an entry's name is its key, kind and stamp, and its value is its rank and payload.
-const slotBytes, nameBytes = 9, 17
+// On disk, an entry's name is its key, kind and stamp, and its value is its priority and payload.
+const listIDBytes, nameBytes = 9, 17
 
 func (e Entry) name() []byte {
 	name := append(binary.BigEndian.AppendUint64(make([]byte, 0, nameBytes), uint64(e.Key)), byte(e.Kind))
@@ -34,14 +34,14 @@ func (e Entry) name() []byte {
 }
 
 func (e Entry) value() []byte {
-	return append(binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64+len(e.Payload)), e.Rank), e.Payload...)
+	return append(binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64+len(e.Payload)), e.Priority), e.Payload...)
 }
 
 func entryOf(name, value []byte) Entry {
-	rank, n := binary.Uvarint(value)
+	priority, n := binary.Uvarint(value)
 	return Entry{
-		overlay.Key(binary.BigEndian.Uint64(name)), freecore.Kind(name[slotBytes-1]), freecore.Stamp(binary.BigEndian.Uint64(name[slotBytes:])),
-		rank, value[max(0, n):],
+		overlay.Key(binary.BigEndian.Uint64(name)), freecore.Kind(name[listIDBytes-1]), freecore.Stamp(binary.BigEndian.Uint64(name[listIDBytes:])),
+		priority, value[max(0, n):],
 	}
 }
 
@@ -53,8 +53,8 @@ func (e Entry) Compare(other Entry) int {
 	return cmp.Or(cmp.Compare(e.Kind, other.Kind), cmp.Compare(e.Stamp, other.Stamp))
 }
 
-func (e Entry) outranks(other Entry) bool {
-	return cmp.Or(cmp.Compare(e.Rank, other.Rank), bytes.Compare(e.Payload, other.Payload)) > 0
+func (e Entry) supersedes(other Entry) bool {
+	return cmp.Or(cmp.Compare(e.Priority, other.Priority), bytes.Compare(e.Payload, other.Payload)) > 0
 }
 
 // Digest is the same for equal entries on any peer.
@@ -62,7 +62,7 @@ func (e Entry) Digest() uint64 {
 	var fields [25]byte
 	binary.LittleEndian.PutUint64(fields[:], uint64(e.Key))
 	binary.LittleEndian.PutUint64(fields[8:], uint64(e.Stamp))
-	binary.LittleEndian.PutUint64(fields[16:], e.Rank)
+	binary.LittleEndian.PutUint64(fields[16:], e.Priority)
 	fields[24] = byte(e.Kind)
 	return xxh3.HashSeed(e.Payload, xxh3.Hash(fields[:]))
 }
@@ -72,7 +72,7 @@ func (e Entry) Encode(to *wire.Encoder) {
 	e.Key.Encode(to)
 	to.Uint(uint64(e.Kind))
 	to.Uint(uint64(e.Stamp))
-	to.Uint(e.Rank)
+	to.Uint(e.Priority)
 	to.Bytes(e.Payload)
 }
 

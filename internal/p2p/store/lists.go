@@ -16,21 +16,21 @@ type Lists struct {
 	bucket *bolt.Bucket
 	cursor *bolt.Cursor
 	// counts spares a run of edits from counting one list again and again.
-	counts  map[freecore.Slot]int
+	counts  map[freecore.ListID]int
 	written []Entry
 }
 
 func newLists(tx *bolt.Tx) *Lists {
 	bucket := tx.Bucket(entriesBucket)
-	return &Lists{bucket: bucket, cursor: bucket.Cursor(), counts: map[freecore.Slot]int{}}
+	return &Lists{bucket: bucket, cursor: bucket.Cursor(), counts: map[freecore.ListID]int{}}
 }
 
 // Entries yields a list's records, whose payloads last as long as the transaction.
-func (l *Lists) Entries(slot freecore.Slot) iter.Seq[Entry] {
+func (l *Lists) Entries(listID freecore.ListID) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		prefix := Entry{Key: slot.Key, Kind: slot.Kind}.name()[:slotBytes]
+		prefix := Entry{Key: listID.Key, Kind: listID.Kind}.name()[:listIDBytes]
 		for name, value := l.cursor.Seek(prefix); bytes.HasPrefix(name, prefix); name, value = l.cursor.Next() {
-			if e := entryOf(name, value); e.Rank != Removed && !yield(e) {
+			if e := entryOf(name, value); e.Priority != Tombstone && !yield(e) {
 				return
 			}
 		}
@@ -38,9 +38,9 @@ func (l *Lists) Entries(slot freecore.Slot) iter.Seq[Entry] {
 }
 
 // Read implements freecore.Reader.
-func (l *Lists) Read(slot freecore.Slot) (freecore.Records, error) {
+func (l *Lists) Read(listID freecore.ListID) (freecore.Records, error) {
 	var listing freecore.Listing
-	for e := range l.Entries(slot) {
+	for e := range l.Entries(listID) {
 		listing.Add(e.Kind, e.Stamp, e.Payload)
 	}
 	return listing.Records(), nil
@@ -52,13 +52,13 @@ func (*Lists) Scan(freecore.Kind, overlay.Arc, func(freecore.List) error) error 
 }
 
 // Count implements freecore.Store.
-func (l *Lists) Count(slot freecore.Slot) (int, error) {
-	count, known := l.counts[slot]
+func (l *Lists) Count(listID freecore.ListID) (int, error) {
+	count, known := l.counts[listID]
 	if !known {
-		for range l.Entries(slot) {
+		for range l.Entries(listID) {
 			count++
 		}
-		l.counts[slot] = count
+		l.counts[listID] = count
 	}
 	return count, nil
 }
@@ -72,11 +72,11 @@ func (l *Lists) Write(edit *freecore.Edit) error {
 		if _, isHeld := l.find(e.name()); !isHeld && edit.Kind != freecore.Publications {
 			return nil
 		}
-		e.Rank, e.Payload = Removed, nil
+		e.Priority, e.Payload = Tombstone, nil
 	case freecore.Reset: // of an overflow: the furthest reach stands, and then the latest count
 		const countBits = 48
 		old, _ := l.find(e.name())
-		e.Rank = max(freecore.Generations(edit.Payload)<<countBits, old.Rank+1)
+		e.Priority = max(freecore.Generations(edit.Payload)<<countBits, old.Priority+1)
 	}
 	return l.Put(e)
 }
@@ -94,18 +94,18 @@ func (l *Lists) Put(e Entry) error {
 	return l.Merge(e)
 }
 
-// Merge keeps an entry, unless it is outranked by the one held.
+// Merge keeps an entry, unless it is superseded by the one held.
 func (l *Lists) Merge(e Entry) error {
 	name := e.name()
 	old, isHeld := l.find(name)
-	if isHeld && !e.outranks(old) {
+	if isHeld && !e.supersedes(old) {
 		return nil
 	}
-	slot := freecore.Slot{Kind: e.Kind, Key: e.Key}
-	if count, known := l.counts[slot]; known && !isHeld && e.Rank != Removed {
-		l.counts[slot] = count + 1
-	} else if known && isHeld && e.Rank == Removed {
-		l.counts[slot] = count - 1
+	listID := freecore.ListID{Kind: e.Kind, Key: e.Key}
+	if count, known := l.counts[listID]; known && !isHeld && e.Priority != Tombstone {
+		l.counts[listID] = count + 1
+	} else if known && isHeld && e.Priority == Tombstone {
+		l.counts[listID] = count - 1
 	}
 	return l.bucket.Put(name, e.value())
 }
@@ -113,9 +113,9 @@ func (l *Lists) Merge(e Entry) error {
 // Drop forgets an entry that other peers now keep, unless it has changed since.
 func (l *Lists) Drop(e Entry) error {
 	name := e.name()
-	if held, isHeld := l.find(name); !isHeld || held.outranks(e) {
+	if held, isHeld := l.find(name); !isHeld || held.supersedes(e) {
 		return nil
 	}
-	delete(l.counts, freecore.Slot{Kind: e.Kind, Key: e.Key})
+	delete(l.counts, freecore.ListID{Kind: e.Kind, Key: e.Key})
 	return l.bucket.Delete(name)
 }

@@ -1,5 +1,5 @@
 // Package store keeps a peer's part of a FreeCore index in a bbolt file, in a form that replicas can
-// merge in any order: of two entries for one record, the higher rank stands, and a removal outranks all.
+// merge in any order: of two entries for one record, the higher priority stands, and a removal supersedes all.
 // So a stamp that was removed is never added again.
 package store
 
@@ -19,7 +19,7 @@ import (
 	"gossipdex/internal/files"
 )
 
-var entriesBucket, notesBucket = []byte("entries"), []byte("notes")
+var entriesBucket, metaBucket = []byte("entries"), []byte("notes")
 
 // Store is an open file. Goroutines may share it.
 type Store struct{ db *bolt.DB }
@@ -45,7 +45,7 @@ func Open(folder, network string) (*Store, error) {
 }
 
 func prepare(tx *bolt.Tx, network []byte) error {
-	if notes := tx.Bucket(notesBucket); notes != nil {
+	if notes := tx.Bucket(metaBucket); notes != nil {
 		if !bytes.Equal(notes.Get([]byte("network")), network) {
 			return errors.New("it belongs to a network with another key, other filter settings or another version")
 		}
@@ -54,13 +54,13 @@ func prepare(tx *bolt.Tx, network []byte) error {
 	if _, err := tx.CreateBucket(entriesBucket); err != nil {
 		return err
 	}
-	notes, err := tx.CreateBucket(notesBucket)
+	notes, err := tx.CreateBucket(metaBucket)
 	if err != nil {
 		return err
 	}
 	seed := make([]byte, 32)
 	rand.Read(seed)
-	return errors.Join(notes.Put([]byte("network"), network), putNote(tx, Seed, seed))
+	return errors.Join(notes.Put([]byte("network"), network), putMeta(tx, Seed, seed))
 }
 
 // Close waits for the transactions under way.
@@ -69,23 +69,23 @@ func (s *Store) Close() error { return s.db.Close() }
 // Seed names the note of 32 random bytes that were drawn with the file.
 const Seed = "seed"
 
-// Note keeps a value under a name, as JSON.
-func (s *Store) Note(name string, value any) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return putNote(tx, name, value) })
+// SetMeta keeps a value under a name, as JSON.
+func (s *Store) SetMeta(name string, value any) error {
+	return s.db.Update(func(tx *bolt.Tx) error { return putMeta(tx, name, value) })
 }
 
-func putNote(tx *bolt.Tx, name string, value any) error {
+func putMeta(tx *bolt.Tx, name string, value any) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return tx.Bucket(notesBucket).Put([]byte(name), text)
+	return tx.Bucket(metaBucket).Put([]byte(name), text)
 }
 
-// Recall reads a note, or leaves value alone if there is none.
-func (s *Store) Recall(name string, value any) error {
+// Meta reads a note, or leaves value alone if there is none.
+func (s *Store) Meta(name string, value any) error {
 	return s.db.View(func(tx *bolt.Tx) error {
-		if text := tx.Bucket(notesBucket).Get([]byte(name)); text != nil {
+		if text := tx.Bucket(metaBucket).Get([]byte(name)); text != nil {
 			return json.Unmarshal(text, value)
 		}
 		return nil

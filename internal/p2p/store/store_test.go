@@ -34,21 +34,21 @@ func TestListsEqualMemoryAndReplicasMergeInAnyOrder(t *testing.T) {
 	rng, first := rand.New(rand.NewPCG(1, 2)), open(t)
 	var edits []*freecore.Edit
 	for stamp := range freecore.Stamp(400) {
-		slot := freecore.Slot{Kind: freecore.Kind(rng.IntN(2)), Key: overlay.Key(rng.IntN(5)) << 60}
-		edits = append(edits, &freecore.Edit{Slot: slot, Stamp: stamp, Payload: fmt.Append(nil, stamp)})
+		listID := freecore.ListID{Kind: freecore.Kind(rng.IntN(2)), Key: overlay.Key(rng.IntN(5)) << 60}
+		edits = append(edits, &freecore.Edit{ListID: listID, Stamp: stamp, Payload: fmt.Append(nil, stamp)})
 		if earlier := edits[rng.IntN(len(edits))]; stamp%3 == 0 {
-			edits = append(edits, &freecore.Edit{Slot: earlier.Slot, Op: freecore.Remove, Stamp: earlier.Stamp})
+			edits = append(edits, &freecore.Edit{ListID: earlier.ListID, Op: freecore.Remove, Stamp: earlier.Stamp})
 		}
 	}
 	written, err := first.Update(func(lists *Lists) error {
-		var memory freecore.Memory
+		var memory freecore.MemoryStore
 		for _, edit := range edits {
 			check(t, lists.Write(edit))
 			check(t, memory.Write(edit))
-			got, _ := lists.Read(edit.Slot)
-			want, _ := memory.Read(edit.Slot)
-			count, _ := lists.Count(edit.Slot)
-			if wantCount, _ := memory.Count(edit.Slot); !slices.Equal(got, want) || count != wantCount {
+			got, _ := lists.Read(edit.ListID)
+			want, _ := memory.Read(edit.ListID)
+			count, _ := lists.Count(edit.ListID)
+			if wantCount, _ := memory.Count(edit.ListID); !slices.Equal(got, want) || count != wantCount {
 				return fmt.Errorf("after %v: got %d in %x, want %d in %x", edit, count, got, wantCount, want)
 			}
 		}
@@ -71,11 +71,11 @@ func TestListsEqualMemoryAndReplicasMergeInAnyOrder(t *testing.T) {
 }
 
 func TestTheOverflowThatReachesFurtherPrevails(t *testing.T) {
-	slot := freecore.Slot{Kind: freecore.Overflows, Key: 1}
+	listID := freecore.ListID{Kind: freecore.Overflows, Key: 1}
 	reset := func(s *Store, payloads ...[]byte) []Entry {
 		written, err := s.Update(func(lists *Lists) error {
 			for _, payload := range payloads {
-				check(t, lists.Write(&freecore.Edit{Slot: slot, Op: freecore.Reset, Payload: payload}))
+				check(t, lists.Write(&freecore.Edit{ListID: listID, Op: freecore.Reset, Payload: payload}))
 			}
 			return nil
 		})
@@ -88,7 +88,7 @@ func TestTheOverflowThatReachesFurtherPrevails(t *testing.T) {
 		for _, e := range all {
 			check(t, lists.Merge(e))
 		}
-		if held := slices.Collect(lists.Entries(slot)); len(held) != 1 || !slices.Equal(held[0].Payload, []byte{8, 2}) {
+		if held := slices.Collect(lists.Entries(listID)); len(held) != 1 || !slices.Equal(held[0].Payload, []byte{8, 2}) {
 			t.Errorf("got %v", held)
 		}
 		return nil

@@ -14,7 +14,7 @@ type Handler func(node int, delivered overlay.Envelope) ([]overlay.Envelope, err
 // Deliver carries the envelopes that a node sends, and all that they cause, until none is left.
 // Every hop takes one unit of time, and envelopes that arrive together keep their order of sending.
 func (r *Ring) Deliver(from int, envelopes []overlay.Envelope, handle Handler) (overlay.Cost, error) {
-	t := spareTraffic.Get().(*traffic)
+	t := trafficPool.Get().(*traffic)
 	t.ring, t.cost = r, overlay.Cost{}
 	t.send(from, 0, envelopes)
 	for now := 0; now <= int(t.cost.Hops) && now < len(t.arrivals); now++ {
@@ -29,7 +29,7 @@ func (r *Ring) Deliver(from int, envelopes []overlay.Envelope, handle Handler) (
 		clear(t.arrivals[now])
 		t.arrivals[now] = t.arrivals[now][:0]
 	}
-	defer spareTraffic.Put(t)
+	defer trafficPool.Put(t)
 	return t.cost, nil
 }
 
@@ -40,7 +40,7 @@ type traffic struct {
 	cost     overlay.Cost
 }
 
-var spareTraffic = sync.Pool{New: func() any { return new(traffic) }}
+var trafficPool = sync.Pool{New: func() any { return new(traffic) }}
 
 type arrival struct {
 	node     int

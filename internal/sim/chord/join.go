@@ -11,17 +11,17 @@ import (
 // thousand arcs is some seven times the mean, which no way of storing things could make up for.
 const probes = 4
 
-// cuts is a binary tree of arcs, of which the nodes own the leaves.
-type cuts []cutArc
+// arcTree is a binary tree of arcs, of which the nodes own the leaves.
+type arcTree []treeArc
 
-type cutArc struct {
+type treeArc struct {
 	overlay.Arc
 	parts int // the position of the first of its two parts, or 0
 }
 
-func (c cutArc) length() uint64 { return uint64(c.Last - c.First) }
+func (c treeArc) length() uint64 { return uint64(c.Last - c.First) }
 
-func (c cuts) leaf(key overlay.Key) (at int) {
+func (c arcTree) leaf(key overlay.Key) (at int) {
 	for c[at].parts != 0 {
 		if at = c[at].parts; key > c[at].Last {
 			at++
@@ -35,7 +35,7 @@ func (c cuts) leaf(key overlay.Key) (at int) {
 func join(nodes int, seed uint64) []overlay.Key {
 	rng := random.New(seed, "ring", 0)
 	ids := []overlay.Key{^overlay.Key(0)}
-	tree := append(make(cuts, 0, 2*nodes), cutArc{Arc: overlay.Arc{Last: ids[0]}})
+	tree := append(make(arcTree, 0, 2*nodes), treeArc{Arc: overlay.Arc{Last: ids[0]}})
 	for len(ids) < nodes {
 		longest := tree.leaf(overlay.Key(rng.Uint64()))
 		for range probes - 1 {
@@ -46,7 +46,7 @@ func join(nodes int, seed uint64) []overlay.Key {
 		arc, third := tree[longest].Arc, tree[longest].length()/3
 		id := arc.First + overlay.Key(third+rng.Uint64N(third))
 		tree[longest].parts, ids = len(tree), append(ids, id)
-		tree = append(tree, cutArc{Arc: overlay.Arc{First: arc.First, Last: id}}, cutArc{Arc: overlay.Arc{First: id + 1, Last: arc.Last}})
+		tree = append(tree, treeArc{Arc: overlay.Arc{First: arc.First, Last: id}}, treeArc{Arc: overlay.Arc{First: id + 1, Last: arc.Last}})
 	}
 	slices.Sort(ids)
 	return ids

@@ -48,8 +48,8 @@ func (n *Network) Crashed(share float64, seed uint64) *Network {
 }
 
 // Holders is the nodes that keep a list: the first, and how many in a row round the ring.
-func (n *Network) Holders(slot freecore.Slot) (first, count int) {
-	return n.ring.Owner(slot.Key), n.ring.Owners(slot.Kind.Precious())
+func (n *Network) Holders(listID freecore.ListID) (first, count int) {
+	return n.ring.Owner(listID.Key), n.ring.Owners(listID.Kind.Precious())
 }
 
 // Search asks a query from a random live node, which the seed and the query's number pick.

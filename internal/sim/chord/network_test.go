@@ -21,8 +21,8 @@ type document = freecore.Publication
 // published is a network with what its nodes hold.
 type published struct {
 	*chord.Network
-	store chord.Holdings
-	lists freecore.Sorted
+	store chord.Storage
+	lists freecore.Snapshot
 }
 
 func publish(tb testing.TB, config chord.Config, documents []document) *published {
@@ -41,7 +41,7 @@ func (p *published) change(tb testing.TB, op freecore.Op, documents ...document)
 	if _, err := p.Publish(&p.store, documents, op, func(int) {}); err != nil {
 		tb.Fatal(err)
 	}
-	p.lists = p.store.Sorted()
+	p.lists = p.store.Snapshot()
 }
 
 func schemes(shape freecore.Shape) []freecore.Scheme {

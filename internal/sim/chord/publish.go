@@ -10,32 +10,32 @@ import (
 	"gossipdex/pkg/freecore/overlay"
 )
 
-// Publications travel in waves, and a wave's envelopes are handled sector by sector of the ring,
+// Publications travel in batches, and a batch's envelopes are handled shard by shard of the ring,
 // in order of key. That uses all cores, and fetches a list from memory once for many edits. Each
 // list still gets its edits in the order of the publications.
 const (
-	sectorBits   = 8
-	sectors      = 1 << sectorBits
-	waveKeywords = 1 << 19
+	shardBits     = 8
+	shardCount    = 1 << shardBits
+	batchKeywords = 1 << 19
 )
 
-func sectorOf(key overlay.Key) int { return int(key >> (64 - sectorBits)) }
+func shardOf(key overlay.Key) int { return int(key >> (64 - shardBits)) }
 
-// Holdings is what all the nodes of a network store. Its zero value is empty.
-type Holdings [sectors]freecore.Memory
+// Storage is what all the nodes of a network store. Its zero value is empty.
+type Storage [shardCount]freecore.MemoryStore
 
 // Restore takes back a list that has passed Check.
-func (h *Holdings) Restore(list freecore.List) { h[sectorOf(list.Key)].Restore(list) }
+func (h *Storage) Restore(list freecore.List) { h[shardOf(list.Key)].Restore(list) }
 
-// Sorted gives all the lists.
-func (h *Holdings) Sorted() freecore.Sorted {
-	var parts [sectors]freecore.Sorted
-	parallel.For(sectors, func(_, i int) { parts[i] = h[i].Sorted() })
+// Snapshot gives all the lists.
+func (h *Storage) Snapshot() freecore.Snapshot {
+	var parts [shardCount]freecore.Snapshot
+	parallel.For(shardCount, func(_, i int) { parts[i] = h[i].Snapshot() })
 	total := 0
 	for _, part := range parts {
 		total += len(part)
 	}
-	all := make(freecore.Sorted, 0, total)
+	all := make(freecore.Snapshot, 0, total)
 	for kind := freecore.Kind(0); len(all) < total; kind++ {
 		for i := range parts {
 			for ; len(parts[i]) > 0 && parts[i][0].Kind == kind; parts[i] = parts[i][1:] {
@@ -48,15 +48,15 @@ func (h *Holdings) Sorted() freecore.Sorted {
 
 // Publish adds or removes publications, each from a random node that its stamp picks. It tells
 // progress how many are done, and counts messages and bytes, but not hops.
-func (n *Network) Publish(held *Holdings, publications []freecore.Publication, op freecore.Op, progress func(done int)) (overlay.Cost, error) {
-	w := new(waves)
+func (n *Network) Publish(held *Storage, publications []freecore.Publication, op freecore.Op, progress func(done int)) (overlay.Cost, error) {
+	w := new(shards)
 	for first, end := 0, 0; first < len(publications); first = end {
-		for size := 0; end < len(publications) && size < waveKeywords; end++ {
+		for size := 0; end < len(publications) && size < batchKeywords; end++ {
 			size += weightOf(publications[end])
 		}
 		w.start(n, publications[first:end], op)
 		for w.sort() {
-			parallel.For(sectors, func(_, i int) { w[i].handle(n, &held[i]) })
+			parallel.For(shardCount, func(_, i int) { w[i].handle(n, &held[i]) })
 		}
 		progress(end)
 	}
@@ -78,34 +78,34 @@ func weightOf(p freecore.Publication) int {
 	return weight
 }
 
-type waves [sectors]sector
+type shards [shardCount]shard
 
-type sector struct {
-	inbox, outbox []parcel
+type shard struct {
+	inbox, outbox []delivery
 	cost          overlay.Cost
 	err           error
 }
 
-// parcel is an envelope, with the node that it reaches and the publication that caused it.
-type parcel struct {
+// delivery is an envelope, with the node that it reaches and the publication that caused it.
+type delivery struct {
 	envelope    overlay.Envelope
 	node, cause int32
 }
 
-func (w *waves) start(n *Network, publications []freecore.Publication, op freecore.Op) {
-	parallel.For(sectors, func(_, share int) {
-		for i := len(publications) * share / sectors; i < len(publications)*(share+1)/sectors; i++ {
+func (w *shards) start(n *Network, publications []freecore.Publication, op freecore.Op) {
+	parallel.For(shardCount, func(_, share int) {
+		for i := len(publications) * share / shardCount; i < len(publications)*(share+1)/shardCount; i++ {
 			from := random.New(n.config.Seed, "publisher", int(publications[i].Stamp)).IntN(n.config.Nodes)
 			w[share].send(n, from, int32(i), freecore.Publish(n.config.Scheme, publications[i], op))
 		}
 	})
 }
 
-// sort moves what was sent to the sectors that it is for, and reports whether there was any.
-func (w *waves) sort() (busy bool) {
+// sort moves what was sent to the shards that it is for, and reports whether there was any.
+func (w *shards) sort() (busy bool) {
 	for i := range w {
 		for _, p := range w[i].outbox {
-			to := &w[sectorOf(p.envelope.To)]
+			to := &w[shardOf(p.envelope.To)]
 			to.inbox, busy = append(to.inbox, p), true
 		}
 		w[i].outbox = w[i].outbox[:0]
@@ -113,18 +113,18 @@ func (w *waves) sort() (busy bool) {
 	return busy
 }
 
-func (s *sector) send(n *Network, from int, cause int32, envelopes []overlay.Envelope) {
+func (s *shard) send(n *Network, from int, cause int32, envelopes []overlay.Envelope) {
 	for i := range envelopes {
 		s.cost = s.cost.Beside(n.ring.Send(from, &envelopes[i], func(node, _ int) {
 			if envelopes[i].Route != overlay.Copy {
-				s.outbox = append(s.outbox, parcel{envelopes[i], int32(node), cause})
+				s.outbox = append(s.outbox, delivery{envelopes[i], int32(node), cause})
 			}
 		}))
 	}
 }
 
-func (s *sector) handle(n *Network, store freecore.Store) {
-	slices.SortFunc(s.inbox, func(a, b parcel) int {
+func (s *shard) handle(n *Network, store freecore.Store) {
+	slices.SortFunc(s.inbox, func(a, b delivery) int {
 		if a.envelope.To != b.envelope.To {
 			return cmp.Compare(a.envelope.To, b.envelope.To)
 		}

@@ -66,7 +66,7 @@ func TestLikeEqualsAScanOfTheProbedCells(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	images, held := smallImages(2000), new(chord.Holdings)
+	images, held := smallImages(2000), new(chord.Storage)
 	publish := func(some []freecore.Publication, op freecore.Op) {
 		if _, err := network.Publish(held, some, op, func(int) {}); err != nil {
 			t.Fatal(err)
@@ -75,7 +75,7 @@ func TestLikeEqualsAScanOfTheProbedCells(t *testing.T) {
 	publish(images, freecore.Add)
 	publish(images[:1000], freecore.Remove)
 	publish(images[:300], freecore.Add) // out of the order of stamps
-	images, lists := slices.Delete(images, 300, 1000), held.Sorted()
+	images, lists := slices.Delete(images, 300, 1000), held.Snapshot()
 
 	incomplete, threshold := 0, -2.0
 	for i, image := range images[:70] {

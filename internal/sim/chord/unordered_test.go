@@ -14,8 +14,8 @@ import (
 // are those nearest to it by exclusive or. Unlike the simulator's, it has a store of its own.
 type xorPeer struct {
 	address overlay.Key
-	store   freecore.Memory
-	lists   freecore.Sorted
+	store   freecore.MemoryStore
+	lists   freecore.Snapshot
 	down    bool
 }
 
@@ -75,7 +75,7 @@ func TestFastNeedsNoOrderAndOutlivesAnyTwoPeers(t *testing.T) {
 	}
 	documents = documents[500:]
 	for _, peer := range network {
-		peer.lists = peer.store.Sorted()
+		peer.lists = peer.store.Snapshot()
 	}
 	for range 100 {
 		for i, j := range rng.Perm(len(network)) {

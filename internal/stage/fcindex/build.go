@@ -11,7 +11,7 @@ type Draft struct {
 	Documents Documents
 	stamps    []uint64 // of Documents, rising
 	network   *chord.Network
-	store     chord.Holdings
+	store     chord.Storage
 	details   details
 	meta      table.Meta
 }

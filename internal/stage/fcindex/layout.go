@@ -37,10 +37,10 @@ const (
 	kindField, keyField, rankField, chunkField, recordsField = "kind", "key", "rank", "chunk", "records"
 )
 
-// block is a row of an index table. The first is the directory, which has the first slot of each
+// block is a row of an index table. The first is the directory, which has the first list id of each
 // block of lists and the first stamp of each block of documents. Those blocks follow, in order.
 type block struct {
-	lists     freecore.Sorted
+	lists     freecore.Snapshot
 	stamps    []uint64
 	documents table.Batch // one for each stamp, except in the directory
 }

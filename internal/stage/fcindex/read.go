@@ -103,20 +103,20 @@ func (x *Index) readLists(i int) (*storedLists, error) {
 		return nil, err
 	}
 	lists, err := readLists(row)
-	if err == nil && (lists.len() == 0 || lists.slot(0) != x.directory.lists[i].Slot) {
+	if err == nil && (lists.len() == 0 || lists.listID(0) != x.directory.lists[i].ListID) {
 		err = x.misplaced(1 + i)
 	}
 	return lists, err
 }
 
-// blockOf is the block of lists in which a slot would be, or -1 if it precedes them all.
-func (x *Index) blockOf(slot freecore.Slot) int {
-	return sort.Search(len(x.lists), func(i int) bool { return x.directory.lists[i].Compare(slot) > 0 }) - 1
+// blockOf is the block of lists in which a list id would be, or -1 if it precedes them all.
+func (x *Index) blockOf(listID freecore.ListID) int {
+	return sort.Search(len(x.lists), func(i int) bool { return x.directory.lists[i].Compare(listID) > 0 }) - 1
 }
 
 // Read implements freecore.Reader.
-func (x *Index) Read(slot freecore.Slot) (records freecore.Records, err error) {
-	i := x.blockOf(slot)
+func (x *Index) Read(listID freecore.ListID) (records freecore.Records, err error) {
+	i := x.blockOf(listID)
 	if i < 0 {
 		return nil, nil
 	}
@@ -124,8 +124,8 @@ func (x *Index) Read(slot freecore.Slot) (records freecore.Records, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = lists.visit(slot.Kind, overlay.Arc{First: slot.Key, Last: slot.Key}, func(list freecore.List) error {
-		if list.Slot == slot {
+	err = lists.visit(listID.Kind, overlay.Arc{First: listID.Key, Last: listID.Key}, func(list freecore.List) error {
+		if list.ListID == listID {
 			records = list.Records
 		}
 		return nil
@@ -136,8 +136,8 @@ func (x *Index) Read(slot freecore.Slot) (records freecore.Records, err error) {
 // Scan implements freecore.Reader.
 func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.List) error) error {
 	for _, run := range arc.Unwrapped() {
-		first := x.blockOf(freecore.Slot{Kind: kind, Key: run.First})
-		last := x.blockOf(freecore.Slot{Kind: kind, Key: run.Last, Rank: ^uint32(0)})
+		first := x.blockOf(freecore.ListID{Kind: kind, Key: run.First})
+		last := x.blockOf(freecore.ListID{Kind: kind, Key: run.Last, Rank: ^uint32(0)})
 		for _, read := range x.lists[max(first, 0) : last+1] {
 			lists, err := read()
 			if err == nil {
@@ -153,7 +153,7 @@ func (x *Index) Scan(kind freecore.Kind, arc overlay.Arc, visit func(freecore.Li
 
 // eachList reads all the lists, on all cores, and keeps none.
 func (x *Index) eachList(visit func(freecore.List)) error {
-	read := func(i int) (freecore.Sorted, error) {
+	read := func(i int) (freecore.Snapshot, error) {
 		lists, err := x.readLists(i)
 		if err != nil {
 			return nil, err
@@ -183,7 +183,7 @@ func upTo(n int) []int {
 func (x *Index) Loads() ([]int64, error) {
 	loads := make([]int64, x.details.Nodes)
 	return loads, x.eachList(func(list freecore.List) {
-		first, count := x.Network.Holders(list.Slot)
+		first, count := x.Network.Holders(list.ListID)
 		for i := range count {
 			loads[(first+i)%len(loads)] += int64(list.Size())
 		}

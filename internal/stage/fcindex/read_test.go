@@ -95,9 +95,9 @@ func TestEveryListComesBackFromItsBlock(t *testing.T) {
 		if len(x.lists) < 3 {
 			t.Fatalf("only %d blocks", len(x.lists))
 		}
-		for _, want := range draft.store.Sorted() {
-			if got, err := x.Read(want.Slot); err != nil || !reflect.DeepEqual(got, want.Records) {
-				t.Fatalf("%s: list %+v differs: %v", scheme, want.Slot, err)
+		for _, want := range draft.store.Snapshot() {
+			if got, err := x.Read(want.ListID); err != nil || !reflect.DeepEqual(got, want.Records) {
+				t.Fatalf("%s: list %+v differs: %v", scheme, want.ListID, err)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// storedLists is the lists of a block, in the order of their slots. A search wants few of them, so
+// storedLists is the lists of a block, in the order of their ids. A search wants few of them, so
 // they stay in their columns, and each is checked when it is first used. Goroutines may share it.
 type storedLists struct {
 	row          table.Batch // to blame
@@ -35,7 +35,7 @@ func readLists(row table.Batch) (*storedLists, error) {
 	}
 	s := &storedLists{row, kinds, ranks, keys, chunks, records, make([]atomic.Bool, len(records))}
 	for i := 1; i < s.len(); i++ {
-		if (kinds[i-1] != kinds[i] || keys[i-1] >= keys[i]) && s.slot(i-1).Compare(s.slot(i)) >= 0 {
+		if (kinds[i-1] != kinds[i] || keys[i-1] >= keys[i]) && s.listID(i-1).Compare(s.listID(i)) >= 0 {
 			return nil, row.Errorf(0, "damaged index: its lists are out of order")
 		}
 	}
@@ -44,12 +44,12 @@ func readLists(row table.Batch) (*storedLists, error) {
 
 func (s *storedLists) len() int { return len(s.records) }
 
-func (s *storedLists) slot(i int) freecore.Slot {
-	return freecore.Slot{Kind: freecore.Kind(s.kinds[i]), Rank: s.ranks[i], Key: overlay.Key(s.keys[i]), Chunk: freecore.Chunk(s.chunks[i])}
+func (s *storedLists) listID(i int) freecore.ListID {
+	return freecore.ListID{Kind: freecore.Kind(s.kinds[i]), Rank: s.ranks[i], Key: overlay.Key(s.keys[i]), Chunk: freecore.Chunk(s.chunks[i])}
 }
 
 func (s *storedLists) list(i int) (freecore.List, error) {
-	list := freecore.List{Slot: s.slot(i), Records: s.records[i]}
+	list := freecore.List{ListID: s.listID(i), Records: s.records[i]}
 	if !s.isChecked[i].Load() {
 		if err := list.Check(); err != nil {
 			return freecore.List{}, s.row.Errorf(0, "damaged index: %w", err)
@@ -76,8 +76,8 @@ func (s *storedLists) visit(kind freecore.Kind, run overlay.Arc, do func(freecor
 	return nil
 }
 
-func (s *storedLists) all() (_ freecore.Sorted, err error) {
-	lists := make(freecore.Sorted, s.len())
+func (s *storedLists) all() (_ freecore.Snapshot, err error) {
+	lists := make(freecore.Snapshot, s.len())
 	for i := 0; i < len(lists) && err == nil; i++ {
 		lists[i], err = s.list(i)
 	}

@@ -23,9 +23,9 @@ func (d *Draft) Table() (table.Table, error) {
 	}
 	none := d.Documents.Rows.Take(nil)
 	directory := block{documents: none}
-	runs := cutLists(d.store.Sorted())
+	runs := cutLists(d.store.Snapshot())
 	for _, run := range runs {
-		directory.lists = append(directory.lists, freecore.List{Slot: run[0].Slot})
+		directory.lists = append(directory.lists, freecore.List{ListID: run[0].ListID})
 	}
 	for first := 0; first < len(d.stamps); first += blockDocuments {
 		directory.stamps = append(directory.stamps, d.stamps[first])
@@ -44,7 +44,7 @@ func (d *Draft) Table() (table.Table, error) {
 	return t, nil
 }
 
-func cutLists(lists freecore.Sorted) (runs []freecore.Sorted) {
+func cutLists(lists freecore.Snapshot) (runs []freecore.Snapshot) {
 	first, size := 0, 0
 	for i, list := range lists {
 		if size += list.Size(); size >= blockBytes || i == len(lists)-1 {

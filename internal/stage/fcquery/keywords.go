@@ -76,13 +76,13 @@ func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]fre
 	if err != nil {
 		return nil, err
 	}
-	terms := freecore.Terms{Exact: options.Exact, MinScore: options.threshold()}
+	conditions := freecore.Conditions{Exact: options.Exact, MinScore: options.threshold()}
 	queries := make([]freecore.Query, len(sets))
 	for row, words := range sets {
 		if len(words) == 0 {
 			return nil, rows.Errorf(row, "%w", freecore.ErrEmptyQuery)
 		}
-		queries[row] = freecore.Query{Criteria: freecore.Criteria{Keywords: words, Terms: terms}, Top: options.Top}
+		queries[row] = freecore.Query{Criteria: freecore.Criteria{Keywords: words, Conditions: conditions}, Top: options.Top}
 		if options.ExcludeSelf {
 			queries[row].Exclude = ids[row : row+1]
 		}

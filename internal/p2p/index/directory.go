@@ -12,8 +12,8 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// catalogue is the kind of list whose records are editions. It is beyond those of freecore.
-const catalogue freecore.Kind = math.MaxUint8
+// directory is the kind of list whose records are versions. It is beyond those of freecore.
+const directory freecore.Kind = math.MaxUint8
 
 // Name tells a publication from all others.
 type Name struct{ Publisher, ID string }
@@ -30,7 +30,7 @@ type reference struct {
 	Name
 	// isInteger says that the id came from a column of whole numbers.
 	isInteger bool
-	// order ranks equal scores. It is the time of the first edition, plus its row.
+	// order ranks equal scores. It is the time of the first version, plus its row.
 	order uint64
 }
 
@@ -45,22 +45,22 @@ func decodeReference(d *wire.Decoder) reference {
 	return reference{Name{string(d.Bytes()), string(d.Bytes())}, d.Bool(), d.Uint()}
 }
 
-// stage is how far an edition has come, and the rank of its entry. Each is noted before the work that
+// state is how far a version has come, and the priority of its entry. Each is noted before the work that
 // follows it, so that the next run can clear up after an interrupted one.
-type stage uint64
+type state uint64
 
 const (
-	opened   stage = iota // it may be partly in the index
-	whole                 // all of it is
-	retiring              // it may be partly gone
-	removed  stage = store.Removed
+	pending   state = iota // it may be partly in the index
+	committed              // all of it is
+	removing               // it may be partly gone
+	removed   state = store.Tombstone
 )
 
-// edition is one version of a publication, with all that it takes to remove it from the index.
-type edition struct {
+// version is a publication as it was published once, with all that it takes to remove it from the index.
+type version struct {
 	reference
 	stamp freecore.Stamp
-	stage stage
+	state state
 	// digest covers all that was published.
 	digest   uint64
 	keywords keywords.Set
@@ -71,7 +71,7 @@ type edition struct {
 	row []byte
 }
 
-func (p edition) Encode(e *wire.Encoder) {
+func (p version) Encode(e *wire.Encoder) {
 	p.reference.Encode(e)
 	e.Uint(p.digest)
 	p.keywords.Encode(e)
@@ -80,16 +80,16 @@ func (p edition) Encode(e *wire.Encoder) {
 	e.Bytes(p.row)
 }
 
-func decodeEdition(entry store.Entry) (edition, error) {
+func decodeVersion(entry store.Entry) (version, error) {
 	d := wire.NewDecoder(entry.Payload)
-	p := edition{decodeReference(d), entry.Stamp, stage(entry.Rank), d.Uint(), freecore.DecodeKeywords(d), string(d.Bytes()), freecore.DecodeCells(d), d.Bytes()}
+	p := version{decodeReference(d), entry.Stamp, state(entry.Priority), d.Uint(), freecore.DecodeKeywords(d), string(d.Bytes()), freecore.DecodeCells(d), d.Bytes()}
 	return p, d.Finish()
 }
 
-// at is the entry that lists the edition at a stage. Only a whole one needs its row.
-func (p edition) at(s stage) store.Entry {
-	e := store.Entry{Key: p.key(), Kind: catalogue, Stamp: p.stamp, Rank: uint64(s)}
-	if s != whole {
+// at is the entry that lists the version at a state. Only a committed one needs its row.
+func (p version) at(s state) store.Entry {
+	e := store.Entry{Key: p.key(), Kind: directory, Stamp: p.stamp, Priority: uint64(s)}
+	if s != committed {
 		p.row = nil
 	}
 	if s != removed {
@@ -99,7 +99,7 @@ func (p edition) at(s stage) store.Entry {
 }
 
 // publication lacks the signature's vector, which only adding needs.
-func (p edition) publication() freecore.Publication {
+func (p version) publication() freecore.Publication {
 	out := freecore.Publication{Stamp: p.stamp, ID: string(wire.Marshal(p.reference)), Keywords: p.keywords}
 	if len(p.cells) > 0 {
 		out.Signature = &freecore.Signature{Space: p.space, Cells: p.cells}
@@ -107,8 +107,8 @@ func (p edition) publication() freecore.Publication {
 	return out
 }
 
-// editions gives those that each name has, and whether their servers were sure of all.
-func (c *Client) editions(ctx context.Context, names []Name) (found [][]edition, isSure bool, err error) {
+// versions gives those that each name has, and whether their servers had them all.
+func (c *Client) versions(ctx context.Context, names []Name) (found [][]version, isComplete bool, err error) {
 	items := make([]*item, len(names))
 	for i, name := range names {
 		key := name.key()
@@ -117,19 +117,19 @@ func (c *Client) editions(ctx context.Context, names []Name) (found [][]edition,
 	if _, err := c.route(ctx, opRead, items); err != nil {
 		return nil, false, err
 	}
-	found = make([][]edition, len(names))
+	found = make([][]version, len(names))
 	for i, it := range items {
 		d := wire.NewDecoder(it.answer)
 		for _, entry := range decodeEntries(d, c.scheme) {
-			if p, err := decodeEdition(entry); err == nil && p.Name == names[i] { // two names may share a key
+			if p, err := decodeVersion(entry); err == nil && p.Name == names[i] { // two names may share a key
 				found[i] = append(found[i], p)
 			}
 		}
-		if err := unsound(d); err != nil {
+		if err := finishAnswer(d); err != nil {
 			return nil, false, err
 		}
 	}
-	return found, !slices.ContainsFunc(items, func(it *item) bool { return it.verdict != sure }), nil
+	return found, !slices.ContainsFunc(items, func(it *item) bool { return it.coverage != complete }), nil
 }
 
 func (c *Client) put(ctx context.Context, list entries) error {

@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	firstDialPause, lastDialPause = 200 * time.Millisecond, 3 * time.Second
-	// memory is how long an address that was only learnt is tried after its peer was last seen.
-	memory = 24 * time.Hour
-	// refusals is how many handshakes must fail in a row before the key is blamed.
-	refusals = 3
+	minDialPause, maxDialPause = 200 * time.Millisecond, 3 * time.Second
+	// addressTTL is how long an address that was only learnt is tried after its peer was last seen.
+	addressTTL = 24 * time.Hour
+	// maxRefusals is how many handshakes must fail in a row before the key is blamed.
+	maxRefusals = 3
 )
 
-// book keeps the addresses worth dialling, and when.
-type book struct {
+// addressBook keeps the addresses worth dialling, and when.
+type addressBook struct {
 	sync.Mutex
 	join    []string
 	entries map[string]*contact
@@ -27,23 +27,23 @@ type book struct {
 }
 
 type contact struct {
-	id             ID
-	seen, due      time.Time
-	pause          time.Duration
-	isBusy, wasMet bool
-	err            error
-	refused        int
+	id                 ID
+	seen, due          time.Time
+	pause              time.Duration
+	isDialling, wasMet bool
+	err                error
+	refused            int
 }
 
-func newBook(join, known []string) *book {
-	b := &book{join: join, entries: map[string]*contact{}, hasMet: len(known) > 0}
+func newAddressBook(join, known []string) *addressBook {
+	b := &addressBook{join: join, entries: map[string]*contact{}, hasMet: len(known) > 0}
 	for _, address := range slices.Concat(join, known) {
 		b.entries[address] = &contact{seen: time.Now(), wasMet: slices.Contains(known, address)}
 	}
 	return b
 }
 
-func (b *book) saw(address string, id ID) {
+func (b *addressBook) saw(address string, id ID) {
 	b.Lock()
 	defer b.Unlock()
 	if b.entries[address] == nil {
@@ -54,51 +54,51 @@ func (b *book) saw(address string, id ID) {
 }
 
 // due lists the addresses to dial now. Each must then be passed to tried.
-func (b *book) due(isPresent func(ID) bool) (addresses []string) {
+func (b *addressBook) due(isPresent func(ID) bool) (addresses []string) {
 	b.Lock()
 	defer b.Unlock()
 	for address, c := range b.entries {
 		switch {
-		case c.isBusy || time.Now().Before(c.due) || c.id != "" && isPresent(c.id):
-		case time.Since(c.seen) > memory && !slices.Contains(b.join, address):
+		case c.isDialling || time.Now().Before(c.due) || c.id != "" && isPresent(c.id):
+		case time.Since(c.seen) > addressTTL && !slices.Contains(b.join, address):
 			delete(b.entries, address)
 		default:
-			c.isBusy, addresses = true, append(addresses, address)
+			c.isDialling, addresses = true, append(addresses, address)
 		}
 	}
 	return addresses
 }
 
 // tried notes how a dial went, and reports whether an address to join failed in a new way.
-func (b *book) tried(address string, id ID, err error) (isNews bool) {
+func (b *addressBook) tried(address string, id ID, err error) (isNews bool) {
 	b.Lock()
 	defer b.Unlock()
 	c := b.entries[address]
 	isNews = err != nil && c.id == "" && fmt.Sprint(err) != fmt.Sprint(c.err) && slices.Contains(b.join, address)
-	if c.refused++; !errors.Is(err, errStranger) {
+	if c.refused++; !errors.Is(err, errHandshake) {
 		c.refused = 0
 	}
-	c.pause = min(max(firstDialPause, c.pause*3/2), lastDialPause)
-	if c.isBusy, c.err, c.due = false, err, time.Now().Add(c.pause); err == nil {
+	c.pause = min(max(minDialPause, c.pause*3/2), maxDialPause)
+	if c.isDialling, c.err, c.due = false, err, time.Now().Add(c.pause); err == nil {
 		c.id = id
 	}
 	return isNews
 }
 
-func (b *book) isShunned() bool {
+func (b *addressBook) isRejected() bool {
 	b.Lock()
 	defer b.Unlock()
-	return !b.hasMet && len(b.join) > 0 && !slices.ContainsFunc(b.join, func(address string) bool { return b.entries[address].refused < refusals })
+	return !b.hasMet && len(b.join) > 0 && !slices.ContainsFunc(b.join, func(address string) bool { return b.entries[address].refused < maxRefusals })
 }
 
-func (b *book) leadsBeyond(self ID) bool {
+func (b *addressBook) leadsBeyond(self ID) bool {
 	b.Lock()
 	defer b.Unlock()
 	return slices.ContainsFunc(b.join, func(address string) bool { return b.entries[address].id != self })
 }
 
 // failure says why the first address to join has led nowhere.
-func (b *book) failure() error {
+func (b *addressBook) failure() error {
 	b.Lock()
 	defer b.Unlock()
 	switch c := b.entries[b.join[0]]; {
@@ -111,7 +111,7 @@ func (b *book) failure() error {
 	}
 }
 
-func (b *book) addresses() []string {
+func (b *addressBook) addresses() []string {
 	b.Lock()
 	defer b.Unlock()
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.entries)), func(address string) bool { return !b.entries[address].wasMet })

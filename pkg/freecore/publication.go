@@ -22,7 +22,7 @@ func (p Publication) Encode(e *wire.Encoder) {
 
 // Under is the edit that adds the publication to those stored under a key, or removes it.
 func (p Publication) Under(key overlay.Key, op Op) *Edit {
-	return &Edit{Slot: Slot{Kind: Publications, Key: key}, Op: op, Stamp: p.Stamp, Payload: wire.Marshal(p)}
+	return &Edit{ListID: ListID{Kind: Publications, Key: key}, Op: op, Stamp: p.Stamp, Payload: wire.Marshal(p)}
 }
 
 // Check is the paper's getIfScoreIsSatisfied, for all the publications under a key.
@@ -36,7 +36,7 @@ func (m *Check) Encode(e *wire.Encoder) {
 	e.Uint(tagCheck)
 	m.Coordinator.Encode(e)
 	m.Keywords.Encode(e)
-	m.Terms.Encode(e)
+	m.Conditions.Encode(e)
 }
 
 // At addresses the request to the holder of a key.
@@ -44,13 +44,13 @@ func (m *Check) At(key overlay.Key) overlay.Envelope {
 	return overlay.Envelope{To: key, Precious: Publications.Precious(), Message: m}
 }
 
-// alone is the whole course of an exact search, which knows its one filter.
-func (m *Check) alone(filter Filter) Course {
-	return Course{First: []overlay.Envelope{m.At(filter.Key())}}
+// exactPlan is the whole plan of an exact search, which knows its one filter.
+func (m *Check) exactPlan(filter Filter) QueryPlan {
+	return QueryPlan{First: []overlay.Envelope{m.At(filter.Key())}}
 }
 
 // Serve is the holder's part of Algorithm 3.
-func (m *Check) Serve(at Site) ([]overlay.Envelope, error) {
+func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
 	list, err := at.List(Publications)
 	if err != nil {
 		return nil, err

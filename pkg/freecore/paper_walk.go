@@ -12,9 +12,9 @@ import (
 // close together that going from each peer to the next costs no more than routing to them.
 const maxListedZeros = 10
 
-// plan is the state of Algorithm 2, which travels from peer to peer. A peer is visited once, and
+// walk is the state of Algorithm 2, which travels from peer to peer. A peer is visited once, and
 // gives its matching fragments of every rank, so later steps find most of their peers visited.
-type plan struct {
+type walk struct {
 	coordinator overlay.Key
 	filter      Filter
 	finished    int // the number of finished steps
@@ -28,85 +28,85 @@ type plan struct {
 	targets []overlay.Key // sorted keys of the values that match the current chunk; nil if too many to list
 }
 
-// newPlan starts a walk, and gives the key of its first peer.
-func newPlan(shape Shape, filter Filter, coordinator overlay.Key) (*plan, overlay.Key) {
-	p := &plan{coordinator: coordinator, filter: filter, shape: shape, chunks: shape.Chunks(filter)}
-	for rank := range p.chunks {
-		p.steps = append(p.steps, rank)
+// newWalk starts a walk, and gives the key of its first peer.
+func newWalk(shape Shape, filter Filter, coordinator overlay.Key) (*walk, overlay.Key) {
+	w := &walk{coordinator: coordinator, filter: filter, shape: shape, chunks: shape.Chunks(filter)}
+	for rank := range w.chunks {
+		w.steps = append(w.steps, rank)
 	}
-	slices.SortStableFunc(p.steps, func(a, b int) int { return fullestFirst(p.chunks[a], p.chunks[b]) })
-	p.targets = matchingKeys(shape, p.current())
-	return p, p.current().Key()
+	slices.SortStableFunc(w.steps, func(a, b int) int { return fullestFirst(w.chunks[a], w.chunks[b]) })
+	w.targets = matchingKeys(shape, w.current())
+	return w, w.current().Key()
 }
 
 func fullestFirst(a, b Chunk) int {
 	return cmp.Compare(bits.OnesCount64(uint64(b)), bits.OnesCount64(uint64(a)))
 }
 
-func (p *plan) current() Chunk { return p.chunks[p.steps[p.finished]] }
+func (w *walk) current() Chunk { return w.chunks[w.steps[w.finished]] }
 
 // Serve is one peer's turn in Algorithm 2.
-func (p *plan) Serve(at Site) ([]overlay.Envelope, error) {
+func (w *walk) Serve(at Receiver) ([]overlay.Envelope, error) {
 	owned := at.View.Owned(at.Key)
-	if err := at.Lists.Scan(Chunks, owned, p.collect); err != nil {
+	if err := at.Lists.Scan(Chunks, owned, w.collect); err != nil {
 		return nil, err
 	}
-	p.visited = p.visited.with(owned)
-	if next, more := p.advance(owned.Last); more {
-		return []overlay.Envelope{{To: next, Message: p}}, nil
+	w.visited = w.visited.with(owned)
+	if next, more := w.advance(owned.Last); more {
+		return []overlay.Envelope{{To: next, Message: w}}, nil
 	}
-	return ReplyTo(p.coordinator, located(p.container.reassemble(p.shape))), nil
+	return ReplyTo(w.coordinator, located(w.container.reassemble(w.shape))), nil
 }
 
 // collect takes a list's fragments if they match.
-func (p *plan) collect(list List) error {
-	if int(list.Rank) >= len(p.chunks) {
+func (w *walk) collect(list List) error {
+	if int(list.Rank) >= len(w.chunks) {
 		return ErrMalformed
 	}
-	if list.Chunk.matches(p.chunks[list.Rank]) {
-		p.container.add(fragmentList{Chunk: list.Chunk, Rank: int(list.Rank), Stamps: Stamps(list.Records)})
+	if list.Chunk.matches(w.chunks[list.Rank]) {
+		w.container.add(fragmentList{Chunk: list.Chunk, Rank: int(list.Rank), Stamps: Stamps(list.Records)})
 	}
 	return nil
 }
 
 // advance gives a key of the next peer to visit, or false at the end of the walk.
-func (p *plan) advance(here overlay.Key) (overlay.Key, bool) {
-	if key, found := p.nearest(here); found {
+func (w *walk) advance(here overlay.Key) (overlay.Key, bool) {
+	if key, found := w.nearest(here); found {
 		return key, true
 	}
-	first := p.finished
-	key, found := p.nextStep(here)
-	p.container.prune(p.steps[first:p.finished])
-	return key, found && !p.container.hopeless()
+	first := w.finished
+	key, found := w.nextStep(here)
+	w.container.prune(w.steps[first:w.finished])
+	return key, found && !w.container.exhausted()
 }
 
 // nextStep finishes steps until it comes to one with an unvisited peer: the owner of the step's
 // own chunk if possible, as in the paper.
-func (p *plan) nextStep(here overlay.Key) (overlay.Key, bool) {
+func (w *walk) nextStep(here overlay.Key) (overlay.Key, bool) {
 	for {
-		previous := p.current()
-		if p.finished++; p.finished == len(p.steps) {
+		previous := w.current()
+		if w.finished++; w.finished == len(w.steps) {
 			return 0, false
 		}
-		if p.current() == previous {
+		if w.current() == previous {
 			continue
 		}
-		p.targets = matchingKeys(p.shape, p.current())
-		if key := p.current().Key(); !p.visited.contains(key) {
+		w.targets = matchingKeys(w.shape, w.current())
+		if key := w.current().Key(); !w.visited.contains(key) {
 			return key, true
 		}
-		if key, found := p.nearest(here); found {
+		if key, found := w.nearest(here); found {
 			return key, true
 		}
 	}
 }
 
 // nearest is the first key clockwise whose owner is unvisited and may hold a match of the current chunk.
-func (p *plan) nearest(here overlay.Key) (overlay.Key, bool) {
-	if p.targets == nil {
-		return p.visited.nextGap(here)
+func (w *walk) nearest(here overlay.Key) (overlay.Key, bool) {
+	if w.targets == nil {
+		return w.visited.nextGap(here)
 	}
-	return p.visited.nextOf(p.targets, here)
+	return w.visited.nextOf(w.targets, here)
 }
 
 // matchingKeys is the sorted keys of the paper's matched(chunk), or nil if they are too many.

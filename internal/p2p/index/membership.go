@@ -22,8 +22,8 @@ func (r roster) merged(other roster) roster {
 	return r
 }
 
-// standing is what a server knows of the others, and so which keys it can answer for.
-type standing struct {
+// membership is what a server knows of the others, and so which keys it can answer for.
+type membership struct {
 	self overlay.Key
 	// live includes self. Its changes are counted by generation.
 	live       view
@@ -35,8 +35,8 @@ type standing struct {
 	roster roster
 }
 
-// seeing is the standing once the live servers are these.
-func (s standing) seeing(live view) standing {
+// withLive is the membership once the live servers are these.
+func (s membership) withLive(live view) membership {
 	if slices.Equal(live.members, s.live.members) {
 		return s
 	}
@@ -51,32 +51,32 @@ func (s standing) seeing(live view) standing {
 }
 
 // absent counts the roster's servers that are not live.
-func (s standing) absent() int { return s.roster.Members.missingFrom(s.live.members) }
+func (s membership) absent() int { return s.roster.Members.missingFrom(s.live.members) }
 
 // hasQuorum is false on the small side of a partition.
-func (s standing) hasQuorum() bool {
+func (s membership) hasQuorum() bool {
 	return s.absent() < Replicas || 2*s.absent() < len(s.roster.Members)
 }
 
-// verdict is what a server says of its answer for a key.
-type verdict uint8
+// coverage is what a server says of its answer for a key.
+type coverage uint8
 
 const (
-	// unready comes without an answer: another owner must be asked, or this one later.
-	unready verdict = iota
-	// doubtful is an answer that may lack what servers out of reach hold.
-	doubtful
-	sure
+	// notReady comes without an answer: another owner must be asked, or this one later.
+	notReady coverage = iota
+	// partial is an answer that may lack what servers out of reach hold.
+	partial
+	complete
 )
 
-func (s standing) verdictOn(key overlay.Key, precious bool) verdict {
+func (s membership) coverageOf(key overlay.Key, precious bool) coverage {
 	if s.pulled == nil || !s.seen.owns(s.self, key, precious) {
-		return unready
+		return notReady
 	}
-	var room ownerRoom
-	earlier := s.roster.Members.owners(room[:0], key, precious)
+	var buffer ownerBuffer
+	earlier := s.roster.Members.owners(buffer[:0], key, precious)
 	if len(earlier) > 0 && !slices.ContainsFunc(earlier, s.pulled.has) {
-		return doubtful
+		return partial
 	}
-	return sure
+	return complete
 }

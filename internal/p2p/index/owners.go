@@ -13,21 +13,21 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Replicas is how many servers keep each list. Publications and the catalogue have twice the spares.
+// Replicas is how many servers keep each list. Publications and the directory have twice the spares.
 const Replicas = 3
 
-func isPrecious(kind freecore.Kind) bool { return kind == catalogue || kind.Precious() }
+func isPrecious(kind freecore.Kind) bool { return kind == directory || kind.Precious() }
 
-// placeOf is the first 64 bits of a peer's key in the DHT.
-func placeOf(id p2p.ID) overlay.Key {
+// positionOf is the first 64 bits of a peer's key in the DHT.
+func positionOf(id p2p.ID) overlay.Key {
 	return overlay.Key(binary.BigEndian.Uint64(kbucket.ConvertPeerID(id)))
 }
 
-// members is a set of servers, as their places in rising order. It is never changed in place.
+// members is a set of servers, as their positions in rising order. It is never changed in place.
 type members []overlay.Key
 
-func (m members) has(place overlay.Key) bool {
-	_, found := slices.BinarySearch(m, place)
+func (m members) has(position overlay.Key) bool {
+	_, found := slices.BinarySearch(m, position)
 	return found
 }
 
@@ -43,26 +43,26 @@ func (m members) missingFrom(other members) int { return len(m.union(other)) - l
 // owners appends a key's owners to an empty slice, nearest first.
 func (m members) owners(nearest []overlay.Key, key overlay.Key, precious bool) []overlay.Key {
 	wanted := overlay.Owners(Replicas, precious)
-	for _, place := range m {
+	for _, position := range m {
 		at := len(nearest)
-		for at > 0 && nearest[at-1]^key > place^key {
+		for at > 0 && nearest[at-1]^key > position^key {
 			at--
 		}
 		if at < wanted {
-			nearest = slices.Insert(nearest[:min(len(nearest), wanted-1)], at, place)
+			nearest = slices.Insert(nearest[:min(len(nearest), wanted-1)], at, position)
 		}
 	}
 	return nearest
 }
 
-// ownerRoom holds any key's owners.
-type ownerRoom [2*Replicas - 1]overlay.Key
+// ownerBuffer holds any key's owners.
+type ownerBuffer [2*Replicas - 1]overlay.Key
 
 // owns reports whether a member is among a key's owners.
-func (m members) owns(place, key overlay.Key, precious bool) bool {
+func (m members) owns(position, key overlay.Key, precious bool) bool {
 	nearer := 0
 	for _, other := range m {
-		if other^key < place^key {
+		if other^key < position^key {
 			nearer++
 		}
 	}
@@ -73,8 +73,8 @@ func (m members) digest() uint64 { return xxh3.Hash(wire.Marshal(m)) }
 
 func (m members) Encode(e *wire.Encoder) {
 	e.Uint(uint64(len(m)))
-	for _, place := range m {
-		place.Encode(e)
+	for _, position := range m {
+		position.Encode(e)
 	}
 }
 
@@ -95,8 +95,8 @@ type view struct {
 func viewOf(ids []p2p.ID) view {
 	v := view{ids: map[overlay.Key]p2p.ID{}}
 	for _, id := range ids {
-		place := placeOf(id)
-		v.members, v.ids[place] = append(v.members, place), id
+		position := positionOf(id)
+		v.members, v.ids[position] = append(v.members, position), id
 	}
 	slices.Sort(v.members)
 	return v

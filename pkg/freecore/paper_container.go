@@ -97,8 +97,8 @@ func (c *container) stampsAt(rank int) []Stamp {
 	return stamps
 }
 
-// hopeless reports whether pruning has left no stamp that could be completed.
-func (c *container) hopeless() bool { return c.candidates != nil && len(c.candidates.members) == 0 }
+// exhausted reports whether pruning has left no stamp that could be completed.
+func (c *container) exhausted() bool { return c.candidates != nil && len(c.candidates.members) == 0 }
 
 // reassemble gives the distinct filters of the candidates, once the walk has ended.
 func (c *container) reassemble(shape Shape) []Filter {
