@@ -1,7 +1,6 @@
 package freecore
 
 import (
-	"encoding/binary"
 	"math"
 
 	"gossipdex/pkg/freecore/keywords"
@@ -16,30 +15,10 @@ import (
 // maxItems bounds a list in a message, beside the bytes that it must fill.
 const maxItems = math.MaxInt32
 
-// DecodeKey is the inverse of overlay.Key.Encode.
-func DecodeKey(d *wire.Decoder) overlay.Key {
-	var b [keyBytes]byte
-	copy(b[:], d.Raw(keyBytes))
-	return overlay.Key(binary.LittleEndian.Uint64(b[:]))
-}
-
-// DecodeKeywords is the inverse of keywords.Set.Encode.
-func DecodeKeywords(d *wire.Decoder) keywords.Set {
-	set, last := keywords.Set{}, ""
-	for range d.Count(maxItems, 2) {
-		word := string(d.Bytes())
-		if !d.Require(word > last, "the keywords are out of order") {
-			return nil
-		}
-		set, last = append(set, word), word
-	}
-	return set
-}
-
 // DecodeEnvelope reads an envelope that holds a Request or a Change.
 func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
 	flags := d.Int(int(overlay.Hinted)<<1 | 1)
-	env := overlay.Envelope{Route: overlay.Route(flags >> 1), Precious: flags&1 != 0, To: DecodeKey(d)}
+	env := overlay.Envelope{Route: overlay.Route(flags >> 1), Class: overlay.Class(flags & 1), To: overlay.DecodeKey(d)}
 	switch tag := d.Uint(); tag {
 	case tagEdit: // the only edit that travels alone
 		d.Require(d.Uint() == uint64(PageOwners)*uint64(ops)+uint64(Add), "the edit is not a page's address")
@@ -47,18 +26,19 @@ func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
 		s.requireRecord(d, edit.Kind, edit.Payload)
 		env.Message = edit
 	case tagStoreRequest:
-		m := &storeRequest{op: Op(d.Int(int(Remove))), publication: Publication{Stamp: Stamp(d.Uint()), ID: string(d.Bytes()), Keywords: DecodeKeywords(d)}, scheme: s}
+		m := &storeRequest{op: Op(d.Int(int(Remove))), scheme: s}
+		m.publication = Publication{Stamp: Stamp(d.Uint()), ID: string(d.Bytes()), Keywords: keywords.Decode(d)}
 		m.filter = s.Shape.Filter(m.publication.Keywords)
 		d.Require(m.filter.Key() == env.To, "the publication is under another's key")
 		env.Message = m
 	case tagFragment, tagSignature:
 		env.Message = new(s.decodeFragment(d, tag))
 	case tagOverflowWrite:
-		env.Message = &overflowWrite{head: DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
+		env.Message = &overflowWrite{head: overlay.DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
 	case tagCheck:
-		env.Message = &Check{DecodeKey(d), Criteria{DecodeKeywords(d), decodeConditions(d)}}
+		env.Message = &Check{overlay.DecodeKey(d), Criteria{keywords.Decode(d), decodeConditions(d)}}
 	case tagPageRequest:
-		env.Message = &pageRequest{DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}
+		env.Message = &pageRequest{overlay.DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}
 	case tagScoreRequest:
 		env.Message = decodeScoreRequest(d)
 	default:
@@ -90,26 +70,28 @@ func decodeConditions(d *wire.Decoder) Conditions {
 }
 
 func decodeScoreRequest(d *wire.Decoder) *scoreRequest {
-	m := &scoreRequest{coordinator: DecodeKey(d), vector: decodeVector(d), metric: search.Metrics[d.Int(len(search.Metrics)-1)], top: d.Int(math.MaxInt)}
+	m := &scoreRequest{coordinator: overlay.DecodeKey(d), vector: decodeVector(d)}
+	m.metric = search.Metrics[d.Int(len(search.Metrics)-1)]
+	m.top = d.Int(math.MaxInt)
 	if d.Bool() {
 		m.minScore = new(d.Float64(math.Inf(-1), math.MaxFloat64))
 	}
-	m.keywords, m.probes, m.cells = DecodeKeywords(d), d.Int(maxItems), DecodeCells(d)
+	m.keywords = keywords.Decode(d)
+	m.probes = d.Int(maxItems)
+	m.cells = DecodeCells(d)
 	return m
 }
 
 // DecodeCells is the inverse of EncodeCells.
 func DecodeCells(d *wire.Decoder) []uint32 {
-	cells := make([]uint32, d.Count(maxItems, 1))
-	for i := range cells {
-		cells[i] = uint32(d.Uint())
-	}
-	return cells
+	return wire.DecodeList(d, maxItems, 1, func(d *wire.Decoder) uint32 { return uint32(d.Uint()) })
 }
 
 func decodeVector(d *wire.Decoder) vec.Matrix {
-	dim, size := d.Int(vec.MaxDim), d.Int(4*vec.MaxDim)
-	if d.Require(dim > 0 && (size == dim || size == 4*dim), "the vector's size does not fit its dimension"); size == dim {
+	dim := d.Int(vec.MaxDim)
+	size := d.Int(4 * vec.MaxDim)
+	d.Require(dim > 0 && (size == dim || size == 4*dim), "the vector's size does not fit its dimension")
+	if size == dim {
 		return vec.Matrix{Dim: dim, Bytes: d.Raw(dim)}
 	}
 	return vec.Matrix{Dim: dim, Floats: d.Float32s(dim, -vec.MaxMagnitude, vec.MaxMagnitude)}
@@ -130,26 +112,24 @@ func DecodeReply(d *wire.Decoder, request wire.Message) wire.Message {
 
 func decodePage(d *wire.Decoder) *page {
 	d.Require(d.Uint() == tagPage, "the reply is not a page")
-	m := &page{key: DecodeKey(d), generations: uint64(d.Int(maxGenerations)), owners: map[uint64]overlay.Key{}}
-	for number := uint64(2); number < 2<<m.generations && d.Require(true, ""); number++ {
+	m := &page{key: overlay.DecodeKey(d), generations: uint64(d.Int(maxGenerations)), owners: map[uint64]overlay.Key{}}
+	for number := uint64(2); number < 2<<m.generations && d.Err() == nil; number++ {
 		if d.Bool() {
-			m.owners[number] = DecodeKey(d)
+			m.owners[number] = overlay.DecodeKey(d)
 		}
 	}
-	m.candidates = make([]candidate, d.Count(maxItems, 2*keyBytes))
-	for i := range m.candidates {
-		m.candidates[i] = candidate{DecodeKey(d), DecodeKey(d), uint8(d.Int(maxBits))}
-	}
+	m.candidates = wire.DecodeList(d, maxItems, 2*keyBytes, func(d *wire.Decoder) candidate {
+		return candidate{overlay.DecodeKey(d), overlay.DecodeKey(d), uint8(d.Int(maxBits))}
+	})
 	return m
 }
 
 func decodeScores(d *wire.Decoder) Scores {
 	d.Require(d.Uint() == tagScores, "the reply holds no scores")
 	m := Scores{Checked: d.Int(maxItems)}
-	m.Matches = make([]Match, d.Count(maxItems, 10))
-	for i := range m.Matches {
-		m.Matches[i] = Match{Stamp(d.Uint()), string(d.Bytes()), d.Float64(-math.MaxFloat64, math.MaxFloat64)}
-	}
+	m.Matches = wire.DecodeList(d, maxItems, 10, func(d *wire.Decoder) Match {
+		return Match{Stamp(d.Uint()), string(d.Bytes()), d.Float64(-math.MaxFloat64, math.MaxFloat64)}
+	})
 	return m
 }
 
@@ -167,12 +147,11 @@ func (s Fast) CheckRecord(kind Kind, payload []byte) error {
 		fallthrough
 	case Publications:
 		d.Bytes()
-		DecodeKeywords(d)
+		keywords.Decode(d)
 	case Fragments:
 		d.Raw(s.Shape.BloomBits/8 + keyBytes)
 	case Overflows:
-		d.Uint()
-		d.Int(maxGenerations)
+		decodeOverflow(d)
 	case PageOwners:
 		d.Raw(keyBytes)
 	default:

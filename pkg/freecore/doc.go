@@ -3,13 +3,15 @@
 //
 // A publication is stored under the Bloom filter of its description, and an index of fragments
 // leads from a query to the filters that may fit it. The holders of those then check keywords and
-// score. Paper and Fast are two such indexes; package indexing has the schemes that they are measured against.
+// score. Paper and Fast are two such indexes.
 //
 // A publication may also have a Signature, by which a query that is Like another finds it.
 //
 // Nothing here has a clock, a socket or a disk. A driver sends what Publish or a Search gives it,
 // and hands each envelope that arrives to Apply (a Change), Serve (a Request) or Search.Handle (a
-// reply), with the peer's Store. Package chord is such a driver.
+// reply), with the peer's Store. The example is the smallest such driver.
+//
+// Fast is not in the paper. It cuts a filter by keyword, so that a search reads one list instead of walking the ring.
 //
 // Paper departs from the paper as follows:
 //   - A chunk with z zero bits is matched by 2^z values, too many to list for long chunks. Such a

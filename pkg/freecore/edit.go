@@ -40,7 +40,7 @@ func (m *Edit) Encode(e *wire.Encoder) {
 
 // Envelope addresses the edit to the owner of its list.
 func (m *Edit) Envelope() overlay.Envelope {
-	return overlay.Envelope{To: m.Key, Precious: m.Kind.Precious(), Message: m}
+	return overlay.Envelope{To: m.Key, Class: m.Kind.Class(), Message: m}
 }
 
 func (m *Edit) apply(_ overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {

@@ -23,7 +23,7 @@ func (s Fast) listOf(word string) overlay.Key {
 // Publish sends the publication to its holder, which indexes it.
 func (s Fast) Publish(publication Publication, op Op) []overlay.Envelope {
 	filter := s.Shape.Filter(publication.Keywords)
-	return []overlay.Envelope{{To: filter.Key(), Precious: Publications.Precious(), Message: &storeRequest{publication, op, s, filter}}}
+	return []overlay.Envelope{{To: filter.Key(), Class: Publications.Class(), Message: &storeRequest{publication, op, s, filter}}}
 }
 
 // storeRequest asks a holder to add or remove a publication and its fragments.

@@ -31,12 +31,21 @@ func (o overflow) Encode(e *wire.Encoder) {
 	e.Uint(o.generations)
 }
 
+// Generations reads from the payload of an Overflows record how far its list's pages reach. Of two
+// replicas, the one that reaches further must prevail, or pages would be lost to searches.
+func Generations(payload []byte) uint64 { return decodeOverflow(wire.NewDecoder(payload)).generations }
+
+func decodeOverflow(d *wire.Decoder) overflow {
+	return overflow{fragments: d.Uint(), generations: uint64(d.Int(maxGenerations))}
+}
+
 func readOverflow(read func(ListID) (Records, error), head overlay.Key) (o overflow, err error) {
-	listID := ListID{Kind: Overflows, Key: head}
-	records, err := read(listID)
-	for _, payload := range (List{listID, records}).All() {
-		fields := Fields{Rest: payload}
-		if o = (overflow{fields.Uint(), fields.Uint()}); fields.Err != nil || o.generations > maxGenerations {
+	id := ListID{Kind: Overflows, Key: head}
+	records, err := read(id)
+	for _, payload := range (List{id, records}).All() {
+		d := wire.NewDecoder(payload)
+		o = decodeOverflow(d)
+		if d.Err() != nil {
 			return overflow{}, ErrMalformed
 		}
 	}
@@ -66,7 +75,8 @@ func (m *fragment) Encode(e *wire.Encoder) {
 		e.Uint(tagFragment)
 	}
 	e.Uint(uint64(m.op))
-	switch e.Uint(uint64(m.stamp)); {
+	e.Uint(uint64(m.stamp))
+	switch {
 	case m.op != Add:
 	case m.isSignature:
 		e.Bytes(m.payload)

@@ -67,7 +67,8 @@ func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
 		return s.holders.ask(arrived.candidates)
 	}
 	s.heads = append(s.heads, arrived)
-	if s.headsAwaited--; s.headsAwaited > 0 {
+	s.headsAwaited--
+	if s.headsAwaited > 0 {
 		return nil
 	}
 	if spare := s.spare; len(spare) > 0 && arrived.generations > fewGenerations {
@@ -117,9 +118,9 @@ func (m *pageRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
 		if len(payload) != len(m.filter)+keyBytes {
 			return nil, ErrMalformed
 		}
-		if filter, holder := payload[:len(m.filter)], payload[len(m.filter):]; m.filter.Within(filter) {
-			fitting := Filter(filter)
-			reply.candidates = append(reply.candidates, candidate{fitting.Key(), overlay.Key(binary.LittleEndian.Uint64(holder)), uint8(min(fitting.ones(), maxBits))})
+		filter, holder := payload[:len(m.filter)], payload[len(m.filter):]
+		if m.filter.Within(filter) {
+			reply.candidates = append(reply.candidates, newCandidate(Filter(filter), holder))
 		}
 	}
 	return ReplyTo(m.coordinator, reply), nil
@@ -139,12 +140,17 @@ type candidate struct {
 	bits        uint8 // that are set in the filter
 }
 
+func newCandidate(filter Filter, holder []byte) candidate {
+	return candidate{filter.Key(), overlay.Key(binary.LittleEndian.Uint64(holder)), uint8(min(filter.ones(), maxBits))}
+}
+
 func (m *page) Encode(e *wire.Encoder) {
 	e.Uint(tagPage)
 	m.key.Encode(e)
 	e.Uint(m.generations)
 	for number := uint64(2); number < 2<<m.generations; number++ {
-		if owner, known := m.owners[number]; e.Bool(known) {
+		owner, known := m.owners[number]
+		if e.Bool(known) {
 			owner.Encode(e)
 		}
 	}

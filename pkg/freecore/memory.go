@@ -9,71 +9,65 @@ import (
 
 // MemoryStore is a Store for one goroutine. Its zero value is empty.
 type MemoryStore struct {
-	lists map[ListID]memoryList
+	lists map[ListID]ListBuilder
 	// removed is the stamps that are still to be taken out, so that a run of removals costs one pass.
 	removed map[ListID]map[Stamp]bool
 }
 
-type memoryList struct {
-	records Records
-	last    Stamp
-	count   int
-}
-
-func (h memoryList) with(kind Kind, stamp Stamp, payload []byte) memoryList {
-	return memoryList{h.records.with(kind, stamp, h.last, payload), stamp, h.count + 1}
-}
-
-func (m *MemoryStore) set(listID ListID, held memoryList) {
+func (m *MemoryStore) set(id ListID, list ListBuilder) {
 	if m.lists == nil {
-		m.lists, m.removed = map[ListID]memoryList{}, map[ListID]map[Stamp]bool{}
+		m.lists = map[ListID]ListBuilder{}
+		m.removed = map[ListID]map[Stamp]bool{}
 	}
-	m.lists[listID] = held
+	m.lists[id] = list
 }
 
 // compacted is a list with its removals made.
-func (m *MemoryStore) compacted(listID ListID) memoryList {
-	held, removed := m.lists[listID], m.removed[listID]
+func (m *MemoryStore) compacted(id ListID) ListBuilder {
+	held, removed := m.lists[id], m.removed[id]
 	if removed == nil {
 		return held
 	}
-	kept := memoryList{records: make(Records, 0, len(held.records))}
-	for stamp, payload := range (List{listID, held.records}).All() {
+	kept := ListBuilder{Records: make(Records, 0, len(held.Records))}
+	for stamp, payload := range (List{id, held.Records}).All() {
 		if !removed[stamp] {
-			kept = kept.with(listID.Kind, stamp, payload)
+			kept.Add(id.Kind, stamp, payload)
 		}
 	}
-	delete(m.removed, listID)
-	m.set(listID, kept)
+	delete(m.removed, id)
+	m.lists[id] = kept
 	return kept
 }
 
 // Read implements Store.
-func (m *MemoryStore) Read(listID ListID) (Records, error) { return m.compacted(listID).records, nil }
+func (m *MemoryStore) Read(id ListID) (Records, error) { return m.compacted(id).Records, nil }
 
 // Count implements Store.
-func (m *MemoryStore) Count(listID ListID) (int, error) { return m.compacted(listID).count, nil }
+func (m *MemoryStore) Count(id ListID) (int, error) { return m.compacted(id).count, nil }
 
 // Write implements Store.
 func (m *MemoryStore) Write(edit *Edit) error {
-	switch {
-	case edit.Op == Add:
-		m.set(edit.ListID, m.compacted(edit.ListID).with(edit.Kind, edit.Stamp, edit.Payload))
-	case edit.Op == Reset:
-		delete(m.removed, edit.ListID)
-		m.set(edit.ListID, memoryList{}.with(edit.Kind, edit.Stamp, edit.Payload))
-	case m.removed[edit.ListID] != nil:
-		m.removed[edit.ListID][edit.Stamp] = true
-	case m.lists[edit.ListID].count > 0:
-		m.removed[edit.ListID] = map[Stamp]bool{edit.Stamp: true}
+	switch id := edit.ListID; {
+	case edit.Op != Remove:
+		list := m.compacted(id)
+		if edit.Op == Reset {
+			list = ListBuilder{}
+		}
+		list.Add(edit.Kind, edit.Stamp, edit.Payload)
+		m.set(id, list)
+	case m.removed[id] != nil:
+		m.removed[id][edit.Stamp] = true
+	case m.lists[id].count > 0:
+		m.removed[id] = map[Stamp]bool{edit.Stamp: true}
 	}
 	return nil
 }
 
 // Restore takes back a list that has passed Check, and shares its records until they change.
 func (m *MemoryStore) Restore(list List) {
-	held := memoryList{records: slices.Clip(list.Records)}
-	for held.last = range list.All() {
+	held := ListBuilder{Records: slices.Clip(list.Records)}
+	for stamp := range list.All() {
+		held.last = stamp
 		held.count++
 	}
 	m.set(list.ListID, held)
@@ -87,7 +81,7 @@ func (m *MemoryStore) Snapshot() Snapshot {
 	all := make(Snapshot, 0, len(m.lists))
 	for listID, held := range m.lists {
 		if held.count > 0 {
-			all = append(all, List{listID, held.records})
+			all = append(all, List{listID, held.Records})
 		}
 	}
 	slices.SortFunc(all, func(a, b List) int { return a.Compare(b.ListID) })
@@ -103,8 +97,8 @@ func (s Snapshot) from(listID ListID) Snapshot {
 
 // Read implements Reader.
 func (s Snapshot) Read(listID ListID) (Records, error) {
-	if s = s.from(listID); len(s) > 0 && s[0].ListID == listID {
-		return s[0].Records, nil
+	if rest := s.from(listID); len(rest) > 0 && rest[0].ListID == listID {
+		return rest[0].Records, nil
 	}
 	return nil, nil
 }

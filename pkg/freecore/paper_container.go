@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+
+	"gossipdex/pkg/wire"
 )
 
 // fragmentList is the fragments that have one chunk at one rank.
@@ -40,18 +42,10 @@ func (c *container) add(list fragmentList) {
 }
 
 func (c *container) lists() iter.Seq[fragmentList] {
-	rest := c.encoded
-	field := func() uint64 {
-		value, n := binary.Uvarint(rest)
-		rest = rest[n:]
-		return value
-	}
+	encoded := c.encoded
 	return func(yield func(fragmentList) bool) {
-		for len(rest) > 0 {
-			rank, chunk, length := field(), field(), field()
-			stamps := rest[:length]
-			rest = rest[length:]
-			if !yield(fragmentList{Chunk: Chunk(chunk), Rank: int(rank), Stamps: stamps}) {
+		for d := wire.NewDecoder(encoded); d.Len() > 0; {
+			if !yield(fragmentList{Rank: int(d.Uint()), Chunk: Chunk(d.Uint()), Stamps: d.Bytes()}) {
 				return
 			}
 		}
@@ -81,7 +75,8 @@ func (c *container) prune(ranks []int) {
 		}
 	}
 	collected := c.lists()
-	c.encoded, c.candidates = make([]byte, 0, len(c.encoded)), newStampSet(survivors)
+	c.encoded = make([]byte, 0, len(c.encoded))
+	c.candidates = newStampSet(survivors)
 	for list := range collected {
 		c.add(list)
 	}

@@ -85,7 +85,8 @@ func (w *walk) advance(here overlay.Key) (overlay.Key, bool) {
 func (w *walk) nextStep(here overlay.Key) (overlay.Key, bool) {
 	for {
 		previous := w.current()
-		if w.finished++; w.finished == len(w.steps) {
+		w.finished++
+		if w.finished == len(w.steps) {
 			return 0, false
 		}
 		if w.current() == previous {

@@ -41,7 +41,7 @@ func (m *Check) Encode(e *wire.Encoder) {
 
 // At addresses the request to the holder of a key.
 func (m *Check) At(key overlay.Key) overlay.Envelope {
-	return overlay.Envelope{To: key, Precious: Publications.Precious(), Message: m}
+	return overlay.Envelope{To: key, Class: Publications.Class(), Message: m}
 }
 
 // exactPlan is the whole plan of an exact search, which knows its one filter.
@@ -57,11 +57,11 @@ func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
 	}
 	var reply Scores
 	for stamp, payload := range list.All() {
-		fields := Fields{Rest: payload}
-		id := fields.Bytes()
-		described, hasAll := fields.description(m.Keywords)
-		if fields.Err != nil {
-			return nil, fields.Err
+		d := wire.NewDecoder(payload)
+		id := d.Bytes()
+		described, hasAll := readDescription(d, m.Keywords)
+		if d.Err() != nil {
+			return nil, ErrMalformed
 		}
 		reply.Checked++
 		if score, wanted := m.Score(len(m.Keywords), described); wanted && hasAll {
@@ -71,11 +71,11 @@ func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
 	return ReplyTo(m.Coordinator, reply), nil
 }
 
-// description reads as much of a publication's keywords as shows whether it has those asked for.
-func (f *Fields) description(asked keywords.Set) (described int, hasAll bool) {
-	described = int(f.Uint())
-	for i := 0; i < described && len(asked) > 0 && f.Err == nil; i++ {
-		if string(f.Bytes()) == asked[0] { // both are sorted
+// readDescription reads as much of a publication's keywords as shows whether it has those asked for.
+func readDescription(d *wire.Decoder, asked keywords.Set) (described int, hasAll bool) {
+	described = int(d.Uint())
+	for i := 0; i < described && len(asked) > 0 && d.Err() == nil; i++ {
+		if string(d.Bytes()) == asked[0] { // both are sorted
 			asked = asked[1:]
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"iter"
+
+	"gossipdex/pkg/wire"
 )
 
 // ErrMalformed says that a store holds something that no peer would have written.
@@ -28,52 +30,33 @@ func (l List) Check() error {
 
 func (l List) each(yield func(Stamp, []byte) bool) (wellFormed bool) {
 	var stamp Stamp
-	for fields := (Fields{Rest: l.Records}); len(fields.Rest) > 0; {
-		stamp += Stamp(fields.Uint())
+	for d := wire.NewDecoder(l.Records); d.Len() > 0; {
+		stamp += Stamp(d.Uint())
 		var payload []byte
 		if l.Kind != Chunks {
-			payload = fields.Bytes()
+			payload = d.Bytes()
 		}
-		if fields.Err != nil || !yield(stamp, payload) {
-			return fields.Err == nil
+		if d.Err() != nil || !yield(stamp, payload) {
+			return d.Err() == nil
 		}
 	}
 	return true
 }
 
-// with appends a record to a list that ends in last, or to an empty one if last is 0.
-func (r Records) with(kind Kind, stamp, last Stamp, payload []byte) Records {
-	if r = Records(Stamps(r).with(stamp, last)); kind == Chunks {
-		return r
-	}
-	return append(binary.AppendUvarint(r, uint64(len(payload))), payload...)
+// ListBuilder writes a list's Records, for a Store that keeps them one by one. Its zero value is an empty list.
+type ListBuilder struct {
+	Records Records
+	last    Stamp
+	count   int
 }
 
-// Fields reads a payload. After a field that is cut short, Err is set and nothing is left.
-type Fields struct {
-	Rest []byte
-	Err  error
-}
-
-// Uint reads a varint.
-func (f *Fields) Uint() uint64 {
-	value, n := binary.Uvarint(f.Rest)
-	if n <= 0 {
-		f.Rest, f.Err = nil, ErrMalformed
-		return 0
+// Add appends a record.
+func (b *ListBuilder) Add(kind Kind, stamp Stamp, payload []byte) {
+	b.Records = Records(Stamps(b.Records).with(stamp, b.last))
+	if kind != Chunks {
+		b.Records = binary.AppendUvarint(b.Records, uint64(len(payload)))
+		b.Records = append(b.Records, payload...)
 	}
-	f.Rest = f.Rest[n:]
-	return value
-}
-
-// Bytes reads a length and that many bytes, which it does not copy.
-func (f *Fields) Bytes() []byte {
-	length := f.Uint()
-	if length > uint64(len(f.Rest)) {
-		f.Rest, f.Err = nil, ErrMalformed
-		return nil
-	}
-	field := f.Rest[:length]
-	f.Rest = f.Rest[length:]
-	return field
+	b.last = stamp
+	b.count++
 }

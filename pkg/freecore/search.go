@@ -33,7 +33,8 @@ func (t Conditions) Score(asked, described int) (score float64, wanted bool) {
 
 // Encode leaves out a threshold of 0.
 func (t Conditions) Encode(e *wire.Encoder) {
-	if e.Bool(t.Exact); e.Bool(t.MinScore != 0) {
+	e.Bool(t.Exact)
+	if e.Bool(t.MinScore != 0) {
 		e.Float64s(t.MinScore)
 	}
 }
@@ -91,8 +92,7 @@ type QueryPlan struct {
 // Search is the coordinator of one query, at the peer that asks it.
 type Search struct {
 	query   Query
-	next    func(wire.Message) []overlay.Envelope
-	holders *holderSelector
+	plan    QueryPlan
 	awaited int // replies
 	found   Answer
 }
@@ -111,7 +111,7 @@ func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []
 	if plan.holders != nil {
 		plan.holders.wanted = query.wanted()
 	}
-	return &Search{query: query, next: plan.Next, holders: plan.holders, awaited: len(plan.First) + plan.Extra}, plan.First, nil
+	return &Search{query: query, plan: plan, awaited: len(plan.First) + plan.Extra}, plan.First, nil
 }
 
 // Handle takes a reply, which must come only once, and gives the envelopes that the search sends in turn.
@@ -121,12 +121,13 @@ func (s *Search) Handle(reply wire.Message) (out []overlay.Envelope) {
 		s.take(reply)
 	case *scoredPage:
 		s.take(reply.scores)
-		out = s.next(reply)
+		out = s.plan.Next(reply)
 	default:
-		out = s.next(reply)
+		out = s.plan.Next(reply)
 	}
-	if s.awaited += len(out) - 1; s.awaited == 0 && s.holders != nil && len(s.holders.deferred) > 0 {
-		out = s.holders.askDeferred(s.cutoff())
+	s.awaited += len(out) - 1
+	if s.awaited == 0 && s.plan.holders != nil && len(s.plan.holders.deferred) > 0 {
+		out = s.plan.holders.askDeferred(s.cutoff())
 		s.awaited = len(out)
 	}
 	return out
@@ -159,8 +160,8 @@ func (s *Search) Answer() Answer {
 	})
 	s.found.Matches = slices.Compact(s.found.Matches) // a publication may have been sent twice
 	answer := Answer{Matches: slices.Clone(Best(s.found.Matches, s.query.Top)), Checked: s.found.Checked, Complete: s.Complete()}
-	if s.holders != nil {
-		answer.Checked += len(s.holders.deferred)
+	if s.plan.holders != nil {
+		answer.Checked += len(s.plan.holders.deferred)
 	}
 	return answer
 }

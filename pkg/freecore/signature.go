@@ -58,8 +58,7 @@ type signatureRecord Publication
 
 func (p signatureRecord) Encode(e *wire.Encoder) {
 	EncodeCells(e, p.Signature.Cells)
-	e.Uint(uint64(p.Signature.Vector.Dim))
-	encodeCoordinates(e, p.Signature.Vector)
+	encodeVector(e, p.Signature.Vector)
 	Publication(p).Encode(e)
 }
 
@@ -71,8 +70,9 @@ func EncodeCells(e *wire.Encoder, cells []uint32) {
 	}
 }
 
-// encodeCoordinates writes them after their size in bytes, which shows their type.
-func encodeCoordinates(e *wire.Encoder, v vec.Matrix) {
+// encodeVector writes the dimension, and the coordinates after their size in bytes, which shows their type.
+func encodeVector(e *wire.Encoder, v vec.Matrix) {
+	e.Uint(uint64(v.Dim))
 	e.Uint(uint64(len(v.Bytes) + 4*len(v.Floats)))
 	e.Raw(v.Bytes)
 	e.Float32s(v.Floats...)

@@ -31,7 +31,8 @@ func (l *Like) plan(q Query, coordinator overlay.Key) QueryPlan {
 	unread := map[overlay.Key]*scoreRequest{} // the heads that have not replied
 	ask := func(head overlay.Key, cells []uint32) {
 		if request := common; unread[head] == nil {
-			request.cells, unread[head] = cells, &request
+			request.cells = cells
+			unread[head] = &request
 			plan.First = append(plan.First, overlay.Envelope{To: head, Message: &request})
 		}
 	}
@@ -70,10 +71,10 @@ type scoreRequest struct {
 func (m *scoreRequest) Encode(e *wire.Encoder) {
 	e.Uint(tagScoreRequest)
 	m.coordinator.Encode(e)
-	e.Uint(uint64(m.vector.Dim))
-	encodeCoordinates(e, m.vector)
+	encodeVector(e, m.vector)
 	e.Uint(uint64(slices.Index(search.Metrics, m.metric)))
-	if e.Uint(uint64(m.top)); e.Bool(m.minScore != nil) {
+	e.Uint(uint64(m.top))
+	if e.Bool(m.minScore != nil) {
 		e.Float64s(*m.minScore)
 	}
 	m.keywords.Encode(e)
@@ -102,17 +103,18 @@ func (m *scoreRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
 // wantedOn gives the records to score, in the order in which ties rank.
 func (m *scoreRequest) wantedOn(list List) (wanted []posting, err error) {
 	for stamp, payload := range list.All() {
-		fields := Fields{Rest: payload}
-		isOurs := m.firstToReach(&fields) == len(m.cells)
-		dim, coordinates, id := int(fields.Uint()), fields.Bytes(), fields.Bytes()
-		_, hasAll := fields.description(m.keywords)
-		switch {
-		case fields.Err != nil || len(coordinates) != dim && len(coordinates) != 4*dim:
+		d := wire.NewDecoder(payload)
+		isOurs := m.firstToReach(d) == len(m.cells)
+		dim := int(d.Uint())
+		record := posting{stamp: stamp, coordinates: d.Bytes(), id: d.Bytes()}
+		_, hasAll := readDescription(d, m.keywords)
+		switch size := len(record.coordinates); {
+		case d.Err() != nil || size != dim && size != 4*dim:
 			return nil, ErrMalformed
 		case dim != m.vector.Dim:
 			return nil, errOtherDimension
 		case hasAll && isOurs:
-			wanted = append(wanted, posting{stamp, id, coordinates})
+			wanted = append(wanted, record)
 		}
 	}
 	slices.SortFunc(wanted, func(a, b posting) int { return cmp.Compare(a.stamp, b.stamp) })
@@ -120,9 +122,10 @@ func (m *scoreRequest) wantedOn(list List) (wanted []posting, err error) {
 }
 
 // firstToReach reads a signature's cells, and gives the rank of the first of the query's that reaches it, or 0.
-func (m *scoreRequest) firstToReach(fields *Fields) (first int) {
-	for rank, count := 1, int(fields.Uint()); rank <= count && fields.Err == nil; rank++ {
-		probe := 1 + slices.Index(m.cells, uint32(fields.Uint()))
+func (m *scoreRequest) firstToReach(d *wire.Decoder) (first int) {
+	count := int(d.Uint())
+	for rank := 1; rank <= count && d.Err() == nil; rank++ {
+		probe := 1 + slices.Index(m.cells, uint32(d.Uint()))
 		if probe > 0 && (m.probes == 0 || probe*rank <= m.probes) && (first == 0 || probe < first) {
 			first = probe
 		}

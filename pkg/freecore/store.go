@@ -21,8 +21,13 @@ const (
 	kinds
 )
 
-// Precious reports whether lists of this kind are kept by more peers than others.
-func (k Kind) Precious() bool { return k == Publications }
+// Class says how many peers keep a list of this kind.
+func (k Kind) Class() overlay.Class {
+	if k == Publications {
+		return overlay.Durable
+	}
+	return overlay.Standard
+}
 
 // ListID names a list, which the owners of Key keep. Only Chunks have a Rank and a Chunk.
 type ListID struct {

@@ -25,6 +25,12 @@ func (d *Decoder) Finish() error {
 	return d.err
 }
 
+// Err returns the first error so far, for a caller that need not read to the end.
+func (d *Decoder) Err() error { return d.err }
+
+// Len is how many bytes are left: none, after an error.
+func (d *Decoder) Len() int { return len(d.rest) }
+
 // Require makes a failed check the decoder's error, and reports whether all is still well.
 func (d *Decoder) Require(holds bool, otherwise string) bool {
 	if !holds {
@@ -35,7 +41,8 @@ func (d *Decoder) Require(holds bool, otherwise string) bool {
 
 func (d *Decoder) fail(err error) {
 	if d.err == nil {
-		d.rest, d.err = nil, err
+		d.rest = nil
+		d.err = err
 	}
 }
 
@@ -50,6 +57,13 @@ func (d *Decoder) Uint() uint64 {
 	return v
 }
 
+// Fixed64 reads eight bytes.
+func (d *Decoder) Fixed64() uint64 {
+	var b [8]byte
+	copy(b[:], d.Raw(len(b)))
+	return binary.LittleEndian.Uint64(b[:])
+}
+
 // Int reads a varint that may not pass limit.
 func (d *Decoder) Int(limit int) int {
 	v := d.Uint()
@@ -62,6 +76,15 @@ func (d *Decoder) Int(limit int) int {
 
 // Count reads the length of a list whose items take at least itemBytes each.
 func (d *Decoder) Count(limit, itemBytes int) int { return d.Int(min(limit, len(d.rest)/itemBytes)) }
+
+// DecodeList reads what EncodeList wrote, for items that take at least itemBytes each.
+func DecodeList[T any](d *Decoder, limit, itemBytes int, decode func(*Decoder) T) []T {
+	items := make([]T, d.Count(limit, itemBytes))
+	for i := range items {
+		items[i] = decode(d)
+	}
+	return items
+}
 
 // Bool reads one byte.
 func (d *Decoder) Bool() bool { return d.Int(1) == 1 }
@@ -78,7 +101,15 @@ func (d *Decoder) Raw(n int) []byte {
 }
 
 // Bytes reads a length and that many bytes.
-func (d *Decoder) Bytes() []byte { return d.Raw(d.Int(len(d.rest))) }
+func (d *Decoder) Bytes() []byte {
+	// A search reads millions of short fields, whose length is a single byte.
+	if rest := d.rest; len(rest) > 0 && rest[0] < 0x80 && int(rest[0]) < len(rest) {
+		end := 1 + int(rest[0])
+		d.rest = rest[end:]
+		return rest[1:end:end]
+	}
+	return d.Raw(d.Int(len(d.rest)))
+}
 
 // Float32s reads n values from low to high, which no NaN is, or gives nil.
 func (d *Decoder) Float32s(n int, low, high float64) []float32 {
@@ -103,7 +134,8 @@ func floats[T float32 | float64](d *Decoder, n, size int, low, high float64, rea
 	}
 	values := make([]T, n)
 	for i := range values {
-		if values[i] = read(raw[i*size:]); !(float64(values[i]) >= low && float64(values[i]) <= high) {
+		values[i] = read(raw[i*size:])
+		if !(float64(values[i]) >= low && float64(values[i]) <= high) {
 			d.fail(fmt.Errorf("the message holds %g where %g to %g belongs", values[i], low, high))
 			return nil
 		}

@@ -13,6 +13,20 @@ type Message interface {
 	Encode(*Encoder)
 }
 
+// Func is the Message that a function writes.
+type Func func(*Encoder)
+
+// Encode calls f.
+func (f Func) Encode(e *Encoder) { f(e) }
+
+// EncodeList writes a count and then each item.
+func EncodeList[M Message](e *Encoder, items []M) {
+	e.Uint(uint64(len(items)))
+	for _, item := range items {
+		item.Encode(e)
+	}
+}
+
 // Encoder writes a message's fields, or only measures them.
 type Encoder struct {
 	measuring bool
@@ -41,6 +55,15 @@ func (e *Encoder) Uint(v uint64) {
 		return
 	}
 	e.buf = binary.AppendUvarint(e.buf, v)
+}
+
+// Fixed64 writes eight bytes, which suits a hash better than a varint does.
+func (e *Encoder) Fixed64(v uint64) {
+	if e.measuring {
+		e.size += 8
+		return
+	}
+	e.buf = binary.LittleEndian.AppendUint64(e.buf, v)
 }
 
 // Bool writes one byte, and returns its argument so that an optional part can follow.

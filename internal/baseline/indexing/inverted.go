@@ -53,8 +53,9 @@ func startChain(criteria freecore.Criteria, coordinator overlay.Key, filter free
 func (m chain) Encode(e *wire.Encoder) {
 	e.Uint(tagChain)
 	m.queryHeader.Encode(e)
-	encodeKeys(e, m.ahead)
-	if m.common.Encode(e); len(m.common) == 0 {
+	wire.EncodeList(e, m.ahead)
+	m.common.Encode(e)
+	if len(m.common) == 0 {
 		e.Raw([]byte(m.filter))
 	}
 }

@@ -27,7 +27,8 @@ func (Parallel) Search(criteria freecore.Criteria, coordinator overlay.Key) free
 		} else {
 			others = append(others, stampsOf(list.postings))
 		}
-		if awaited--; awaited > 0 {
+		awaited--
+		if awaited > 0 {
 			return nil
 		}
 		for _, other := range others {
@@ -61,7 +62,8 @@ type fetched struct {
 
 func (m fetched) Encode(e *wire.Encoder) {
 	e.Uint(tagFetched)
-	if stampsOf(m.postings).Encode(e); e.Bool(m.withIDs) {
+	stampsOf(m.postings).Encode(e)
+	if e.Bool(m.withIDs) {
 		for _, p := range m.postings {
 			p.Encode(e)
 		}

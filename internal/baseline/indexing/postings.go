@@ -56,21 +56,14 @@ func listsOf(words keywords.Set) (keys []overlay.Key) {
 	return keys
 }
 
-func encodeKeys(e *wire.Encoder, keys []overlay.Key) {
-	e.Uint(uint64(len(keys)))
-	for _, key := range keys {
-		key.Encode(e)
-	}
-}
-
 // readPostings gives those of a receiver's postings that keep accepts.
 func readPostings(at freecore.Receiver, keep func(posting) bool) (kept []posting, err error) {
 	list, err := at.List(freecore.Postings)
 	for stamp, payload := range list.All() {
-		fields := freecore.Fields{Rest: payload}
-		p := posting{stamp: stamp, id: fields.Bytes(), described: int(fields.Uint())}
-		if p.filter = fields.Rest; fields.Err != nil {
-			return nil, fields.Err
+		d := wire.NewDecoder(payload)
+		p := posting{stamp: stamp, id: d.Bytes(), described: int(d.Uint()), filter: d.Raw(d.Len())}
+		if d.Err() != nil {
+			return nil, freecore.ErrMalformed
 		}
 		if keep(p) {
 			kept = append(kept, p)

@@ -26,8 +26,8 @@ func (Reynolds) Search(criteria freecore.Criteria, coordinator overlay.Key) free
 type returnPath struct{ lists, peers []overlay.Key }
 
 func (t returnPath) Encode(e *wire.Encoder) {
-	encodeKeys(e, t.lists)
-	encodeKeys(e, t.peers)
+	wire.EncodeList(e, t.lists)
+	wire.EncodeList(e, t.peers)
 }
 
 // back sends postings to the last peer on the path, or answers if none is left to ask.
@@ -50,7 +50,7 @@ type forward struct {
 func (m forward) Encode(e *wire.Encoder) {
 	e.Uint(tagForward)
 	m.queryHeader.Encode(e)
-	encodeKeys(e, m.ahead)
+	wire.EncodeList(e, m.ahead)
 	m.behind.Encode(e)
 	e.Bytes(m.common)
 }

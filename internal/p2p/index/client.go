@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
@@ -60,9 +61,9 @@ func (c *Client) refresh() view {
 
 // item is one thing to ask of a key's owner.
 type item struct {
-	key      overlay.Key
-	precious bool
-	body     []byte
+	key   overlay.Key
+	class overlay.Class
+	body  []byte
 	// tries counts the owners that failed it or were not ready.
 	tries int
 	outcome
@@ -71,7 +72,7 @@ type item struct {
 func itemsOf(envelopes []overlay.Envelope) []*item {
 	items := make([]*item, len(envelopes))
 	for i := range envelopes {
-		items[i] = &item{key: envelopes[i].To, precious: envelopes[i].Precious, body: wire.Marshal(&envelopes[i])}
+		items[i] = &item{key: envelopes[i].To, class: envelopes[i].Class, body: wire.Marshal(&envelopes[i])}
 	}
 	return items
 }
@@ -81,7 +82,7 @@ func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.C
 	var stalled time.Time
 	for tries := 1; len(items) > 0; tries++ {
 		wave, cause := c.send(ctx, o, items)
-		cost = after(cost, wave)
+		cost = cost.Then(wave)
 		var rest []*item
 		for _, it := range items {
 			if it.coverage == notReady {
@@ -103,12 +104,6 @@ func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.C
 	return cost, nil
 }
 
-// after is the cost of two operations, of which the second waited for the first.
-func after(first, second overlay.Cost) overlay.Cost {
-	second.Hops += first.Hops
-	return first.Beside(second)
-}
-
 var errCatchingUp = errors.New("its owners are catching up, or out of reach")
 
 // send tries each item once, at all servers at the same time. It says why some may be left.
@@ -116,7 +111,7 @@ func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Co
 	live, shares := c.refresh(), map[overlay.Key][]*item{}
 	for _, it := range items {
 		var buffer ownerBuffer
-		if owners := live.owners(buffer[:0], it.key, it.precious); len(owners) > 0 {
+		if owners := live.owners(buffer[:0], it.key, it.class); len(owners) > 0 {
 			owner := owners[it.tries%len(owners)]
 			shares[owner] = append(shares[owner], it)
 		}
@@ -143,7 +138,7 @@ func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (c
 	for _, it := range items {
 		it.tries++
 	}
-	for _, run := range runs(items, frameBytes, func(it *item) int { return len(it.body) }) {
+	for _, run := range batch.ByWeight(items, frameBytes, func(it *item) int { return len(it.body) }) {
 		for len(run) > 0 {
 			frame := request(o, func(e *wire.Encoder) {
 				e.Uint(uint64(len(run)))
@@ -160,7 +155,7 @@ func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (c
 				d.Require(len(outcomes) > 0, "the reply is empty")
 				return false, nil
 			})
-			if cost = after(cost, overlay.Cost{Hops: 2, Messages: 2, Bytes: int64(len(frame) + received)}); err != nil {
+			if cost = cost.Then(overlay.Cost{Hops: 2, Messages: 2, Bytes: int64(len(frame) + received)}); err != nil {
 				return cost, err
 			}
 			for i, answered := range outcomes {

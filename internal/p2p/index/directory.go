@@ -19,7 +19,7 @@ const directory freecore.Kind = math.MaxUint8
 type Name struct{ Publisher, ID string }
 
 func (n Name) key() overlay.Key {
-	return overlay.Hash(wire.Marshal(encoding(func(e *wire.Encoder) {
+	return overlay.Hash(wire.Marshal(wire.Func(func(e *wire.Encoder) {
 		e.String(n.Publisher)
 		e.String(n.ID)
 	})))
@@ -82,7 +82,7 @@ func (p version) Encode(e *wire.Encoder) {
 
 func decodeVersion(entry store.Entry) (version, error) {
 	d := wire.NewDecoder(entry.Payload)
-	p := version{decodeReference(d), entry.Stamp, state(entry.Priority), d.Uint(), freecore.DecodeKeywords(d), string(d.Bytes()), freecore.DecodeCells(d), d.Bytes()}
+	p := version{decodeReference(d), entry.Stamp, state(entry.Priority), d.Uint(), keywords.Decode(d), string(d.Bytes()), freecore.DecodeCells(d), d.Bytes()}
 	return p, d.Finish()
 }
 
@@ -112,7 +112,7 @@ func (c *Client) versions(ctx context.Context, names []Name) (found [][]version,
 	items := make([]*item, len(names))
 	for i, name := range names {
 		key := name.key()
-		items[i] = &item{key: key, precious: true, body: wire.Marshal(key)}
+		items[i] = &item{key: key, class: overlay.Durable, body: wire.Marshal(key)}
 	}
 	if _, err := c.route(ctx, opRead, items); err != nil {
 		return nil, false, err
@@ -135,7 +135,7 @@ func (c *Client) versions(ctx context.Context, names []Name) (found [][]version,
 func (c *Client) put(ctx context.Context, list entries) error {
 	items := make([]*item, len(list))
 	for i, e := range list {
-		items[i] = &item{key: e.Key, precious: true, body: wire.Marshal(e)}
+		items[i] = &item{key: e.Key, class: overlay.Durable, body: wire.Marshal(e)}
 	}
 	_, err := c.route(ctx, opPut, items)
 	return err

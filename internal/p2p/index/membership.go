@@ -69,12 +69,12 @@ const (
 	complete
 )
 
-func (s membership) coverageOf(key overlay.Key, precious bool) coverage {
-	if s.pulled == nil || !s.seen.owns(s.self, key, precious) {
+func (s membership) coverageOf(key overlay.Key, class overlay.Class) coverage {
+	if s.pulled == nil || !s.seen.owns(s.self, key, class) {
 		return notReady
 	}
 	var buffer ownerBuffer
-	earlier := s.roster.Members.owners(buffer[:0], key, precious)
+	earlier := s.roster.Members.owners(buffer[:0], key, class)
 	if len(earlier) > 0 && !slices.ContainsFunc(earlier, s.pulled.has) {
 		return partial
 	}

@@ -14,15 +14,15 @@ func TestOwnersAreTheNearestByExclusiveOr(t *testing.T) {
 	var all members
 	for range 40 {
 		all = all.union(members{overlay.Key(rng.Uint64())})
-		for _, precious := range []bool{false, true} {
+		for _, class := range []overlay.Class{overlay.Standard, overlay.Durable} {
 			key := overlay.Key(rng.Uint64())
 			want := slices.SortedFunc(slices.Values(all), func(a, b overlay.Key) int { return cmp.Compare(a^key, b^key) })
-			want = want[:min(len(want), overlay.Owners(Replicas, precious))]
-			if got := all.owners(nil, key, precious); !slices.Equal(got, want) {
+			want = want[:min(len(want), class.Owners(Replicas))]
+			if got := all.owners(nil, key, class); !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 			for _, position := range all {
-				if all.owns(position, key, precious) != slices.Contains(want, position) {
+				if all.owns(position, key, class) != slices.Contains(want, position) {
 					t.Fatalf("owns is wrong about %v", position)
 				}
 			}
@@ -55,7 +55,7 @@ func TestAServerAnswersOnlyForWhatItCannotHaveMissed(t *testing.T) {
 		"an owner back from a partition":          {through(caughtUp(2, all), all[:2], all), notReady},
 		"an owner on the partition's larger side": {through(caughtUp(6, all), all[2:], all), complete},
 	} {
-		if got := c.coverageOf(0, false); got != c.want {
+		if got := c.coverageOf(0, overlay.Standard); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}

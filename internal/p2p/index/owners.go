@@ -16,7 +16,12 @@ import (
 // Replicas is how many servers keep each list. Publications and the directory have twice the spares.
 const Replicas = 3
 
-func isPrecious(kind freecore.Kind) bool { return kind == directory || kind.Precious() }
+func classOf(kind freecore.Kind) overlay.Class {
+	if kind == directory {
+		return overlay.Durable
+	}
+	return kind.Class()
+}
 
 // positionOf is the first 64 bits of a peer's key in the DHT.
 func positionOf(id p2p.ID) overlay.Key {
@@ -41,8 +46,8 @@ func (m members) union(other members) members {
 func (m members) missingFrom(other members) int { return len(m.union(other)) - len(other) }
 
 // owners appends a key's owners to an empty slice, nearest first.
-func (m members) owners(nearest []overlay.Key, key overlay.Key, precious bool) []overlay.Key {
-	wanted := overlay.Owners(Replicas, precious)
+func (m members) owners(nearest []overlay.Key, key overlay.Key, class overlay.Class) []overlay.Key {
+	wanted := class.Owners(Replicas)
 	for _, position := range m {
 		at := len(nearest)
 		for at > 0 && nearest[at-1]^key > position^key {
@@ -59,31 +64,22 @@ func (m members) owners(nearest []overlay.Key, key overlay.Key, precious bool) [
 type ownerBuffer [2*Replicas - 1]overlay.Key
 
 // owns reports whether a member is among a key's owners.
-func (m members) owns(position, key overlay.Key, precious bool) bool {
+func (m members) owns(position, key overlay.Key, class overlay.Class) bool {
 	nearer := 0
 	for _, other := range m {
 		if other^key < position^key {
 			nearer++
 		}
 	}
-	return nearer < overlay.Owners(Replicas, precious)
+	return nearer < class.Owners(Replicas)
 }
 
 func (m members) digest() uint64 { return xxh3.Hash(wire.Marshal(m)) }
 
-func (m members) Encode(e *wire.Encoder) {
-	e.Uint(uint64(len(m)))
-	for _, position := range m {
-		position.Encode(e)
-	}
-}
+func (m members) Encode(e *wire.Encoder) { wire.EncodeList(e, m) }
 
 func decodeMembers(d *wire.Decoder) members {
-	m := make(members, d.Count(16*p2p.MaxPeers, 8))
-	for i := range m {
-		m[i] = freecore.DecodeKey(d)
-	}
-	return m.union(nil)
+	return members(wire.DecodeList(d, 16*p2p.MaxPeers, 8, overlay.DecodeKey)).union(nil)
 }
 
 // view is the servers that are connected now.
@@ -96,7 +92,8 @@ func viewOf(ids []p2p.ID) view {
 	v := view{ids: map[overlay.Key]p2p.ID{}}
 	for _, id := range ids {
 		position := positionOf(id)
-		v.members, v.ids[position] = append(v.members, position), id
+		v.members = append(v.members, position)
+		v.ids[position] = id
 	}
 	slices.Sort(v.members)
 	return v

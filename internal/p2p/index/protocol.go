@@ -50,20 +50,15 @@ const (
 	copyTimeout, replyTimeout = 45 * time.Second, 90 * time.Second
 )
 
-// encoding makes a message of a function.
-type encoding func(*wire.Encoder)
-
-func (f encoding) Encode(e *wire.Encoder) { f(e) }
-
-func request(o op, body encoding) []byte {
-	return wire.Marshal(encoding(func(e *wire.Encoder) {
+func request(o op, body wire.Func) []byte {
+	return wire.Marshal(wire.Func(func(e *wire.Encoder) {
 		e.Uint(uint64(o))
 		body(e)
 	}))
 }
 
-func reply(stream *p2p.Stream, failure string, body encoding) error {
-	return stream.Write(wire.Marshal(encoding(func(e *wire.Encoder) {
+func reply(stream *p2p.Stream, failure string, body wire.Func) error {
+	return stream.Write(wire.Marshal(wire.Func(func(e *wire.Encoder) {
 		e.String(failure)
 		body(e)
 	})))
@@ -104,20 +99,11 @@ func call(ctx context.Context, host *p2p.Host, to p2p.ID, frame []byte, read fun
 // entries is a list of them on the wire.
 type entries []store.Entry
 
-func (list entries) Encode(e *wire.Encoder) {
-	e.Uint(uint64(len(list)))
-	for _, entry := range list {
-		entry.Encode(e)
-	}
-}
+func (list entries) Encode(e *wire.Encoder) { wire.EncodeList(e, list) }
 
 func decodeEntries(d *wire.Decoder, scheme freecore.Fast) entries {
 	const leastBytes = 12
-	list := make(entries, d.Count(maxFrame, leastBytes))
-	for i := range list {
-		list[i] = decodeEntry(d, scheme)
-	}
-	return list
+	return wire.DecodeList(d, maxFrame, leastBytes, func(d *wire.Decoder) store.Entry { return decodeEntry(d, scheme) })
 }
 
 func decodeEntry(d *wire.Decoder, scheme freecore.Fast) store.Entry {
@@ -133,15 +119,4 @@ func decodeEntry(d *wire.Decoder, scheme freecore.Fast) store.Entry {
 	}
 	d.Require(err == nil, "the entry is malformed")
 	return e
-}
-
-// runs cuts a list into runs of about a size.
-func runs[T any](list []T, limit int, size func(T) int) (all [][]T) {
-	for start, end := 0, 0; start < len(list); start = end {
-		for filled := 0; end < len(list) && filled < limit; end++ {
-			filled += size(list[end])
-		}
-		all = append(all, list[start:end])
-	}
-	return all
 }

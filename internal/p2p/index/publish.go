@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
@@ -67,11 +68,11 @@ func (c *Client) Publish(ctx context.Context, changes fcindex.Changes, p Publish
 	// A server rewrites a page of its file for each record in a small batch, but once for many in a large one.
 	const batchBytes = 32 << 20
 	done := 0
-	for _, batch := range runs(all, batchBytes, change.weight) {
-		if err := c.publishBatch(ctx, batch, p.Again, &outcome); err != nil {
+	for _, some := range batch.ByWeight(all, batchBytes, change.weight) {
+		if err := c.publishBatch(ctx, some, p.Again, &outcome); err != nil {
 			return outcome, fmt.Errorf("stopped after %d of %d changes, and can be run again: %w", done, len(all), err)
 		}
-		done += len(batch)
+		done += len(some)
 		p.Progress(done)
 	}
 	return outcome, nil
@@ -98,7 +99,7 @@ func plan(changes fcindex.Changes, publisher string) ([]change, error) {
 		if p.Signature != nil {
 			c.space, c.cells, c.vector = p.Signature.Space, p.Signature.Cells, p.Signature.Vector
 		}
-		content := wire.Marshal(encoding(func(e *wire.Encoder) {
+		content := wire.Marshal(wire.Func(func(e *wire.Encoder) {
 			c.Encode(e)
 			e.Float32s(c.vector.Widened().Floats...)
 		}))

@@ -110,7 +110,7 @@ func (s *Searcher) rank(ctx context.Context, query freecore.Query, a *fcquery.An
 		if err != nil {
 			return nil, err
 		}
-		a.Cost, a.Checked, a.Complete = after(a.Cost, cost), answer.Checked, answer.Complete
+		a.Cost, a.Checked, a.Complete = a.Cost.Then(cost), answer.Checked, answer.Complete
 		matches, err := s.rankMatches(answer.Matches, query.Exclude)
 		if err != nil || asked.Top == 0 || len(matches) >= query.Top || len(answer.Matches) < asked.Top {
 			return slices.Clone(freecore.Best(matches, query.Top)), err
@@ -143,7 +143,7 @@ func (s *Searcher) rankMatches(all []freecore.Match, excluded []string) ([]match
 
 // search runs a freecore.Search, wave by wave.
 func (c *Client) search(ctx context.Context, query freecore.Query) (answer freecore.Answer, cost overlay.Cost, err error) {
-	search, envelopes, err := freecore.NewSearch(c.scheme, query, noView{}.Address())
+	search, envelopes, err := freecore.NewSearch(c.scheme, query, overlay.NoView{}.Address())
 	if err != nil {
 		return answer, cost, err
 	}
@@ -151,7 +151,7 @@ func (c *Client) search(ctx context.Context, query freecore.Query) (answer freec
 	for len(envelopes) > 0 {
 		items := itemsOf(envelopes)
 		wave, err := c.route(ctx, opServe, items)
-		if cost = after(cost, wave); err != nil {
+		if cost = cost.Then(wave); err != nil {
 			return answer, cost, err
 		}
 		var next []overlay.Envelope

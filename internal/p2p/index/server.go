@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p"
 	"gossipdex/internal/p2p/store"
 	"gossipdex/pkg/freecore"
@@ -146,10 +147,10 @@ type outcome struct {
 
 func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
 	for range d.Count(maxFrame, 8) {
-		j := &job{envelope: overlay.Envelope{Precious: true}}
+		j := &job{envelope: overlay.Envelope{Class: overlay.Durable}}
 		switch o {
 		case opRead:
-			j.envelope.To = freecore.DecodeKey(d)
+			j.envelope.To = overlay.DecodeKey(d)
 		case opPut:
 			j.entry = decodeEntry(d, s.scheme)
 			j.envelope.To = j.entry.Key
@@ -172,7 +173,7 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 	}
 	var taken []*job
 	for _, j := range jobs {
-		if j.coverage = now.coverageOf(j.envelope.To, j.envelope.Precious); j.coverage != notReady {
+		if j.coverage = now.coverageOf(j.envelope.To, j.envelope.Class); j.coverage != notReady {
 			taken = append(taken, j)
 		}
 		if !now.hasQuorum() {
@@ -204,18 +205,13 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 	return jobs, err
 }
 
-// noView is the overlay.View of every server. Replies go back on a request's stream, and the routing
-// table is better than any hint, so addresses are not needed. Without them, all replicas of a record are equal.
-type noView struct{}
-
-func (noView) Address() overlay.Key              { return 0 }
-func (noView) Owned(key overlay.Key) overlay.Arc { return overlay.Arc{First: key, Last: key} }
-
+// read and apply use no addresses. Replies go back on a request's stream, the routing table is better
+// than any hint, and without addresses all replicas of a record are equal.
 func read(o op, delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
 	if o == opRead {
 		return wire.Marshal(entries(slices.Collect(lists.Entries(freecore.ListID{Kind: directory, Key: delivered.To})))), nil
 	}
-	out, err := freecore.Serve(delivered, noView{}, lists)
+	out, err := freecore.Serve(delivered, overlay.NoView{}, lists)
 	if err != nil {
 		return nil, err
 	}
@@ -242,9 +238,9 @@ func (s *Server) write(o op, jobs []*job) error {
 
 // apply gives the envelopes that follow from a change, but for its copies: those go as the store's entries.
 func apply(delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
-	out, err := freecore.Apply(delivered, noView{}, lists)
+	out, err := freecore.Apply(delivered, overlay.NoView{}, lists)
 	out = slices.DeleteFunc(out, func(e overlay.Envelope) bool { return e.Route == overlay.Copy })
-	return wire.Marshal(encoding(func(e *wire.Encoder) {
+	return wire.Marshal(wire.Func(func(e *wire.Encoder) {
 		e.Uint(uint64(len(out)))
 		for i := range out {
 			out[i].Encode(e)
@@ -286,7 +282,7 @@ func (s *Server) copyTo(ctx context.Context, now membership, list entries) error
 	shares := map[overlay.Key]entries{}
 	for _, e := range list {
 		var buffer ownerBuffer
-		for _, owner := range now.live.owners(buffer[:0], e.Key, isPrecious(e.Kind)) {
+		for _, owner := range now.live.owners(buffer[:0], e.Key, classOf(e.Kind)) {
 			if owner != now.self {
 				shares[owner] = append(shares[owner], e)
 			}
@@ -295,7 +291,7 @@ func (s *Server) copyTo(ctx context.Context, now membership, list entries) error
 	var group errgroup.Group
 	for owner, share := range shares {
 		group.Go(func() error {
-			for _, run := range runs(share, frameBytes, func(e store.Entry) int { return wire.Size(e) }) {
+			for _, run := range batch.ByWeight(share, frameBytes, func(e store.Entry) int { return wire.Size(e) }) {
 				_, err := call(ctx, s.host, now.live.ids[owner], request(opCopy, entries(run).Encode), func(*wire.Decoder) (bool, error) { return false, nil })
 				if err != nil {
 					return err

@@ -12,17 +12,13 @@ import (
 )
 
 // Replicas are compared bucket by bucket of the keys, and only the buckets that differ are sent.
-// Precious lists have buckets of their own, so that a server mostly holds all of a bucket or none.
+// Durable lists have buckets of their own, so that a server mostly holds all of a bucket or none.
 const bucketBits = 10
 
 type digests [2 << bucketBits]uint64
 
 func bucketOf(e store.Entry) int {
-	bucket := int(e.Key>>(64-bucketBits)) << 1
-	if isPrecious(e.Kind) {
-		bucket++
-	}
-	return bucket
+	return int(e.Key>>(64-bucketBits))<<1 | int(classOf(e.Kind))
 }
 
 func (sums *digests) Encode(e *wire.Encoder) {
@@ -59,7 +55,7 @@ func ownedBy(among members, owner overlay.Key) func(store.Entry) bool {
 	var isKnown, isOwned bool
 	return func(e store.Entry) bool {
 		if listID := (freecore.ListID{Kind: e.Kind, Key: e.Key}); !isKnown || listID != last {
-			last, isKnown, isOwned = listID, true, among.owns(owner, e.Key, isPrecious(e.Kind))
+			last, isKnown, isOwned = listID, true, among.owns(owner, e.Key, classOf(e.Kind))
 		}
 		return isOwned
 	}

@@ -38,10 +38,13 @@ func (e Entry) value() []byte {
 }
 
 func entryOf(name, value []byte) Entry {
-	priority, n := binary.Uvarint(value)
+	d := wire.NewDecoder(value)
 	return Entry{
-		overlay.Key(binary.BigEndian.Uint64(name)), freecore.Kind(name[listIDBytes-1]), freecore.Stamp(binary.BigEndian.Uint64(name[listIDBytes:])),
-		priority, value[max(0, n):],
+		Key:      overlay.Key(binary.BigEndian.Uint64(name)),
+		Kind:     freecore.Kind(name[listIDBytes-1]),
+		Stamp:    freecore.Stamp(binary.BigEndian.Uint64(name[listIDBytes:])),
+		Priority: d.Uint(),
+		Payload:  d.Raw(d.Len()),
 	}
 }
 
@@ -78,5 +81,5 @@ func (e Entry) Encode(to *wire.Encoder) {
 
 // DecodeEntry leaves the payload unchecked.
 func DecodeEntry(d *wire.Decoder) Entry {
-	return Entry{freecore.DecodeKey(d), freecore.Kind(d.Int(math.MaxUint8)), freecore.Stamp(d.Uint()), d.Uint(), d.Bytes()}
+	return Entry{overlay.DecodeKey(d), freecore.Kind(d.Int(math.MaxUint8)), freecore.Stamp(d.Uint()), d.Uint(), d.Bytes()}
 }

@@ -39,11 +39,11 @@ func (l *Lists) Entries(listID freecore.ListID) iter.Seq[Entry] {
 
 // Read implements freecore.Reader.
 func (l *Lists) Read(listID freecore.ListID) (freecore.Records, error) {
-	var listing freecore.Listing
+	var list freecore.ListBuilder
 	for e := range l.Entries(listID) {
-		listing.Add(e.Kind, e.Stamp, e.Payload)
+		list.Add(e.Kind, e.Stamp, e.Payload)
 	}
-	return listing.Records(), nil
+	return list.Records, nil
 }
 
 // Scan is for the paper's walk, which needs keys in the order of a ring.

@@ -64,7 +64,8 @@ func (t *traffic) send(from, now int, envelopes []overlay.Envelope) {
 func (r *Ring) Send(from int, envelope *overlay.Envelope, arrive func(node, hops int)) (cost overlay.Cost) {
 	size := wire.Size(envelope)
 	carry := func(node, hops int, arrives bool) {
-		if cost = cost.Beside(overlay.Cost{Hops: int64(hops), Messages: int64(hops), Bytes: int64(hops * size)}); arrives {
+		cost = cost.Beside(overlay.Cost{Hops: int64(hops), Messages: int64(hops), Bytes: int64(hops * size)})
+		if arrives {
 			arrive(node, hops)
 		}
 	}
@@ -73,7 +74,7 @@ func (r *Ring) Send(from int, envelope *overlay.Envelope, arrive func(node, hops
 		return cost
 	}
 	node := r.Owner(envelope.To)
-	for range r.Owners(envelope.Precious) {
+	for range r.Owners(envelope.Class) {
 		if node != from {
 			carry(node, 1, !r.down[node])
 		}

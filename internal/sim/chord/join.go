@@ -23,7 +23,8 @@ func (c treeArc) length() uint64 { return uint64(c.Last - c.First) }
 
 func (c arcTree) leaf(key overlay.Key) (at int) {
 	for c[at].parts != 0 {
-		if at = c[at].parts; key > c[at].Last {
+		at = c[at].parts
+		if key > c[at].Last {
 			at++
 		}
 	}
@@ -43,9 +44,11 @@ func join(nodes int, seed uint64) []overlay.Key {
 				longest = at
 			}
 		}
-		arc, third := tree[longest].Arc, tree[longest].length()/3
+		arc := tree[longest]
+		third := arc.length() / 3
 		id := arc.First + overlay.Key(third+rng.Uint64N(third))
-		tree[longest].parts, ids = len(tree), append(ids, id)
+		ids = append(ids, id)
+		tree[longest].parts = len(tree)
 		tree = append(tree, treeArc{Arc: overlay.Arc{First: arc.First, Last: id}}, treeArc{Arc: overlay.Arc{First: id + 1, Last: arc.Last}})
 	}
 	slices.Sort(ids)

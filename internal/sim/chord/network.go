@@ -31,7 +31,8 @@ func New(config Config) (*Network, error) {
 	}
 	n := &Network{config: config, ring: ring, views: make([]overlay.View, config.Nodes), live: make([]int, config.Nodes)}
 	for node := range config.Nodes {
-		n.views[node], n.live[node] = ring.View(node), node
+		n.views[node] = ring.View(node)
+		n.live[node] = node
 	}
 	return n, nil
 }
@@ -49,7 +50,7 @@ func (n *Network) Crashed(share float64, seed uint64) *Network {
 
 // Holders is the nodes that keep a list: the first, and how many in a row round the ring.
 func (n *Network) Holders(listID freecore.ListID) (first, count int) {
-	return n.ring.Owner(listID.Key), n.ring.Owners(listID.Kind.Precious())
+	return n.ring.Owner(listID.Key), n.ring.Owners(listID.Kind.Class())
 }
 
 // Search asks a query from a random live node, which the seed and the query's number pick.

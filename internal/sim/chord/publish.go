@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/random"
 	"gossipdex/pkg/freecore"
@@ -50,20 +51,19 @@ func (h *Storage) Snapshot() freecore.Snapshot {
 // progress how many are done, and counts messages and bytes, but not hops.
 func (n *Network) Publish(held *Storage, publications []freecore.Publication, op freecore.Op, progress func(done int)) (overlay.Cost, error) {
 	w := new(shards)
-	for first, end := 0, 0; first < len(publications); first = end {
-		for size := 0; end < len(publications) && size < batchKeywords; end++ {
-			size += weightOf(publications[end])
-		}
-		w.start(n, publications[first:end], op)
+	for first, some := range batch.ByWeight(publications, batchKeywords, weightOf) {
+		w.start(n, some, op)
 		for w.sort() {
 			parallel.For(shardCount, func(_, i int) { w[i].handle(n, &held[i]) })
 		}
-		progress(end)
+		progress(first + len(some))
 	}
 	var cost overlay.Cost
 	var err error
 	for i := range w {
-		cost, err = cost.Beside(overlay.Cost{Messages: w[i].cost.Messages, Bytes: w[i].cost.Bytes}), cmp.Or(err, w[i].err)
+		cost.Messages += w[i].cost.Messages
+		cost.Bytes += w[i].cost.Bytes
+		err = cmp.Or(err, w[i].err)
 	}
 	return cost, err
 }
@@ -106,7 +106,8 @@ func (w *shards) sort() (busy bool) {
 	for i := range w {
 		for _, p := range w[i].outbox {
 			to := &w[shardOf(p.envelope.To)]
-			to.inbox, busy = append(to.inbox, p), true
+			to.inbox = append(to.inbox, p)
+			busy = true
 		}
 		w[i].outbox = w[i].outbox[:0]
 	}

@@ -1,4 +1,6 @@
-// Package chord simulates a Chord ring (Stoica et al., 2001) and counts what is sent over it.
+// Package chord runs the peers of a keyword index on a simulated Chord ring (Stoica et al., 2001), and
+// counts what they send. No node is down while anything is published, so all replicas of a list are
+// alike: the copies are sent and counted, but each list is kept once.
 //
 // The ring is stable: no node joins or leaves, and fingers are not mended after a crash. Lookups are recursive,
 // so the message itself travels from finger to finger. A node that finds a key between a finger's
@@ -54,9 +56,6 @@ func newRing(nodes, replicas int, seed uint64) (*Ring, error) {
 	return r, nil
 }
 
-// Nodes is the size of the ring.
-func (r *Ring) Nodes() int { return len(r.ids) }
-
 // Owner is the first node at or after key. It is the simulator's knowledge: no message is routed by it.
 func (r *Ring) Owner(key overlay.Key) int {
 	n, _ := slices.BinarySearch(r.ids, key)
@@ -64,8 +63,8 @@ func (r *Ring) Owner(key overlay.Key) int {
 }
 
 // Owners is how many nodes, from a key's Owner on, hold what is stored under it.
-func (r *Ring) Owners(precious bool) int {
-	return min(overlay.Owners(r.replicas, precious), len(r.ids))
+func (r *Ring) Owners(class overlay.Class) int {
+	return min(class.Owners(r.replicas), len(r.ids))
 }
 
 // Without is the same ring after these nodes have crashed. At least one must be left.

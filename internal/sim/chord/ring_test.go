@@ -143,9 +143,9 @@ func TestAnEnvelopeReachesTheFirstLiveOwnerOrNobody(t *testing.T) {
 		order := rng.Perm(nodes)
 		from, down := order[0], order[1:][:rng.IntN(nodes)]
 		r := testRing(t, nodes).Without(down)
-		envelope := overlay.Envelope{To: overlay.Key(rng.Uint64()), Precious: rng.IntN(2) == 0}
+		envelope := overlay.Envelope{To: overlay.Key(rng.Uint64()), Class: overlay.Class(rng.IntN(2))}
 		var want []int
-		for i := range map[bool]int{false: 3, true: 5}[envelope.Precious] {
+		for i := range map[overlay.Class]int{overlay.Standard: 3, overlay.Durable: 5}[envelope.Class] {
 			if node := (naiveSuccessor(r, envelope.To) + i) % nodes; want == nil && !slices.Contains(down, node) {
 				want = []int{node}
 			}

@@ -12,10 +12,11 @@ func (r *Ring) path(from int, envelope *overlay.Envelope) (node, hops int, arriv
 	if envelope.Route == overlay.Reply {
 		return owner, direct(from, owner), !r.down[owner]
 	}
-	owns := func(node int) bool { return (node-owner+len(r.ids))%len(r.ids) < r.Owners(envelope.Precious) }
+	owns := func(node int) bool { return (node-owner+len(r.ids))%len(r.ids) < r.Owners(envelope.Class) }
 	if envelope.Route == overlay.Hinted {
 		node = r.Owner(envelope.Hint)
-		if hops = direct(from, node); !r.down[node] && owns(node) {
+		hops = direct(from, node)
+		if !r.down[node] && owns(node) {
 			return node, hops, true
 		}
 	}
@@ -37,7 +38,8 @@ func (r *Ring) route(node int, key overlay.Key, owner int) (reached, hops int) {
 	}
 	for node != owner {
 		next, tries := r.forward(node, key)
-		node, hops = next, hops+tries
+		node = next
+		hops += tries
 	}
 	return node, hops
 }
@@ -48,13 +50,16 @@ func (r *Ring) forward(node int, key overlay.Key) (next, tries int) {
 	// The last finger that starts at or before the key leads to a node that owns or precedes it.
 	for finger := bits.Len64(uint64(key-r.ids[node])) - 1; finger >= 0; finger-- {
 		if to := int(r.fingers[finger][node]); to != next {
-			if next, tries = to, tries+1; !r.down[next] {
+			next = to
+			tries++
+			if !r.down[next] {
 				return next, tries
 			}
 		}
 	}
 	for r.down[next] { // only the list of successors is left
-		next, tries = r.after(next), tries+1
+		next = r.after(next)
+		tries++
 	}
 	return next, tries
 }

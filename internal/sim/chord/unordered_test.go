@@ -26,7 +26,7 @@ type xorNetwork []*xorPeer
 
 func (n xorNetwork) liveOwners(e overlay.Envelope) xorNetwork {
 	nearest := slices.SortedFunc(slices.Values(n), func(a, b *xorPeer) int { return cmp.Compare(a.address^e.To, b.address^e.To) })
-	return slices.DeleteFunc(nearest[:overlay.Owners(3, e.Precious)], func(p *xorPeer) bool { return p.down })
+	return slices.DeleteFunc(nearest[:e.Class.Owners(3)], func(p *xorPeer) bool { return p.down })
 }
 
 func (n xorNetwork) publish(t *testing.T, from *xorPeer, envelopes []overlay.Envelope) {

@@ -3,6 +3,7 @@ package fcindex
 import (
 	"encoding/json"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/table"
 )
@@ -23,8 +24,9 @@ func (d *Draft) Table() (table.Table, error) {
 	}
 	none := d.Documents.Rows.Take(nil)
 	directory := block{documents: none}
-	runs := cutLists(d.store.Snapshot())
-	for _, run := range runs {
+	var runs []freecore.Snapshot
+	for _, run := range batch.ByWeight(d.store.Snapshot(), blockBytes, freecore.List.Size) {
+		runs = append(runs, run)
 		directory.lists = append(directory.lists, freecore.List{ListID: run[0].ListID})
 	}
 	for first := 0; first < len(d.stamps); first += blockDocuments {
@@ -42,14 +44,4 @@ func (d *Draft) Table() (table.Table, error) {
 		}
 	}
 	return t, nil
-}
-
-func cutLists(lists freecore.Snapshot) (runs []freecore.Snapshot) {
-	first, size := 0, 0
-	for i, list := range lists {
-		if size += list.Size(); size >= blockBytes || i == len(lists)-1 {
-			runs, first, size = append(runs, lists[first:i+1]), i+1, 0
-		}
-	}
-	return runs
 }

@@ -3,6 +3,7 @@
 package fcquery
 
 import (
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/table"
 )
@@ -89,11 +90,8 @@ const batchMatches = 1 << 16
 func (r Results) layOut(kind table.Kind, build func(first int, answers []answer) table.Batch) table.Table {
 	r.meta.Kind = kind
 	return table.Table{Meta: r.meta, Schema: build(0, nil), Batches: func(yield func(table.Batch, error) bool) {
-		for first, end := 0, 0; first < len(r.answers); first = end {
-			for matches := 0; end < len(r.answers) && matches < batchMatches; end++ {
-				matches += 1 + len(r.answers[end].rows)
-			}
-			if !yield(build(first, r.answers[first:end]), nil) {
+		for first, answers := range batch.ByWeight(r.answers, batchMatches, func(a answer) int { return 1 + len(a.rows) }) {
+			if !yield(build(first, answers), nil) {
 				return
 			}
 		}

@@ -55,3 +55,14 @@ func (s Set) Encode(e *wire.Encoder) {
 		e.String(word)
 	}
 }
+
+// Decode is the inverse of Set.Encode.
+func Decode(d *wire.Decoder) Set {
+	last := ""
+	return wire.DecodeList(d, d.Len(), 2, func(d *wire.Decoder) string {
+		word := string(d.Bytes())
+		d.Require(word > last, "the keywords are out of order")
+		last = word
+		return word
+	})
+}

@@ -22,11 +22,10 @@ func Hash(value []byte) Key {
 }
 
 // Encode writes the key's eight bytes.
-func (k Key) Encode(e *wire.Encoder) {
-	var b [8]byte
-	binary.LittleEndian.PutUint64(b[:], uint64(k))
-	e.Raw(b[:])
-}
+func (k Key) Encode(e *wire.Encoder) { e.Fixed64(uint64(k)) }
+
+// DecodeKey is the inverse of Key.Encode.
+func DecodeKey(d *wire.Decoder) Key { return Key(d.Fixed64()) }
 
 // Arc is the keys from First to Last, both included, going clockwise. It is never empty.
 type Arc struct {
@@ -53,6 +52,16 @@ type View interface {
 	Owned(delivered Key) Arc
 }
 
+// NoView is the View of a peer whose driver needs no addresses, because it ignores hints and
+// returns each reply to whoever sent the request.
+type NoView struct{}
+
+// Address implements View.
+func (NoView) Address() Key { return 0 }
+
+// Owned implements View.
+func (NoView) Owned(key Key) Arc { return Arc{First: key, Last: key} }
+
 // Route is the way in which an envelope travels.
 type Route uint8
 
@@ -69,31 +78,35 @@ const (
 	Reply
 )
 
-// Envelope is a message with its destination. One whose key has no live owner is lost.
-type Envelope struct {
-	To, Hint Key
-	Route    Route
-	// Precious marks a key that has more owners than others: see Owners.
-	Precious bool
-	Message  wire.Message
-}
+// Class is a key's replication class, which says how many peers own it.
+type Class uint8
 
-// Owners is how many peers own a key, in a network that keeps this many replicas. A search needs
-// one or two ordinary keys, but may need hundreds of precious ones, so those have twice the spares.
-func Owners(replicas int, precious bool) int {
-	if precious {
+// A search needs one or two Standard keys, but may need hundreds of Durable ones, so those have twice the spares.
+const (
+	Standard Class = iota
+	Durable
+)
+
+// Owners is how many peers own a key of the class, in a network that keeps this many replicas.
+func (c Class) Owners(replicas int) int {
+	if c == Durable {
 		return 2*replicas - 1
 	}
 	return replicas
 }
 
+// Envelope is a message with its destination. One whose key has no live owner is lost.
+type Envelope struct {
+	To, Hint Key
+	Route    Route
+	Class    Class // of To
+	Message  wire.Message
+}
+
 // Encode writes what travels over each hop. An address that only says where to send does not.
 func (env *Envelope) Encode(e *wire.Encoder) {
-	flags := uint64(env.Route) << 1
-	if env.Precious {
-		flags |= 1
-	}
-	if e.Uint(flags); env.Route != Reply {
+	e.Uint(uint64(env.Route)<<1 | uint64(env.Class))
+	if env.Route != Reply {
 		env.To.Encode(e)
 	}
 	env.Message.Encode(e)
@@ -104,6 +117,12 @@ type Cost struct {
 	Hops     int64 // messages on the longest chain in which each waited for the one before
 	Messages int64 // one for every hop of every envelope
 	Bytes    int64 // the encoded size of those messages
+}
+
+// Then is the cost of two operations, of which the second waited for the first.
+func (c Cost) Then(next Cost) Cost {
+	next.Hops += c.Hops
+	return c.Beside(next)
 }
 
 // Beside is the cost of two operations that run at the same time.
