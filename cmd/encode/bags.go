@@ -4,31 +4,31 @@ import (
 	"slices"
 
 	"gossipdex/internal/cli"
-	"gossipdex/pkg/model"
+	"gossipdex/internal/stage/encode"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
 // ofBags makes the subcommand of an encoder.
-func ofBags(kind signature.Kind, summary string, flags []cli.Flag, encode func(*cli.Env, signature.Input) (table.Table, error)) cli.Command {
+func ofBags(kind signature.Kind, summary string, flags []cli.Flag, run func(*cli.Env, encode.Input) (table.Table, error)) cli.Command {
 	return byCodebook(cli.Command{
-		Name:    string(kind),
+		Name:    kind.Name,
 		Summary: "for each bag, " + summary,
 		Args:    "[BAGS…]",
-		Example: "gossiptrain encoder --for " + string(kind) + " --model codebook.arrow bags.arrow > encoder.arrow\n" +
-			"encode " + string(kind) + " --model encoder.arrow bags.arrow > signatures.arrow",
+		Example: "gossiptrain encoder --for " + kind.Name + " --model codebook.arrow bags.arrow > encoder.arrow\n" +
+			"encode " + kind.Name + " --model encoder.arrow bags.arrow > signatures.arrow",
 		Flags: flags,
-	}, func(env *cli.Env, in signature.Input) (table.Table, error) {
-		if learnt := in.Model.Statistics; !learnt.IsEmpty() && kind.Uses(learnt).IsEmpty() {
+	}, func(env *cli.Env, in encode.Input) (table.Table, error) {
+		if learnt := in.Model.Statistics; !learnt.IsEmpty() && learnt.For(kind).IsEmpty() {
 			env.Warnf("%s: it was learnt for another encoder, so %s uses only its words", in.Model.Name, kind)
 		}
-		return encode(env, in)
+		return run(env, in)
 	})
 }
 
 // dense encodes by e, once the flags have been read into it.
-func dense(e signature.Encoder) func(*cli.Env, signature.Input) (table.Table, error) {
-	return func(_ *cli.Env, in signature.Input) (table.Table, error) { return signature.Encode(in, e) }
+func dense(e signature.Encoder) func(*cli.Env, encode.Input) (table.Table, error) {
+	return func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Dense(in, e) }
 }
 
 func normFlags(power *float64, cellNorm *bool) []cli.Flag {
@@ -39,7 +39,7 @@ func normFlags(power *float64, cellNorm *bool) []cli.Flag {
 }
 
 func bowCommand() cli.Command {
-	bow := &signature.BoW{Power: 1, Soft: 1}
+	bow := new(signature.DefaultBoW())
 	return ofBags(bow.Kind(), "how often each word is the nearest", []cli.Flag{
 		cli.Float(&bow.Power, "power", 0, 1, "exponent of each count"),
 		cli.Int(&bow.Soft, "soft", 1, 64, "share each descriptor among this many nearest words"),
@@ -47,26 +47,25 @@ func bowCommand() cli.Command {
 }
 
 func vladCommand() cli.Command {
-	vlad := signature.VLAD{Power: 0.5, CellNorm: true}
+	vlad := signature.DefaultVLAD(signature.Statistics{})
 	var plain bool
 	return ofBags(vlad.Kind(), "the sum of the residuals in each cell", append(normFlags(&vlad.Power, &vlad.CellNorm),
 		cli.Bool(&vlad.UnitResiduals, "unit-residuals", "give each residual the same length; a model's rotations turn on this and --power 0.2 --cell-norm=false"),
 		cli.Bool(&plain, "plain", "the paper's form: none of the above, and no rotations"),
-	), func(env *cli.Env, in signature.Input) (table.Table, error) {
+	), func(env *cli.Env, in encode.Input) (table.Table, error) {
 		if plain && slices.ContainsFunc([]string{"power", "cell-norm", "unit-residuals"}, env.IsSet) {
 			return table.Table{}, cli.Usagef("--plain sets --power, --cell-norm and --unit-residuals itself")
 		}
-		if in.Model.Statistics.Axes.Rows() > 0 {
-			vlad = signature.VLAD{
-				Power:         unlessSet(env, "power", vlad.Power, 0.2),
-				CellNorm:      unlessSet(env, "cell-norm", vlad.CellNorm, false),
-				UnitResiduals: unlessSet(env, "unit-residuals", vlad.UnitResiduals, true),
-			}
-		}
 		if plain {
-			vlad, in.Model.Statistics = signature.VLAD{Power: 1}, model.Statistics{}
+			in.Model.Statistics = signature.Statistics{}
+			return encode.Dense(in, signature.PlainVLAD())
 		}
-		return signature.Encode(in, vlad)
+		usual := signature.DefaultVLAD(in.Model.Statistics)
+		return encode.Dense(in, signature.VLAD{
+			Power:         unlessSet(env, "power", vlad.Power, usual.Power),
+			CellNorm:      unlessSet(env, "cell-norm", vlad.CellNorm, usual.CellNorm),
+			UnitResiduals: unlessSet(env, "unit-residuals", vlad.UnitResiduals, usual.UnitResiduals),
+		})
 	})
 }
 
@@ -79,12 +78,12 @@ func unlessSet[T any](env *cli.Env, flag string, given, usual T) T {
 }
 
 func vlatCommand() cli.Command {
-	vlat := &signature.VLAT{Power: 0.2, CellNorm: true}
+	vlat := new(signature.DefaultVLAT())
 	return ofBags(vlat.Kind(), "the sums of the residuals and of their outer products in each cell", normFlags(&vlat.Power, &vlat.CellNorm), dense(vlat))
 }
 
 func fisherCommand() cli.Command {
-	fisher := &signature.Fisher{Power: 0.5}
+	fisher := new(signature.DefaultFisher())
 	return ofBags(fisher.Kind(), "how it would move the means and variances of a mixture of Gaussians", normFlags(&fisher.Power, &fisher.CellNorm), dense(fisher))
 }
 
@@ -92,5 +91,5 @@ func asmkCommand() cli.Command {
 	var asmk signature.ASMK
 	return ofBags(asmk.Kind(), "the direction of the residuals in each cell that it uses, of a large codebook", []cli.Flag{
 		cli.Bool(&asmk.Binary, "binary", "keep one bit a coordinate instead of a byte"),
-	}, func(_ *cli.Env, in signature.Input) (table.Table, error) { return signature.EncodeSparse(in, asmk) })
+	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Sparse(in, asmk) })
 }

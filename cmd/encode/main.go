@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"gossipdex/internal/cli"
+	"gossipdex/internal/stage/encode"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -22,7 +22,7 @@ func main() {
 }
 
 // encoding completes a subcommand that reads a model and a table, and writes a table.
-func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M, error), encode func(*cli.Env, signature.Source, M) (table.Table, error)) cli.Command {
+func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M, error), run func(*cli.Env, encode.Source, M) (table.Table, error)) cli.Command {
 	var modelPath string
 	c.Flags = append([]cli.Flag{cli.String(&modelPath, "model", "FILE", modelUsage).Required()}, c.Flags...)
 	c.Traits = cli.ReadsVectors
@@ -32,11 +32,12 @@ func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M
 		if err != nil {
 			return err
 		}
-		var in signature.Source
-		if in.Table, in.Layout, err = env.OpenVectors(); err != nil {
+		var in encode.Source
+		in.Table, in.Layout, err = env.OpenVectors()
+		if err != nil {
 			return err
 		}
-		out, err := encode(env, in, m)
+		out, err := run(env, in, m)
 		if err != nil {
 			return err
 		}
@@ -46,11 +47,11 @@ func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M
 }
 
 // byCodebook is encoding for a subcommand that can use each node's own codebook.
-func byCodebook(c cli.Command, encode func(*cli.Env, signature.Input) (table.Table, error)) cli.Command {
+func byCodebook(c cli.Command, run func(*cli.Env, encode.Input) (table.Table, error)) cli.Command {
 	var own bool
 	c.Flags = append(c.Flags, cli.Bool(&own, "own-codebook", "use each node's own codebook for its rows, as the paper does; this can inflate mAP"))
-	return encoding(c, "a codebook, or an encoder model", model.Read, func(env *cli.Env, in signature.Source, m *model.Model) (table.Table, error) {
-		out, err := encode(env, signature.Input{Source: in, Model: m, OwnCodebook: own})
+	return encoding(c, "a codebook, or an encoder model", model.Read, func(env *cli.Env, in encode.Source, m *model.Model) (table.Table, error) {
+		out, err := run(env, encode.Input{Source: in, Model: m, OwnCodebook: own})
 		if err == nil && !own {
 			noteDisagreement(env, m)
 		}

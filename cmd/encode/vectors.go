@@ -2,9 +2,9 @@ package main
 
 import (
 	"gossipdex/internal/cli"
+	"gossipdex/internal/stage/encode"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 )
 
@@ -16,8 +16,8 @@ func projectCommand() cli.Command {
 		Args:    "[SIGNATURES… | VECTORS…]",
 		Example: "encode project --model pca.arrow signatures.arrow > short.arrow",
 		Flags:   []cli.Flag{cli.Bool(&asFloats, "floats", "write float32, as a PCA under dot or l2 always does")},
-	}, "what gossiptrain pca wrote", model.ReadProjection, func(_ *cli.Env, in signature.Source, p *model.Projection) (table.Table, error) {
-		return signature.Project(in, p, asFloats)
+	}, "what gossiptrain pca wrote", model.ReadProjection, func(_ *cli.Env, in encode.Source, p *model.Projection) (table.Table, error) {
+		return encode.Project(in, p, asFloats)
 	})
 }
 
@@ -33,9 +33,9 @@ func keywordsCommand() cli.Command {
 			cli.Int(&count, "cells", 1, 1024, "how many cells describe a row"),
 			cli.Choice(&metric, "metric", search.Metrics, "similarity, if not the signatures' own, the codebook's or else cosine"),
 		},
-	}, "a codebook learnt over the signatures", model.Read, func(env *cli.Env, in signature.Source, m *model.Model) (table.Table, error) {
+	}, "a codebook learnt over the signatures", model.Read, func(env *cli.Env, in encode.Source, m *model.Model) (table.Table, error) {
 		noteDisagreement(env, m)
-		return signature.Keywords(in, m, metric, count)
+		return encode.Keywords(in, m, metric, count)
 	})
 }
 
@@ -45,5 +45,5 @@ func assignCommand() cli.Command {
 		Summary: "for each vector, its nearest word and the squared distance to it",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "encode assign --model codebook.arrow points.csv -o cells.csv",
-	}, func(_ *cli.Env, in signature.Input) (table.Table, error) { return signature.Assign(in) })
+	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Assign(in) })
 }

@@ -15,7 +15,7 @@ type encoderOptions struct {
 }
 
 func encoderCommand() cli.Command {
-	o := &encoderOptions{EncoderOptions: train.EncoderOptions{Run: train.DefaultRun(), Iterations: 5}}
+	o := &encoderOptions{EncoderOptions: train.EncoderOptions{Simulation: train.DefaultSimulation(), Iterations: 5}}
 	return cli.Command{
 		Name:    "encoder",
 		Summary: "add to a codebook what an encoder needs to know of the whole collection",
@@ -25,28 +25,30 @@ func encoderCommand() cli.Command {
 		Flags: append([]cli.Flag{
 			cli.Choice(&o.For, "for", signature.Kinds, "the encoder").Required(),
 			cli.String(&o.modelPath, "model", "FILE", "the codebook").Required(),
-			cli.Int(&o.Axes, "dims", 1, train.MaxAxes, "axes to keep in each cell; vlad keeps all, and vlat 32"),
+			cli.Int(&o.Axes, "dims", 1, signature.MaxAxes, "axes to keep in each cell; vlad keeps all, and vlat 32"),
 			cli.Int(&o.Iterations, "iterations", 1, 10_000, "for fisher: passes over the data"),
-		}, runFlags(&o.Run)...),
+		}, simulationFlags(&o.Simulation)...),
 		Run: o.run,
 	}
 }
 
 func (o *encoderOptions) run(env *cli.Env) (err error) {
-	if env.IsSet("dims") && o.For != signature.KindVLAD && o.For != signature.KindVLAT {
-		return cli.Usagef("--dims is for vlad and vlat")
+	if env.IsSet("dims") && o.For.Learns != signature.CellAxes {
+		return cli.Usagef("--dims is for encoders that learn axes, such as vlad and vlat")
 	}
-	if env.IsSet("iterations") && o.For != signature.KindFisher {
-		return cli.Usagef("--iterations is for fisher")
+	if env.IsSet("iterations") && o.For.Learns != signature.Mixture {
+		return cli.Usagef("--iterations is for encoders that learn a mixture, such as fisher")
 	}
-	if o.Codebook, err = cli.Load(env, o.modelPath, model.Read); err != nil {
+	o.Seed = env.Seed
+	o.Codebook, err = cli.Load(env, o.modelPath, model.Read)
+	if err != nil {
 		return err
 	}
 	t, layout, err := env.OpenVectors()
 	if err != nil {
 		return err
 	}
-	if err := o.Codebook.Accept(t, layout); err != nil {
+	if err := o.Codebook.VectorType().Accept(layout.Type(t)); err != nil {
 		return err
 	}
 	data, err := train.LoadBags(t, layout)
@@ -56,7 +58,7 @@ func (o *encoderOptions) run(env *cli.Env) (err error) {
 	if !o.Codebook.Agreed() {
 		env.Notef("%s: the nodes' codebooks differ; using that of node %d on all", o.Codebook.Name, o.Codebook.Codebooks[0].Node)
 	}
-	m, err := withProgress(env, &o.Run, func() (*model.Model, error) { return train.Encoder(data, o.EncoderOptions) })
+	m, err := withProgress(env, &o.Simulation, func() (*model.Model, error) { return train.Encoder(data, o.EncoderOptions) })
 	if err != nil {
 		return err
 	}

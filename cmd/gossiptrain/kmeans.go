@@ -5,14 +5,19 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gossipdex/internal/baseline/training"
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/trainflags"
 	"gossipdex/internal/files"
 	"gossipdex/internal/sim"
+	"gossipdex/pkg/kmeans/distributed"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
 )
+
+// protocols are the ways to learn a codebook.
+var protocols = append([]*train.Protocol{train.Lean, train.Paper, train.Central}, training.Protocols...)
 
 // kmeansOptions are the flags of gossiptrain kmeans.
 type kmeansOptions struct {
@@ -30,7 +35,7 @@ func kmeansCommand() cli.Command {
 		Example: "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow\ngossiptrain kmeans --loss 0.2 --crash 0.2 --trace trace.csv bags.arrow > codebook.arrow",
 		Traits:  cli.Seeded | cli.ReadsVectors,
 		Flags: slices.Concat(o.Flags(), []cli.Flag{
-			cli.Choice(&o.Protocol, "protocol", train.Protocols, "how nodes learn together"),
+			cli.Choice(&o.Protocol, "protocol", protocols, "how nodes learn together"),
 			cli.Int(&o.MinCell, "min-cell", 1, 1000, "for lean: send no statistic of fewer than this many of a node's vectors"),
 			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
 			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1, "for paper: choose --messages so that nodes disagree on at most this share of vectors"),
@@ -51,10 +56,10 @@ func (o *kmeansOptions) check(env *cli.Env) error {
 		return cli.Usagef("--target-pmm chooses --messages for --protocol paper")
 	case o.tracePath == files.Stdin || o.tracePath != "" && filepath.Clean(o.tracePath) == filepath.Clean(env.OutputPath):
 		return cli.Usagef("--trace needs a file of its own")
-	case env.IsSet("messages") && !o.Protocol.UsesMessages():
+	case env.IsSet("messages") && !o.Protocol.UsesMessages:
 		env.Warnf("--messages means nothing to --protocol %s", o.Protocol)
 	}
-	warnOfIdleNetwork(env, o.Protocol, o.Network)
+	warnOfIdleNetwork(env, o.Simulation)
 	return nil
 }
 
@@ -67,8 +72,10 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 		return err
 	}
 	var traceFile *files.Output
-	if o.Trace = o.tracePath != ""; o.Trace {
-		if traceFile, err = env.Create(o.tracePath); err != nil {
+	o.Trace = o.tracePath != ""
+	if o.Trace {
+		traceFile, err = env.Create(o.tracePath)
+		if err != nil {
 			return err
 		}
 		defer traceFile.Discard()
@@ -77,7 +84,6 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	m.Meta.Similarity = o.Similarity
 	if o.Trace {
 		if err := table.Write(traceFile, cmp.Or(table.FormatOf(o.tracePath), table.Arrow), trace); err != nil {
 			return err
@@ -91,7 +97,7 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 
 func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, table.Table, error) {
 	if o.targetPMM > 0 {
-		o.Messages = train.MessagesFor(o.targetPMM, len(data.Nodes))
+		o.Messages = distributed.MessagesFor(o.targetPMM, len(data.Nodes))
 		env.Notef("%d messages an iteration, for %d nodes", o.Messages, len(data.Nodes))
 		if o.Network.Graph != sim.Complete || o.Network.Loss > 0 {
 			env.Warnf("--target-pmm was fitted on complete graphs without loss; this network may need more")

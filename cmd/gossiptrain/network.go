@@ -24,8 +24,8 @@ func networkFlags(c *sim.Conditions) []cli.Flag {
 	}
 }
 
-func warnOfIdleNetwork(env *cli.Env, protocol train.Protocol, c sim.Conditions) {
-	if protocol == train.Central && c != train.DefaultOptions().Network {
+func warnOfIdleNetwork(env *cli.Env, s train.Simulation) {
+	if s.Protocol == train.Central && s.Network != train.DefaultSimulation().Network {
 		env.Warnf("--protocol central has no network, so its conditions mean nothing")
 	}
 }
@@ -38,17 +38,17 @@ func warnOfLeftOut(env *cli.Env, t model.Training) {
 	}
 }
 
-// runFlags say where a task other than k-means is carried out.
-func runFlags(r *train.Run) []cli.Flag {
-	return append([]cli.Flag{cli.Choice(&r.Protocol, "protocol", train.TaskProtocols, "how nodes learn together")}, networkFlags(&r.Network)...)
+// simulationFlags say where a task other than k-means is carried out.
+func simulationFlags(s *train.Simulation) []cli.Flag {
+	return append([]cli.Flag{cli.Choice(&s.Protocol, "protocol", train.TaskProtocols, "how nodes learn together")}, networkFlags(&s.Network)...)
 }
 
-// withProgress completes r, and shows its rounds while learn runs.
-func withProgress[M any](env *cli.Env, r *train.Run, learn func() (M, error)) (M, error) {
-	warnOfIdleNetwork(env, r.Protocol, r.Network)
+// withProgress shows the rounds of s while learn runs.
+func withProgress[M any](env *cli.Env, s *train.Simulation, learn func() (M, error)) (M, error) {
+	warnOfIdleNetwork(env, *s)
 	cli.CollectOften()
 	progress := env.Progress("rounds", 0)
 	defer progress.Close()
-	r.Seed, r.Progress = env.Seed, progress.Set
+	s.Progress = progress.Set
 	return learn()
 }

@@ -15,13 +15,13 @@ func pcaCommand() cli.Command {
 		Args:    "[SIGNATURES… | VECTORS…]",
 		Example: "gossiptrain pca --dims 128 signatures.arrow > pca.arrow",
 		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags:   append(o.Flags(), runFlags(&o.Run)...),
+		Flags:   append(o.Flags(), simulationFlags(&o.Simulation)...),
 		Run: func(env *cli.Env) error {
 			data, err := o.Load(env)
 			if err != nil {
 				return err
 			}
-			p, err := withProgress(env, &o.Run, func() (*model.Projection, error) { return train.Projection(data, o.ProjectionOptions) })
+			p, err := withProgress(env, &o.Simulation, func() (*model.Projection, error) { return train.Projection(data, o.ProjectionOptions) })
 			if err != nil {
 				return err
 			}

@@ -41,10 +41,12 @@ func (t *training) flags() []cli.Flag {
 
 // prepare checks the network's flags before the data is loaded.
 func (t *training) prepare(env *cli.Env, load func(*cli.Env) (*train.Data, error)) (data *train.Data, err error) {
-	if t.joined, err = t.config(env); err != nil {
+	t.joined, err = t.config(env)
+	if err != nil {
 		return nil, err
 	}
-	if data, err = load(env); err == nil && data.AreSignatures() && !env.IsSet("min-cell") {
+	data, err = load(env)
+	if err == nil && data.AreSignatures() && !env.IsSet("min-cell") {
 		t.minCell = 1
 	}
 	return data, err
@@ -56,11 +58,16 @@ func takePart[M any](t *training, part train.Part[M]) (m M, err error) {
 		return m, err
 	}
 	defer host.Close()
-	return learn.Run(context.Background(), host, part, t.Options)
+	final, err := learn.Run(context.Background(), host, part.Task, part.Terms, part.MaxMessage, t.Options)
+	if err != nil {
+		return m, err
+	}
+	return part.Model(final)
 }
 
 func kmeansCommand() cli.Command {
-	t, o := new(training), &trainflags.KMeans{Options: train.DefaultOptions()}
+	t := new(training)
+	o := &trainflags.KMeans{Options: train.DefaultOptions()}
 	return cli.Command{
 		Name:    "kmeans",
 		Summary: "learn a codebook",
@@ -74,7 +81,7 @@ func kmeansCommand() cli.Command {
 				return err
 			}
 			o.MinCell = t.minCell
-			part, err := train.CodebookPart(data, o.Options, t.Nodes, o.Similarity)
+			part, err := train.CodebookPart(data, o.Options, t.Nodes)
 			if err != nil {
 				return err
 			}
@@ -88,7 +95,8 @@ func kmeansCommand() cli.Command {
 }
 
 func pcaCommand() cli.Command {
-	t, o := new(training), trainflags.NewPCA()
+	t := new(training)
+	o := trainflags.NewPCA()
 	return cli.Command{
 		Name:    "pca",
 		Summary: "learn the principal axes of signatures, for encode project",

@@ -94,17 +94,18 @@ func Strings(to *[]string, name, placeholder, usage string) Flag {
 }
 
 // Choice is one of some words.
-func Choice[T ~string](to *T, name string, choices []T, usage string) Flag {
+func Choice[T any](to *T, name string, choices []T, usage string) Flag {
 	words := make([]string, len(choices))
 	for i, choice := range choices {
-		words[i] = string(choice)
+		words[i] = fmt.Sprint(choice)
 	}
 	list := strings.Join(words, ", ")
 	f := newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
-		if !slices.Contains(words, text) {
-			return "", fmt.Errorf("want one of %s", list)
+		i := slices.Index(words, text)
+		if i < 0 {
+			return *to, fmt.Errorf("want one of %s", list)
 		}
-		return T(text), nil
+		return choices[i], nil
 	})
 	f.choices = words
 	return f

@@ -43,10 +43,18 @@ func Open(t table.Table, find func(table.Table) (*ingest.VectorLayout, error)) (
 	return c, nil
 }
 
+// RefuseBags returns an error unless the table has one vector a row.
+func RefuseBags(t table.Table, layout *ingest.VectorLayout) error {
+	if layout.IsBags {
+		return t.Errorf("%w: it holds bags, not signatures (encode vlad makes those)", table.ErrWrongKind)
+	}
+	return nil
+}
+
 // load reads dense signatures, or any table with one vector a row. Two rows with one id are an error.
 func load(t table.Table, layout *ingest.VectorLayout) (*Collection, error) {
-	if layout.IsBags {
-		return nil, t.Errorf("%w: it holds bags, not signatures (encode makes those)", table.ErrWrongKind)
+	if err := RefuseBags(t, layout); err != nil {
+		return nil, err
 	}
 	t.Meta.Space = layout.Space
 	c := &Collection{}

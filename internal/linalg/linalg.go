@@ -99,3 +99,13 @@ func Orthonormalise(m vec.Matrix) {
 		}
 	}
 }
+
+// Centred returns a copy of x, in floats, less centre.
+func Centred(x vec.Matrix, centre []float32) vec.Matrix {
+	out := Zeros(x.Rows(), x.Dim)
+	only := []int32{0}
+	for i := range x.Rows() {
+		kernel.AddResiduals(out.Row(i), x.Slice(i, i+1), vec.Matrix{Dim: x.Dim, Floats: centre}, only)
+	}
+	return out
+}

@@ -12,7 +12,7 @@ import (
 func OfCodebook(m *model.Model, t table.Table, layout *ingest.VectorLayout, sampleSize int) (Figures, error) {
 	score := model.NewScore(m, sampleSize)
 	for share, err := range layout.Shares(t) {
-		if err = cmp.Or(err, m.Accept(t, layout)); err != nil {
+		if err = cmp.Or(err, m.VectorType().Accept(layout.Type(t))); err != nil {
 			return nil, err
 		}
 		score.Add(share.Node, share.Vectors)

@@ -71,8 +71,8 @@ func (n *Network) Run(nodes []gossip.Node) Outcome {
 		h.scheduleTick(h.life.start)
 	}
 	for len(n.queue.heap) > 0 {
-		var e event
-		n.now, e = n.queue.pop()
+		time, e := n.queue.pop()
+		n.now = time
 		e.host.handle(e)
 		if m, ok := e.message.(gossip.Recycler); ok && !e.isDuplicate {
 			m.Recycle()
@@ -130,6 +130,9 @@ func (h *host) scheduleTick(after float64) {
 func (h *host) Now() float64 { return h.network.now - h.life.start }
 
 func (h *host) Degree() int { return h.network.graph.degree(int(h.addr)) }
+
+// Connected is 1, as messages travel without connections.
+func (*host) Connected() int { return 1 }
 
 func (h *host) Neighbour(i int) gossip.Addr {
 	return gossip.Addr(h.network.graph.neighbour(int(h.addr), i))

@@ -5,7 +5,6 @@ package spill
 import (
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"gossipdex/internal/files"
@@ -27,9 +26,6 @@ type Store struct {
 
 	mutex    sync.Mutex
 	segments [][]byte
-	// otherFileBytes is the resident size of the program itself, and checked is when Trim last looked.
-	otherFileBytes int
-	checked        time.Time
 }
 
 // NewStore takes a budget in bytes, or 0 for no limit. What goes to disk stays until the process ends.
@@ -39,18 +35,21 @@ func NewStore(budget int) *Store { return &Store{budget: budget} }
 // collector's slack, and for what algorithms note of each vector.
 const heapShare, cacheShare = 4, 6
 
-// Keep returns m, or a read-only copy on disk. Calls must not overlap.
-func (s *Store) Keep(m vec.Matrix) (vec.Matrix, error) {
-	data := m.Memory()
-	if s.budget == 0 || len(data) == 0 || s.inHeap+len(data) <= s.budget/heapShare || !canMap {
-		s.inHeap += len(data)
-		return m, nil
+// Keep replaces the blocks that are past the budget by read-only copies on disk. Calls must not overlap.
+func (s *Store) Keep(blocks vec.Blocks) error {
+	for i, block := range blocks {
+		data := block.Memory()
+		if s.budget == 0 || len(data) == 0 || s.inHeap+len(data) <= s.budget/heapShare || !canMap {
+			s.inHeap += len(data)
+			continue
+		}
+		mapped, err := s.write(data)
+		if err != nil {
+			return files.WithPath("the scratch file for data past --memory (set TMPDIR to choose where)", err)
+		}
+		blocks[i] = block.Over(mapped)
 	}
-	mapped, err := s.write(data)
-	if err != nil {
-		return vec.Matrix{}, files.WithPath("the scratch file for data past --memory (set TMPDIR to choose where)", err)
-	}
-	return m.Over(mapped), nil
+	return nil
 }
 
 // Replacing says that all the matrices kept so far are about to be replaced by others.
@@ -62,11 +61,11 @@ func (s *Store) OnDisk() bool { return s.file != nil }
 // write goes through the file rather than the mapping, where a full disk would be a crash.
 func (s *Store) write(data []byte) (mapped []byte, err error) {
 	if s.file == nil {
-		if s.file, err = files.Scratch(); err != nil {
+		s.file, err = files.Scratch()
+		if err != nil {
 			return nil, err
 		}
-		s.otherFileBytes = residentFileBytes()
-		spilled.Store(s)
+		go s.evict(residentFileBytes() + s.budget/cacheShare)
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -92,26 +91,17 @@ func (s *Store) write(data []byte) (mapped []byte, err error) {
 
 func (s *Store) last() []byte { return s.segments[len(s.segments)-1] }
 
-// spilled is the latest store to use the disk. Resident size belongs to the whole process.
-var spilled atomic.Pointer[Store]
-
-// Trim drops mapped pages that are past their budget, and costs nearly nothing otherwise. Loops over
-// many vectors call it as they go. The system would drop them too once memory ran short, but batch
-// schedulers end a job by its resident size before that.
-func Trim() {
-	s := spilled.Load()
-	if s == nil {
-		return
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if time.Since(s.checked) < time.Millisecond/2 {
-		return
-	}
-	if residentFileBytes()-s.otherFileBytes > s.budget/cacheShare {
+// evict drops the mapped pages whenever more bytes of files are resident than allowed. The system would
+// drop them too once memory ran short, but batch schedulers end a job by its resident size before that.
+func (s *Store) evict(allowed int) {
+	for range time.Tick(time.Millisecond) {
+		if residentFileBytes() <= allowed {
+			continue
+		}
+		s.mutex.Lock()
 		for _, segment := range s.segments {
 			drop(segment)
 		}
+		s.mutex.Unlock()
 	}
-	s.checked = time.Now()
 }

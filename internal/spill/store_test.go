@@ -16,11 +16,12 @@ func TestMatricesPastTheBudgetComeBackFromDisk(t *testing.T) {
 		if i%2 == 1 {
 			m = m.Widened()
 		}
-		back, err := store.Keep(m)
+		back := vec.Blocks{m}
+		err := store.Keep(back)
 		if err != nil || store.OnDisk() != (canMap && i >= 5) {
 			t.Fatalf("matrix %d: on disk %t, %v", i, store.OnDisk(), err)
 		}
-		given, kept = append(given, m), append(kept, back)
+		given, kept = append(given, m), append(kept, back[0])
 	}
 	if !reflect.DeepEqual(given, kept) {
 		t.Error("the matrices changed")

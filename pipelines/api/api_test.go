@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"gossipdex/internal/parallel"
@@ -50,28 +51,21 @@ func open(b *testing.B, path string) table.Table {
 	return t
 }
 
-// inMemory reads a file, and returns a function that gives its table any number of times.
-func inMemory(b *testing.B, path string) func() signature.Source {
+func openVectors(b *testing.B, path string) (table.Table, *ingest.VectorLayout) {
 	t := open(b, path)
 	layout, err := ingest.FindVectors(t, ingest.Options{})
 	check(b, err)
-	var batches []table.Batch
-	for batch, err := range t.Batches {
-		check(b, err)
-		batches = append(batches, batch)
-	}
-	return func() signature.Source { return signature.Source{Table: table.Of(t.Meta, batches...), Layout: layout} }
+	return t, layout
 }
 
 func load(b *testing.B, path string) *train.Data {
-	in := inMemory(b, path)()
-	data, err := train.Load(in.Table, in.Layout)
+	data, err := train.Load(openVectors(b, path))
 	check(b, err)
 	return data
 }
 
 func words(b *testing.B) *model.Model {
-	m, err := train.ReadStart(open(b, *wordsPath))
+	m, err := model.ReadWords(open(b, *wordsPath))
 	check(b, err)
 	return m
 }
@@ -130,12 +124,12 @@ func BenchmarkSIFT(b *testing.B) {
 }
 
 func BenchmarkVLAD(b *testing.B) {
-	bags, codebook := inMemory(b, *dataPath), words(b)
+	t, layout := openVectors(b, *dataPath)
+	data, err := train.LoadBags(t, layout)
+	check(b, err)
+	bags, cells := slices.Concat(data.Shards...), words(b).Codebooks[0].Cells
 	for b.Loop() {
-		out, err := signature.Encode(signature.Input{Source: bags(), Model: codebook}, signature.VLAD{Power: 0.5, CellNorm: true})
-		check(b, err)
-		for _, err := range out.Batches {
-			check(b, err)
-		}
+		codebook := signature.NewCodebook(cells, signature.Statistics{})
+		signature.Encode(bags, codebook, signature.DefaultVLAD(codebook.Statistics))
 	}
 }

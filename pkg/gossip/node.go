@@ -1,4 +1,10 @@
-// Package gossip is what the training protocols share, whatever network carries them.
+// Package gossip adds up what the nodes of a network know, whatever is being learnt and whatever
+// network carries the messages. It has three ways:
+//
+//   - SumWeight, the sum-weight gossip of the paper, gives each node its own estimate of a sum.
+//   - ElectedTree departs from the paper: gossip only elects a tree, along which the sums go once.
+//     That makes them exact and the same on all nodes, for far fewer bytes.
+//   - FixedTree does the same over a tree that is given, and stops if one node does.
 //
 // A node is a state machine: it has no clock, socket or goroutine of its own, and acts only when its
 // driver hands it an event. Events never overlap. Time is counted in ticks, the mean interval of
@@ -26,11 +32,14 @@ type Node interface {
 
 // Port is all that a node can do to the world.
 type Port interface {
-	// Now is the time on the node's own watch. Only differences mean anything.
+	// Now is the time on the node's own clock. Only differences mean anything.
 	Now() float64
 	// Degree is the number of neighbours, and Neighbour gives each.
 	Degree() int
 	Neighbour(i int) Addr
+	// Connected counts the nodes that the network knows to be running, this one included. It is 1 where
+	// nothing tells a slow node from a dead one.
+	Connected() int
 	// Send may lose, delay, reorder or duplicate the message.
 	Send(to Addr, m wire.Message)
 	// After makes then an event, once the delay has passed.

@@ -41,23 +41,39 @@ type Report interface {
 	Fits(State) bool
 }
 
-// Member is what a node needs to take part in a Task.
-type Member struct {
+// TaskNode is a node that carries out a Task.
+type TaskNode interface {
+	Node
+	State() State
+}
+
+// RunAlone carries out a task whose data is all in one place, and returns the final state. If visit is
+// not nil, it is called after each step.
+func RunAlone(t Task, visit func(steps int)) State {
+	state := t.Start()
+	for steps := 1; !state.Final(); steps++ {
+		state = t.Decide(state, []Report{t.Measure(state)})
+		if visit != nil {
+			visit(steps)
+		}
+	}
+	return state
+}
+
+// Config is what a node needs to take part in a Task.
+type Config struct {
 	Port Port
 	Task Task
 	// Adopted is told of each state that the node takes up after the first.
 	Adopted func(State)
-	// Slack is how many more ticks a Lottery waits for an answer before it sends a message again. It is
+	// Slack is how many more ticks a node waits for an answer before it sends a message again. It is
 	// for links that may be slow, but seldom lose anything.
 	Slack float64
-	// Present, if not nil, counts the nodes that the driver knows to be running, this one included.
-	// A Lottery then waits for them however slow they are, where it would else take them for gone.
-	Present func() int
 }
 
-// measurer keeps a node's report on its latest state, one job at a time.
-type measurer struct {
-	Member
+// worker keeps a node's report on its latest state, one job at a time.
+type worker struct {
+	Config
 	state State
 	// report is on state, or nil while that is being measured.
 	report Report
@@ -66,28 +82,33 @@ type measurer struct {
 	ready func()
 }
 
-func (m *measurer) adopt(s State) {
-	m.state, m.report = s, nil
-	m.Adopted(s)
-	m.measure()
+func newWorker(c Config, ready func()) worker {
+	return worker{Config: c, state: c.Task.Start(), ready: ready}
 }
 
-func (m *measurer) measure() {
-	state := m.state
-	if m.isBusy || state.Final() {
+func (w *worker) adopt(s State) {
+	w.state, w.report = s, nil
+	w.Adopted(s)
+	w.measure()
+}
+
+func (w *worker) measure() {
+	state := w.state
+	if w.isBusy || state.Final() {
 		return
 	}
 	var report Report
-	m.isBusy = true
-	m.Port.Compute(func() { report = m.Task.Measure(state) }, func() {
-		if m.isBusy = false; m.state != state {
-			m.measure()
+	w.isBusy = true
+	w.Port.Compute(func() { report = w.Task.Measure(state) }, func() {
+		w.isBusy = false
+		if w.state != state {
+			w.measure()
 			return
 		}
-		m.report = report
-		m.ready()
+		w.report = report
+		w.ready()
 	})
 }
 
 // State is the latest state that the node holds.
-func (m *measurer) State() State { return m.state }
+func (w *worker) State() State { return w.state }

@@ -61,24 +61,19 @@ func (r roll) Decide(s gossip.State, reports []gossip.Report) gossip.State {
 	return r.Merge(s, reports).(*present).Apply(s)
 }
 
-type participant interface {
-	gossip.Node
-	State() gossip.State
-}
-
 // run returns the histories of the nodes that survive.
 func run(size int, c sim.Conditions, seed uint64, onTree bool) (histories []*history) {
 	network := sim.New(size, c, calls*gossip.RoundTicks(size), seed)
 	nodes, places := make([]gossip.Node, size), network.SpanningTree()
 	for i := range nodes {
-		member := gossip.Member{Port: network.Port(i), Task: roll{i}, Adopted: func(gossip.State) {}}
-		if nodes[i] = gossip.NewLottery(member, size, random.New(seed, "node", i)); onTree {
-			nodes[i] = gossip.NewTree(member, places[i])
+		member := gossip.Config{Port: network.Port(i), Task: roll{i}, Adopted: func(gossip.State) {}}
+		if nodes[i] = gossip.NewElectedTree(member, size, random.New(seed, "node", i)); onTree {
+			nodes[i] = gossip.NewFixedTree(member, places[i])
 		}
 	}
 	for i, crashed := range network.Run(nodes).Crashed {
 		if !crashed {
-			histories = append(histories, nodes[i].(participant).State().(*history))
+			histories = append(histories, nodes[i].(gossip.TaskNode).State().(*history))
 		}
 	}
 	return histories
@@ -112,7 +107,7 @@ func TestEveryNodeCountsOnceWhileAllLive(t *testing.T) {
 	}
 }
 
-func TestLotteryAgreesThroughFaults(t *testing.T) {
+func TestElectedTreeAgreesThroughFaults(t *testing.T) {
 	seeds := uint64(12)
 	if testing.Short() {
 		seeds = 2
@@ -140,7 +135,7 @@ func TestLotteryAgreesThroughFaults(t *testing.T) {
 	}
 }
 
-func TestLotteryEndsWithoutAnyMessage(t *testing.T) {
+func TestElectedTreeEndsWithoutAnyMessage(t *testing.T) {
 	for i, h := range run(5, sim.Conditions{Loss: 1}, 1, false) {
 		if !h.Final() || h.calls[0].nodes != 1<<i {
 			t.Errorf("node %d ended with %v", i, h.calls)
@@ -155,20 +150,28 @@ func TestOneCrashStallsATree(t *testing.T) {
 	}
 }
 
-func TestLotteryWaitsForSlowNodesThatAreKnownToRun(t *testing.T) {
+// connectedPort knows how many nodes are running, as a network of streams does.
+type connectedPort struct {
+	gossip.Port
+	nodes int
+}
+
+func (p connectedPort) Connected() int { return p.nodes }
+
+func TestElectedTreeWaitsForSlowNodesThatAreKnownToRun(t *testing.T) {
 	const size = 8
-	leastAnswers := func(c sim.Conditions, present func() int) int {
+	leastAnswers := func(c sim.Conditions, connected int) int {
 		least := size
 		for seed := range uint64(5) {
 			network, nodes := sim.New(size, c, 1, seed), make([]gossip.Node, size)
 			for i := range nodes {
-				member := gossip.Member{Port: network.Port(i), Task: roll{i}, Adopted: func(gossip.State) {}, Present: present, Slack: 100}
-				nodes[i] = gossip.NewLottery(member, size, random.New(seed, "node", i))
+				member := gossip.Config{Port: connectedPort{network.Port(i), connected}, Task: roll{i}, Adopted: func(gossip.State) {}, Slack: 100}
+				nodes[i] = gossip.NewElectedTree(member, size, random.New(seed, "node", i))
 			}
 			network.Run(nodes)
 			var histories []*history
 			for _, node := range nodes {
-				histories = append(histories, node.(participant).State().(*history))
+				histories = append(histories, node.(gossip.TaskNode).State().(*history))
 			}
 			for _, call := range agreed(t, fmt.Sprint("seed ", seed), histories).calls {
 				least = min(least, bits.OnesCount64(call.nodes))
@@ -177,7 +180,7 @@ func TestLotteryWaitsForSlowNodesThatAreKnownToRun(t *testing.T) {
 		return least
 	}
 	slow := sim.Conditions{Delay: 60}
-	if alone, told := leastAnswers(slow, nil), leastAnswers(slow, func() int { return size }); alone == size || told != size {
-		t.Errorf("the smallest call had %d answers without Present, and %d with it", alone, told)
+	if alone, told := leastAnswers(slow, 1), leastAnswers(slow, size); alone == size || told != size {
+		t.Errorf("the smallest call had %d answers without connections, and %d with them", alone, told)
 	}
 }

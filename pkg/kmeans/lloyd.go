@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -20,7 +19,8 @@ func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
 		if slices.Contains(pass.Count, 0) {
 			adoptStrays(pass.Cells, plan.Words, data, follower.shard.Words())
 		}
-		if plan = r.Next(plan, pass); visit != nil {
+		plan = r.Next(plan, pass)
+		if visit != nil {
 			visit(plan)
 		}
 	}
@@ -30,7 +30,8 @@ func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
 // Fit seeds and runs on data that may have fewer than K distinct vectors, or none. It then gives
 // fewer words.
 func (r Rules) Fit(data vec.Blocks, rng *rand.Rand) Plan {
-	if r.K = CountDistinct(data, r.K); r.K == 0 {
+	r.K = CountDistinct(data, r.K)
+	if r.K == 0 {
 		return Plan{Final: true}
 	}
 	start, _ := Seed(data, r.K, rng) // there are enough
@@ -59,7 +60,8 @@ func adoptStrays(c Cells, words vec.Matrix, data vec.Blocks, wordOf []int32) {
 			continue
 		}
 		c.AddCell(s.word, -1, s.vector, -float64(s.distance))
-		c.Count[empty[i]], c.Distortion[empty[i]] = 1, float64(kernel.SquaredDistance(s.vector, words.Row(empty[i])))
+		c.Count[empty[i]] = 1
+		c.Distortion[empty[i]] = float64(kernel.SquaredDistance(s.vector, words.Row(empty[i])))
 		copy(means.Row(empty[i]), s.vector)
 	}
 }
@@ -80,13 +82,13 @@ func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray 
 			vector = block.Slice(row, row+1).AppendFloats(vector[:0])
 			word := int(wordOf[row])
 			if distance := kernel.SquaredDistance(vector, words.Row(word)); distance > floor {
-				if strays = append(strays, stray{slices.Clone(vector), word, distance}); len(strays) > 2*n {
+				strays = append(strays, stray{slices.Clone(vector), word, distance})
+				if len(strays) > 2*n {
 					trim()
 				}
 			}
 		}
 		wordOf = wordOf[block.Rows():]
-		spill.Trim()
 	}
 	trim()
 	return strays

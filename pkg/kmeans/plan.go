@@ -26,6 +26,11 @@ type Rules struct {
 	Seed      uint64
 }
 
+// DefaultRules suit most data.
+func DefaultRules(k int) Rules {
+	return Rules{K: k, Iterations: 200, Tolerance: 1e-4, Shift: true, Seed: 1}
+}
+
 const (
 	// swollenPasses is how long the extra words of a breath may settle.
 	swollenPasses = 4
@@ -126,18 +131,21 @@ func (r Rules) Next(p Plan, pass Pass) Plan {
 	p.Words = pass.Means()
 	rng := random.New(r.Seed, "shift", p.Iteration)
 	p.Iteration++
-	isLast, isSettled := p.Iteration >= r.Iterations, r.Tolerance > 0 && p.Gain <= r.Tolerance
+	isLast := p.Iteration >= r.Iterations
+	isSettled := r.Tolerance > 0 && p.Gain <= r.Tolerance
 
 	switch {
 	case p.Swollen > 0 && isLast:
 		return p.finish()
 	case p.Swollen > 0:
-		if p.Swollen--; p.Swollen == 0 || isSettled {
+		p.Swollen--
+		if p.Swollen == 0 || isSettled {
 			p.Swollen, p.Words = 0, MergeDown(pass.Cells, r.K).Means()
 		}
 		return p
 	case p.Polish > 0:
-		if p.Polish--; p.Polish == 0 || isLast || p.Gain <= r.Tolerance*polishTolerance {
+		p.Polish--
+		if p.Polish == 0 || isLast || p.Gain <= r.Tolerance*polishTolerance {
 			return r.judge(p, pass).finish()
 		}
 	case isLast:

@@ -1,7 +1,6 @@
 package kmeans
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -16,9 +15,6 @@ import (
 //
 // It returns an error wrapping ErrTooFewDistinct if data has fewer than k distinct vectors.
 func Seed(data vec.Blocks, k int, rng *rand.Rand) (vec.Matrix, error) {
-	if k < 1 {
-		return vec.Matrix{}, fmt.Errorf("a codebook needs at least one word, not %d", k)
-	}
 	reserve, err := firstDistinct(data, k)
 	if err != nil {
 		return vec.Matrix{}, err
@@ -59,7 +55,8 @@ func newSeeder(rows *kernel.Index, from sample, rng *rand.Rand) *seeder {
 	s := &seeder{rng: rng, words: vec.Matrix{Dim: rows.Shape().Dim}}
 	s.keep(rows.Row(rng.IntN(rows.Rows())))
 	s.sample, s.cover = from.x, kernel.NewCover(from.x, from.weight, s.words.Floats)
-	s.costs, s.gains = make([]float64, s.cover.Panels()), make([][kernel.MaxTrials]float32, s.cover.Panels())
+	s.costs = make([]float64, s.cover.Panels())
+	s.gains = make([][kernel.MaxTrials]float32, s.cover.Panels())
 	for p := range s.costs {
 		s.recount(p)
 	}
@@ -153,7 +150,9 @@ func drawIndex(weights []float64, sum float64, rng *rand.Rand) (index int) {
 	left := rng.Float64() * sum
 	for i, w := range weights {
 		if w > 0 {
-			if index, left = i, left-w; left < 0 {
+			index = i
+			left -= w
+			if left < 0 {
 				break
 			}
 		}

@@ -12,12 +12,6 @@ import (
 // ErrTooFewDistinct says that the data cannot fill as many cells as were asked for.
 var ErrTooFewDistinct = errors.New("too few distinct vectors")
 
-// CheckDistinct returns an error wrapping ErrTooFewDistinct if data has fewer than k distinct vectors.
-func CheckDistinct(data vec.Blocks, k int) error {
-	_, err := firstDistinct(data, k)
-	return err
-}
-
 // CountDistinct returns the number of distinct vectors, or limit if there are more.
 func CountDistinct(data vec.Blocks, limit int) int {
 	found, _ := firstDistinct(data, limit) // too few is an answer here
@@ -26,6 +20,9 @@ func CountDistinct(data vec.Blocks, limit int) int {
 
 // firstDistinct returns the first k vectors that differ from each other, and reads no further.
 func firstDistinct(data vec.Blocks, k int) ([]vec.Matrix, error) {
+	if k < 1 {
+		return nil, fmt.Errorf("a codebook needs at least one word, not %d", k)
+	}
 	var seen rowSet
 	var found []vec.Matrix
 	for _, block := range data {

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -44,11 +43,8 @@ func evenSample(rows *kernel.Index, size int, pick func(i int) int) sample {
 
 // copyRows gathers rows from all over the data.
 func copyRows(rows *kernel.Index, picked []int32) (all vec.Matrix) {
-	for part := range slices.Chunk(picked, kernel.PanelRows) {
-		for _, row := range part {
-			all = all.Append(rows.Row(int(row)))
-		}
-		spill.Trim()
+	for _, row := range picked {
+		all = all.Append(rows.Row(int(row)))
 	}
 	return all
 }
@@ -77,7 +73,8 @@ func pickByDistance(distance []float32, size int, rng *rand.Rand) (picked []int3
 	if sum > 0 {
 		perDistance = float64(size) / 2 / sum
 	}
-	reached, units, next := 0.0, 0.0, rng.Float64()
+	var reached, units float64
+	next := rng.Float64()
 	for i, d := range distance {
 		chance := min(1, uniform+perDistance*float64(d))
 		times := 0.0
@@ -85,7 +82,8 @@ func pickByDistance(distance []float32, size int, rng *rand.Rand) (picked []int3
 			times, units = times+1, units+1
 		}
 		if times > 0 {
-			picked, weight = append(picked, int32(i)), append(weight, float32(times*uniform/chance/2))
+			picked = append(picked, int32(i))
+			weight = append(weight, float32(times*uniform/chance/2))
 		}
 	}
 	return picked, weight

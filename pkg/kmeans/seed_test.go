@@ -54,7 +54,7 @@ func TestSeedTakesAllDistinctVectorsAndNoMore(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			data := raggedBlocks(rng, c.x)
 			words, err := Seed(data, c.distinct, rng)
-			if err = errors.Join(err, CheckDistinct(data, c.distinct), CheckDistinct(vec.Blocks{words}, c.distinct)); err != nil || words.Rows() != c.distinct {
+			if err != nil || CountDistinct(data, c.distinct+1) != c.distinct || CountDistinct(vec.Blocks{words}, c.distinct) != c.distinct || words.Rows() != c.distinct {
 				t.Fatalf("%d words, and error %v", words.Rows(), err)
 			}
 			if _, err := Seed(data, c.distinct+1, rng); !errors.Is(err, ErrTooFewDistinct) {
@@ -65,11 +65,11 @@ func TestSeedTakesAllDistinctVectorsAndNoMore(t *testing.T) {
 }
 
 func TestTooFewDistinctGivesTheNumbers(t *testing.T) {
-	err := CheckDistinct(vec.Blocks{{Dim: 1, Bytes: []uint8{4, 4, 9}}}, 5)
+	err := Check(vec.Blocks{{Dim: 1, Bytes: []uint8{4, 4, 9}}}, 5)
 	if err == nil || !strings.Contains(err.Error(), "2 among 3, for 5 words") {
 		t.Errorf("got %v", err)
 	}
-	if err := CheckDistinct(nil, 1); !errors.Is(err, ErrTooFewDistinct) {
+	if err := Check(nil, 1); !errors.Is(err, ErrTooFewDistinct) {
 		t.Errorf("no data gives %v", err)
 	}
 }

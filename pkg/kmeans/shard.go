@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"gossipdex/internal/parallel"
-	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -91,15 +90,11 @@ func runnerFor(rows int, words vec.Matrix) runner {
 
 // each calls do for every i below n.
 func (r runner) each(n int, do func(i int)) {
-	task := func(_, i int) {
-		do(i)
-		spill.Trim()
-	}
 	if r > 1 {
-		parallel.For(n, task)
+		parallel.For(n, func(_, i int) { do(i) })
 		return
 	}
 	for i := range n {
-		task(0, i)
+		do(i)
 	}
 }

@@ -89,7 +89,8 @@ func MergeDown(c Cells, k int) Cells {
 		for _, p := range pairs {
 			if len(dropped) < surplus && !touched[p.kept] && !touched[p.dropped] {
 				c.AddCell(p.kept, c.Count[p.dropped], c.Means().Row(p.dropped), c.Distortion[p.dropped]+p.cost)
-				touched[p.kept], touched[p.dropped], dropped = true, true, append(dropped, p.dropped)
+				touched[p.kept], touched[p.dropped] = true, true
+				dropped = append(dropped, p.dropped)
 			}
 		}
 		slices.Sort(dropped)
@@ -102,7 +103,8 @@ func MergeDown(c Cells, k int) Cells {
 
 // cheapestPartners pairs each cell with its cheapest partner, and sorts the pairs by cost.
 func cheapestPartners(c Cells) []pair {
-	means, pairs := c.Means(), make([]pair, len(c.Count))
+	means := c.Means()
+	pairs := make([]pair, len(c.Count))
 	parallel.For(len(pairs), func(_, a int) {
 		pairs[a].cost = math.Inf(1)
 		for b := range pairs {

@@ -1,4 +1,5 @@
-// Package model holds what training produces, and its form as a table.
+// Package model reads and writes what training produces, as tables: codebooks, encoder models and
+// PCAs, each with the record of how it was learnt. It also scores codebooks.
 package model
 
 import (
@@ -7,9 +8,9 @@ import (
 	"slices"
 
 	"gossipdex/internal/linalg"
-	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/search"
+	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -59,7 +60,7 @@ type Model struct {
 	// Codebooks holds one for each live node, in order, or only one if all were equal.
 	Codebooks []Codebook
 	// Statistics belongs to the one codebook of an encoder model.
-	Statistics Statistics
+	Statistics signature.Statistics
 	Training   Training
 }
 
@@ -83,9 +84,9 @@ func (m *Model) Of(node uint32) (place int, found bool) {
 	return slices.BinarySearchFunc(m.Codebooks, node, func(c Codebook, node uint32) int { return int(c.Node) - int(node) })
 }
 
-// Accept returns an error unless the vectors of t are of the kind that the model was learnt on.
-func (m *Model) Accept(t table.Table, layout *ingest.VectorLayout) error {
-	return table.VectorType{Name: m.Name, Dim: m.Words().Dim, Space: m.Meta.Space}.Accept(layout.Type(t))
+// VectorType describes the vectors that the model was learnt on.
+func (m *Model) VectorType() table.VectorType {
+	return table.VectorType{Name: m.Name, Dim: m.Words().Dim, Space: m.Meta.Space}
 }
 
 // IsSpherical reports whether the words were learnt on vectors cut to unit length.
@@ -110,18 +111,21 @@ func (m *Model) Table() (table.Table, error) {
 		meta.Kind = KindEncoder
 	}
 	var err error
-	if meta.Details, err = json.Marshal(m.Training); err != nil {
+	meta.Details, err = json.Marshal(m.Training)
+	if err != nil {
 		return table.Table{}, err
 	}
 	batches := make([]table.Batch, len(m.Codebooks))
 	for i, c := range m.Codebooks {
 		k := len(c.Count)
-		words, counts := make([]uint32, k), make([]int64, k)
+		words := make([]uint32, k)
+		counts := make([]int64, k)
 		for word, count := range c.Count {
-			words[word], counts[word] = uint32(word), int64(math.Round(count))
+			words[word] = uint32(word)
+			counts[word] = int64(math.Round(count))
 		}
 		batches[i] = table.NewBatch(table.NewNumbers(WordColumn, words), table.NewVectors(table.Vector, c.Words()),
-			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion)).With(m.Statistics.columns()...)
+			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion)).With(statisticsColumns(m.Statistics)...)
 		if !m.Agreed() {
 			batches[i] = batches[i].With(table.NewNumbers(table.Node, slices.Repeat([]uint32{c.Node}, k)))
 		}

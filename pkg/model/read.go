@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
-
-const wanted = "a codebook"
 
 // IsCodebook reports whether t says that it is a codebook or an encoder model, or has the columns of one.
 func IsCodebook(t table.Table) bool {
@@ -20,7 +18,7 @@ func IsCodebook(t table.Table) bool {
 // Read loads a codebook table, whose rows may be in any order. Only word and vector are needed.
 func Read(t table.Table) (*Model, error) {
 	if !IsCodebook(t) {
-		return nil, t.WrongKind(wanted, `it lacks the column "word" or "vector"`)
+		return nil, t.WrongKind("a codebook", `it lacks the column "word" or "vector"`)
 	}
 	m := &Model{Name: t.Name, Meta: t.Meta}
 	if t.Meta.Details != nil {
@@ -36,7 +34,8 @@ func Read(t table.Table) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Codebooks, err = rows.codebooks(all); err != nil {
+	m.Codebooks, err = rows.codebooks(all)
+	if err != nil {
 		return nil, err
 	}
 	if len(m.Training.Consensus) != len(m.Codebooks[0].Mean) {
@@ -92,10 +91,9 @@ func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
 		if int(r.words[row]) != len(c.Count) {
 			return nil, b.Errorf(row, "word %d stands where word %d should: a codebook numbers its words from 0, once each", r.words[row], len(c.Count))
 		}
-		c.Cells = kmeans.Cells{
-			Count: append(c.Count, r.counts[row]), Distortion: append(c.Distortion, r.distortion[row]),
-			Mean: r.vectors.Slice(row, row+1).AppendFloats(c.Mean),
-		}
+		c.Count = append(c.Count, r.counts[row])
+		c.Mean = r.vectors.Slice(row, row+1).AppendFloats(c.Mean)
+		c.Distortion = append(c.Distortion, r.distortion[row])
 	}
 	for _, c := range codebooks {
 		if first := codebooks[0]; len(c.Count) != len(first.Count) {
@@ -103,4 +101,32 @@ func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
 		}
 	}
 	return codebooks, nil
+}
+
+// ReadWords reads a codebook, or any table with one vector a row.
+func ReadWords(t table.Table) (*Model, error) {
+	if IsCodebook(t) {
+		return Read(t)
+	}
+	layout, err := ingest.FindVectors(t, ingest.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var words vec.Matrix
+	for b, err := range t.Batches {
+		if err != nil {
+			return nil, err
+		}
+		v, err := layout.Read(b)
+		if err != nil {
+			return nil, err
+		}
+		words = words.Append(v.Widened())
+	}
+	if words.Rows() == 0 {
+		return nil, t.Errorf("it holds no vectors")
+	}
+	m := OfWords(words)
+	m.Name, m.Meta.Space = t.Name, layout.Space
+	return m, nil
 }

@@ -31,7 +31,8 @@ type Score struct {
 func NewScore(m *Model, sampleSize int) *Score {
 	s := &Score{model: m, consensus: consensusOf(m), used: make([]bool, m.Words().Rows())}
 	s.sample = append(s.sample, kernel.NewQuantizer(s.consensus))
-	if sampleSize = min(sampleSize, len(m.Codebooks)); !m.Agreed() {
+	sampleSize = min(sampleSize, len(m.Codebooks))
+	if !m.Agreed() {
 		for i := range sampleSize {
 			s.sample = append(s.sample, kernel.NewQuantizer(m.Codebooks[i*len(m.Codebooks)/sampleSize].Words()))
 		}
@@ -57,9 +58,9 @@ func consensusOf(m *Model) vec.Matrix {
 
 // piece is the figures of a few vectors.
 type piece struct {
-	words      []int32
-	distortion float64
-	mismatches int
+	words                       []int32
+	distortion, localDistortion float64
+	mismatches                  int
 }
 
 // Add scores vectors that are all on one node.
@@ -76,29 +77,31 @@ func (s *Score) Add(node uint32, vectors vec.Blocks) {
 	if isLive && !s.model.Agreed() {
 		local = kernel.NewQuantizer(s.model.Codebooks[own].Words())
 	}
-	pieces, localDistortions := make([]piece, len(parts)), make([]float64, len(parts))
-	parallel.For(len(parts), func(_, i int) {
-		pieces[i] = s.score(parts[i])
-		if localDistortions[i] = pieces[i].distortion; local != nil {
-			_, localDistortions[i] = quantize(local, parts[i])
-		}
-	})
-	for i, p := range pieces {
-		s.vectors, s.distortion, s.mismatches = s.vectors+len(p.words), s.distortion+p.distortion, s.mismatches+p.mismatches
+	pieces := make([]piece, len(parts))
+	parallel.For(len(parts), func(_, i int) { pieces[i] = s.score(parts[i], local) })
+	for _, p := range pieces {
+		s.vectors += len(p.words)
+		s.distortion += p.distortion
+		s.mismatches += p.mismatches
 		for _, word := range p.words {
 			s.used[word] = true
 		}
 		if isLive {
-			s.localVectors, s.localDistortion = s.localVectors+len(p.words), s.localDistortion+localDistortions[i]
+			s.localVectors += len(p.words)
+			s.localDistortion += p.localDistortion
 		}
 	}
 }
 
-func (s *Score) score(x vec.Matrix) (p piece) {
-	if p.words, p.distortion = quantize(s.sample[0], x); s.model.Agreed() {
-		return p
+// score measures some vectors. Their node's own codebook is local, where it has one of its own.
+func (s *Score) score(x vec.Matrix, local *kernel.Quantizer) (p piece) {
+	p.words, p.localDistortion = quantize(s.sample[0], x)
+	if s.model.Agreed() {
+		p.distortion = p.localDistortion
 	}
-	p.distortion = 0
+	if local != nil {
+		_, p.localDistortion = quantize(local, x)
+	}
 	for _, q := range s.sample[1:] {
 		words, distortion := quantize(q, x)
 		p.distortion += distortion
@@ -112,7 +115,8 @@ func (s *Score) score(x vec.Matrix) (p piece) {
 }
 
 func quantize(q *kernel.Quantizer, x vec.Matrix) (words []int32, distortion float64) {
-	words, distances := make([]int32, x.Rows()), make([]float32, x.Rows())
+	words = make([]int32, x.Rows())
+	distances := make([]float32, x.Rows())
 	q.Nearest(x, words, distances)
 	for _, d := range distances {
 		distortion += float64(d)

@@ -32,7 +32,8 @@ func (t *task) DecodeState(d *wire.Decoder) gossip.State {
 	if d.Bool() {
 		s.mean = d.Float32s(t.Dim, -2*vec.MaxMagnitude, 2*vec.MaxMagnitude)
 	}
-	s.total, s.gain = d.Float32(0, MaxVariance), d.Float32(0, 2*MaxVariance)
+	s.total = d.Float32(0, MaxVariance)
+	s.gain = d.Float32(0, 2*MaxVariance)
 	s.variances = d.Float32s(d.Int(t.Dims), 0, 2*MaxVariance)
 	s.sent = quantise.Decode(d, t.Width()*t.Dim, maxAxis)
 	s.axes = vec.Matrix{Dim: t.Dim, Floats: s.sent.Values()}
@@ -47,11 +48,6 @@ func (t *task) DecodeState(d *wire.Decoder) gossip.State {
 	}
 	d.Require(s.sent.Len() == rows*t.Dim && len(s.variances) == variances && (rows == 0 || s.mean != nil), "the state's parts do not agree")
 	return s
-}
-
-func (*task) DecodeStep(d *wire.Decoder) gossip.Step {
-	d.Require(false, "a PCA sends no steps")
-	return nil
 }
 
 func (r *report) Encode(e *wire.Encoder) {

@@ -1,11 +1,12 @@
-// Package pca finds the principal axes of vectors that are spread over a network, as a gossip.Task.
+// Package pca finds the principal axes of vectors on one machine or, as a gossip.Task,
+// over a network.
 //
 // It is shifted subspace iteration. The first round finds the mean. In each later one, all nodes hold
 // the same few more rows Q than there are axes to find, and
 //
 //  1. each node multiplies Q by the covariance C of its own vectors X, as (Q Xᵀ) X, so that no
-//     D × D matrix is formed, and the products are averaged on the way to the round's collector;
-//  2. the collector solves the small eigenproblem of Q C Qᵀ, whose values are the variances along the
+//     D × D matrix is formed, and the products are averaged on the way to the round's root;
+//  2. the root solves the small eigenproblem of Q C Qᵀ, whose values are the variances along the
 //     best axes within Q, and turns Q and the product to those axes;
 //  3. the next Q is Q C − σQ made orthonormal, where σ is half the least of those variances, which
 //     makes the unwanted directions die faster.
@@ -14,16 +15,9 @@
 package pca
 
 import (
-	"slices"
-	"sync"
+	"fmt"
 
-	"gossipdex/internal/linalg"
-	"gossipdex/internal/parallel"
-	"gossipdex/internal/quantise"
-	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/vec"
 )
@@ -39,9 +33,58 @@ type Rules struct {
 	// gain counts as none.
 	Iterations int
 	Tolerance  float64
+	// Whitening is that of the Model.
+	Whitening float64
 	// Exact sends four bytes a number even where one would do.
 	Exact bool
 	Seed  uint64
+}
+
+// MaxDims bounds the eigenproblem of each round.
+const MaxDims = 2048
+
+// The usual tolerances. A round on one machine costs no traffic, so there it goes on for longer.
+const (
+	NetworkTolerance = 5e-3
+	LocalTolerance   = 1e-4
+)
+
+// DefaultRules suit a network. They lack Dim and Metric.
+func DefaultRules() Rules {
+	return Rules{Dims: 128, Iterations: 50, Tolerance: NetworkTolerance, Seed: 1}
+}
+
+// Check returns an error unless the rules can be followed.
+func (r Rules) Check() error {
+	switch {
+	case r.Dims < 1 || r.Dims > MaxDims || r.Iterations < 2:
+		return fmt.Errorf("a PCA needs from 1 to %d axes, and two iterations", MaxDims)
+	case r.Dims > r.Dim:
+		return fmt.Errorf("its vectors have dimension %d, too few for %d axes", r.Dim, r.Dims)
+	}
+	return nil
+}
+
+// Fit finds the first dims axes of vectors that are all in one place, about their mean.
+func Fit(x vec.Matrix, dims int) (Model, error) {
+	r := DefaultRules()
+	r.Dim, r.Dims = x.Dim, dims
+	r.Metric, r.Tolerance, r.Exact = search.L2, LocalTolerance, true
+	if err := r.Check(); err != nil {
+		return Model{}, err
+	}
+	m, _, err := r.Outcome(gossip.RunAlone(r.Tasks()(vec.Blocks{x}), nil))
+	return m, err
+}
+
+// Outcome turns a final state into a model.
+func (r Rules) Outcome(final gossip.State) (m Model, iterations int, err error) {
+	s := final.(*state)
+	m = Model{Metric: r.Metric, Mean: s.mean, Axes: s.axes, Variances: s.variances, Total: s.total, Whitening: r.Whitening}
+	if m.Rank() == 0 {
+		return Model{}, 0, fmt.Errorf("a PCA needs vectors that differ under %s, with a variance below %g", r.Metric, MaxVariance)
+	}
+	return m, s.iteration, nil
 }
 
 // Width is the number of rows in Q.
@@ -49,138 +92,3 @@ func (r Rules) Width() int { return min(r.Dim, r.Dims+max(16, r.Dims/4)) }
 
 // isRounded is false for short vectors, whose messages are small and whose variances are often far apart.
 func (r Rules) isRounded() bool { return !r.Exact && r.Dim >= 1024 }
-
-// Tasks returns a function that makes a node's task from its vectors.
-func (r Rules) Tasks() func(vec.Blocks) gossip.Codec {
-	first := sync.OnceValue(func() vec.Matrix {
-		q, rng := linalg.Zeros(r.Width(), r.Dim), random.New(r.Seed, "pca", 0)
-		for i := range q.Floats {
-			q.Floats[i] = rng.Float32() - 0.5
-		}
-		return q
-	})
-	rooms := make(chan *room, parallel.Workers())
-	for range cap(rooms) {
-		rooms <- new(room)
-	}
-	return func(data vec.Blocks) gossip.Codec { return &task{r, data, first, rooms} }
-}
-
-type task struct {
-	Rules
-	data  vec.Blocks
-	first func() vec.Matrix
-	// rooms is shared by the nodes of a simulation, so that its working memory does not grow with them.
-	rooms chan *room
-}
-
-// state has no mean before the first round, and no axes before the second.
-type state struct {
-	iteration int
-	isFinal   bool
-	mean      []float32
-	// total and variances are those that the last round measured, and gain what it added to their sum.
-	total, gain float32
-	variances   []float32
-	sent        quantise.Floats
-	// axes is what sent stands for.
-	axes vec.Matrix
-}
-
-func (s *state) Final() bool     { return s.isFinal }
-func (*state) Step() gossip.Step { return nil }
-
-func (t *task) Start() gossip.State { return &state{} }
-
-func (t *task) axesOf(s *state) vec.Matrix {
-	if s.iteration == 0 {
-		return t.first()
-	}
-	return s.axes
-}
-
-func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.State {
-	s := current.(*state)
-	count, total, average := combine(reports, new(room))
-	switch {
-	case count == 0 || total > MaxVariance:
-		return &state{isFinal: true}
-	case s.mean == nil && t.Metric == search.Dot:
-		return &state{mean: make([]float32, t.Dim)}
-	case s.mean == nil:
-		return &state{mean: average}
-	}
-	next := &state{iteration: s.iteration + 1, mean: s.mean, total: float32(total)}
-	axes := vec.Matrix{Dim: t.Dim, Floats: average}
-	if s.iteration > 0 { // the first Q is not orthonormal, so it measures nothing
-		next.variances, axes = t.advance(s.axes, axes)
-		next.gain = float32(max(0, sum(next.variances)-sum(s.variances)))
-		next.isFinal = next.iteration >= t.Iterations || t.Tolerance > 0 && t.hasSettled(next, s.gain)
-	}
-	if next.isFinal {
-		axes = axes.Slice(0, t.Dims)
-	}
-	linalg.Orthonormalise(axes)
-	if next.isFinal {
-		t.tidy(axes, next.variances, count)
-	}
-	next.sent = quantise.New(axes.Floats, t.isRounded())
-	next.axes = vec.Matrix{Dim: t.Dim, Floats: next.sent.Values()}
-	return next
-}
-
-// hasSettled reports whether the last gain was small, and so are all to come if they keep shrinking at
-// its rate, which is slow where the variances are nearly equal.
-func (t *task) hasSettled(s *state, gainBefore float32) bool {
-	const slowest = 0.95 // gains that do not shrink are noise
-	kept, gain, rate := sum(s.variances), float64(s.gain), slowest
-	if s.gain < gainBefore {
-		rate = min(slowest, gain/float64(gainBefore))
-	}
-	isWhole := t.Width() == t.Dim || kept >= (1-t.Tolerance)*float64(s.total)
-	return isWhole || gain*max(1, rate/(1-rate)) <= t.Tolerance*kept
-}
-
-// advance is steps 2 and 3, short of making the rows orthonormal.
-func (t *task) advance(q, product vec.Matrix) (variances []float32, next vec.Matrix) {
-	variances, turn := linalg.Eigen(linalg.Dots(product, q))
-	if t.Width() == t.Dim { // Q spans everything, so its best axes are the answer
-		return variances[:t.Dims], linalg.Product(turn, q)
-	}
-	linalg.AddScaled(product.Floats, q.Floats, -variances[len(variances)-1]/2)
-	return variances[:t.Dims], linalg.Product(turn, product)
-}
-
-// tidy clears the axes that are only rounding error, and gives the others a sign that does not depend
-// on the seed.
-func (t *task) tidy(axes vec.Matrix, variances []float32, count int) {
-	const noise = 1e-7
-	rank := count
-	if t.Metric != search.Dot {
-		rank-- // the mean takes one direction
-	}
-	for i, variance := range variances {
-		axis := axes.Row(i)
-		if i >= rank || variance <= noise*variances[0] {
-			variances[i] = 0
-			clear(axis)
-		} else if -slices.Min(axis) > slices.Max(axis) {
-			kernel.Scale(axis, -1)
-		}
-	}
-}
-
-func sum(values []float32) (total float64) {
-	for _, v := range values {
-		total += float64(v)
-	}
-	return total
-}
-
-// Outcome turns a final state into a model, which has no axes if the vectors do not vary, or by more than MaxVariance.
-func Outcome(final gossip.State) *model.Projection {
-	s := final.(*state)
-	p := &model.Projection{Mean: s.mean, Axes: s.axes, Variances: s.variances, Total: s.total}
-	p.Training.Iterations = s.iteration
-	return p
-}

@@ -15,28 +15,35 @@ type ASMK struct {
 	Binary bool
 }
 
-// Kind names the encoder.
+// KindASMK is the kind of ASMK.
+var KindASMK = Kind{Name: "asmk", Learns: IDF}
+
+// Kind implements Options.
 func (ASMK) Kind() Kind { return KindASMK }
 
-func (e ASMK) settings() map[string]any { return map[string]any{"binary": e.Binary} }
+// Settings implements Options.
+func (e ASMK) Settings() map[string]any { return map[string]any{"binary": e.Binary} }
 
-// width is the bytes of a direction.
-func (e ASMK) width(dim int) int {
+// Format is that of its signatures, for words of the given dimension. If Binary, that must be a multiple of 8.
+func (e ASMK) Format(dim int) search.SparseFormat {
 	if e.Binary {
-		return dim / 8
+		dim /= 8
 	}
-	return dim
+	return search.SparseFormat{Width: dim, Binary: e.Binary}
 }
 
-func (e ASMK) encode(bag vec.Matrix, v *vocabulary) search.Sparse {
-	width, most := e.width(v.words.Dim), min(bag.Rows(), v.words.Rows())
+// Encode returns the signature of a bag.
+func (e ASMK) Encode(bag vec.Matrix, c *Codebook) search.Sparse {
+	width := e.Format(c.words.Dim).Width
+	most := min(bag.Rows(), c.words.Rows())
 	s := search.Sparse{Words: make([]uint32, 0, most), Weights: make([]float32, 0, most), Directions: make([]uint8, 0, most*width)}
-	for word, residuals := range v.cells(bag, false) {
+	for word, residuals := range c.cells(bag, false) {
 		sum := sumRows(residuals).Floats
 		if linalg.Normalise(sum) == 0 {
 			continue
 		}
-		s.Words, s.Weights = append(s.Words, uint32(word)), append(s.Weights, float32(math.Sqrt(float64(v.weight(word)))))
+		s.Words = append(s.Words, uint32(word))
+		s.Weights = append(s.Weights, float32(math.Sqrt(float64(c.weight(word)))))
 		s.Directions = s.Directions[:len(s.Directions)+width]
 		if direction := s.Directions[len(s.Directions)-width:]; e.Binary {
 			search.ToSigns(direction, sum)

@@ -16,26 +16,34 @@ type BoW struct {
 	Soft int
 }
 
-// Kind implements Encoder.
+// KindBoW is the kind of BoW.
+var KindBoW = Kind{Name: "bow", Learns: IDF}
+
+// DefaultBoW counts plainly.
+func DefaultBoW() BoW { return BoW{Power: 1, Soft: 1} }
+
+// Kind implements Options.
 func (BoW) Kind() Kind { return KindBoW }
 
-func (e BoW) settings() map[string]any {
+// Settings implements Options.
+func (e BoW) Settings() map[string]any {
 	return map[string]any{"power": e.Power, "soft": max(1, e.Soft)}
 }
 
-func (BoW) dim(v *vocabulary) int { return v.words.Rows() }
+// Dim implements Encoder.
+func (BoW) Dim(c *Codebook) int { return c.words.Rows() }
 
-func (e BoW) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
+func (e BoW) encode(signature []float32, bag vec.Matrix, c *Codebook) {
 	if e.Soft > 1 {
-		e.voteSoftly(signature, bag, v)
+		e.voteSoftly(signature, bag, c)
 	} else {
-		for _, word := range v.nearest(bag) {
+		for _, word := range c.assign(bag) {
 			signature[word]++
 		}
 	}
 	raise(signature, e.Power)
 	for word := range signature {
-		signature[word] *= v.weight(word)
+		signature[word] *= c.weight(word)
 	}
 	linalg.Normalise(signature)
 }
@@ -43,9 +51,10 @@ func (e BoW) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
 // softWidth is the rise in squared distance, as a share of the codebook's mean error, that divides a vote by e.
 const softWidth = 0.2
 
-func (e BoW) voteSoftly(counts []float32, bag vec.Matrix, v *vocabulary) {
-	votes, width := make([]float64, e.Soft), softWidth*v.spread()
-	for _, words := range v.ranker().nearest(bag, e.Soft) {
+func (e BoW) voteSoftly(counts []float32, bag vec.Matrix, c *Codebook) {
+	votes := make([]float64, e.Soft)
+	width := softWidth * c.spread()
+	for _, words := range c.ranker().nearest(bag, e.Soft) {
 		total := 0.0
 		for i, near := range words {
 			votes[i] = math.Exp(min(0, float64(words[0].distance-near.distance)/width))

@@ -5,27 +5,24 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"gossipdex/internal/linalg"
-	"gossipdex/pkg/model"
-	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
 
 func rows(dim int, values ...float32) vec.Matrix { return vec.Matrix{Dim: dim, Floats: values} }
 
 func TestLearntStatisticsAreUsed(t *testing.T) {
-	idf := model.Statistics{IDF: rows(1, 1, 4, 9)}
+	idf := Statistics{IDF: rows(1, 1, 4, 9)}
 	// The first cell keeps the axis (0.6, 0.8), and the others (0, 1).
-	axes := model.Statistics{Axes: rows(2, 0.6, 0.8, 0, 1, 0, 1), AxisVariances: rows(1, 0.25, 0.5, 0.5)}
+	axes := Statistics{Axes: rows(2, 0.6, 0.8, 0, 1, 0, 1), AxisVariances: rows(1, 0.25, 0.5, 0.5)}
 	for _, c := range []struct {
 		Encoder
-		learnt    model.Statistics
+		learnt    Statistics
 		direction []float64
 	}{
 		{BoW{Power: 1}, idf, []float64{2, 4, 0}},
@@ -33,27 +30,23 @@ func TestLearntStatisticsAreUsed(t *testing.T) {
 		{VLAD{Power: 1}, axes, []float64{2.4, 9, 0}},
 		{VLAT{Power: 1}, axes, []float64{1.2, 2 * (0.36 - 0.25), 9 / math.Sqrt(82), 81./82 - 0.5, 0, 0}},
 	} {
-		in := input(t)
-		in.Model.Statistics = c.learnt
-		expectDirection(t, in, c.Encoder, c.direction)
+		expectDirection(t, NewCodebook(testCells(), c.learnt), c.Encoder, c.direction)
 	}
 }
 
 func TestSoftVotesFallWithDistance(t *testing.T) {
-	in := input(t)
-	in.Model.Codebooks[0].Count[0], in.Model.Codebooks[0].Distortion[0] = 1, 200/softWidth
+	cells := testCells()
+	cells.Count[0], cells.Distortion[0] = 1, 200/softWidth
 	var want [3]float64
 	for _, squares := range [][2]float64{{1, 181}, {442, 82}, {9, 149}} {
 		first := 1 / (1 + math.Exp((squares[0]-squares[1])/200))
 		want[0], want[1] = want[0]+first, want[1]+1-first
 	}
-	expectDirection(t, in, BoW{Power: 1, Soft: 2}, want[:])
+	expectDirection(t, NewCodebook(cells, Statistics{}), BoW{Power: 1, Soft: 2}, want[:])
 }
 
 func TestFisherFollowsItsEquations(t *testing.T) {
-	in := input(t)
-	s := model.Statistics{Prior: rows(1, 0.5, 0.3, 0.2), Mean: rows(2, 0, 1, 8, 9, 4, 4), Variances: rows(2, 40, 90, 50, 70, 30, 60)}
-	in.Model.Statistics = s
+	s := Statistics{Prior: rows(1, 0.5, 0.3, 0.2), Mean: rows(2, 0, 1, 8, 9, 4, 4), Variances: rows(2, 40, 90, 50, 70, 30, 60)}
 	want := make([]float64, 12)
 	for _, x := range [][]float64{{1, 0}, {9, 19}, {3, 0}} {
 		var densities [3]float64
@@ -73,23 +66,7 @@ func TestFisherFollowsItsEquations(t *testing.T) {
 			}
 		}
 	}
-	expectDirection(t, in, Fisher{Power: 1}, want)
-}
-
-func TestSparseSignatureWorkedByHand(t *testing.T) {
-	in := input(t)
-	in.Model.Statistics.IDF = rows(1, 9, 16, 1)
-	out, err := EncodeSparse(in, ASMK{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got strings.Builder
-	const want = `{"id":0,"words":[],"weights":[],"residuals":[]}
-{"id":1,"words":[0,1],"weights":[0.6,0.8],"residuals":[[255,128],[114,254]]}
-`
-	if err := table.Write(&got, table.JSONLines, out); err != nil || got.String() != want {
-		t.Errorf("got %s, %v", &got, err)
-	}
+	expectDirection(t, NewCodebook(testCells(), s), Fisher{Power: 1}, want)
 }
 
 func TestRankerMatchesASortFarFromTheOrigin(t *testing.T) {

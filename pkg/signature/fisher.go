@@ -2,11 +2,7 @@ package signature
 
 import (
 	"math"
-	"slices"
 
-	"gossipdex/internal/linalg"
-	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 )
 
@@ -19,132 +15,43 @@ type Fisher struct {
 	CellNorm bool
 }
 
-// Kind implements Encoder.
+// KindFisher is the kind of Fisher.
+var KindFisher = Kind{Name: "fisher", Learns: Mixture}
+
+// DefaultFisher gives the usual options.
+func DefaultFisher() Fisher { return Fisher{Power: 0.5} }
+
+// Kind implements Options.
 func (Fisher) Kind() Kind { return KindFisher }
 
-func (e Fisher) settings() map[string]any {
+// Settings implements Options.
+func (e Fisher) Settings() map[string]any {
 	return map[string]any{"power": e.Power, "cell_norm": e.CellNorm}
 }
 
-func (Fisher) dim(v *vocabulary) int { return 2 * len(v.words.Floats) }
+// Dim implements Encoder.
+func (Fisher) Dim(c *Codebook) int { return 2 * len(c.words.Floats) }
 
-func (e Fisher) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
-	m, dim := v.mixture(), bag.Dim
-	shares, sums := make([]float64, v.words.Rows()), vec.Matrix{Dim: 2 * dim, Floats: signature}
+func (e Fisher) encode(signature []float32, bag vec.Matrix, c *Codebook) {
+	m, dim := c.mixture(), bag.Dim
+	shares := make([]float64, c.words.Rows())
+	sums := vec.Matrix{Dim: 2 * dim, Floats: signature}
 	m.addMoments(shares, sums, bag)
 	for word, share := range shares {
 		if share == 0 {
 			continue
 		}
-		cell, scale := sums.Row(word), 1/math.Sqrt(m.prior(word))
+		cell := sums.Row(word)
+		scale := 1 / math.Sqrt(m.prior(word))
 		for i, variance := range m.Variances.Row(word) {
-			first, second := float64(cell[i])/math.Sqrt(float64(variance)), float64(cell[dim+i])/float64(variance)-share
-			cell[i], cell[dim+i] = bounded(scale*first), bounded(scale*second/math.Sqrt2)
+			first := float64(cell[i]) / math.Sqrt(float64(variance))
+			second := float64(cell[dim+i])/float64(variance) - share
+			cell[i] = bounded(scale * first)
+			cell[dim+i] = bounded(scale * second / math.Sqrt2)
 		}
 	}
-	finish(signature, e.Power, e.CellNorm, v)
+	normalise(signature, e.Power, e.CellNorm, c)
 }
 
 // bounded keeps an outlier of a narrow Gaussian finite.
 func bounded(x float64) float32 { return float32(max(-1e30, min(x, 1e30))) }
-
-// roundMixture takes each word as a Gaussian with the same variance in all directions.
-func roundMixture(c model.Codebook, spread float64) model.Statistics {
-	words := c.Words()
-	s := model.Statistics{Prior: linalg.Zeros(words.Rows(), 1), Mean: words, Variances: vec.Matrix{Dim: words.Dim}}
-	total := 0.0
-	for _, count := range c.Count {
-		total += max(1, count)
-	}
-	for word, count := range c.Count {
-		// One more vector, at the usual distance, keeps a cell of equal vectors from having no variance.
-		variance := (max(0, c.Distortion[word]) + spread) / (max(0, count) + 1) / float64(words.Dim)
-		s.Prior.Floats[word] = float32(max(1, count) / total)
-		s.Variances.Floats = append(s.Variances.Floats, slices.Repeat([]float32{max(leastVariance, bounded(variance))}, words.Dim)...)
-	}
-	return s
-}
-
-// leastVariance has a reciprocal that float32 can hold.
-const leastVariance = 1e-30
-
-// mixture is Gaussians that are ready for use. With y = x − centre, the log of one's density times
-// its prior is its offset plus the inner product of its terms with (y, y²).
-type mixture struct {
-	model.Statistics
-	centre  []float32
-	terms   vec.Matrix
-	offsets []float32
-}
-
-func newMixture(s model.Statistics) *mixture {
-	k, dim := s.Mean.Rows(), s.Mean.Dim
-	m := &mixture{Statistics: s, centre: meanRow(s.Mean), terms: linalg.Zeros(k, 2*dim), offsets: make([]float32, k)}
-	means := centred(s.Mean, m.centre)
-	for word := range k {
-		terms, offset := m.terms.Row(word), math.Log(m.prior(word))
-		for i, mean := range means.Row(word) {
-			variance := s.Variances.Row(word)[i]
-			terms[i], terms[dim+i] = mean/variance, -0.5/variance
-			offset -= (math.Log(float64(variance)) + float64(mean)*float64(terms[i])) / 2
-		}
-		m.offsets[word] = float32(offset)
-	}
-	return m
-}
-
-func (m *mixture) prior(word int) float64 { return max(float64(m.Prior.Floats[word]), 1e-12) }
-
-// addMoments adds, for each Gaussian, its shares γ of the vectors to shares, and to its row of sums
-// γ (x − mean) and then γ (x − mean)².
-func (m *mixture) addMoments(shares []float64, sums, x vec.Matrix) {
-	const lotRows = 256
-	dim := x.Dim
-	powers, gap := linalg.Zeros(min(lotRows, x.Rows()), 2*dim), make([]float32, 2*dim)
-	for lo := 0; lo < x.Rows(); lo += lotRows {
-		lot := x.Slice(lo, min(lo+lotRows, x.Rows()))
-		for i := range lot.Rows() {
-			gapAndSquare(powers.Row(i), lot.Slice(i, i+1), m.centre)
-		}
-		scores := linalg.Dots(powers.Slice(0, lot.Rows()), m.terms)
-		for i := range lot.Rows() {
-			for word, share := range m.share(scores.Row(i)) {
-				if share > 0 {
-					gapAndSquare(gap, lot.Slice(i, i+1), m.Mean.Row(word))
-					linalg.AddScaled(sums.Row(word), gap, share)
-					shares[word] += float64(share)
-				}
-			}
-		}
-	}
-}
-
-// gapAndSquare writes row − from, and then the square of each of its coordinates.
-func gapAndSquare(dst []float32, row vec.Matrix, from []float32) {
-	gap, square := dst[:len(from)], dst[len(from):][:len(from)]
-	clear(gap)
-	kernel.AddResiduals(gap, row, vec.Matrix{Dim: len(from), Floats: from}, []int32{0})
-	for i, v := range gap {
-		square[i] = v * v
-	}
-}
-
-// share turns a vector's inner products with the terms into each Gaussian's share of it.
-func (m *mixture) share(scores []float32) []float32 {
-	const leastLog = -7 // smaller shares are dropped, which saves most of the work
-	linalg.AddScaled(scores, m.offsets, 1)
-	best, total := float32(math.Inf(-1)), float32(0)
-	for _, score := range scores {
-		if score > best {
-			best = score
-		}
-	}
-	for word, score := range scores {
-		if scores[word] = 0; score-best > leastLog { // never after an overflow, so such a vector counts for nothing
-			scores[word] = float32(math.Exp(float64(score - best)))
-			total += scores[word]
-		}
-	}
-	kernel.Scale(scores, 1/max(1, total))
-	return scores
-}

@@ -2,6 +2,7 @@ package signature
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -11,17 +12,17 @@ import (
 	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/model"
+	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/vec"
 )
 
-// Learning is what all nodes must agree on before they learn an encoder's model.Statistics. Each is a
+// Learning is what all nodes must agree on before they learn an encoder's Statistics. Each is a
 // function of sums over the collection, so one round of a gossip.Task gives it, or one for each step
 // of a mixture's expectation–maximisation.
 type Learning struct {
-	For      Kind
-	Codebook model.Codebook
-	// Axes is how many of each cell's axes VLAD and VLAT keep, at most the words' dimension.
+	For   Kind
+	Cells kmeans.Cells
+	// Axes is how many CellAxes to keep, at most the words' dimension.
 	Axes int
 	// Iterations is the steps of a mixture.
 	Iterations int
@@ -29,9 +30,33 @@ type Learning struct {
 	Exact bool
 }
 
+// Limits on the covariances behind CellAxes: on their side, and on the numbers in those of all cells.
+const (
+	MaxAxes       = 2048
+	maxCovariance = 1 << 27
+)
+
+// NewLearning checks its arguments. No axes means the usual number.
+func NewLearning(k Kind, cells kmeans.Cells, axes, iterations int) (Learning, error) {
+	l := Learning{For: k, Cells: cells, Iterations: iterations}
+	words := cells.Means()
+	if k.Learns == CellAxes {
+		l.Axes = cmp.Or(axes, min(cmp.Or(k.UsualAxes, words.Dim), words.Dim))
+	}
+	switch {
+	case !slices.Contains(Kinds, k) || l.Rounds() < 1:
+		return l, fmt.Errorf("the encoder must be one of %v, and iterations at least 1", Kinds)
+	case l.Axes > words.Dim:
+		return l, fmt.Errorf("its words have dimension %d, too few for %d axes", words.Dim, l.Axes)
+	case l.Axes > 0 && (words.Dim > MaxAxes || len(words.Floats)*words.Dim > maxCovariance):
+		return l, fmt.Errorf("k × dimension² is %d × %d², past the limit of %d, or the dimension past %d", words.Rows(), words.Dim, maxCovariance, MaxAxes)
+	}
+	return l, nil
+}
+
 // Rounds is how many the task takes.
 func (l Learning) Rounds() int {
-	if l.For == KindFisher {
+	if l.For.Learns == Mixture {
 		return l.Iterations
 	}
 	return 1
@@ -39,10 +64,10 @@ func (l Learning) Rounds() int {
 
 // width is how many sums a report has for each word.
 func (l Learning) width() int {
-	switch dim := l.Codebook.Words().Dim; l.For {
-	case KindVLAD, KindVLAT:
+	switch dim := l.Cells.Means().Dim; l.For.Learns {
+	case CellAxes:
 		return triangle(dim)
-	case KindFisher:
+	case Mixture:
 		return 2 * dim
 	default:
 		return 0
@@ -50,50 +75,50 @@ func (l Learning) width() int {
 }
 
 // isRounded is false for a mixture, whose variances are small differences of its sums.
-func (l Learning) isRounded() bool { return !l.Exact && l.For != KindFisher && l.width() >= 1024 }
+func (l Learning) isRounded() bool { return !l.Exact && l.For.Learns != Mixture && l.width() >= 1024 }
 
 // ReportBytes is roughly the size of a report.
 func (l Learning) ReportBytes() int {
 	if l.isRounded() {
-		return len(l.Codebook.Count) * (4 + l.width())
+		return len(l.Cells.Count) * (4 + l.width())
 	}
-	return len(l.Codebook.Count) * (4 + 4*l.width())
+	return len(l.Cells.Count) * (4 + 4*l.width())
 }
 
 // Tasks returns a function that makes a node's task from its bags, one to a block.
 func (l Learning) Tasks() func(vec.Blocks) gossip.Codec {
-	v := newVocabulary(l.Codebook, model.Statistics{})
-	return func(bags vec.Blocks) gossip.Codec { return &learner{l, v, bags} }
+	codebook := NewCodebook(l.Cells, Statistics{})
+	return func(bags vec.Blocks) gossip.Codec { return &learner{l, codebook, bags} }
 }
 
 type learner struct {
 	Learning
-	*vocabulary
+	*Codebook
 	bags vec.Blocks
 }
 
-// knowledge is the state of a learner.
-type knowledge struct {
+// learnerState is the state of a learner.
+type learnerState struct {
 	rounds  int
 	isFinal bool
-	model.Statistics
+	Statistics
 	// sentAxes stands for Statistics.Axes.
 	sentAxes quantise.Floats
 	mixture  func() *mixture
 }
 
-func (k *knowledge) Final() bool     { return k.isFinal }
-func (*knowledge) Step() gossip.Step { return nil }
+func (k *learnerState) Final() bool     { return k.isFinal }
+func (*learnerState) Step() gossip.Step { return nil }
 
 // Learnt returns the statistics of a final state.
-func Learnt(final gossip.State) model.Statistics { return final.(*knowledge).Statistics }
+func Learnt(final gossip.State) Statistics { return final.(*learnerState).Statistics }
 
-func (l *learner) Start() gossip.State { return &knowledge{mixture: l.mixture} }
+func (l *learner) Start() gossip.State { return &learnerState{mixture: l.mixture} }
 
-// know returns the state after some rounds.
-func (l *learner) know(rounds int, s model.Statistics, axes quantise.Floats) *knowledge {
+// newState returns the state after some rounds.
+func (l *learner) newState(rounds int, s Statistics, axes quantise.Floats) *learnerState {
 	s.Axes = vec.Matrix{Dim: axes.Len() / l.words.Rows(), Floats: axes.Values()}
-	return &knowledge{rounds, rounds >= l.Rounds(), s, axes, sync.OnceValue(func() *mixture { return newMixture(s) })}
+	return &learnerState{rounds, rounds >= l.Rounds(), s, axes, sync.OnceValue(func() *mixture { return newMixture(s) })}
 }
 
 // sums is what a learner adds up. A word's count is of images for idf, and otherwise of vectors.
@@ -108,20 +133,21 @@ func (l *learner) newSums() sums {
 	return sums{counts: make([]float64, l.words.Rows()), rows: linalg.Zeros(l.words.Rows(), l.width())}
 }
 
-// Measure works through lots of bags on all cores, and adds them up in order.
+// Measure works through batches of bags on all cores, and adds them up in order.
 func (l *learner) Measure(state gossip.State) gossip.Report {
-	const lotVectors = 1 << 14
-	var lots []vec.Blocks
-	vectors := lotVectors
+	const batchVectors = 1 << 14
+	var batches []vec.Blocks
+	vectors := batchVectors
 	for _, bag := range l.bags {
-		if vectors >= lotVectors {
-			lots, vectors = append(lots, nil), 0
+		if vectors >= batchVectors {
+			batches, vectors = append(batches, nil), 0
 		}
-		lots[len(lots)-1], vectors = append(lots[len(lots)-1], bag), vectors+bag.Rows()
+		batches[len(batches)-1] = append(batches[len(batches)-1], bag)
+		vectors += bag.Rows()
 	}
 	var all sums
-	measure := func(lot vec.Blocks) (sums, error) { return l.measure(lot, state.(*knowledge)), nil }
-	for part := range parallel.Map(parallel.Items(lots), parallel.Workers(), measure) { //nolint:errcheck // measure cannot fail
+	measure := func(batch vec.Blocks) (sums, error) { return l.measure(batch, state.(*learnerState)), nil }
+	for part := range parallel.Map(parallel.Items(batches), parallel.Workers(), measure) { //nolint:errcheck // measure cannot fail
 		if all.images == 0 {
 			all = part
 		} else {
@@ -131,12 +157,13 @@ func (l *learner) Measure(state gossip.State) gossip.Report {
 	return all.report(l.isRounded())
 }
 
-func (l *learner) measure(bags vec.Blocks, k *knowledge) sums {
+func (l *learner) measure(bags vec.Blocks, k *learnerState) sums {
 	s := l.newSums()
-	switch s.images = len(bags); l.For {
-	case KindFisher:
+	s.images = len(bags)
+	switch l.For.Learns {
+	case Mixture:
 		k.mixture().addMoments(s.counts, s.rows, bags.Joined())
-	case KindVLAD, KindVLAT:
+	case CellAxes:
 		moments := linalg.Zeros(l.words.Dim, l.words.Dim)
 		for word, residuals := range l.cells(bags.Joined(), true) {
 			clear(moments.Floats)
@@ -148,7 +175,7 @@ func (l *learner) measure(bags vec.Blocks, k *knowledge) sums {
 		}
 	default:
 		for _, bag := range bags {
-			words := l.nearest(bag)
+			words := l.assign(bag)
 			slices.Sort(words)
 			for _, word := range slices.Compact(words) {
 				s.counts[word]++
@@ -197,12 +224,13 @@ func (l *learner) Merge(_ gossip.State, reports []gossip.Report) gossip.Report {
 }
 
 func (l *learner) Decide(state gossip.State, reports []gossip.Report) gossip.State {
-	k, all := state.(*knowledge), l.total(reports)
-	var s model.Statistics
-	switch l.For {
-	case KindFisher:
+	k := state.(*learnerState)
+	all := l.total(reports)
+	var s Statistics
+	switch l.For.Learns {
+	case Mixture:
 		s = l.refit(k.mixture(), all)
-	case KindVLAD, KindVLAT:
+	case CellAxes:
 		s = l.axes(all)
 	default:
 		// The added one keeps a word that every image holds from counting for nothing, as all do in a tiny collection.
@@ -211,15 +239,16 @@ func (l *learner) Decide(state gossip.State, reports []gossip.Report) gossip.Sta
 			s.IDF.Floats[word] = float32(max(0, math.Log(float64(max(1, all.images)+1)/max(1, holders))))
 		}
 	}
-	return l.know(k.rounds+1, s, quantise.New(s.Axes.Floats, l.isRounded()))
+	return l.newState(k.rounds+1, s, quantise.New(s.Axes.Floats, l.isRounded()))
 }
 
 // axes finds the principal axes of each cell.
-func (l *learner) axes(all sums) model.Statistics {
+func (l *learner) axes(all sums) Statistics {
 	k, dim := l.words.Rows(), l.words.Dim
-	s := model.Statistics{Axes: linalg.Zeros(k, l.Axes*dim), AxisVariances: linalg.Zeros(k, l.Axes)}
+	s := Statistics{Axes: linalg.Zeros(k, l.Axes*dim), AxisVariances: linalg.Zeros(k, l.Axes)}
 	parallel.For(k, func(_, word int) {
-		moments, row := linalg.Zeros(dim, dim), all.rows.Row(word)
+		moments := linalg.Zeros(dim, dim)
+		row := all.rows.Row(word)
 		for i := range dim {
 			for j, sum := range row[:dim-i] {
 				mean := sum / float32(max(1, all.counts[word]))
@@ -236,10 +265,10 @@ func (l *learner) axes(all sums) model.Statistics {
 
 // refit is a step of expectation–maximisation. Each Gaussian is given one more vector, at the usual
 // distance, and a floor, so that none collapses.
-func (l *learner) refit(before *mixture, all sums) model.Statistics {
+func (l *learner) refit(before *mixture, all sums) Statistics {
 	const floor = 0.01
 	k, dim := l.words.Rows(), l.words.Dim
-	s := model.Statistics{Prior: linalg.Zeros(k, 1), Mean: linalg.Zeros(k, dim), Variances: linalg.Zeros(k, dim)}
+	s := Statistics{Prior: linalg.Zeros(k, 1), Mean: linalg.Zeros(k, dim), Variances: linalg.Zeros(k, dim)}
 	usual, total := 0.0, float64(k)
 	for word, count := range all.counts {
 		total += count
@@ -254,7 +283,8 @@ func (l *learner) refit(before *mixture, all sums) model.Statistics {
 		for i, mean := range before.Mean.Row(word) {
 			shift := float64(row[i]) / (count + 1)
 			variance := (float64(row[dim+i])+usual)/(count+1) - shift*shift
-			s.Mean.Floats[word*dim+i], s.Variances.Floats[word*dim+i] = mean+float32(shift), bounded(max(variance, floor*usual, leastVariance))
+			s.Mean.Row(word)[i] = mean + float32(shift)
+			s.Variances.Row(word)[i] = bounded(max(variance, floor*usual, leastVariance))
 		}
 	}
 	return s

@@ -5,7 +5,6 @@ import (
 
 	"gossipdex/internal/quantise"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -18,11 +17,11 @@ const (
 )
 
 // plainParts lists the statistics that are sent as they are.
-func plainParts(s *model.Statistics) []*vec.Matrix {
+func plainParts(s *Statistics) []*vec.Matrix {
 	return []*vec.Matrix{&s.IDF, &s.AxisVariances, &s.Prior, &s.Mean, &s.Variances}
 }
 
-func (k *knowledge) Encode(e *wire.Encoder) {
+func (k *learnerState) Encode(e *wire.Encoder) {
 	e.Uint(uint64(k.rounds))
 	for _, part := range plainParts(&k.Statistics) {
 		e.Uint(uint64(part.Dim))
@@ -32,25 +31,22 @@ func (k *knowledge) Encode(e *wire.Encoder) {
 }
 
 func (l *learner) DecodeState(d *wire.Decoder) gossip.State {
-	var s model.Statistics
-	k, dim, rounds := l.words.Rows(), l.words.Dim, d.Int(l.Rounds())
+	var s Statistics
+	k, dim := l.words.Rows(), l.words.Dim
+	rounds := d.Int(l.Rounds())
 	for _, part := range plainParts(&s) {
 		part.Dim = d.Int(dim)
 		part.Floats = d.Float32s(k*part.Dim, -2*vec.MaxMagnitude, math.MaxFloat32)
 	}
-	state := l.know(rounds, s, quantise.Decode(d, k*l.Axes*dim, maxAxis))
+	state := l.newState(rounds, s, quantise.Decode(d, k*l.Axes*dim, maxAxis))
 	// A node is only ever sent a later state than its own, so never the first.
-	d.Require(rounds > 0 && state.IsSound(k, dim) && !l.For.Uses(state.Statistics).IsEmpty(), "the statistics are not those of the encoder")
+	d.Require(rounds > 0 && state.IsValid(k, dim) && !state.For(l.For).IsEmpty(), "the statistics are not those of the encoder")
 	return state
 }
 
-func (*learner) DecodeStep(d *wire.Decoder) gossip.Step {
-	d.Require(false, "an encoder's training sends no steps")
-	return nil
-}
-
 func (r *sumsReport) Encode(e *wire.Encoder) {
-	if e.Uint(uint64(r.images)); r.images == 0 {
+	e.Uint(uint64(r.images))
+	if r.images == 0 {
 		return
 	}
 	e.Float32s(r.counts...)
@@ -64,7 +60,7 @@ func (l *learner) DecodeReport(d *wire.Decoder) gossip.Report {
 	}
 	r.counts = d.Float32s(l.words.Rows(), 0, maxCount)
 	limit, size := float64(maxSum), l.words.Rows()*l.width()
-	if l.For != KindFisher {
+	if l.For.Learns != Mixture {
 		limit = maxCount // of unit residuals
 	}
 	r.rows = quantise.Decode(d, size, limit)

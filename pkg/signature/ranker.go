@@ -25,7 +25,7 @@ type neighbour struct {
 
 func newRanker(words vec.Matrix) *ranker {
 	r := &ranker{centre: meanRow(words), halves: make([]float32, words.Rows())}
-	r.words = centred(words, r.centre)
+	r.words = linalg.Centred(words, r.centre)
 	for i := range r.halves {
 		r.halves[i] = kernel.Dot(r.words.Row(i), r.words.Row(i)) / 2
 	}
@@ -40,30 +40,23 @@ func meanRow(m vec.Matrix) []float32 {
 	return mean
 }
 
-// centred returns a copy of x, in floats, less centre.
-func centred(x vec.Matrix, centre []float32) vec.Matrix {
-	out, only := linalg.Zeros(x.Rows(), x.Dim), []int32{0}
-	for i := range x.Rows() {
-		kernel.AddResiduals(out.Row(i), x.Slice(i, i+1), vec.Matrix{Dim: x.Dim, Floats: centre}, only)
-	}
-	return out
-}
-
 // nearest returns up to n words for each row of x, nearest first. Ties go to the lowest index.
 func (r *ranker) nearest(x vec.Matrix, n int) [][]neighbour {
-	const lotRows, maxProducts = 384, 1 << 20
+	const batchRows, maxProducts = 384, 1 << 20
 	k := r.words.Rows()
-	n, step := min(n, k), min(lotRows, max(1, maxProducts/k))
-	all, found := make([][]neighbour, x.Rows()), make([]neighbour, n*x.Rows())
+	n = min(n, k)
+	step := min(batchRows, max(1, maxProducts/k))
+	all := make([][]neighbour, x.Rows())
+	found := make([]neighbour, n*x.Rows())
 	products := make([]float32, k*min(step, x.Rows()))
 	for lo := 0; lo < x.Rows(); lo += step {
-		lot := centred(x.Slice(lo, min(lo+step, x.Rows())), r.centre)
-		kernel.Dots(lot, r.words, products)
-		for i := range lot.Rows() {
+		batch := linalg.Centred(x.Slice(lo, min(lo+step, x.Rows())), r.centre)
+		kernel.Dots(batch, r.words, products)
+		for i := range batch.Rows() {
 			best := found[(lo+i)*n:][:n]
 			r.choose(best, products[i*k:][:k])
 			for j, near := range best {
-				best[j].distance = kernel.SquaredDistance(lot.Row(i), r.words.Row(near.word))
+				best[j].distance = kernel.SquaredDistance(batch.Row(i), r.words.Row(near.word))
 			}
 			all[lo+i] = best
 		}

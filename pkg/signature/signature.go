@@ -1,54 +1,69 @@
-// Package signature turns an image's bag of descriptors into a signature by way of a codebook, learns
-// what the encoders need to know of a collection, and shortens and describes signatures for an index.
+// Package signature turns an image's bag of descriptors into one signature, by way of a codebook.
+//
+// Each encoder has a file, which declares its Kind and its defaults. All work with the words alone,
+// and better with the Statistics of the whole collection, which a Learning gathers over a network.
 package signature
 
 import (
 	"math"
+	"slices"
 
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 )
 
-// Kind names an encoder.
-type Kind string
+// Kind names an encoder, and says what it needs to know of a collection.
+type Kind struct {
+	Name   string
+	Learns Statistic
+	// UsualAxes bounds the CellAxes that it keeps unless told otherwise; 0 keeps all.
+	UsualAxes int
+}
 
-// The encoders.
-const (
-	KindBoW    Kind = "bow"
-	KindVLAD   Kind = "vlad"
-	KindVLAT   Kind = "vlat"
-	KindFisher Kind = "fisher"
-	KindASMK   Kind = "asmk"
-)
+func (k Kind) String() string { return k.Name }
 
-// Kinds lists them all.
+// Kinds lists all encoders.
 var Kinds = []Kind{KindBoW, KindVLAD, KindVLAT, KindFisher, KindASMK}
 
-// Uses returns the part of s that the encoder reads.
-func (k Kind) Uses(s model.Statistics) model.Statistics {
-	switch k {
-	case KindBoW, KindASMK:
-		return model.Statistics{IDF: s.IDF}
-	case KindVLAD, KindVLAT:
-		return model.Statistics{Axes: s.Axes, AxisVariances: s.AxisVariances}
-	default:
-		return model.Statistics{Prior: s.Prior, Mean: s.Mean, Variances: s.Variances}
-	}
-}
-
-// recipe is an encoder and its options.
-type recipe interface {
+// Options is an encoder with its options, dense or sparse.
+type Options interface {
 	Kind() Kind
-	settings() map[string]any
+	// Settings gives the options by name. Signatures are comparable only if these are equal.
+	Settings() map[string]any
 }
 
-// Encoder is one way to make dense signatures. All give unit vectors, or a zero vector for an empty bag.
+// Encoder is one way to make dense signatures.
 type Encoder interface {
-	recipe
-	dim(*vocabulary) int
+	Options
+	// Dim is the dimension of its signatures.
+	Dim(*Codebook) int
 	// encode fills signature, which is zero, from a bag that is not empty.
-	encode(signature []float32, bag vec.Matrix, v *vocabulary)
+	encode(signature []float32, bag vec.Matrix, c *Codebook)
+}
+
+// Encode returns a row for each bag: a unit vector, or zeros if the bag is empty. The bags must have
+// the dimension of the words.
+func Encode(bags []vec.Matrix, c *Codebook, e Encoder) vec.Matrix {
+	signatures := linalg.Zeros(len(bags), e.Dim(c))
+	parallel.For(len(bags), func(_, i int) {
+		if bags[i].Rows() > 0 {
+			e.encode(signatures.Row(i), bags[i], c)
+		}
+	})
+	return signatures
+}
+
+// normalise finishes a signature that has an equal part for each word.
+func normalise(signature []float32, power float64, cellNorm bool, c *Codebook) {
+	raise(signature, power)
+	if cellNorm {
+		for cell := range slices.Chunk(signature, len(signature)/c.words.Rows()) {
+			linalg.Normalise(cell)
+		}
+	}
+	linalg.Normalise(signature)
 }
 
 // raise applies a power to each coordinate, keeping its sign.

@@ -1,16 +1,13 @@
 package signature
 
 import (
-	"slices"
-
-	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
 
 // VLAD (Jégou et al., 2010) holds for each word μ the sum of x − μ over the vectors x of its cell: the
 // gossip paper's equation 16, which is this with Power 1 and nothing else. Where the cells' axes were
-// learnt, each sum is turned to them before the power (Delhumeau et al., 2013).
+// learnt, each sum is rotated to them before the power (Delhumeau et al., 2013).
 type VLAD struct {
 	// Power is applied to each coordinate, keeping its sign.
 	Power float64
@@ -21,32 +18,38 @@ type VLAD struct {
 	UnitResiduals bool
 }
 
-// Kind implements Encoder.
+// KindVLAD is the kind of VLAD.
+var KindVLAD = Kind{Name: "vlad", Learns: CellAxes}
+
+// DefaultVLAD gives the options that suit what was learnt: other ones are best with the cells' axes than without.
+func DefaultVLAD(learnt Statistics) VLAD {
+	if learnt.Axes.Rows() > 0 {
+		return VLAD{Power: 0.2, UnitResiduals: true}
+	}
+	return VLAD{Power: 0.5, CellNorm: true}
+}
+
+// PlainVLAD is the paper's form, on a codebook without statistics.
+func PlainVLAD() VLAD { return VLAD{Power: 1} }
+
+// Kind implements Options.
 func (VLAD) Kind() Kind { return KindVLAD }
 
-func (e VLAD) settings() map[string]any {
+// Settings implements Options.
+func (e VLAD) Settings() map[string]any {
 	return map[string]any{"power": e.Power, "cell_norm": e.CellNorm, "unit_residuals": e.UnitResiduals}
 }
 
-func (VLAD) dim(v *vocabulary) int { return v.words.Rows() * v.cellDim() }
+// Dim implements Encoder.
+func (VLAD) Dim(c *Codebook) int { return c.words.Rows() * c.cellDim() }
 
-func (e VLAD) encode(signature []float32, bag vec.Matrix, v *vocabulary) {
-	if e.UnitResiduals || v.Axes.Rows() > 0 {
-		for word, residuals := range v.cells(bag, e.UnitResiduals) {
-			copy(signature[word*v.cellDim():], v.turn(sumRows(residuals), word).Floats)
+func (e VLAD) encode(signature []float32, bag vec.Matrix, c *Codebook) {
+	if e.UnitResiduals || c.Axes.Rows() > 0 {
+		for word, residuals := range c.cells(bag, e.UnitResiduals) {
+			copy(signature[word*c.cellDim():], c.rotate(sumRows(residuals), word).Floats)
 		}
 	} else {
-		kernel.AddResiduals(signature, bag, v.words, v.nearest(bag))
+		kernel.AddResiduals(signature, bag, c.words, c.assign(bag))
 	}
-	finish(signature, e.Power, e.CellNorm, v)
-}
-
-// finish normalises a signature that has an equal part for each word.
-func finish(signature []float32, power float64, cellNorm bool, v *vocabulary) {
-	if raise(signature, power); cellNorm {
-		for cell := range slices.Chunk(signature, len(signature)/v.words.Rows()) {
-			linalg.Normalise(cell)
-		}
-	}
-	linalg.Normalise(signature)
+	normalise(signature, e.Power, e.CellNorm, c)
 }

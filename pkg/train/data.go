@@ -8,7 +8,6 @@ import (
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -23,6 +22,8 @@ type Data struct {
 	Nodes  []uint32
 	Shards []vec.Blocks
 	store  *spill.Store
+	// metric is what Suit was asked for.
+	metric search.Metric
 }
 
 // Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
@@ -32,16 +33,18 @@ func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) { return Lo
 // LoadWithin is Load within a budget of memory in bytes, past which vectors are kept on disk.
 func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, error) {
 	d := &Data{Table: t, Layout: layout, store: spill.NewStore(memory)}
-	byNode, hasBytes, hasFloats := map[uint32]vec.Blocks{}, false, false
+	byNode := map[uint32]vec.Blocks{}
+	var hasBytes, hasFloats bool
 	for share, err := range layout.Shares(t) {
 		if err != nil {
 			return nil, err
 		}
-		for i, block := range share.Vectors {
-			hasBytes, hasFloats = hasBytes || block.IsBytes(), hasFloats || !block.IsBytes()
-			if share.Vectors[i], err = d.store.Keep(block); err != nil {
-				return nil, err
-			}
+		for _, block := range share.Vectors {
+			hasBytes = hasBytes || block.IsBytes()
+			hasFloats = hasFloats || !block.IsBytes()
+		}
+		if err := d.store.Keep(share.Vectors); err != nil {
+			return nil, err
 		}
 		byNode[share.Node] = append(byNode[share.Node], share.Vectors...)
 	}
@@ -72,13 +75,9 @@ func (d *Data) rewrite(f func(vec.Matrix) vec.Matrix) error {
 	for _, shard := range d.Shards {
 		for blocks := range slices.Chunk(shard, parallel.Workers()) {
 			parallel.For(len(blocks), func(_, i int) { blocks[i] = f(blocks[i]) })
-			for i, block := range blocks {
-				var err error
-				if blocks[i], err = d.store.Keep(block); err != nil {
-					return err
-				}
+			if err := d.store.Keep(blocks); err != nil {
+				return err
 			}
-			spill.Trim()
 		}
 	}
 	return nil
@@ -86,40 +85,62 @@ func (d *Data) rewrite(f func(vec.Matrix) vec.Matrix) error {
 
 func (d *Data) all() vec.Blocks { return slices.Concat(d.Shards...) }
 
-// Suit prepares the vectors for a codebook whose cells serve a metric, and returns the similarity that
-// the codebook must record. Under a cosine or an inner product, only their directions are left.
-func (d *Data) Suit(asked search.Metric) (similarity string, err error) {
-	metric, err := d.Table.Metric(asked)
-	if err == nil && (metric == search.Cosine || metric == search.Dot) {
-		err = d.rewrite(linalg.UnitRows)
-	}
-	return string(metric), err
+func (d *Data) vectorType() table.VectorType { return d.Layout.Type(d.Table) }
+
+// meta describes a model that a stage learnt on the data.
+func (d *Data) meta(stage table.Stage) table.Meta {
+	return table.Meta{Stages: d.Table.Meta.Stages, Space: d.Layout.Space}.After(stage)
 }
 
-// ReadStart reads the words to start from: a codebook, or any table with one vector a row.
-func ReadStart(t table.Table) (*model.Model, error) {
-	if model.IsCodebook(t) {
-		return model.Read(t)
+// Suit prepares the vectors for a codebook whose cells serve a metric, which the codebook will record.
+// Under a cosine or an inner product, only their directions are left.
+func (d *Data) Suit(metric search.Metric) (err error) {
+	d.metric, err = d.Table.Metric(metric)
+	if err == nil && (d.metric == search.Cosine || d.metric == search.Dot) {
+		err = d.rewrite(linalg.UnitRows)
 	}
-	layout, err := ingest.FindVectors(t, ingest.Options{})
+	return err
+}
+
+// LoadBags is Load with a block for each bag that is not empty.
+func LoadBags(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
+	t, layout, err := ingest.AsBags(t, layout)
 	if err != nil {
 		return nil, err
 	}
-	var words vec.Matrix
-	for b, err := range t.Batches {
-		if err != nil {
-			return nil, err
+	sizes := map[uint32][]int{}
+	t, err = t.Map(func(b table.Batch) (table.Batch, error) {
+		_, offsets, err := b.Column(layout.Columns[0]).Items()
+		if err != nil || b.Rows() == 0 {
+			return b, nil //nolint:nilerr // Load says it better
 		}
-		v, err := layout.Read(b)
-		if err != nil {
-			return nil, err
+		nodes, err := ingest.Nodes(b)
+		for row, node := range nodes {
+			if size := offsets[row+1] - offsets[row]; size > 0 {
+				sizes[node] = append(sizes[node], size)
+			}
 		}
-		words = words.Append(v.Widened())
+		return b, err
+	})
+	if err != nil {
+		return nil, err
 	}
-	if words.Rows() == 0 {
-		return nil, t.Errorf("it holds no vectors")
+	data, err := Load(t, layout)
+	if err != nil {
+		return nil, err
 	}
-	m := model.OfWords(words)
-	m.Name, m.Meta.Space = t.Name, layout.Space
-	return m, nil
+	for i, blocks := range data.Shards {
+		data.Shards[i] = cut(blocks, sizes[data.Nodes[i]])
+	}
+	return data, nil
+}
+
+// cut divides blocks into pieces of the given sizes, none of which straddles two.
+func cut(blocks vec.Blocks, sizes []int) (pieces vec.Blocks) {
+	for _, block := range blocks {
+		for lo := 0; lo < block.Rows(); lo, sizes = lo+sizes[0], sizes[1:] {
+			pieces = append(pieces, block.Slice(lo, lo+sizes[0]))
+		}
+	}
+	return pieces
 }

@@ -1,106 +1,117 @@
+// Package train learns one model from vectors that are spread over a network: a Codebook, an Encoder's
+// statistics or a Projection. It takes tables and gives models.
+//
+// The algorithms are in distributed, signature and pca. This package runs one node of them for each
+// shard of the Data on a simulated network, or hands a real peer its Part. On one machine,
+// kmeans.Cluster and pca.Fit are simpler.
 package train
 
 import (
-	"math"
-	"math/rand/v2"
-	"slices"
+	"maps"
 
-	"gonum.org/v1/gonum/floats"
-
-	"gossipdex/internal/random"
 	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/kmeans/distributed"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/vec"
+	"gossipdex/pkg/table"
 )
 
-// setup is all that a node is given.
-type setup struct {
-	Options
-	port gossip.Port
-	data vec.Blocks
-	dim  int
-	// size is the rough number of nodes.
-	size int
-	// place is for the protocols with a fixed tree.
-	place gossip.Place
-	rng   *rand.Rand
-	// observe is told of the words at the end of each iteration, and of the cells of the node's own
-	// vectors if those words are its estimate of their consensus. Nothing comes back from it.
-	observe func(iteration int, words vec.Matrix, own kmeans.Cells)
+// Protocol is a way for nodes to learn together.
+type Protocol = distributed.Protocol
+
+// The protocols. All but Paper serve for every kind of model.
+var (
+	Lean  = distributed.Lean
+	Paper = distributed.Paper
+	// Central is the reference, which gathers all the vectors in one place.
+	Central = &Protocol{Name: "central"}
+)
+
+// Conditions are the graph and the faults of a simulated network.
+type Conditions = sim.Conditions
+
+// Simulation says where a model is learnt.
+type Simulation struct {
+	Protocol *Protocol
+	Network  Conditions
+	// Progress, if not nil, is told each time that the first node ends an iteration.
+	Progress func(iteration int)
 }
 
-// learner is a node that ends with a codebook.
-type learner interface {
-	gossip.Node
-	// outcome is the node's words, in Mean, with what it knows of their cells in the whole network.
-	// A node that was left waiting has not finished.
-	outcome() (cells kmeans.Cells, finished bool)
+// DefaultSimulation is Lean on a network without faults.
+func DefaultSimulation() Simulation {
+	return Simulation{Protocol: Lean, Network: Conditions{Graph: sim.Complete, Degree: 6, Slowness: 10, PartitionTicks: 300}}
 }
 
-func simulate(data *Data, o Options, watch *observer) (*model.Model, error) {
-	size, dim := len(data.Nodes), data.Layout.Dim()
-	network := sim.New(size, o.Network, o.horizon(size), o.Seed)
-	watch.network = network
-	if o.Protocol.sharesStart() {
-		words := setup{Options: o, data: data.all(), dim: dim, rng: random.New(o.Seed, "seeding", 0)}.randomWords()
-		o.Start = model.OfWords(words)
+// holders is how many places the vectors are in.
+func (s Simulation) holders(data *Data) int {
+	if s.Protocol == Central {
+		return 1
 	}
-	learners, nodes, places := make([]learner, size), make([]gossip.Node, size), o.Protocol.places(network)
-	for i := range learners {
-		learners[i] = o.Protocol.newNode(setup{
-			Options: o, port: network.Port(i), data: data.Shards[i], dim: dim, size: size, place: places[i],
-			rng:     random.New(o.Seed, "node", i),
-			observe: func(iteration int, words vec.Matrix, own kmeans.Cells) { watch.see(i, iteration, words, own) },
-		})
-		nodes[i] = learners[i]
-	}
-	run := network.Run(nodes)
-
-	m, liveVectors := &model.Model{Training: costs(data, run)}, 0
-	for i, node := range data.Nodes {
-		if run.Crashed[i] {
-			continue
-		}
-		if planned, ok := learners[i].(plannedNode); ok && planned.refusal() != nil {
-			return nil, data.Table.Errorf("%w", planned.refusal())
-		}
-		liveVectors += data.Shards[i].Rows()
-		cells, finished := learners[i].outcome()
-		m.Codebooks = append(m.Codebooks, model.Codebook{Node: node, Cells: cells})
-		m.Training.Iterations = max(m.Training.Iterations, watch.reached[i])
-		if !finished {
-			m.Training.Stalled++
-		}
-	}
-	if m.Training.Ticks = watch.lastSeen; o.Protocol == Lean && liveVectors > 0 {
-		m.Training.LeftOut = max(0, 1-floats.Sum(m.Codebooks[0].Count)/float64(liveVectors))
-	}
-	return settle(m, watch.consensus(m.Training.Iterations)), nil
+	return len(data.Nodes)
 }
 
-// costs is what a run's outcome tells of it.
-func costs(data *Data, run sim.Outcome) model.Training {
-	size := float64(len(data.Nodes))
-	t := model.Training{MessagesPerNode: float64(run.Messages) / size, BytesPerNode: float64(run.Bytes) / size, BusiestNodeBytes: int(run.Busiest)}
-	for i, node := range data.Nodes {
-		if run.Crashed[i] {
-			t.Crashed = append(t.Crashed, node)
-		}
+// stage describes the run, beside the model's own settings.
+func (s Simulation) stage(data *Data, settings map[string]any) table.Stage {
+	settings["protocol"] = s.Protocol.Name
+	settings["nodes"] = len(data.Nodes)
+	if s.Protocol != Central {
+		maps.Copy(settings, s.Network.Settings())
 	}
-	return t
+	return table.Stage{Command: "gossiptrain", Settings: settings}
 }
 
-// settle keeps one codebook if all are equal to the bit, and otherwise notes their consensus.
-func settle(m *model.Model, consensus []float32) *model.Model {
-	differs := func(c model.Codebook) bool {
-		return !slices.EqualFunc(c.Mean, m.Codebooks[0].Mean, func(x, y float32) bool { return math.Float32bits(x) == math.Float32bits(y) })
+// run is a simulated network, watched from outside as no node can.
+type run struct {
+	*sim.Network
+	data     *Data
+	progress func(iteration int)
+	// reached is each node's latest iteration, and furthest the greatest so far.
+	reached  []int
+	furthest int
+	// ticks is when a node last ended one.
+	ticks float64
+}
+
+// newRun lays out a network whose faults strike within the first horizon ticks.
+func (s Simulation) newRun(data *Data, horizon float64, seed uint64) *run {
+	nodes := len(data.Nodes)
+	return &run{Network: sim.New(nodes, s.Network, horizon, seed), data: data, progress: s.Progress, reached: make([]int, nodes)}
+}
+
+// reach notes that a node has ended an iteration.
+func (r *run) reach(node, iteration int) {
+	r.reached[node] = iteration
+	r.ticks = r.Now()
+	if iteration > r.furthest && r.progress != nil {
+		r.progress(iteration)
 	}
-	if slices.ContainsFunc(m.Codebooks, differs) {
-		m.Training.Consensus = consensus
-	} else {
-		m.Codebooks = m.Codebooks[:1]
+	r.furthest = max(r.furthest, iteration)
+}
+
+// simulate runs a node for each shard. It returns them all, the places of those that lived to the
+// end, of which there is at least one, and what the run cost.
+func simulate[N gossip.Node](r *run, newNode func(i int) N) (nodes []N, live []int, t model.Training) {
+	var driven []gossip.Node
+	for i := range r.reached {
+		nodes = append(nodes, newNode(i))
+		driven = append(driven, nodes[i])
 	}
-	return m
+	outcome := r.Run(driven)
+	t = r.costOf(outcome.Traffic)
+	t.BusiestNodeBytes, t.Ticks = int(outcome.Busiest), r.ticks
+	for i, crashed := range outcome.Crashed {
+		if crashed {
+			t.Crashed = append(t.Crashed, r.data.Nodes[i])
+		} else {
+			live = append(live, i)
+			t.Iterations = max(t.Iterations, r.reached[i])
+		}
+	}
+	return nodes, live, t
+}
+
+func (r *run) costOf(traffic sim.Traffic) model.Training {
+	nodes := float64(len(r.reached))
+	return model.Training{MessagesPerNode: float64(traffic.Messages) / nodes, BytesPerNode: float64(traffic.Bytes) / nodes}
 }

@@ -55,7 +55,8 @@ func dealt(t *testing.T, c table.Column, nodes int, load func(table.Table, *inge
 
 func projected(t *testing.T, x vec.Matrix, nodes, dims int, change func(*ProjectionOptions)) *model.Projection {
 	t.Helper()
-	o := ProjectionOptions{Run: DefaultRun(), Dims: dims, Iterations: 50, Tolerance: LeanTolerance, Metric: search.L2}
+	o := ProjectionOptions{pca.DefaultRules(), DefaultSimulation()}
+	o.Dims, o.Metric = dims, search.L2
 	change(&o)
 	p, err := Projection(dealt(t, table.NewVectors(table.Vector, x), nodes, Load), o)
 	if err != nil {
@@ -141,8 +142,8 @@ func TestEncodersLearnWhatWasPlanted(t *testing.T) {
 	const dim = 48
 	data, codebook := bagsAbout(t, dim)
 	for _, protocol := range TaskProtocols {
-		learn := func(kind signature.Kind) model.Statistics {
-			o := EncoderOptions{Run: DefaultRun(), For: kind, Codebook: codebook, Iterations: 3}
+		learn := func(kind signature.Kind) signature.Statistics {
+			o := EncoderOptions{Simulation: DefaultSimulation(), Seed: 1, For: kind, Codebook: codebook, Iterations: 3}
 			o.Protocol, o.Network.Loss = protocol, 0.2
 			m, err := Encoder(data, o)
 			if err != nil {
@@ -178,12 +179,12 @@ func TestTasksSurviveTheWire(t *testing.T) {
 	bags, codebook := bagsAbout(t, 48)
 	vectors := dealt(t, table.NewVectors(table.Vector, decaying(30, 1024, 0, 1)), 7, Load)
 	check := func(name string, data *Data, newTask func(vec.Blocks) gossip.Codec) {
-		run, size := DefaultRun(), len(data.Shards)
-		want, _, err := run.carryOut(data, job{newTask: newTask, rounds: 1})
+		run, size := DefaultSimulation(), len(data.Shards)
+		want, _, err := run.runTask(data, job{newTask: newTask, rounds: 1, seed: 1})
 		if err != nil {
 			t.Fatal(err)
 		}
-		network, nodes := sim.New(size, run.Network, 1, run.Seed), make([]gossip.Node, size)
+		network, nodes := sim.New(size, run.Network, 1, 1), make([]gossip.Node, size)
 		for i := range nodes {
 			task := newTask(data.Shards[i])
 			port := wirePort{network.Port(i), task, func(b []byte) []byte {
@@ -194,17 +195,17 @@ func TestTasksSurviveTheWire(t *testing.T) {
 				}
 				return b
 			}}
-			nodes[i] = gossip.NewLottery(gossip.Member{Port: port, Task: task, Adopted: func(gossip.State) {}}, size, random.New(run.Seed, "tickets", i))
+			nodes[i] = gossip.NewElectedTree(gossip.Config{Port: port, Task: task, Adopted: func(gossip.State) {}}, size, random.New(1, "tickets", i))
 		}
 		network.Run(nodes)
 		for i, node := range nodes {
-			if !bytes.Equal(wire.Marshal(node.(taskNode).State()), wire.Marshal(want)) {
+			if !bytes.Equal(wire.Marshal(node.(gossip.TaskNode).State()), wire.Marshal(want)) {
 				t.Errorf("%s: node %d differs from the simulation", name, i)
 			}
 		}
 	}
 	check("pca", vectors, pca.Rules{Dim: 1024, Dims: 4, Metric: search.Cosine, Iterations: 3}.Tasks())
 	for _, kind := range signature.Kinds {
-		check(string(kind), bags, signature.Learning{For: kind, Codebook: codebook.Codebooks[0], Axes: 5, Iterations: 2}.Tasks())
+		check(kind.Name, bags, signature.Learning{For: kind, Cells: codebook.Codebooks[0].Cells, Axes: 5, Iterations: 2}.Tasks())
 	}
 }

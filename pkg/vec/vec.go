@@ -1,7 +1,10 @@
 // Package vec holds vectors in the two element types that the toolkit computes with.
 package vec
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Limits on vectors. Within them, every squared distance fits a float32.
 const (
@@ -22,6 +25,27 @@ type Matrix struct {
 	Dim    int
 	Bytes  []uint8
 	Floats []float32
+}
+
+// FromRows copies vectors into a matrix. They must have one dimension, and lie within the limits.
+func FromRows(vectors [][]float32) (Matrix, error) {
+	if len(vectors) == 0 || len(vectors[0]) == 0 || len(vectors[0]) > MaxDim {
+		return Matrix{}, fmt.Errorf("want at least one vector, of a dimension from 1 to %d", MaxDim)
+	}
+	for i, vector := range vectors {
+		if len(vector) != len(vectors[0]) {
+			return Matrix{}, fmt.Errorf("vector %d has dimension %d, but the first has %d", i, len(vector), len(vectors[0]))
+		}
+		if at := FirstBeyondLimit(vector); at >= 0 {
+			return Matrix{}, fmt.Errorf("vector %d holds %g, which is not a finite number within ±%g", i, vector[at], MaxMagnitude)
+		}
+	}
+	return Matrix{Dim: len(vectors[0]), Floats: slices.Concat(vectors...)}, nil
+}
+
+// FirstBeyondLimit is the place of the first number that is not finite and within MaxMagnitude, or -1.
+func FirstBeyondLimit(floats []float32) int {
+	return slices.IndexFunc(floats, func(f float32) bool { return !(f >= -MaxMagnitude && f <= MaxMagnitude) })
 }
 
 // IsBytes reports whether the elements are uint8.
@@ -56,6 +80,9 @@ func (m Matrix) AppendFloats(dst []float32) []float32 {
 	}
 	return append(dst, m.Floats...)
 }
+
+// Clone returns a copy.
+func (m Matrix) Clone() Matrix { return Matrix{m.Dim, slices.Clone(m.Bytes), slices.Clone(m.Floats)} }
 
 // Widened returns m with float32 elements, copying only if it holds bytes.
 func (m Matrix) Widened() Matrix {

@@ -7,6 +7,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"gossipdex/internal/cli"
+	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
@@ -15,11 +16,9 @@ import (
 // KMeans is the flags of a codebook.
 type KMeans struct {
 	train.Options
-	// Similarity is what the model must record, once Load has run.
-	Similarity string
-	startPath  string
-	metric     search.Metric
-	memory     int
+	startPath string
+	metric    search.Metric
+	memory    int
 }
 
 // Flags take their defaults from o.
@@ -42,8 +41,10 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Seed = env.Seed; o.startPath != "" {
-		if o.Start, err = cli.Load(env, o.startPath, train.ReadStart); err != nil {
+	o.Seed = env.Seed
+	if o.startPath != "" {
+		o.Start, err = cli.Load(env, o.startPath, model.ReadWords)
+		if err != nil {
 			return nil, err
 		}
 		if !env.IsSet("k") {
@@ -60,7 +61,7 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 		env.Notef("the vectors pass a quarter of --memory; reading the rest from a scratch file in each pass")
 	}
 	if err == nil && o.metric != "" {
-		o.Similarity, err = data.Suit(o.metric)
+		err = data.Suit(o.metric)
 	}
 	return data, err
 }

@@ -2,9 +2,10 @@ package trainflags
 
 import (
 	"gossipdex/internal/cli"
+	"gossipdex/internal/collection"
 	"gossipdex/pkg/model"
+	"gossipdex/pkg/pca"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/signature"
 	"gossipdex/pkg/train"
 )
 
@@ -16,13 +17,13 @@ type PCA struct {
 
 // NewPCA gives the defaults.
 func NewPCA() *PCA {
-	return &PCA{ProjectionOptions: train.ProjectionOptions{Run: train.DefaultRun(), Dims: 128, Iterations: 50, Tolerance: train.LeanTolerance}}
+	return &PCA{ProjectionOptions: train.ProjectionOptions{Rules: pca.DefaultRules(), Simulation: train.DefaultSimulation()}}
 }
 
 // Flags take their defaults from o.
 func (o *PCA) Flags() []cli.Flag {
 	return []cli.Flag{
-		cli.Int(&o.Dims, "dims", 1, train.MaxAxes, "number of axes"),
+		cli.Int(&o.Dims, "dims", 1, pca.MaxDims, "number of axes"),
 		cli.Bool(&o.whiten, "whiten", "give all axes the same variance"),
 		cli.Float(&o.Whitening, "whitening", 0, 1, "go only this share of the way; --whiten is 1"),
 		cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own or else cosine"),
@@ -36,17 +37,18 @@ func (o *PCA) Load(env *cli.Env) (*train.Data, error) {
 	if o.whiten && env.IsSet("whitening") {
 		return nil, cli.Usagef("--whiten sets --whitening itself")
 	}
-	if o.Seed = env.Seed; o.whiten {
+	o.Seed = env.Seed
+	if o.whiten {
 		o.Whitening = 1
 	}
 	if o.Protocol == train.Central && !env.IsSet("tolerance") {
-		o.Tolerance = train.CentralTolerance
+		o.Tolerance = pca.LocalTolerance
 	}
 	t, layout, err := env.OpenVectors()
 	if err != nil {
 		return nil, err
 	}
-	if err := (signature.Source{Table: t, Layout: layout}).RequireVectors(); err != nil {
+	if err := collection.RefuseBags(t, layout); err != nil {
 		return nil, err
 	}
 	data, err := train.Load(t, layout)
@@ -61,6 +63,6 @@ func (o *PCA) Write(env *cli.Env, data *train.Data, p *model.Projection) error {
 	if p.Rank() < o.Dims {
 		env.Warnf("%s: its vectors vary along only %d axes, so the other %d are zero", data.Table.Name, p.Rank(), o.Dims-p.Rank())
 	}
-	env.Notef("under %s, %d axes keep %.1f%% of the variance", p.Metric(), p.Rank(), 100*p.Kept())
+	env.Notef("under %s, %d axes keep %.1f%% of the variance", p.Metric, p.Rank(), 100*p.Kept())
 	return Write(env, p)
 }

@@ -1,4 +1,4 @@
-// Package learn drives a gossip.Lottery over the real network, by the wall clock.
+// Package learn drives a gossip.ElectedTree over the real network, by the wall clock.
 //
 // It adds only what the simulator takes for granted: that peers agree on the task, that they start
 // together, and that someone knows when all have finished.
@@ -13,7 +13,6 @@ import (
 
 	"gossipdex/internal/p2p"
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/train"
 )
 
 // Options say how many peers to expect, and how long to wait for them.
@@ -39,23 +38,25 @@ const slack = time.Second
 // linkingTime, for each peer, is left for the others to link up too, as rounds before that would be wasted.
 const linkingTime = 100 * time.Millisecond
 
-// Run starts the host and takes part in training, until the other peers need this one no more.
-func Run[M any](ctx context.Context, host *p2p.Host, part train.Part[M], o Options) (m M, err error) {
+// Run starts the host and takes part in training, until the other peers need this one no more. It
+// returns the final state. Peers train together only if their terms are equal.
+func Run(ctx context.Context, host *p2p.Host, task gossip.Codec, terms map[string]string, maxMessage int, o Options) (gossip.State, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	d := newDriver(ctx, host, part.Task, part.Terms, part.MaxMessage, o)
-	host.Handle(service, d.welcome)
+	d := newDriver(ctx, host, task, terms, maxMessage, o)
+	host.Handle(service, d.serveStream)
 	if err := host.Start(); err != nil {
-		return m, err
+		return nil, err
 	}
 	if err := d.loop(); err != nil {
-		return m, err
+		return nil, err
 	}
-	if d.leave(); 1+d.holders() < o.Nodes {
+	d.leave()
+	if 1+d.holders() < o.Nodes {
 		d.log.Warn("some peers did not finish with this one, and the model may lack their data", "finished", 1+d.holders(), "nodes", o.Nodes)
 	}
 	d.log.Info("finished", "rounds", d.rounds, "peers", 1+d.holders(), "messages_sent", d.sent.Messages, "bytes_sent", d.sent.Bytes)
-	return part.Model(d.node.State())
+	return d.node.State(), nil
 }
 
 // driver is a node's one event loop. Other goroutines reach it only through post.
@@ -70,8 +71,8 @@ type driver struct {
 	events   chan func()
 
 	port
-	company
-	node *gossip.Lottery
+	membership
+	node *gossip.ElectedTree
 	// isStarted says that the node has had its first tick.
 	isStarted bool
 	rounds    int
@@ -82,10 +83,11 @@ type driver struct {
 func newDriver(ctx context.Context, host *p2p.Host, codec gossip.Codec, agreed terms, maxMessage int, o Options) *driver {
 	const headers = 1024
 	d := &driver{Options: o, ctx: ctx, host: host, log: host.Log, codec: codec, maxFrame: maxMessage + headers, events: make(chan func(), 16)}
-	d.terms, d.company = agreed.withVersion(), newCompany()
-	d.port = port{driver: d, born: time.Now()}
-	member := gossip.Member{Port: &d.port, Task: codec, Adopted: d.adopted, Present: d.active, Slack: float64(slack) / float64(o.Tick)}
-	d.node = gossip.NewLottery(member, o.Nodes, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
+	d.terms = agreed.withVersion()
+	d.membership = newMembership()
+	d.port = port{driver: d, started: time.Now()}
+	config := gossip.Config{Port: &d.port, Task: codec, Adopted: d.adopted, Slack: float64(slack) / float64(o.Tick)}
+	d.node = gossip.NewElectedTree(config, o.Nodes, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
 	return d
 }
 
@@ -101,26 +103,28 @@ func (d *driver) post(f func()) bool {
 
 func (d *driver) loop() error {
 	const reviewInterval = 100 * time.Millisecond
-	review, tick, alarm := time.NewTicker(reviewInterval), time.NewTimer(0), time.NewTimer(0)
-	defer review.Stop()
+	review := time.Tick(reviewInterval)
+	tick := time.NewTimer(0)
+	timer := time.NewTimer(0)
 	for {
-		// A minority's alarms wait, or it would finish alone with a model of its own.
-		if alarm.Stop(); len(d.alarms) > 0 && d.hasMajority() {
-			alarm.Reset(time.Until(d.alarms[0].at))
+		// A minority's timers wait, or it would finish alone with a model of its own.
+		timer.Stop()
+		if len(d.timers) > 0 && d.hasMajority() {
+			timer.Reset(time.Until(d.timers[0].at))
 		}
 		select {
 		case <-d.ctx.Done():
 			return d.ctx.Err()
 		case event := <-d.events:
 			event()
-		case <-alarm.C:
-			d.ring()
+		case <-timer.C:
+			d.fire()
 		case <-tick.C:
 			tick.Reset(time.Duration(rand.ExpFloat64() * float64(d.Tick)))
-			if d.isStarted && (!d.node.Idle() || d.hasPupil()) {
+			if d.isStarted && (!d.node.Idle() || d.hasLaggingPeer()) {
 				d.node.Tick()
 			}
-		case <-review.C:
+		case <-review:
 			d.greetNewcomers()
 			if isOver, err := d.review(); isOver || err != nil {
 				return err
@@ -139,21 +143,23 @@ func (d *driver) start() {
 
 func (d *driver) adopted(state gossip.State) {
 	const logInterval = 5 * time.Second
-	if d.rounds++; d.rounds == 1 && state.Final() && d.Nodes > 1 {
+	d.rounds++
+	if d.rounds == 1 && state.Final() && d.Nodes > 1 {
 		d.log.Warn("the others had finished, so this run added nothing to the model")
 	}
-	if d.progressed = time.Now(); d.rounds <= 1 || time.Since(d.logged) > logInterval {
+	d.progressed = time.Now()
+	if d.rounds <= 1 || time.Since(d.logged) > logInterval {
 		d.logged = time.Now()
 		d.log.Info("progress", "round", d.rounds, "peers", d.present())
 	}
 	d.announce(state)
 }
 
-// review starts the node when it has company, and says when the run is over.
+// review starts the node when it has enough peers, and says when the run is over.
 func (d *driver) review() (isOver bool, err error) {
 	quiet := min(time.Since(d.changed), time.Since(d.progressed))
 	switch {
-	case d.final != 0 && 1+d.holders() >= max(d.Nodes, d.most) && !d.hasPupil():
+	case d.final != 0 && 1+d.holders() >= max(d.Nodes, d.most) && !d.hasLaggingPeer():
 		return true, nil
 	case d.final != 0 && d.isSettled() && quiet > d.Linger:
 		return true, nil
@@ -177,7 +183,7 @@ func (d *driver) review() (isOver bool, err error) {
 }
 
 // isSettled reports whether the final state rests on most of the peers, or is held by most.
-func (d *driver) isSettled() bool { return d.node.IsSealed() || 2*(1+d.holders()) > d.Nodes }
+func (d *driver) isSettled() bool { return d.node.IsCommitted() || 2*(1+d.holders()) > d.Nodes }
 
 func (d *driver) hasMajority() bool { return 2*d.present() > d.Nodes }
 

@@ -11,17 +11,17 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Two peers share one stream, which the one with the lower ID opens. Each first sends a greeting.
-// Every later frame opens with a flag: a message of the Lottery, or the digest of a final state.
+// Two peers share one stream, which the one with the lower ID opens. Each first sends a hello.
+// Every later frame opens with a flag: a message of the ElectedTree, or the digest of a final state.
 
 const (
 	service p2p.Protocol = "/gossipdex/train"
 
-	greetingTimeout = 15 * time.Second
-	// greetingPause is the wait before a peer is greeted again, after a failure.
-	greetingPause = time.Second
-	queuedFrames  = 64
-	largeFrame    = 64 << 10
+	handshakeTimeout = 15 * time.Second
+	// handshakePause is the wait before a peer is greeted again, after a failure.
+	handshakePause = time.Second
+	queuedFrames   = 64
+	largeFrame     = 64 << 10
 )
 
 type gossipFrame struct{ wire.Message }
@@ -43,16 +43,16 @@ type link struct {
 	addr      gossip.Addr
 	queue     chan []byte
 	hasSpoken bool
-	// isLaden says that a large frame is waiting or on its way.
-	isLaden atomic.Bool
+	// hasLargeInFlight says that a large frame is waiting or on its way.
+	hasLargeInFlight atomic.Bool
 	// ended is closed when nothing more can be read.
 	ended chan struct{}
 }
 
-// offer sends a message of the Lottery, unless the link is behind. The Lottery repeats what it has
+// offer sends a message of the ElectedTree, unless the link is behind. The ElectedTree repeats what it has
 // no answer to, so on a slow link the copies of a large message would pile up without end.
 func (l *link) offer(frame []byte) (isTaken bool) {
-	if len(l.queue) >= queuedFrames/2 || len(frame) > largeFrame && l.isLaden.Swap(true) {
+	if len(l.queue) >= queuedFrames/2 || len(frame) > largeFrame && l.hasLargeInFlight.Swap(true) {
 		return false
 	}
 	l.queue <- frame
@@ -75,7 +75,7 @@ func (l *link) write() {
 			return
 		}
 		if len(frame) > largeFrame {
-			l.isLaden.Store(false)
+			l.hasLargeInFlight.Store(false)
 		}
 	}
 	l.stream.CloseWrite()
@@ -83,27 +83,27 @@ func (l *link) write() {
 
 func (d *driver) greetNewcomers() {
 	for _, id := range d.host.Peers(service) {
-		if id < d.host.ID() || d.strangers[id] || d.linkTo(d.addrs[id]) != nil || time.Now().Before(d.greeted[id]) {
+		if id < d.host.ID() || d.mismatched[id] || d.linkTo(d.addrs[id]) != nil || time.Now().Before(d.greeted[id]) {
 			continue
 		}
-		d.greeted[id] = time.Now().Add(3 * greetingTimeout)
+		d.greeted[id] = time.Now().Add(3 * handshakeTimeout)
 		go func() {
 			if stream, err := d.host.Open(d.ctx, id, service); err == nil {
-				if d.welcome(stream) == nil {
+				if d.serveStream(stream) == nil {
 					stream.Close()
 				} else {
 					stream.Abort()
 				}
 			}
-			d.post(func() { d.greeted[id] = time.Now().Add(greetingPause) })
+			d.post(func() { d.greeted[id] = time.Now().Add(handshakePause) })
 		}()
 	}
 }
 
-// welcome runs either end of a stream, for as long as it lasts.
-func (d *driver) welcome(stream *p2p.Stream) error {
+// serveStream runs either end of a stream, for as long as it lasts.
+func (d *driver) serveStream(stream *p2p.Stream) error {
 	id := stream.Peer()
-	theirs, err := exchange(stream, greeting{d.terms, d.isFinished.Load()})
+	theirs, err := handshake(stream, hello{d.terms, d.isFinished.Load()})
 	if err != nil {
 		return d.report(id, err)
 	}
@@ -123,21 +123,23 @@ func (d *driver) welcome(stream *p2p.Stream) error {
 
 // disagree does not count a peer that has finished, as that may linger from an earlier job.
 func (d *driver) disagree(id p2p.ID, dispute string, isFinished bool) {
-	if d.strangers[id] {
+	if d.mismatched[id] {
 		return
 	}
 	d.log.Warn("a peer trains on other terms, and is left out", "peer", p2p.Short(id), "terms", dispute)
-	if d.strangers[id] = true; !isFinished {
-		d.opponents, d.disputed, d.dispute = d.opponents+1, time.Now(), dispute
+	d.mismatched[id] = true
+	if !isFinished {
+		d.opponents++
+		d.disputed, d.dispute = time.Now(), dispute
 	}
 }
 
-// errUnsound marks a frame that arrived whole, but holds what no peer would send.
-var errUnsound = errors.New("unsound message")
+// errInvalid marks a frame that arrived whole, but holds what no peer would send.
+var errInvalid = errors.New("invalid message")
 
 // report logs the errors that a peer's leaving does not explain.
 func (d *driver) report(id p2p.ID, err error) error {
-	if _, isBad := errors.AsType[p2p.BadFrame](err); isBad || errors.Is(err, errUnsound) {
+	if _, isBad := errors.AsType[p2p.BadFrame](err); isBad || errors.Is(err, errInvalid) {
 		d.log.Warn("dropped a message", "peer", p2p.Short(id), "cause", err)
 	}
 	return err
@@ -151,7 +153,7 @@ func (d *driver) read(l *link) error {
 		}
 		event, err := d.decode(l, frame)
 		if err != nil {
-			return fmt.Errorf("%w: %w", errUnsound, err)
+			return fmt.Errorf("%w: %w", errInvalid, err)
 		}
 		if !d.post(event) {
 			return d.ctx.Err()
@@ -169,7 +171,8 @@ func (d *driver) decode(l *link, frame []byte) (event func(), err error) {
 		}, err
 	}
 	fields := wire.NewDecoder(frame)
-	_, final := fields.Bool(), fields.Uint()
+	fields.Bool()
+	final := fields.Uint()
 	return func() {
 		if id := l.stream.Peer(); d.finals[id] != final {
 			d.finals[id], d.changed = final, time.Now()

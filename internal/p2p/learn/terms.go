@@ -11,7 +11,7 @@ import (
 	"gossipdex/internal/p2p"
 )
 
-// version changes with the messages or the rules of any task. The greeting's own form never does.
+// version changes with the messages or the rules of any task. The hello's own form never does.
 const version = "1"
 
 // terms is what peers must agree on, by name.
@@ -42,13 +42,13 @@ func (t terms) against(theirs terms) string {
 	return strings.Join(differences, "; ")
 }
 
-type greeting struct {
+type hello struct {
 	Terms      terms `json:"terms"`
 	IsFinished bool  `json:"finished"`
 }
 
-func exchange(stream *p2p.Stream, ours greeting) (theirs greeting, err error) {
-	const maxGreeting = 16 << 10
+func handshake(stream *p2p.Stream, ours hello) (theirs hello, err error) {
+	const maxHello = 16 << 10
 	frame, err := json.Marshal(ours)
 	if err != nil {
 		return theirs, err
@@ -56,11 +56,12 @@ func exchange(stream *p2p.Stream, ours greeting) (theirs greeting, err error) {
 	if err := stream.Write(frame); err != nil {
 		return theirs, err
 	}
-	if frame, err = stream.Read(maxGreeting, greetingTimeout); err != nil {
+	frame, err = stream.Read(maxHello, handshakeTimeout)
+	if err != nil {
 		return theirs, err
 	}
 	if err := json.Unmarshal(frame, &theirs); err != nil {
-		return theirs, fmt.Errorf("%w: %w", errUnsound, err)
+		return theirs, fmt.Errorf("%w: %w", errInvalid, err)
 	}
 	return theirs, nil
 }

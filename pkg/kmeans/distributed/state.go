@@ -1,0 +1,149 @@
+package distributed
+
+import (
+	"fmt"
+	"slices"
+
+	"gossipdex/internal/linalg"
+	"gossipdex/internal/quantise"
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
+// State is a plan as nodes share it. Before seeding it has no words.
+type State struct {
+	kmeans.Plan
+	step *step
+	// withheld is the share of the vectors that MinCell kept back, if that ended the run.
+	withheld float64
+}
+
+// Final implements gossip.State.
+func (p *State) Final() bool { return p.Plan.Final }
+
+// Step implements gossip.State.
+func (p *State) Step() gossip.Step {
+	if p.step == nil {
+		return nil
+	}
+	return p.step
+}
+
+func (p *State) isSeeded() bool { return p.Words.Rows() > 0 }
+
+// Err says why the run was called off, if it was.
+func (p *State) Err(minCell int) error {
+	if p.withheld == 0 {
+		return nil
+	}
+	return fmt.Errorf("%.1f%% of the vectors lie in cells of fewer than %d on their node, and would be withheld; choose a smaller k", 100*p.withheld, minCell)
+}
+
+// Encode implements wire.Message.
+func (p *State) Encode(e *wire.Encoder) {
+	encodeProgress(e, p.Progress)
+	e.Uint(uint64(p.BestPass))
+	e.Float64s(p.withheld)
+	EncodeCells(e, p.Best)
+	if !e.Bool(p.Plan.Final) {
+		e.Uint(uint64(p.Words.Rows()))
+		e.Float32s(p.Words.Floats...)
+	}
+}
+
+func encodeProgress(e *wire.Encoder, p kmeans.Progress) {
+	for _, n := range []int{p.Iteration, p.Misses, p.Swollen, p.Polish} {
+		e.Uint(uint64(n))
+	}
+	e.Float64s(p.Gain)
+}
+
+// EncodeCells writes cells in full.
+func EncodeCells(e *wire.Encoder, c kmeans.Cells) {
+	e.Uint(uint64(len(c.Count)))
+	e.Float64s(c.Count...)
+	e.Float32s(c.Mean...)
+	e.Float64s(c.Distortion...)
+}
+
+// known returns row i of the plan's words, followed by its best ones.
+func (p *State) known(i int) []float32 {
+	if i < p.Words.Rows() {
+		return p.Words.Row(i)
+	}
+	return p.Best.Means().Row(i - p.Words.Rows())
+}
+
+// moves gives words as short moves from those that the plan before knew.
+type moves struct {
+	from    []int32
+	rounded quantise.Blocks
+}
+
+func newMoves(to vec.Matrix, before *State) moves {
+	m := moves{make([]int32, to.Rows()), quantise.NewBlocks(len(to.Floats), to.Dim)}
+	known := vec.Matrix{Dim: to.Dim, Floats: slices.Concat(before.Words.Floats, before.Best.Mean)}
+	kernel.NewQuantizer(known).Nearest(to, m.from, nil)
+	for word, from := range m.from {
+		m.rounded.Append(to.Row(word), before.known(int(from)))
+	}
+	return m
+}
+
+func (m *moves) apply(before *State) []float32 {
+	words := linalg.Zeros(len(m.from), before.Words.Dim)
+	for word, from := range m.from {
+		m.rounded.Restore(words.Row(word), before.known(int(from)), word, 1)
+	}
+	return words.Floats
+}
+
+func (m *moves) Encode(e *wire.Encoder) {
+	e.Uint(uint64(len(m.from)))
+	for _, from := range m.from {
+		e.Uint(uint64(from))
+	}
+	m.rounded.Encode(e)
+}
+
+// step is a plan that is not final, for a node that holds the one before.
+type step struct {
+	task *Task
+	kmeans.Progress
+	words moves
+	// The rest is empty unless the last pass gave a new best codebook.
+	best              moves
+	count, distortion []float64
+}
+
+func (t *Task) newStep(before *State, next kmeans.Plan) *step {
+	s := &step{task: t, Progress: next.Progress, words: newMoves(next.Words, before)}
+	if next.BestPass != before.BestPass {
+		s.best = newMoves(next.Best.Means(), before)
+		s.count, s.distortion = next.Best.Count, next.Best.Distortion
+	}
+	return s
+}
+
+func (s *step) Encode(e *wire.Encoder) {
+	encodeProgress(e, s.Progress)
+	s.words.Encode(e)
+	s.best.Encode(e)
+	e.Float64s(s.count...)
+	e.Float64s(s.distortion...)
+}
+
+func (s *step) Apply(state gossip.State) gossip.State {
+	before := state.(*State)
+	next := &State{Plan: before.Plan, step: s}
+	next.Progress = s.Progress
+	next.Words.Floats = s.words.apply(before)
+	if len(s.count) > 0 {
+		next.Best = kmeans.Cells{Count: s.count, Mean: s.best.apply(before), Distortion: s.distortion}
+		next.BestPass = s.Iteration
+	}
+	return next
+}

@@ -1,0 +1,163 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gossipdex/internal/random"
+	"gossipdex/pkg/kmeans"
+	"gossipdex/pkg/kmeans/distributed"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/table"
+	"gossipdex/pkg/vec"
+)
+
+// Limits on the size of a run.
+const (
+	MaxK = 1 << 20
+	// maxCoordinates bounds nodes × K × dimension, as each node holds a few codebooks.
+	maxCoordinates = 1 << 30
+)
+
+// Options says how to learn a codebook.
+type Options struct {
+	distributed.Config
+	Simulation
+	// Start, if not nil, holds the words that every node starts from.
+	Start *model.Model
+	// Trace asks for the figures of every iteration.
+	Trace bool
+}
+
+// DefaultOptions suit most data.
+func DefaultOptions() Options {
+	config := distributed.Config{Rules: kmeans.DefaultRules(64), Messages: 23, ShiftRSD: 0.5, MinCell: 1}
+	return Options{Config: config, Simulation: DefaultSimulation()}
+}
+
+// Codebook trains a model, and gives its trace if that was asked for. The same data and options give
+// the same outcome on any number of cores.
+func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err error) {
+	if err := o.check(data, o.holders(data)); err != nil {
+		return nil, table.Table{}, err
+	}
+	if err := kmeans.Check(data.all(), o.K); err != nil {
+		return nil, table.Table{}, data.Table.Errorf("%w", err)
+	}
+	history := newHistory(data, o)
+	if o.Protocol == Central {
+		m = o.central(data, history)
+	} else if m, err = o.simulate(data, history); err != nil {
+		return nil, table.Table{}, data.Table.Errorf("%w", err)
+	}
+	m.Meta = data.meta(o.stage(data, o.settings()))
+	m.Meta.Similarity = string(data.metric)
+	if o.Trace {
+		trace = history.trace(m)
+	}
+	return m, trace, nil
+}
+
+// check holds of any share of the vectors.
+func (o Options) check(data *Data, holders int) error {
+	switch {
+	case o.Protocol == nil:
+		return errors.New("no protocol is named")
+	case o.K < 1 || o.K > MaxK || o.Iterations < 1 || o.Messages < 1:
+		return fmt.Errorf("k must be from 1 to %d, and iterations and messages at least 1", MaxK)
+	case holders*o.K*data.Layout.Dim() > maxCoordinates:
+		return data.Table.Errorf("nodes × k × dimension is %d × %d × %d, past the limit of %d", holders, o.K, data.Layout.Dim(), maxCoordinates)
+	case o.MinCell > 1 && !o.Protocol.UsesMinCell:
+		return fmt.Errorf("protocol %s cannot withhold small cells", o.Protocol)
+	case o.Start != nil && o.Start.Words().Rows() != o.K:
+		return fmt.Errorf("%s: it holds %d words, but k is %d", o.Start.Name, o.Start.Words().Rows(), o.K)
+	case o.Start != nil:
+		return o.Start.VectorType().Accept(data.vectorType())
+	}
+	return nil
+}
+
+// settings are those that do not describe the network.
+func (o Options) settings() map[string]any {
+	settings := map[string]any{
+		"k": o.K, "protocol": o.Protocol.Name, "seed": o.Seed,
+		"max_iterations": o.Iterations, "tolerance": o.Tolerance, "shift": o.Shift, "init": o.Start != nil,
+	}
+	if o.Protocol.UsesMessages {
+		settings["messages"] = o.Messages
+	}
+	if o.Protocol.UsesMinCell {
+		settings["min_cell"] = o.MinCell
+	}
+	if o.Protocol.UsesShiftRSD {
+		settings["shift_rsd"] = o.ShiftRSD
+	}
+	return settings
+}
+
+// site is one node of so many that holds all the data.
+func (o Options) site(data *Data, nodes int, rng *rand.Rand) distributed.Site {
+	site := distributed.Site{Config: o.Config, Vectors: data.all(), Dim: data.Layout.Dim(), Nodes: nodes, Rand: rng}
+	if o.Start != nil {
+		site.Start = o.Start.Words()
+	}
+	return site
+}
+
+func (o Options) central(data *Data, history *history) *model.Model {
+	site := o.site(data, 1, random.New(o.Seed, "seeding", 0))
+	if o.Start == nil {
+		site.Start, _ = kmeans.Seed(site.Vectors, o.K, site.Rand) // kmeans.Check found enough
+	}
+	plan := o.Run(site.Vectors, site.Start, func(p kmeans.Plan) {
+		history.record(0, p.Iteration, p.Words, kmeans.Cells{}, model.Training{})
+		if o.Progress != nil {
+			o.Progress(p.Iteration)
+		}
+	})
+	return &model.Model{Codebooks: []model.Codebook{{Cells: plan.Best}}, Training: model.Training{Iterations: plan.Iteration}}
+}
+
+func (o Options) simulate(data *Data, history *history) (*model.Model, error) {
+	const faultyIterations = 20
+	common := o.site(data, len(data.Nodes), random.New(o.Seed, "seeding", 0))
+	if o.Protocol.SharesStart {
+		common.Start = common.RandomWords()
+	}
+	r := o.newRun(data, o.Protocol.Ticks(min(o.Iterations, faultyIterations), o.Messages, common.Nodes), o.Seed)
+	tree := r.SpanningTree()
+	star := r.Star()
+	nodes, live, training := simulate(r, func(i int) distributed.Learner {
+		site := common
+		site.Vectors = data.Shards[i]
+		site.Rand = random.New(o.Seed, "node", i)
+		site.Port, site.Tree, site.Star = r.Port(i), tree[i], star[i]
+		site.Observe = func(iteration int, words vec.Matrix, own kmeans.Cells) {
+			r.reach(i, iteration)
+			history.record(i, iteration, words, own, r.costOf(r.Traffic()))
+		}
+		return o.Protocol.NewNode(site)
+	})
+
+	m := &model.Model{Training: training}
+	liveVectors := 0
+	for _, i := range live {
+		cells, finished, err := nodes[i].Codebook()
+		if err != nil {
+			return nil, err
+		}
+		if !finished {
+			m.Training.Stalled++
+		}
+		m.Codebooks = append(m.Codebooks, model.Codebook{Node: data.Nodes[i], Cells: cells})
+		liveVectors += data.Shards[i].Rows()
+	}
+	if o.Protocol == Lean && liveVectors > 0 {
+		m.Training.LeftOut = max(0, 1-floats.Sum(m.Codebooks[0].Count)/float64(liveVectors))
+	}
+	history.settle(m)
+	return m, nil
+}
