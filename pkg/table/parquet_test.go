@@ -3,9 +3,12 @@ package table
 import (
 	"bytes"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +65,53 @@ func TestOurParquet(t *testing.T) {
 		if _, _, err := rereadParquet(data[:n]); err == nil {
 			t.Errorf("no error after %d of %d bytes", n, len(data))
 		}
+	}
+}
+
+func TestDamagedParquetIsAnErrorThatNamesTheFile(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	all := theirParquet(t)
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		for range 200 {
+			data := bytes.Clone(all[path])
+			damage := []byte{byte(rng.Uint32())}
+			if rng.IntN(2) == 0 {
+				damage = []byte("\xfe\xff\xff\xff\x0f") // a count of 2^31 - 1
+			}
+			copy(data[rng.IntN(len(data)):], damage)
+			_, _, err := rereadParquet(data)
+			if err != nil && (!strings.HasPrefix(err.Error(), "in.parquet: ") || strings.Contains(err.Error(), "\n")) {
+				t.Errorf("%s: %q", path, err)
+			}
+		}
+	}
+}
+
+func TestParquetChecksumsGuardTheValues(t *testing.T) {
+	const value = "a value that does not compress"
+	theirs, err := os.ReadFile("testdata/small/checksum.parquet") // by pyarrow
+	if err != nil {
+		t.Fatal(err)
+	}
+	ours := written(t, Parquet, Of(Meta{}, NewBatch(NewStrings(ID, []string{value}))))
+	for _, data := range [][]byte{theirs, ours} {
+		if _, got, err := rereadParquet(data); err != nil || !strings.Contains(got, value) {
+			t.Fatalf("got %s, %v", got, err)
+		}
+		data[bytes.Index(data, []byte(value))] = 'b'
+		if _, got, err := rereadParquet(data); err == nil {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestFixedWidthDeltas(t *testing.T) {
+	data, err := os.ReadFile("testdata/small/decimal-delta.parquet") // by pyarrow
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, got, err := rereadParquet(data); err != nil || got != "{\"price\":-1.25}\n{\"price\":null}\n{\"price\":3.50}\n" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,18 +10,10 @@ import (
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/table/internal/arrowio"
-	"gossipdex/pkg/table/internal/parquetio"
 )
 
 // IsArrow reports whether data that starts with head is an Arrow file or stream.
 func IsArrow(head []byte) bool { return arrowio.Sniff(head) }
-
-// IsParquet reports whether data that starts with head is a Parquet file. Its first page or its
-// footer opens with a control character, which a CSV header such as PAR1,PAR2 does not.
-func IsParquet(head []byte) bool {
-	rest, found := bytes.CutPrefix(head, []byte(parquetio.Magic))
-	return found && (len(rest) == 0 || rest[0] < ' ' && rest[0] > '\r')
-}
 
 // ReadArrow opens an Arrow file or stream. Damage that shows only at the end, such as a missing
 // footer or a wrong checksum, comes as the last item of Batches.
@@ -32,15 +23,6 @@ func ReadArrow(name string, in io.Reader) (Table, error) {
 		return Table{}, files.WithPath(name, err)
 	}
 	return ofRecords(name, reader.Schema(), reader.Records())
-}
-
-// ReadParquet opens a Parquet file.
-func ReadParquet(name string, file *io.SectionReader) (Table, error) {
-	reader, err := parquetio.NewReader(file)
-	if err != nil {
-		return Table{}, files.WithPath(name, err)
-	}
-	return ofRecords(name, reader.Schema(), reader.Records(BatchBytes))
 }
 
 func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record, error]) (t Table, err error) {

@@ -9,7 +9,6 @@ import (
 
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table/internal/arrowio"
-	"gossipdex/pkg/table/internal/parquetio"
 )
 
 // Format is a way to write a table.
@@ -81,16 +80,14 @@ func NewWriter(out io.Writer, format Format, meta Meta, schema Batch) (Writer, e
 		return &lineWriter{out: out, complete: complete, header: appendCSVHeader(nil, complete(schema)), appendRow: appendCSVRow}, nil
 	case JSONLines:
 		return &lineWriter{out: out, complete: complete, appendRow: appendJSONRow}, nil
+	case Parquet:
+		return newParquetWriter(out, meta, schema)
 	case Text:
 		return &textWriter{out: out, schema: schema, transposed: meta.Kind == KindFigures}, nil
 	}
 	metadata, err := meta.toArrow()
 	if err != nil {
 		return nil, err
-	}
-	if format == Parquet {
-		w, err := parquetio.NewWriter(out, schema.record(&metadata).Schema())
-		return recordWriter{w}, err
 	}
 	w, err := arrowio.NewWriter(out, schema.record(&metadata), format == Arrow)
 	return recordWriter{w}, err
@@ -110,3 +107,5 @@ func (w recordWriter) Prepare(b Batch) (func() error, error) {
 	}
 	return w.recordFormat.Prepare(b.record(nil))
 }
+
+func writeNothing() error { return nil }

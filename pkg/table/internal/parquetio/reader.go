@@ -1,135 +1,147 @@
 package parquetio
 
 import (
-	"cmp"
+	"bytes"
+	"context"
+	"errors"
 	"io"
-	"iter"
+	"slices"
 
-	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-
-	"gossipdex/internal/parallel"
 )
 
-// Reader reads a Parquet file from its first row to its last.
-type Reader struct {
-	file   *io.SectionReader
-	groups []format.RowGroup
-	fields []field
-	leaves []leaf
-	schema *arrow.Schema
+// stream converts a file as it is read. It holds one page of each column, however large the row groups are.
+type stream struct {
+	in         *io.SectionReader
+	groups     []format.RowGroup
+	columns    []*format.SchemaElement
+	file       *pqarrow.FileReader
+	schema     *arrow.Schema
+	batchBytes int
+
+	// records reads the row group before nextGroup, of which rowsLeft rows are still to come.
+	records   pqarrow.RecordReader
+	nextGroup int
+	rowsLeft  int64
+
+	encoder *ipc.Writer
+	encoded bytes.Buffer
+	// err follows what is encoded; it is io.EOF after the last row.
+	err error
 }
 
-// NewReader reads the footer.
-func NewReader(file *io.SectionReader) (r *Reader, err error) {
+// AsArrow returns a Parquet file as an Arrow stream, in batches of about batchBytes.
+func AsArrow(in *io.SectionReader, batchBytes int) (_ io.Reader, err error) {
 	defer catchDamage(&err)
-	footer, err := readFooter(file)
+	footer, err := readFooter(in)
 	if err != nil {
 		return nil, err
 	}
-	r = &Reader{file: file, groups: footer.RowGroups}
-	parser := schemaParser{elements: footer.Schema}
-	if r.fields, err = parser.children(parser.next(), place{}, 0); err != nil {
+	s := &stream{in: in, groups: footer.RowGroups, columns: leaves(footer), batchBytes: batchBytes}
+	s.file, err = open(in, footer)
+	if err != nil {
+		return nil, damaged("%w", err)
+	}
+	fields, err := s.file.Schema()
+	if err != nil {
+		return nil, damaged("%w", err)
+	}
+	pairs := s.file.ParquetReader().MetaData().KeyValueMetadata()
+	described := arrow.NewMetadata(pairs.Keys(), pairs.Values())
+	s.schema = arrow.NewSchema(fields.Fields(), &described)
+	s.encoder = ipc.NewWriter(&s.encoded, ipc.WithSchema(s.schema))
+	return s, nil
+}
+
+// open makes a reader that starts no goroutines, so that its panics can be caught.
+func open(in *io.SectionReader, footer *format.FileMetaData) (*pqarrow.FileReader, error) {
+	simplify(footer)
+	encoded, err := thrift.Marshal(compact, footer)
+	if err != nil {
 		return nil, err
 	}
-	rows := int64(0)
-	for _, group := range r.groups {
-		if rows += group.NumRows; len(group.Columns) != len(parser.leaves) || group.NumRows < 0 {
-			return nil, damaged("a row group does not fit the schema")
+	simplified, err := metadata.NewFileMetaData(encoded, nil)
+	if err != nil {
+		return nil, err
+	}
+	simplified.SetSourceFileSize(in.Size())
+	allocator := new(cappedAllocator)
+	properties := parquet.NewReaderProperties(allocator)
+	properties.BufferedStreamEnabled = true
+	properties.MaxCompressedPageSize = in.Size()
+	properties.MaxUncompressedPageSize = 2 << 30
+	pages, err := file.NewParquetReader(in, file.WithMetadata(simplified), file.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	return pqarrow.NewFileReader(pages, pqarrow.ArrowReadProperties{}, allocator)
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	for s.encoded.Len() == 0 {
+		if s.err != nil {
+			return 0, s.err
 		}
+		s.err = s.advance()
 	}
-	if rows != footer.NumRows {
-		return nil, damaged("its row groups hold %d of %d rows", rows, footer.NumRows)
-	}
-	pairs := map[string]string{}
-	for _, pair := range footer.KeyValueMetadata {
-		pairs[pair.Key] = pair.Value
-	}
-	metadata := arrow.MetadataFrom(pairs)
-	r.leaves, r.schema = parser.leaves, arrow.NewSchema(arrowFields(r.fields), &metadata)
-	return r, nil
+	return s.encoded.Read(p)
 }
 
-func readFooter(file *io.SectionReader) (footer format.FileMetaData, err error) {
-	tail := make([]byte, 8)
-	tailAt := file.Size() - int64(len(tail))
-	if _, err := file.ReadAt(tail, tailAt); err != nil || string(tail[4:]) != Magic {
-		return footer, errCutShort
-	}
-	length := int64(le.Uint32(tail))
-	if length > tailAt {
-		return footer, damaged("its footer is longer than the file")
-	}
-	encoded := make([]byte, length)
-	if _, err := file.ReadAt(encoded, tailAt-length); err != nil {
-		return footer, err
-	}
-	if err := thrift.NewDecoder(compact.NewReaderFromBytes(encoded)).Decode(&footer); err != nil {
-		return footer, damaged("its footer cannot be read")
-	}
-	return footer, nil
-}
-
-// Schema is the table's schema.
-func (r *Reader) Schema() *arrow.Schema { return r.schema }
-
-// Records yields the rows in batches of about batchBytes.
-func (r *Reader) Records(batchBytes int) iter.Seq2[arrow.Record, error] {
-	runs := func(yield func(run, error) bool) {
-		for _, group := range r.groups {
-			more, err := r.readGroup(group, batchBytes, yield)
-			if err != nil {
-				yield(run{}, err)
-			}
-			if !more {
-				return
-			}
-		}
-	}
-	return parallel.Map(runs, parallel.Workers(), r.record)
-}
-
-// run is the same rows of every column.
-type run struct {
-	rows    int
-	columns []entries
-}
-
-func (r *Reader) readGroup(group format.RowGroup, batchBytes int, yield func(run, error) bool) (more bool, err error) {
-	cursors, size := make([]*cursor, len(r.leaves)), 1.0
-	for i, l := range r.leaves {
-		chunk := &group.Columns[i].MetaData
-		if cursors[i], err = newCursor(r.file, r.file.Size(), l, chunk); err != nil {
-			return false, err
-		}
-		size += max(0, float64(chunk.NumValues)*float64(l.cost()), float64(chunk.TotalUncompressedSize))
-	}
-	step := int64(max(1, min(float64(batchBytes), float64(batchBytes)*float64(group.NumRows)/size)))
-	for left := group.NumRows; left > 0; left -= step {
-		next, errs := run{int(min(step, left)), make([]entries, len(cursors))}, make([]error, len(cursors))
-		parallel.For(len(cursors), func(_, i int) {
-			if next.columns[i], errs[i] = cursors[i].take(next.rows); errs[i] == nil && left <= step && !cursors[i].isUsedUp() {
-				errs[i] = damaged("a column has too many rows")
-			}
-		})
-		if err := cmp.Or(errs...); err != nil || !yield(next, nil) {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (r *Reader) record(rows run) (record arrow.Record, err error) {
+// advance encodes the next batch, opens the next row group, or ends the stream.
+func (s *stream) advance() (err error) {
 	defer catchDamage(&err)
-	arrays := make([]arrow.Array, len(r.fields))
-	for i, f := range r.fields {
-		data, err := r.assemble(f, rows.columns)
-		if err != nil {
-			return nil, err
-		}
-		arrays[i] = array.MakeFromData(data)
+	if s.records == nil {
+		return s.openGroup()
 	}
-	return array.NewRecord(r.schema, arrays, int64(rows.rows)), nil
+	record, err := s.records.Read()
+	if errors.Is(err, io.EOF) && s.rowsLeft == 0 {
+		s.records = nil
+		return nil
+	}
+	if err != nil {
+		return damaged("%v", err) // not wrapped, as io.EOF would pass for the end
+	}
+	s.rowsLeft -= record.NumRows()
+	isRagged := slices.ContainsFunc(record.Columns(), func(column arrow.Array) bool { return int64(column.Len()) != record.NumRows() })
+	if isRagged || s.rowsLeft < 0 {
+		return damaged("a column is not as long as its row group")
+	}
+	return s.encoder.Write(array.NewRecordBatch(s.schema, record.Columns(), record.NumRows()))
+}
+
+func (s *stream) openGroup() error {
+	if s.nextGroup == len(s.groups) {
+		if err := s.encoder.Close(); err != nil {
+			return err
+		}
+		return io.EOF
+	}
+	group := s.groups[s.nextGroup]
+	size := 1.0
+	for i := range group.Columns {
+		chunk := &group.Columns[i].MetaData
+		width := valueBytes(s.columns[i])
+		if err := checkPages(s.in, chunk, width); err != nil {
+			return err
+		}
+		size += max(0, float64(chunk.NumValues*width), float64(chunk.TotalUncompressedSize))
+	}
+	batchRows := float64(s.batchBytes) * min(1, float64(group.NumRows)/size)
+	s.file.Props.BatchSize = int64(max(1, batchRows))
+	records, err := s.file.GetRecordReader(context.Background(), nil, []int{s.nextGroup})
+	if err != nil {
+		return damaged("%v", err)
+	}
+	s.records = records
+	s.rowsLeft = group.NumRows
+	s.nextGroup++
+	return nil
 }
