@@ -22,7 +22,6 @@ type flags struct {
 	fcindex.Settings
 	update, updateTable string
 	deletions           []string
-	metric              search.Metric
 }
 
 func command() cli.Command {
@@ -43,7 +42,7 @@ fcquery --index index.arrow bloom filter`,
 			cli.Int(&f.BloomBits, "bloom-bits", 0, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; 0 fits it to the documents"),
 			cli.Int(&f.ChunkBits, "chunk-bits", 1, freecore.MaxBloomBits, "size of a filter's chunks in the scheme paper: 4, 8, 16, 32 or 64"),
 			cli.Int(&f.Hashes, "hashes", 0, freecore.MaxHashes, "bits that each keyword sets; 0 fits them to the documents"),
-			cli.Choice(&f.metric, "metric", search.Metrics, "how queries compare signatures, if not by their own similarity or else cosine"),
+			cli.Choice(&f.Metric, "metric", search.Metrics, "how queries compare signatures, if not by their own similarity or else cosine"),
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
 			cli.String(&f.updateTable, "update-table", "TABLE", "the same for a plain table, such as signatures to scan in full; no network takes part"),
 			cli.Strings(&f.deletions, "delete", "ID", "in an update, delete this document; may repeat"),
@@ -69,13 +68,6 @@ func (f *flags) run(env *cli.Env) error {
 	documents, err := env.Open(env.Args...)
 	if err != nil {
 		return err
-	}
-	if f.metric != "" {
-		metric, err := documents.Metric(f.metric)
-		if err != nil {
-			return err
-		}
-		documents.Meta.Similarity = string(metric)
 	}
 	progress := env.Progress("documents", 0)
 	draft, err := fcindex.Build(documents, f.Settings, progress.Set)

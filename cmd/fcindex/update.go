@@ -57,14 +57,13 @@ func (f *flags) reviseTable(env *cli.Env) error {
 }
 
 func tell(env *cli.Env, outcome fcindex.Outcome) {
-	indexflags.WarnOfUnknown(env, outcome)
+	indexflags.WarnOfUnknown(env, outcome.Unknown)
 	env.Notef("%d added, %d replaced, %d deleted", outcome.Added, outcome.Replaced, outcome.Deleted)
 }
 
 func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
-	stored, about := index.Settings(), index.About()
-	given, givenErr := about.Metric(f.metric)
-	built, builtErr := about.Metric("")
+	given, givenErr := index.File.Metric(f.Metric)
+	built, builtErr := index.File.Metric("")
 	if err := cmp.Or(givenErr, builtErr); err != nil {
 		return err
 	}
@@ -72,9 +71,9 @@ func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
 		flag         string
 		given, built any
 	}{
-		{"scheme", f.Scheme, stored.Scheme}, {"nodes", f.Nodes, stored.Nodes}, {"replicas", f.Replicas, stored.Replicas},
-		{"bloom-bits", f.BloomBits, stored.BloomBits}, {"chunk-bits", f.ChunkBits, stored.ChunkBits},
-		{"hashes", f.Hashes, stored.Hashes}, {"seed", f.Seed, stored.Seed}, {"metric", given, built},
+		{"scheme", f.Scheme, index.Scheme}, {"nodes", f.Nodes, index.Nodes}, {"replicas", f.Replicas, index.Replicas},
+		{"bloom-bits", f.BloomBits, index.BloomBits}, {"chunk-bits", f.ChunkBits, index.ChunkBits},
+		{"hashes", f.Hashes, index.Hashes}, {"seed", f.Seed, index.Seed}, {"metric", given, built},
 	} {
 		if env.IsSet(setting.flag) && setting.given != setting.built && setting.given != 0 {
 			return cli.Usagef("--%s %v: the index was built with %v, which an update keeps", setting.flag, setting.given, setting.built)

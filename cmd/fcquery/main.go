@@ -6,6 +6,7 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/stage/fcquery"
 )
 
 func main() { os.Exit(cli.Main(command())) }
@@ -13,7 +14,6 @@ func main() { os.Exit(cli.Main(command())) }
 type flags struct {
 	indexflags.Query
 	indexes []string
-	once    bool
 }
 
 func command() cli.Command {
@@ -29,7 +29,7 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 		Traits: cli.Seeded | cli.ReadsVectors,
 		Flags: append([]cli.Flag{
 			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat. --ids names their rows").Required(),
-			cli.Bool(&f.once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),
+			cli.Bool(&f.Once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),
 			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
 		}, f.Flags()...),
 		Run: f.run,
@@ -37,22 +37,36 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 }
 
 func (f *flags) run(env *cli.Env) error {
-	if err := f.Check(env); err != nil {
+	if err := f.Check(env, f.indexes); err != nil {
 		return err
 	}
-	if f.once && f.Like == "" {
+	if f.Once && f.Like == nil {
 		return cli.Usagef("--once is for --like, not for keywords")
 	}
-	f.IDsOnly = !f.ShowsColumns(env)
-	find := f.byKeywords
-	if f.Like != "" {
-		find = f.byLikeness
-	}
 	progress := env.Progress("queries", 0)
-	results, err := find(env, progress.Set)
+	results, err := f.search(env, progress.Set)
 	progress.Close()
 	if err != nil {
 		return err
 	}
 	return f.Write(env, results)
+}
+
+func (f *flags) search(env *cli.Env, progress func(done int)) (fcquery.Results, error) {
+	queries, err := f.Open(env, f.indexes)
+	if err != nil {
+		return fcquery.Results{}, err
+	}
+	indexes, signatures, err := f.openSearched(env)
+	switch {
+	case err != nil:
+		return fcquery.Results{}, err
+	case indexes != nil && f.Once:
+		return fcquery.Results{}, cli.Usagef("--once is for signatures that are scanned in full, not for an index")
+	case indexes != nil:
+		return f.Ask(indexes, queries, progress)
+	case f.Crash > 0 || env.IsSet("probes"):
+		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", signatures.Name)
+	}
+	return fcquery.Scan(signatures, env.FindVectors, queries, f.Options, progress)
 }

@@ -61,7 +61,8 @@ func (n *network) config(env *cli.Env) (c p2p.Config, err error) {
 	if err := env.Claim(n.keyPath); err != nil {
 		return c, err
 	}
-	if c.Key, err = p2p.ReadKey(n.keyPath); err != nil {
+	c.Key, err = p2p.ReadKey(n.keyPath)
+	if err != nil {
 		return c, err
 	}
 	if info, err := os.Stat(n.keyPath); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {

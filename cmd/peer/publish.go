@@ -9,13 +9,14 @@ import (
 	"gossipdex/internal/cli/indexflags"
 	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/stage/fcindex"
+	"gossipdex/internal/stage/peer"
 	"gossipdex/pkg/search"
 )
 
 // publishing is the flags of peer publish.
 type publishing struct {
 	network
-	index.Publishing
+	peer.Publishing
 	deletions []string
 }
 
@@ -47,7 +48,7 @@ func (f *publishing) run(env *cli.Env) error {
 	}
 	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
 	if err == nil && f.Publisher == "" {
-		f.Publisher, err = index.OwnPublisher()
+		f.Publisher, err = peer.OwnPublisher()
 	}
 	if err != nil {
 		return err
@@ -57,14 +58,15 @@ func (f *publishing) run(env *cli.Env) error {
 		return err
 	}
 	defer client.Close()
-	progress, start := env.Progress("changes", len(changes.Put.IDs)+len(changes.Delete)), time.Now()
-	f.Progress = progress.Set
-	outcome, err := client.Publish(context.Background(), changes, f.Publishing)
-	if progress.Close(); err != nil {
+	progress := env.Progress("changes", len(changes.Put.IDs)+len(changes.Delete))
+	start := time.Now()
+	outcome, err := peer.Publish(context.Background(), client, changes, f.Publishing, progress.Set)
+	progress.Close()
+	if err != nil {
 		return err
 	}
 	indexflags.WarnOfBlanks(env, changes.Put)
-	indexflags.WarnOfUnknown(env, outcome.Outcome)
+	indexflags.WarnOfUnknown(env, outcome.Unknown)
 	if servers := client.Servers(); servers < index.Replicas {
 		env.Warnf("%d replicas need as many servers, and the network has %d", index.Replicas, servers)
 	}

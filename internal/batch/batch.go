@@ -1,7 +1,26 @@
-// Package batch cuts a slice into batches of about equal weight, such as the bytes that they will take.
+// Package batch has what package slices lacks for working on many items at once: cutting them into
+// batches of about equal weight, and turning them into a column.
 package batch
 
 import "iter"
+
+// Map gives f of each item.
+func Map[In, Out any](items []In, f func(In) Out) []Out {
+	out := make([]Out, len(items))
+	for i := range items {
+		out[i] = f(items[i])
+	}
+	return out
+}
+
+// Range gives the numbers from 0 to n-1.
+func Range(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
 
 // ByWeight yields each batch with the position of its first item. A batch ends with the item that
 // brings its weight to the limit, so none is empty.

@@ -17,7 +17,7 @@ func Index(index *fcindex.Index) (Figures, error) {
 		stored += load
 	}
 	per := func(total, count int64) float64 { return float64(total) / float64(max(count, 1)) }
-	totals := index.Totals()
+	totals := index.Totals
 	return Figures{
 		{"load_max_over_mean", per(slices.Max(loads)*int64(len(loads)), stored)},
 		{"bytes_per_document", per(stored, int64(totals.Documents))},

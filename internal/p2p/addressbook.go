@@ -50,7 +50,11 @@ func (b *addressBook) saw(address string, id ID) {
 		b.entries[address] = &contact{}
 	}
 	c := b.entries[address]
-	b.hasMet, c.wasMet, c.id, c.seen, c.pause = true, true, id, time.Now(), 0
+	b.hasMet = true
+	c.wasMet = true
+	c.id = id
+	c.seen = time.Now()
+	c.pause = 0
 }
 
 // due lists the addresses to dial now. Each must then be passed to tried.
@@ -63,7 +67,8 @@ func (b *addressBook) due(isPresent func(ID) bool) (addresses []string) {
 		case time.Since(c.seen) > addressTTL && !slices.Contains(b.join, address):
 			delete(b.entries, address)
 		default:
-			c.isDialling, addresses = true, append(addresses, address)
+			c.isDialling = true
+			addresses = append(addresses, address)
 		}
 	}
 	return addresses
@@ -75,11 +80,15 @@ func (b *addressBook) tried(address string, id ID, err error) (isNews bool) {
 	defer b.Unlock()
 	c := b.entries[address]
 	isNews = err != nil && c.id == "" && fmt.Sprint(err) != fmt.Sprint(c.err) && slices.Contains(b.join, address)
-	if c.refused++; !errors.Is(err, errHandshake) {
+	c.refused++
+	if !errors.Is(err, errHandshake) {
 		c.refused = 0
 	}
 	c.pause = min(max(minDialPause, c.pause*3/2), maxDialPause)
-	if c.isDialling, c.err, c.due = false, err, time.Now().Add(c.pause); err == nil {
+	c.due = time.Now().Add(c.pause)
+	c.isDialling = false
+	c.err = err
+	if err == nil {
 		c.id = id
 	}
 	return isNews

@@ -142,7 +142,8 @@ func (h *Host) Shunned() error {
 func (h *Host) Enter(ctx context.Context, service Protocol, timeout time.Duration) error {
 	for deadline := time.Now().Add(timeout); ; {
 		if len(h.connected()) > 0 {
-			if h.lookUp(ctx); len(h.Peers(service)) > 0 {
+			h.lookUp(ctx)
+			if len(h.Peers(service)) > 0 {
 				go h.keepLookingUp(nil)
 				return nil
 			}

@@ -93,13 +93,14 @@ func New(c Config) (_ *Host, err error) {
 		libp2p.ResourceManager(&network.NullResourceManager{}), libp2p.ConnectionManager(connmgr.NullConnMgr{}),
 	}
 	if c.Seed != nil {
-		identity, err := identityOf(c.Seed)
+		identity, _, err := crypto.GenerateEd25519Key(bytes.NewReader(c.Seed))
 		if err != nil {
 			return nil, err
 		}
 		options = append(options, libp2p.Identity(identity))
 	}
-	if h.host, err = libp2p.New(options...); err != nil {
+	h.host, err = libp2p.New(options...)
+	if err != nil {
 		return nil, err
 	}
 	mode := dht.ModeServer
@@ -113,11 +114,6 @@ func New(c Config) (_ *Host, err error) {
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	return h, nil
-}
-
-func identityOf(seed []byte) (crypto.PrivKey, error) {
-	identity, _, err := crypto.GenerateEd25519Key(bytes.NewReader(seed))
-	return identity, err
 }
 
 // resolveListen works out where the peer listens, and so what it may dial.

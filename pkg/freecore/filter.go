@@ -15,9 +15,9 @@ import (
 
 // Shape is how filters are made and cut. All the peers of a network share one.
 type Shape struct {
-	BloomBits int // the paper's t_fb
-	ChunkBits int // the paper's c
-	Hashes    int // bits set by each keyword
+	BloomBits int `json:"bloom_bits"` // the paper's t_fb
+	ChunkBits int `json:"chunk_bits"` // the paper's c
+	Hashes    int `json:"hashes"`     // bits set by each keyword
 }
 
 // DefaultShape is the one that the paper compares with other systems. It does not state its number of hashes.

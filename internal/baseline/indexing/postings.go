@@ -9,6 +9,7 @@ package indexing
 import (
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
@@ -49,11 +50,8 @@ func post(p freecore.Publication, op freecore.Op, filter freecore.Filter) (out [
 	return out
 }
 
-func listsOf(words keywords.Set) (keys []overlay.Key) {
-	for _, word := range words.LongestFirst() {
-		keys = append(keys, overlay.Hash([]byte(word)))
-	}
-	return keys
+func listsOf(words keywords.Set) []overlay.Key {
+	return batch.Map(words.LongestFirst(), func(word string) overlay.Key { return overlay.Hash([]byte(word)) })
 }
 
 // readPostings gives those of a receiver's postings that keep accepts.
@@ -76,10 +74,7 @@ func readPostings(at freecore.Receiver, keep func(posting) bool) (kept []posting
 type stamps []freecore.Stamp
 
 func stampsOf(postings []posting) stamps {
-	set := make(stamps, len(postings))
-	for i, p := range postings {
-		set[i] = p.stamp
-	}
+	set := batch.Map(postings, func(p posting) freecore.Stamp { return p.stamp })
 	slices.Sort(set)
 	return set
 }

@@ -13,7 +13,8 @@ func ReadChanges(env *cli.Env, deletions []string, read func(table.Table) (fcind
 		if err != nil {
 			return changes, err
 		}
-		if changes, err = read(t); err != nil {
+		changes, err = read(t)
+		if err != nil {
 			return changes, err
 		}
 	}
@@ -33,8 +34,8 @@ func WarnOfBlanks(env *cli.Env, documents fcindex.Documents) {
 }
 
 // WarnOfUnknown names the ids that there was nothing to delete for.
-func WarnOfUnknown(env *cli.Env, outcome fcindex.Outcome) {
-	if len(outcome.Unknown) > 0 {
-		env.Warnf("%d of the ids to delete are not in the index: %s", len(outcome.Unknown), table.Abridge(outcome.Unknown))
+func WarnOfUnknown(env *cli.Env, ids []string) {
+	if len(ids) > 0 {
+		env.Warnf("%d of the ids to delete are not in the index: %s", len(ids), table.Abridge(ids))
 	}
 }

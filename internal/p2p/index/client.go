@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,6 +21,7 @@ const DefaultTimeout = 30 * time.Second
 
 // Client publishes and searches. It stores nothing, and listens nowhere. Goroutines may share it.
 type Client struct {
+	Log    *slog.Logger
 	host   *p2p.Host
 	scheme freecore.Fast
 	// timeout is how long to wait for the network, and for a key that no owner answers for.
@@ -35,13 +38,14 @@ func Dial(ctx context.Context, c p2p.Config, timeout time.Duration) (*Client, er
 	if err != nil {
 		return nil, err
 	}
-	if err = host.Start(); err == nil {
+	err = host.Start()
+	if err == nil {
 		err = host.Enter(ctx, serviceOf(c.Key.Shape), timeout)
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
-	return &Client{host: host, scheme: freecore.Fast{Shape: c.Key.Shape}, timeout: timeout}, nil
+	return &Client{Log: c.Log, host: host, scheme: freecore.Fast{Shape: c.Key.Shape}, timeout: timeout}, nil
 }
 
 // Close leaves the network.
@@ -54,7 +58,8 @@ func (c *Client) refresh() view {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if time.Since(c.refreshed) > retryPause/2 {
-		c.live, c.refreshed = viewOf(c.host.Peers(serviceOf(c.scheme.Shape))), time.Now()
+		c.live = viewOf(c.host.Peers(serviceOf(c.scheme.Shape)))
+		c.refreshed = time.Now()
 	}
 	return c.live
 }
@@ -69,6 +74,8 @@ type item struct {
 	outcome
 }
 
+func (it *item) Encode(e *wire.Encoder) { e.Raw(it.body) }
+
 func itemsOf(envelopes []overlay.Envelope) []*item {
 	items := make([]*item, len(envelopes))
 	for i := range envelopes {
@@ -81,18 +88,14 @@ func itemsOf(envelopes []overlay.Envelope) []*item {
 func (c *Client) route(ctx context.Context, o op, items []*item) (cost overlay.Cost, err error) {
 	var stalled time.Time
 	for tries := 1; len(items) > 0; tries++ {
-		wave, cause := c.send(ctx, o, items)
-		cost = cost.Then(wave)
-		var rest []*item
-		for _, it := range items {
-			if it.coverage == notReady {
-				rest = append(rest, it)
-			}
-		}
-		if len(rest) < len(items) || tries == 1 {
+		spent, cause := c.send(ctx, o, items)
+		cost = cost.Then(spent)
+		asked := len(items)
+		items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.coverage != notReady })
+		if len(items) < asked || tries == 1 {
 			stalled = time.Now()
 		}
-		if items = rest; len(items) > 0 && tries >= Replicas {
+		if len(items) > 0 && tries >= Replicas {
 			if time.Since(stalled) > c.timeout {
 				return cost, fmt.Errorf("no server answered for part of the index in %v: %w", c.timeout, cause)
 			}
@@ -108,7 +111,8 @@ var errCatchingUp = errors.New("its owners are catching up, or out of reach")
 
 // send tries each item once, at all servers at the same time. It says why some may be left.
 func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Cost, cause error) {
-	live, shares := c.refresh(), map[overlay.Key][]*item{}
+	live := c.refresh()
+	shares := map[overlay.Key][]*item{}
 	for _, it := range items {
 		var buffer ownerBuffer
 		if owners := live.owners(buffer[:0], it.key, it.class); len(owners) > 0 {
@@ -124,7 +128,8 @@ func (c *Client) send(ctx context.Context, o op, items []*item) (cost overlay.Co
 			spent, err := c.ask(ctx, o, live.ids[owner], share)
 			mutex.Lock()
 			defer mutex.Unlock()
-			if cost = cost.Beside(spent); err != nil {
+			cost = cost.Beside(spent)
+			if err != nil {
 				cause = err
 			}
 		})
@@ -140,22 +145,15 @@ func (c *Client) ask(ctx context.Context, o op, server p2p.ID, items []*item) (c
 	}
 	for _, run := range batch.ByWeight(items, frameBytes, func(it *item) int { return len(it.body) }) {
 		for len(run) > 0 {
-			frame := request(o, func(e *wire.Encoder) {
-				e.Uint(uint64(len(run)))
-				for _, it := range run {
-					e.Raw(it.body)
-				}
-			})
+			frame := request(o, func(e *wire.Encoder) { wire.EncodeList(e, run) })
 			var outcomes []outcome
 			received, err := call(ctx, c.host, server, frame, func(d *wire.Decoder) (bool, error) {
-				outcomes = make([]outcome, d.Count(len(run), 2))
-				for i := range outcomes {
-					outcomes[i] = outcome{coverage(d.Int(int(complete))), d.Bytes()}
-				}
+				outcomes = wire.DecodeList(d, len(run), 2, decodeOutcome)
 				d.Require(len(outcomes) > 0, "the reply is empty")
 				return false, nil
 			})
-			if cost = cost.Then(overlay.Cost{Hops: 2, Messages: 2, Bytes: int64(len(frame) + received)}); err != nil {
+			cost = cost.Then(overlay.Cost{Hops: 2, Messages: 2, Bytes: int64(len(frame) + received)})
+			if err != nil {
 				return cost, err
 			}
 			for i, answered := range outcomes {

@@ -5,10 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p/store"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
 
@@ -28,8 +32,8 @@ func (n Name) key() overlay.Key {
 // reference is what FreeCore holds as a publication's ID, and returns with a match.
 type reference struct {
 	Name
-	// isInteger says that the id came from a column of whole numbers.
-	isInteger bool
+	// IsInteger says that the id came from a column of whole numbers.
+	IsInteger bool
 	// order ranks equal scores. It is the time of the first version, plus its row.
 	order uint64
 }
@@ -37,7 +41,7 @@ type reference struct {
 func (r reference) Encode(e *wire.Encoder) {
 	e.String(r.Publisher)
 	e.String(r.ID)
-	e.Bool(r.isInteger)
+	e.Bool(r.IsInteger)
 	e.Uint(r.order)
 }
 
@@ -67,7 +71,9 @@ type version struct {
 	// space and cells are those of its signature, if it has one.
 	space string
 	cells []uint32
-	// row is its columns, as a JSON object.
+	// vector is the signature's. Only adding needs it, so the directory does not keep it.
+	vector vec.Matrix
+	// row is whatever else its publisher says of it.
 	row []byte
 }
 
@@ -82,7 +88,11 @@ func (p version) Encode(e *wire.Encoder) {
 
 func decodeVersion(entry store.Entry) (version, error) {
 	d := wire.NewDecoder(entry.Payload)
-	p := version{decodeReference(d), entry.Stamp, state(entry.Priority), d.Uint(), keywords.Decode(d), string(d.Bytes()), freecore.DecodeCells(d), d.Bytes()}
+	p := version{
+		stamp: entry.Stamp, state: state(entry.Priority),
+		reference: decodeReference(d), digest: d.Uint(), keywords: keywords.Decode(d),
+		space: string(d.Bytes()), cells: freecore.DecodeCells(d), row: d.Bytes(),
+	}
 	return p, d.Finish()
 }
 
@@ -98,22 +108,20 @@ func (p version) at(s state) store.Entry {
 	return e
 }
 
-// publication lacks the signature's vector, which only adding needs.
 func (p version) publication() freecore.Publication {
 	out := freecore.Publication{Stamp: p.stamp, ID: string(wire.Marshal(p.reference)), Keywords: p.keywords}
 	if len(p.cells) > 0 {
-		out.Signature = &freecore.Signature{Space: p.space, Cells: p.cells}
+		out.Signature = &freecore.Signature{Space: p.space, Cells: p.cells, Vector: p.vector}
 	}
 	return out
 }
 
 // versions gives those that each name has, and whether their servers had them all.
 func (c *Client) versions(ctx context.Context, names []Name) (found [][]version, isComplete bool, err error) {
-	items := make([]*item, len(names))
-	for i, name := range names {
+	items := batch.Map(names, func(name Name) *item {
 		key := name.key()
-		items[i] = &item{key: key, class: overlay.Durable, body: wire.Marshal(key)}
-	}
+		return &item{key: key, class: overlay.Durable, body: wire.Marshal(key)}
+	})
 	if _, err := c.route(ctx, opRead, items); err != nil {
 		return nil, false, err
 	}
@@ -133,10 +141,34 @@ func (c *Client) versions(ctx context.Context, names []Name) (found [][]version,
 }
 
 func (c *Client) put(ctx context.Context, list entries) error {
-	items := make([]*item, len(list))
-	for i, e := range list {
-		items[i] = &item{key: e.Key, class: overlay.Durable, body: wire.Marshal(e)}
-	}
-	_, err := c.route(ctx, opPut, items)
+	itemOf := func(e store.Entry) *item { return &item{key: e.Key, class: overlay.Durable, body: wire.Marshal(e)} }
+	_, err := c.route(ctx, opPut, batch.Map(list, itemOf))
 	return err
+}
+
+// Rows gives the row that each match was published with: none, if it is being replaced just then.
+func (c *Client) Rows(ctx context.Context, matches []Match) ([][]byte, error) {
+	held, _, err := c.versions(ctx, batch.Map(matches, func(m Match) Name { return m.Name }))
+	rows := make([][]byte, len(matches))
+	for i, versions := range held {
+		if at := slices.IndexFunc(versions, func(v version) bool { return v.stamp == matches[i].Stamp }); at >= 0 {
+			rows[i] = versions[at].row
+		}
+	}
+	return rows, err
+}
+
+// spacesName has a version for each space of signatures. Unlike any publication, it has no publisher.
+var spacesName = Name{ID: "spaces"}
+
+// AddSpace notes that signatures are published in a space, with a description of it.
+func (c *Client) AddSpace(ctx context.Context, space string, description []byte) error {
+	v := version{reference: reference{Name: spacesName}, stamp: freecore.Stamp(xxh3.HashString(space)), row: description}
+	return c.put(ctx, entries{v.at(committed)})
+}
+
+// Spaces gives the descriptions that AddSpace has noted.
+func (c *Client) Spaces(ctx context.Context) (descriptions [][]byte, err error) {
+	held, _, err := c.versions(ctx, []Name{spacesName})
+	return batch.Map(slices.Concat(held...), func(v version) []byte { return v.row }), err
 }

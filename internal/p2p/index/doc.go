@@ -2,7 +2,7 @@
 //
 // A key's owners are the live servers nearest to it in Kademlia's metric, as the routing table shows
 // them. A Client coordinates: it sends each envelope to the nearest owner that will answer for its
-// key, in one request for each server and wave, and sends on whatever comes back. An owner that
+// key, in one request for each server and round, and sends on whatever comes back. An owner that
 // applies a change has it on its own disk and on the other owners' before it replies.
 //
 // When servers come or go, each one pulls what it now owns from all the others, and answers for a

@@ -45,7 +45,8 @@ func (s membership) withLive(live view) membership {
 	if wasCutOff && live.missingFrom(s.live.members) > 0 {
 		s.pulled = nil
 	}
-	s.live, s.seen = live, s.seen.union(live.members)
+	s.live = live
+	s.seen = s.seen.union(live.members)
 	s.generation++
 	return s
 }

@@ -82,7 +82,8 @@ func call(ctx context.Context, host *p2p.Host, to p2p.ID, frame []byte, read fun
 	defer context.AfterFunc(ctx, stream.Abort)()
 	err = stream.Write(frame)
 	for more := true; more && err == nil; {
-		if frame, err = stream.Read(maxFrame, replyTimeout); err != nil {
+		frame, err = stream.Read(maxFrame, replyTimeout)
+		if err != nil {
 			break
 		}
 		received += len(frame)

@@ -1,52 +1,65 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"gossipdex/internal/batch"
-	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
-	"gossipdex/pkg/search"
-	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
 
-// Publishing says by whom and how documents are published.
-type Publishing struct {
-	Publisher string
-	// Metric, if not empty, is how signatures are to be compared.
-	Metric search.Metric
-	// Again publishes documents anew even if they have not changed.
-	Again bool
-	// Progress is told how many changes are on the disks of all their owners.
-	Progress func(done int)
-}
-
 // Outcome says what Publish did.
 type Outcome struct {
-	fcindex.Outcome
-	Unchanged int
+	Added, Replaced, Unchanged, Deleted int
+	Unknown                             []string // ids to delete that the index does not have
 }
 
-// change is a new version of a name, or its deletion.
-type change struct {
+// Change is a new version of a name, or its deletion.
+type Change struct {
 	version
-	vector     vec.Matrix
 	isDeletion bool
 }
 
+// Delete is the change that removes a publication.
+func Delete(name Name) Change {
+	return Change{version: version{reference: reference{Name: name}}, isDeletion: true}
+}
+
+// Put is the change that adds a publication, or replaces the publisher's one with the same id.
+// Publish gives it its stamp. Match and Client.Rows give isInteger and row back as they came.
+func Put(publisher string, p freecore.Publication, isInteger bool, row []byte) (Change, error) {
+	c := Change{version: version{keywords: p.Keywords, row: row}}
+	c.reference = reference{Name: Name{publisher, p.ID}, IsInteger: isInteger}
+	if p.Signature != nil {
+		c.space = p.Signature.Space
+		c.cells = p.Signature.Cells
+		c.vector = p.Signature.Vector
+	}
+	content := wire.Marshal(wire.Func(func(e *wire.Encoder) {
+		c.Encode(e)
+		e.Float32s(c.vector.Widened().Floats...)
+	}))
+	switch {
+	case len(content) > maxDocument:
+		return Change{}, fmt.Errorf("it takes %d bytes, past the limit of %d", len(content), maxDocument)
+	case c.weight() > maxWeight:
+		return Change{}, fmt.Errorf("it would take %d bytes in the lists of its keywords and cells, past the limit of %d", c.weight(), maxWeight)
+	}
+	c.digest = xxh3.Hash(content)
+	return c, nil
+}
+
 // weight is about the bytes that the change sends.
-func (c change) weight() int {
+func (c Change) weight() int {
 	const perList = 64
 	lists := len(c.keywords)
 	if len(c.cells) > 0 {
@@ -55,65 +68,26 @@ func (c change) weight() int {
 	return len(c.row) + (1+lists)*perList
 }
 
-// Publish adds, replaces and deletes a publisher's documents. If it fails, some may be done; to call
-// it again is then safe, and finishes the rest.
-func (c *Client) Publish(ctx context.Context, changes fcindex.Changes, p Publishing) (outcome Outcome, err error) {
-	all, err := plan(changes, p.Publisher)
-	if err != nil {
-		return outcome, err
-	}
-	if err := c.announceSpace(ctx, changes, p.Metric); err != nil {
-		return outcome, err
+// Publish makes changes, and tells progress how many are on the disks of all their owners. Unless
+// again is set, it skips the documents that have not changed. If it fails, some may be done; to call
+// it once more is then safe, and finishes the rest.
+func (c *Client) Publish(ctx context.Context, changes []Change, again bool, progress func(done int)) (outcome Outcome, err error) {
+	// Stamps rise with the changes, from a start that no other run will come near.
+	stamp := rand.Uint64() >> 1
+	now := uint64(time.Now().UnixNano())
+	for i := range changes {
+		changes[i].stamp = freecore.Stamp(stamp + uint64(i))
+		changes[i].order = now + uint64(i)
 	}
 	// A server rewrites a page of its file for each record in a small batch, but once for many in a large one.
 	const batchBytes = 32 << 20
-	done := 0
-	for _, some := range batch.ByWeight(all, batchBytes, change.weight) {
-		if err := c.publishBatch(ctx, some, p.Again, &outcome); err != nil {
-			return outcome, fmt.Errorf("stopped after %d of %d changes, and can be run again: %w", done, len(all), err)
+	for done, some := range batch.ByWeight(changes, batchBytes, Change.weight) {
+		if err := c.publishBatch(ctx, some, again, &outcome); err != nil {
+			return outcome, fmt.Errorf("stopped after %d of %d changes, and can be run again: %w", done, len(changes), err)
 		}
-		done += len(some)
-		p.Progress(done)
+		progress(done + len(some))
 	}
 	return outcome, nil
-}
-
-func plan(changes fcindex.Changes, publisher string) ([]change, error) {
-	put := changes.Put
-	rows, err := rowsOf(put)
-	if err != nil {
-		return nil, err
-	}
-	// Stamps rise with the rows, as fcindex's do, from a start that no other run will come near.
-	stamp, order := freecore.Stamp(rand.Uint64()>>1), uint64(time.Now().UnixNano())
-	all, isDeleted := make([]change, len(put.IDs)), map[string]bool{}
-	for _, id := range changes.Delete {
-		if !isDeleted[id] {
-			isDeleted[id], all = true, append(all, change{version: version{reference: reference{Name: Name{publisher, id}}}, isDeletion: true})
-		}
-	}
-	isInteger := len(put.IDs) > 0 && hasIntegers(put.Rows.Column(put.IDColumn), put.IDs)
-	for row, id := range put.IDs {
-		c, p := &all[row], put.Publication(row, 0, put.Signatures.Space)
-		c.version = version{reference: reference{Name: Name{publisher, id}, isInteger: isInteger}, keywords: p.Keywords, row: rows[row]}
-		if p.Signature != nil {
-			c.space, c.cells, c.vector = p.Signature.Space, p.Signature.Cells, p.Signature.Vector
-		}
-		content := wire.Marshal(wire.Func(func(e *wire.Encoder) {
-			c.Encode(e)
-			e.Float32s(c.vector.Widened().Floats...)
-		}))
-		switch {
-		case isDeleted[id]:
-			return nil, fmt.Errorf("the document %q is to be both published and deleted", id)
-		case len(content) > maxDocument:
-			return nil, put.Rows.Errorf(row, "it takes %d bytes, past the limit of %d", len(content), maxDocument)
-		case c.weight() > maxWeight:
-			return nil, put.Rows.Errorf(row, "it would take %d bytes in the lists of its keywords and cells, past the limit of %d", c.weight(), maxWeight)
-		}
-		c.digest, c.stamp, c.order = xxh3.Hash(content), stamp+freecore.Stamp(row), order+uint64(row)
-	}
-	return all, nil
 }
 
 // maxWeight keeps the envelopes that follow from one publication within a frame.
@@ -122,21 +96,14 @@ const maxWeight = maxFrame / 2
 var errIncomplete = errors.New("too many servers are out of reach to tell which documents were published before")
 
 // publishBatch adds new versions before it removes old ones, so that a failure between loses nothing.
-func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, outcome *Outcome) error {
-	names := make([]Name, len(batch))
-	for i := range batch {
-		names[i] = batch[i].Name
-	}
-	held, isComplete, err := c.versions(ctx, names)
-	if err == nil && !isComplete {
-		err = errIncomplete
-	}
-	if err != nil {
-		return err
+func (c *Client) publishBatch(ctx context.Context, changes []Change, again bool, outcome *Outcome) error {
+	held, isComplete, err := c.versions(ctx, batch.Map(changes, func(c Change) Name { return c.Name }))
+	if err != nil || !isComplete {
+		return cmp.Or(err, errIncomplete)
 	}
 	var opening, closing entries
 	var additions, removals []overlay.Envelope
-	for i, next := range batch {
+	for i, next := range changes {
 		old := held[i]
 		same := slices.IndexFunc(old, func(p version) bool { return p.state == committed && p.digest == next.digest })
 		switch {
@@ -152,11 +119,13 @@ func (c *Client) publishBatch(ctx context.Context, batch []change, again bool, o
 			for _, p := range old {
 				next.order = min(next.order, p.order)
 			}
-			opening, closing = append(opening, next.at(pending)), append(closing, next.at(committed))
+			opening = append(opening, next.at(pending))
+			closing = append(closing, next.at(committed))
 			additions = append(additions, freecore.Publish(c.scheme, next.publication(), freecore.Add)...)
 		}
 		for _, p := range old {
-			opening, closing = append(opening, p.at(removing)), append(closing, p.at(removed))
+			opening = append(opening, p.at(removing))
+			closing = append(closing, p.at(removed))
 			removals = append(removals, freecore.Publish(c.scheme, p.publication(), freecore.Remove)...)
 		}
 	}
@@ -180,15 +149,7 @@ func (o *Outcome) count(old []version) {
 	}
 }
 
-func (c change) publication() freecore.Publication {
-	p := c.version.publication()
-	if p.Signature != nil {
-		p.Signature.Vector = c.vector
-	}
-	return p
-}
-
-// deliver carries changes, and all that they cause, wave by wave.
+// deliver carries changes, and all that they cause, round by round.
 func (c *Client) deliver(ctx context.Context, envelopes []overlay.Envelope) error {
 	for len(envelopes) > 0 {
 		items := itemsOf(envelopes)
@@ -207,12 +168,4 @@ func (c *Client) deliver(ctx context.Context, envelopes []overlay.Envelope) erro
 		}
 	}
 	return nil
-}
-
-// hasIntegers reports whether ids can be given back as numbers.
-func hasIntegers(column table.Column, ids []string) bool {
-	return column.IsNumber() && !slices.ContainsFunc(ids, func(id string) bool {
-		_, err := strconv.ParseInt(id, 10, 64)
-		return err != nil
-	})
 }

@@ -29,7 +29,7 @@ var errLosses = errors.New("servers left at once, and may hold all replicas of s
 // Run repairs and hands over as servers come and go, until Close.
 func (s *Server) Run() error {
 	started, addresses := time.Now(), s.host.Known
-	var changed, due time.Time
+	var changed time.Time
 	var work repair
 	for generation := 0; p2p.Sleep(s.ctx, retryPause) == nil; {
 		if err := s.host.Shunned(); err != nil {
@@ -46,19 +46,24 @@ func (s *Server) Run() error {
 			return fmt.Errorf("the network already has %d servers, which is the limit", p2p.MaxPeers)
 		}
 		if now.generation != generation {
-			generation, changed, due, work = now.generation, time.Now(), time.Time{}, repair{}
+			generation = now.generation
+			changed = time.Now()
+			work = repair{}
 		}
 		isJoining := len(now.roster.Members) == 0 && len(now.live.members) == 1 && s.host.IsGuest()
 		isEarly := (now.absent() > 0 || len(now.live.members) < s.Nodes) && time.Since(started) < startGrace
-		if isJoining || isEarly || time.Since(changed) < debounce || time.Now().Before(due) {
+		if isJoining || isEarly || time.Since(changed) < debounce || time.Now().Before(work.due) {
 			continue
 		}
 		err := s.repairOnce(now, &work)
-		if work.pause = min(max(retryPause, work.pause*3/2), maxStatusPause); err == nil {
-			work, due = repair{}, time.Now().Add(antiEntropyInterval)
+		if err == nil {
+			work = repair{due: time.Now().Add(antiEntropyInterval)}
 			continue
 		}
-		if due = time.Now().Add(work.pause); (work.pause == maxStatusPause || errors.Is(err, errLosses)) && err.Error() != work.lastWarning && s.ctx.Err() == nil {
+		work.pause = min(max(retryPause, work.pause*3/2), maxStatusPause)
+		work.due = time.Now().Add(work.pause)
+		isStuck := work.pause == maxStatusPause || errors.Is(err, errLosses)
+		if isStuck && err.Error() != work.lastWarning && s.ctx.Err() == nil {
 			work.lastWarning = err.Error()
 			s.log.Warn("the repair is held up", "cause", err)
 		}
@@ -71,6 +76,7 @@ type repair struct {
 	// pulls counts the servers that were pulled from, and received their entries.
 	pulls, received int
 	isCaughtUp      bool
+	due             time.Time // of the next try
 	pause           time.Duration
 	lastWarning     string
 }

@@ -43,7 +43,8 @@ const rosterKey, addressesKey = "roster", "addresses"
 // NewServer opens the store in a folder, which also keeps the peer's ID and where the others were.
 func NewServer(c p2p.Config, folder string) (_ *Server, err error) {
 	s := &Server{scheme: freecore.Fast{Shape: c.Key.Shape}, log: c.Log}
-	if s.store, err = store.Open(folder, fmt.Sprint(c.Key.Fingerprint(), serviceOf(c.Key.Shape))); err != nil {
+	s.store, err = store.Open(folder, fmt.Sprint(c.Key.Fingerprint(), serviceOf(c.Key.Shape)))
+	if err != nil {
 		return nil, err
 	}
 	err = errors.Join(s.store.Meta(store.Seed, &c.Seed), s.store.Meta(addressesKey, &c.Known), s.store.Meta(rosterKey, &s.membership.roster))
@@ -122,13 +123,7 @@ func (s *Server) answer(stream *p2p.Stream, d *wire.Decoder) error {
 		if err != nil {
 			return err
 		}
-		return reply(stream, "", func(e *wire.Encoder) {
-			e.Uint(uint64(len(jobs)))
-			for _, j := range jobs {
-				e.Uint(uint64(j.coverage))
-				e.Bytes(j.answer)
-			}
-		})
+		return reply(stream, "", func(e *wire.Encoder) { wire.EncodeList(e, jobs) })
 	}
 }
 
@@ -143,6 +138,15 @@ type job struct {
 type outcome struct {
 	coverage coverage
 	answer   []byte
+}
+
+func (o outcome) Encode(e *wire.Encoder) {
+	e.Uint(uint64(o.coverage))
+	e.Bytes(o.answer)
+}
+
+func decodeOutcome(d *wire.Decoder) outcome {
+	return outcome{coverage(d.Int(int(complete))), d.Bytes()}
 }
 
 func (s *Server) decodeJobs(o op, d *wire.Decoder) (jobs []*job, err error) {
@@ -173,7 +177,8 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 	}
 	var taken []*job
 	for _, j := range jobs {
-		if j.coverage = now.coverageOf(j.envelope.To, j.envelope.Class); j.coverage != notReady {
+		j.coverage = now.coverageOf(j.envelope.To, j.envelope.Class)
+		if j.coverage != notReady {
 			taken = append(taken, j)
 		}
 		if !now.hasQuorum() {
@@ -194,9 +199,10 @@ func (s *Server) work(o op, jobs []*job) ([]*job, error) {
 				break
 			}
 			if j.coverage != notReady {
-				if j.answer, err = read(o, j.envelope, lists); err != nil {
-					return err
-				}
+				j.answer, err = read(o, j.envelope, lists)
+			}
+			if err != nil {
+				return err
 			}
 			size += len(j.answer)
 		}

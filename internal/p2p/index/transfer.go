@@ -41,9 +41,10 @@ func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared
 	isOwned, isShared := ownedBy(among, owner), ownedBy(among, other)
 	return owned, shared, s.store.Each(func(e store.Entry) {
 		if isOwned(e) {
-			bucket, digest := bucketOf(e), e.Digest()
-			if owned[bucket] += digest; isShared(e) {
-				shared[bucket] += digest
+			digest := e.Digest()
+			owned[bucketOf(e)] += digest
+			if isShared(e) {
+				shared[bucketOf(e)] += digest
 			}
 		}
 	}, s.ctx.Err)
@@ -51,11 +52,12 @@ func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared
 
 // ownedBy tests entries, and is quickest on those that come in order.
 func ownedBy(among members, owner overlay.Key) func(store.Entry) bool {
-	var last freecore.ListID
-	var isKnown, isOwned bool
+	last := freecore.ListID{Rank: 1} // which no entry has
+	var isOwned bool
 	return func(e store.Entry) bool {
-		if listID := (freecore.ListID{Kind: e.Kind, Key: e.Key}); !isKnown || listID != last {
-			last, isKnown, isOwned = listID, true, among.owns(owner, e.Key, classOf(e.Kind))
+		if id := (freecore.ListID{Kind: e.Kind, Key: e.Key}); id != last {
+			last = id
+			isOwned = among.owns(owner, e.Key, classOf(e.Kind))
 		}
 		return isOwned
 	}
@@ -72,7 +74,8 @@ func (s *Server) pull(now membership, from overlay.Key, received *int) error {
 		owned.Encode(e)
 		shared.Encode(e)
 	}), func(d *wire.Decoder) (more bool, err error) {
-		more, list := d.Bool(), decodeEntries(d, s.scheme)
+		more = d.Bool()
+		list := decodeEntries(d, s.scheme)
 		if err := d.Finish(); err != nil {
 			return false, err
 		}
@@ -84,7 +87,10 @@ func (s *Server) pull(now membership, from overlay.Key, received *int) error {
 
 // servePull answers a pull.
 func (s *Server) servePull(stream *p2p.Stream, d *wire.Decoder) error {
-	asker, among, owned, shared := positionOf(stream.Peer()), decodeMembers(d), decodeDigests(d), decodeDigests(d)
+	asker := positionOf(stream.Peer())
+	among := decodeMembers(d)
+	owned := decodeDigests(d)
+	shared := decodeDigests(d)
 	if err := d.Finish(); err != nil {
 		return err
 	}
@@ -151,7 +157,8 @@ func (s *Server) handOff(now membership) (dropped int, err error) {
 			}
 			return err
 		})
-		dropped, run = dropped+len(run), nil
+		dropped += len(run)
+		run = nil
 		return err
 	})
 	return dropped, err

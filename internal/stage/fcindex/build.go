@@ -8,8 +8,8 @@ import (
 
 // Draft is an index in memory, before it is written.
 type Draft struct {
-	Documents Documents
-	stamps    []uint64 // of Documents, rising
+	Documents Documents // after an update, only their Rows
+	stamps    []uint64  // of Documents, rising
 	network   *chord.Network
 	store     chord.Storage
 	details   details
@@ -19,21 +19,30 @@ type Draft struct {
 // Build publishes each row of t in turn, so that a document's stamp is its row number. It tells
 // progress how many are published.
 func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, error) {
+	if settings.Metric != "" {
+		metric, err := t.Metric(settings.Metric)
+		if err != nil {
+			return nil, err
+		}
+		t.Meta.Similarity = string(metric)
+	}
 	documents, err := ReadDocuments(t)
 	if err != nil {
 		return nil, err
 	}
-	shape := settings.shape().FittedTo(documents.Keywords)
-	settings.BloomBits, settings.Hashes = shape.BloomBits, shape.Hashes
-	d := &Draft{Documents: documents, details: details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn}}
-	d.details.Space = documents.Signatures.Space
-	if d.network, err = settings.network(); err != nil {
+	settings.Shape = settings.FittedTo(documents.Keywords)
+	network, err := settings.network()
+	if err != nil {
 		return nil, err
 	}
+	d := &Draft{Documents: documents, network: network}
+	d.details = details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn, Space: documents.Signatures.Space}
 	publications := make([]freecore.Publication, len(documents.IDs))
 	for row := range publications {
-		publications[row] = documents.Publication(row, d.newStamp(), d.details.Space)
+		publications[row] = documents.Publication(row, freecore.Stamp(row), d.details.Space)
+		d.stamps = append(d.stamps, uint64(row))
 	}
+	d.details.NextStamp = freecore.Stamp(len(publications))
 	if err := d.publish(publications, freecore.Add, progress); err != nil {
 		return nil, err
 	}
@@ -43,14 +52,6 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 	}})
 	d.meta.Kind, d.meta.IDColumn = table.KindIndex, ""
 	return d, nil
-}
-
-// newStamp gives the stamp of a document that goes after all others.
-func (d *Draft) newStamp() freecore.Stamp {
-	stamp := d.details.NextStamp
-	d.details.NextStamp++
-	d.stamps = append(d.stamps, uint64(stamp))
-	return stamp
 }
 
 func (d *Draft) publish(publications []freecore.Publication, op freecore.Op, progress func(done int)) error {

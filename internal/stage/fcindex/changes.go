@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
@@ -13,13 +14,10 @@ import (
 type Changes struct {
 	// Put has the documents to add, or to replace those with their ids. It may be the zero value.
 	Put       Documents
-	Delete    []string // ids
-	source    table.Table
-	batchRows int // of its largest batch
+	Delete    []string    // ids
+	Source    table.Table // that they came from
+	batchRows int         // of its largest batch
 }
-
-// Source describes the table that the changes came from.
-func (c Changes) Source() table.Table { return c.source }
 
 // ReadChanges reads a table of documents with ids, some of which may be marked as deleted.
 func ReadChanges(t table.Table) (Changes, error) {
@@ -41,7 +39,7 @@ func ReadRowChanges(t table.Table) (Changes, error) {
 	if t.Meta.IDColumn == "" {
 		return Changes{}, t.Errorf("an update goes by id, and it has no id column (name one with --id-column)")
 	}
-	changes := Changes{source: t}
+	changes := Changes{Source: t}
 	t, _ = t.Map(func(b table.Batch) (table.Batch, error) { // which cannot fail
 		changes.batchRows = max(changes.batchRows, b.Rows())
 		return b, nil
@@ -69,8 +67,8 @@ func ReadRowChanges(t table.Table) (Changes, error) {
 // deletion stands in pending for a row of Put.
 const deletion = -1
 
-// pending gives, for each id that the changes name, its row of Put or deletion.
-func (c *Changes) pending() (map[string]int, error) {
+// Pending gives, for each id that the changes name, its row of Put, or a negative number to delete it.
+func (c *Changes) Pending() (map[string]int, error) {
 	pending := make(map[string]int, len(c.Put.IDs))
 	for row, id := range c.Put.IDs {
 		pending[id] = row
@@ -96,7 +94,7 @@ func (c *Changes) after(old table.Table) (table.Table, error) {
 		return old, nil
 	}
 	if put.IDColumn != idColumn && put.Rows.Has(idColumn) && put.Rows.Column(idColumn).Name() != put.IDColumn {
-		return table.Table{}, c.source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, idColumn)
+		return table.Table{}, c.Source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, idColumn)
 	}
 	rows := put.Rows.Without(put.IDColumn).WithFirst(put.Rows.Column(put.IDColumn).Named(idColumn))
 	// They go on in batches no larger than those that they came in, as readers hold several at a time.
@@ -104,15 +102,15 @@ func (c *Changes) after(old table.Table) (table.Table, error) {
 	for first := 0; first < rows.Rows(); first += c.batchRows {
 		batches = append(batches, rows.Slice(first, min(first+c.batchRows, rows.Rows())))
 	}
-	theirs := table.Of(c.source.Meta, batches...)
-	theirs.Name = c.source.Name
+	theirs := table.Of(c.Source.Meta, batches...)
+	theirs.Name = c.Source.Name
 	return table.Join([]table.Table{old, theirs})
 }
 
 // takeDeletions notes the ids of the rows that are marked as deleted, and gives the other rows.
 func (c *Changes) takeDeletions(rows table.Batch, ids []string) (kept []int, err error) {
 	if !rows.Has(table.Deleted) {
-		return upTo(len(ids)), nil
+		return batch.Range(len(ids)), nil
 	}
 	marks, err := rows.Column(table.Deleted).Strings()
 	for row, mark := range marks {

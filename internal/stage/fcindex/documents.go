@@ -1,6 +1,7 @@
 package fcindex
 
 import (
+	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
@@ -33,22 +34,21 @@ func ReadDocuments(t table.Table) (Documents, error) {
 	return newDocuments(t, rows)
 }
 
-func newDocuments(t table.Table, rows table.Batch) (d Documents, err error) {
-	d = Documents{Rows: rows, IDColumn: t.Meta.IDColumn}
-	if d.IDs, err = ingest.UniqueIDs(t, rows); err != nil {
+// newDocuments reads some rows of t, whose ids must differ.
+func newDocuments(t table.Table, rows table.Batch) (Documents, error) {
+	ids, err := ingest.UniqueIDs(t, rows)
+	if err != nil {
 		return Documents{}, err
 	}
+	d := Documents{Rows: rows, IDColumn: t.Meta.IDColumn, IDs: ids}
 	err = d.readDescriptions(t)
 	return d, err
 }
 
 func (d *Documents) readDescriptions(t table.Table) (err error) {
-	if HasSignatures(t) {
-		if d.Signatures, err = ReadSignatures(t, d.Rows); err != nil {
-			return err
-		}
-	}
-	if d.Keywords = make([]keywords.Set, len(d.IDs)); d.Rows.Has(table.Keywords) {
+	d.Keywords = make([]keywords.Set, len(d.IDs))
+	d.Signatures, err = ReadSignatures(t, d.Rows)
+	if err == nil && d.Rows.Has(table.Keywords) {
 		d.Keywords, err = ReadKeywords(d.Rows)
 	}
 	return err
@@ -95,9 +95,5 @@ func RequireKeywords(t table.Table, wanted table.Kind) (table.Table, error) {
 // ReadKeywords folds the keywords of each row.
 func ReadKeywords(rows table.Batch) ([]keywords.Set, error) {
 	lists, err := rows.Column(table.Keywords).StringLists()
-	sets := make([]keywords.Set, len(lists))
-	for row, words := range lists {
-		sets[row] = keywords.NewSet(words)
-	}
-	return sets, err
+	return batch.Map(lists, keywords.NewSet), err
 }

@@ -3,6 +3,7 @@ package fcindex
 import (
 	"cmp"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/table"
 )
@@ -46,15 +47,15 @@ type block struct {
 }
 
 func (b block) row() table.Batch {
-	n := len(b.lists)
-	kinds, ranks, keys, chunks, records := make([]uint32, n), make([]uint32, n), make([]uint64, n), make([]uint64, n), make([][]byte, n)
-	for i, list := range b.lists {
-		kinds[i], ranks[i], keys[i], chunks[i], records[i] = uint32(list.Kind), list.Rank, uint64(list.Key), uint64(list.Chunk), list.Records
-	}
-	lists := table.NewStructs("", table.NewNumbers(kindField, kinds), table.NewNumbers(keyField, keys),
-		table.NewNumbers(rankField, ranks), table.NewNumbers(chunkField, chunks), table.NewBlobs(recordsField, records))
+	lists := table.NewStructs("",
+		table.NewNumbers(kindField, batch.Map(b.lists, func(l freecore.List) uint32 { return uint32(l.Kind) })),
+		table.NewNumbers(keyField, batch.Map(b.lists, func(l freecore.List) uint64 { return uint64(l.Key) })),
+		table.NewNumbers(rankField, batch.Map(b.lists, func(l freecore.List) uint32 { return l.Rank })),
+		table.NewNumbers(chunkField, batch.Map(b.lists, func(l freecore.List) uint64 { return uint64(l.Chunk) })),
+		table.NewBlobs(recordsField, batch.Map(b.lists, func(l freecore.List) []byte { return l.Records })),
+	)
 	return table.NewBatch(
-		table.NewLists(listsColumn, lists, []int{0, n}),
+		table.NewLists(listsColumn, lists, []int{0, len(b.lists)}),
 		table.NewNumberLists(stampsColumn, [][]uint64{b.stamps}),
 		table.NewLists(documentsColumn, table.NewStructs("", b.documents.Columns()...), []int{0, b.documents.Rows()}),
 	)

@@ -2,10 +2,12 @@ package fcindex
 
 import (
 	"encoding/json"
+	"iter"
 	"slices"
 	"sort"
 	"sync"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
@@ -17,8 +19,8 @@ import (
 // freecore.Reader of its network, and goroutines may share it.
 type Index struct {
 	Network   *chord.Network
-	file      table.Seekable
-	details   details
+	File      table.Seekable
+	details   // its Settings have none left open, and its Space is zero if it never had signatures
 	directory block
 	lists     []func() (*storedLists, error) // each reads a block once
 }
@@ -33,18 +35,19 @@ func Accept(t table.Table) error {
 
 // Open reads the settings and the directory of a table that Accept has passed.
 func Open(file table.Seekable) (*Index, error) {
-	x := &Index{file: file}
+	x := &Index{File: file}
 	err := json.Unmarshal(file.Meta.Details, &x.details)
-	if err == nil && x.details.Version != layoutVersion {
-		return nil, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", x.details.Version, layoutVersion)
+	if err == nil && x.Version != layoutVersion {
+		return nil, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", x.Version, layoutVersion)
 	}
 	if err == nil {
-		x.Network, err = x.details.network()
+		x.Network, err = x.network()
 	}
 	if err != nil {
 		return nil, file.Errorf("damaged index: its settings: %w", err)
 	}
-	if x.directory, err = x.block(0); err != nil {
+	x.directory, err = x.block(0)
+	if err != nil {
 		return nil, err
 	}
 	if blocks := 1 + len(x.directory.lists) + len(x.directory.stamps); blocks != file.Rows {
@@ -56,37 +59,16 @@ func Open(file table.Seekable) (*Index, error) {
 	return x, nil
 }
 
-// Name says where the index came from, for error messages.
-func (x *Index) Name() string { return x.file.Name }
-
-// About is the index table without its rows.
-func (x *Index) About() table.Table { return x.file.Table }
-
-// Meta describes the index table.
-func (x *Index) Meta() table.Meta { return x.file.Meta }
-
-// Settings are those with which the index was built, with none left open.
-func (x *Index) Settings() Settings { return x.details.Settings }
-
-// Totals are the index's counts.
-func (x *Index) Totals() Totals { return x.details.Totals }
-
-// Space is that of the index's signatures, and the zero value if it never had any.
-func (x *Index) Space() Space { return x.details.Space }
-
-// IDColumn is the column that names the documents.
-func (x *Index) IDColumn() string { return x.details.IDColumn }
-
-// HasTextIDs reports whether that column has the type that table.NewStrings gives.
+// HasTextIDs reports whether IDColumn has the type that table.NewStrings gives.
 func (x *Index) HasTextIDs() bool {
-	return x.directory.documents.Column(x.IDColumn()).Type() == table.NewStrings("", nil).Type()
+	return x.directory.documents.Column(x.IDColumn).Type() == table.NewStrings("", nil).Type()
 }
 
 func (x *Index) block(row int) (block, error) {
-	if row >= x.file.Rows {
-		return block{}, x.file.Errorf("damaged index: it has no rows")
+	if row >= x.File.Rows {
+		return block{}, x.File.Errorf("damaged index: it has no rows")
 	}
-	batch, err := x.file.Row(row)
+	batch, err := x.File.Row(row)
 	if err != nil {
 		return block{}, err
 	}
@@ -94,11 +76,11 @@ func (x *Index) block(row int) (block, error) {
 }
 
 func (x *Index) misplaced(row int) error {
-	return x.file.Errorf("row %d: damaged index: it is not what the directory says", row+1)
+	return x.File.Errorf("row %d: damaged index: it is not what the directory says", row+1)
 }
 
 func (x *Index) readLists(i int) (*storedLists, error) {
-	row, err := x.file.Row(1 + i)
+	row, err := x.File.Row(1 + i)
 	if err != nil {
 		return nil, err
 	}
@@ -116,15 +98,7 @@ func (x *Index) blockOf(listID freecore.ListID) int {
 
 // Read implements freecore.Reader.
 func (x *Index) Read(listID freecore.ListID) (records freecore.Records, err error) {
-	i := x.blockOf(listID)
-	if i < 0 {
-		return nil, nil
-	}
-	lists, err := x.lists[i]()
-	if err != nil {
-		return nil, err
-	}
-	err = lists.visit(listID.Kind, overlay.Arc{First: listID.Key, Last: listID.Key}, func(list freecore.List) error {
+	err = x.Scan(listID.Kind, overlay.Arc{First: listID.Key, Last: listID.Key}, func(list freecore.List) error {
 		if list.ListID == listID {
 			records = list.Records
 		}
@@ -160,7 +134,7 @@ func (x *Index) eachList(visit func(freecore.List)) error {
 		}
 		return lists.all()
 	}
-	for lists, err := range parallel.Map(parallel.Items(upTo(len(x.lists))), 8*parallel.Workers(), read) {
+	for lists, err := range readAhead(batch.Range(len(x.lists)), read) {
 		if err != nil {
 			return err
 		}
@@ -171,17 +145,14 @@ func (x *Index) eachList(visit func(freecore.List)) error {
 	return nil
 }
 
-func upTo(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
+// readAhead yields what read makes of each item, in order, and works on all cores.
+func readAhead[In, Out any](items []In, read func(In) (Out, error)) iter.Seq2[Out, error] {
+	return parallel.Map(parallel.Items(items), 8*parallel.Workers(), read)
 }
 
 // Loads is the bytes that each node stores, replicas included.
 func (x *Index) Loads() ([]int64, error) {
-	loads := make([]int64, x.details.Nodes)
+	loads := make([]int64, x.Nodes)
 	return loads, x.eachList(func(list freecore.List) {
 		first, count := x.Network.Holders(list.ListID)
 		for i := range count {
@@ -207,11 +178,12 @@ func (x *Index) Documents(stamps []freecore.Stamp) (table.Batch, error) {
 	var runs [][]freecore.Stamp // each in one block
 	for len(stamps) > 0 {
 		end := sort.Search(len(stamps), func(i int) bool { return blockOf(stamps[i]) > blockOf(stamps[0]) })
-		runs, stamps = append(runs, stamps[:end]), stamps[end:]
+		runs = append(runs, stamps[:end])
+		stamps = stamps[end:]
 	}
 	batches := []table.Batch{x.directory.documents}
 	take := func(run []freecore.Stamp) (table.Batch, error) { return x.takeDocuments(blockOf(run[0]), run) }
-	for batch, err := range parallel.Map(parallel.Items(runs), 8*parallel.Workers(), take) {
+	for batch, err := range readAhead(runs, take) {
 		if err != nil {
 			return table.Batch{}, err
 		}
@@ -223,16 +195,18 @@ func (x *Index) Documents(stamps []freecore.Stamp) (table.Batch, error) {
 func (x *Index) takeDocuments(i int, stamps []freecore.Stamp) (_ table.Batch, err error) {
 	var b block
 	if i >= 0 {
-		if b, err = x.readDocuments(i); err != nil {
-			return table.Batch{}, err
-		}
+		b, err = x.readDocuments(i)
+	}
+	if err != nil {
+		return table.Batch{}, err
 	}
 	rows := make([]int, len(stamps))
 	for j, stamp := range stamps {
-		var found bool
-		if rows[j], found = slices.BinarySearch(b.stamps, uint64(stamp)); !found {
-			return table.Batch{}, x.file.Errorf("damaged index: no document has the stamp %d", stamp)
+		row, found := slices.BinarySearch(b.stamps, uint64(stamp))
+		if !found {
+			return table.Batch{}, x.File.Errorf("damaged index: no document has the stamp %d", stamp)
 		}
+		rows[j] = row
 	}
 	return b.documents.Take(rows), nil
 }

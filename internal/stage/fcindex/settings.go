@@ -4,12 +4,12 @@
 package fcindex
 
 import (
-	"cmp"
 	"fmt"
 
 	"gossipdex/internal/baseline/indexing"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/search"
 )
 
 // Scheme names a way to index and search.
@@ -31,30 +31,24 @@ var Schemes = []Scheme{Fast, Paper, Inverted, InvertedParallel, Reynolds, Proof,
 
 // Settings decide what an index holds where.
 type Settings struct {
-	Scheme    Scheme `json:"scheme"`
-	Nodes     int    `json:"nodes"`
-	Replicas  int    `json:"replicas"`
-	BloomBits int    `json:"bloom_bits"` // 0 leaves it to the documents
-	ChunkBits int    `json:"chunk_bits"`
-	Hashes    int    `json:"hashes"` // 0 leaves it to the documents
-	Seed      uint64 `json:"seed"`
+	Scheme   Scheme `json:"scheme"`
+	Nodes    int    `json:"nodes"`
+	Replicas int    `json:"replicas"`
+	// Shape leaves BloomBits and Hashes to the documents where they are 0.
+	freecore.Shape
+	Seed uint64 `json:"seed"`
+	// Metric, if not empty, is how signatures are to be compared. The index keeps it as any table does.
+	Metric search.Metric `json:"-"`
 }
 
 // DefaultSettings are for a network of a modest size.
-var DefaultSettings = Settings{Scheme: Fast, Nodes: 100, Replicas: 3, ChunkBits: freecore.DefaultShape.ChunkBits}
-
-func (s Settings) shape() freecore.Shape {
-	return freecore.Shape{BloomBits: s.BloomBits, ChunkBits: s.ChunkBits, Hashes: s.Hashes}
-}
+var DefaultSettings = Settings{Scheme: Fast, Nodes: 100, Replicas: 3, Shape: freecore.Shape{ChunkBits: freecore.DefaultShape.ChunkBits}}
 
 // CheckShape says what is wrong with those settings of the filters that are given.
-func (s Settings) CheckShape() error {
-	s.BloomBits, s.Hashes = cmp.Or(s.BloomBits, freecore.DefaultShape.BloomBits), cmp.Or(s.Hashes, freecore.DefaultShape.Hashes)
-	return s.shape().Validate()
-}
+func (s Settings) CheckShape() error { return s.FittedTo(nil).Validate() }
 
 func (s Settings) network() (*chord.Network, error) {
-	shape := s.shape()
+	shape := s.Shape
 	if err := shape.Validate(); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,14 @@ type Space struct {
 // String is the space's name on the network.
 func (s Space) String() string { return fmt.Sprint(s.Dim, "/", s.Model, "/", s.Cells.Fingerprint) }
 
+// WithoutSignatures is some rows less the columns that were read as their signatures in the space.
+func (s Space) WithoutSignatures(rows table.Batch) table.Batch {
+	if s.Dim == 0 {
+		return rows
+	}
+	return rows.Without(table.Vector, collection.CellsColumn)
+}
+
 // Signatures is the vectors and cells of a table's rows. A row without cells has no signature.
 type Signatures struct {
 	Space   Space // Dim is 0 if no row has one
@@ -33,8 +41,19 @@ func HasSignatures(t table.Table) bool {
 	return t.Schema.Has(table.Vector) && t.Schema.Has(collection.CellsColumn)
 }
 
-// ReadSignatures reads all the rows of a table that HasSignatures.
+// RequireSignatures refuses a table of queries unless it HasSignatures.
+func RequireSignatures(t table.Table) error {
+	if HasSignatures(t) {
+		return nil
+	}
+	return t.Errorf("an index is searched by %s and %s, which it lacks (encode keywords gives those)", table.Vector, collection.CellsColumn)
+}
+
+// ReadSignatures reads the signatures of all a table's rows: none, unless it HasSignatures.
 func ReadSignatures(t table.Table, rows table.Batch) (s Signatures, err error) {
+	if !HasSignatures(t) {
+		return Signatures{}, nil
+	}
 	var cellsErr error
 	s.Space.Model = t.Meta.Space.Fingerprint
 	s.Space.Cells, err = collection.CellsOf(t)
@@ -46,7 +65,8 @@ func ReadSignatures(t table.Table, rows table.Batch) (s Signatures, err error) {
 	s.places = make([]int, rows.Rows())
 	for row := range s.places {
 		if s.has(row) {
-			s.places[row], signed = len(signed), append(signed, row)
+			s.places[row] = len(signed)
+			signed = append(signed, row)
 		}
 	}
 	// The others' vectors may be null. Without any such, the column need not be copied.
@@ -55,7 +75,8 @@ func ReadSignatures(t table.Table, rows table.Batch) (s Signatures, err error) {
 		vectors = vectors.Take(signed)
 	}
 	s.vectors, err = vectors.Vectors()
-	s.vectors, s.Space.Dim = s.vectors.Narrowed(), s.vectors.Dim
+	s.vectors = s.vectors.Narrowed()
+	s.Space.Dim = s.vectors.Dim
 	return s, err
 }
 
@@ -70,16 +91,16 @@ func (s Signatures) Of(row int, space Space) *freecore.Signature {
 }
 
 // AcceptSignatures returns an error unless those of a table can be compared with the index's.
-func (x *Index) AcceptSignatures(t table.Table, s Signatures) error {
-	mine, theirs := x.Space(), s.Space
+func (x *Index) AcceptSignatures(t table.Table, theirs Space) error {
+	mine := x.Space
 	if mine.Dim == 0 {
-		return x.file.Errorf("it holds no signatures: it was built from a table without %s and %s", table.Vector, collection.CellsColumn)
+		return x.File.Errorf("it holds no signatures: it was built from a table without %s and %s", table.Vector, collection.CellsColumn)
 	}
-	if err := x.About().VectorType(mine.Dim).Accept(t.VectorType(theirs.Dim)); err != nil {
+	if err := x.File.VectorType(mine.Dim).Accept(t.VectorType(theirs.Dim)); err != nil {
 		return err
 	}
 	if theirs.Cells.Fingerprint != "" && mine.Cells.Fingerprint != "" && theirs.Cells != mine.Cells {
-		return t.Errorf("its cells are those of the codebook %s, but %s has those of %s", theirs.Cells.Fingerprint, x.Name(), mine.Cells.Fingerprint)
+		return t.Errorf("its cells are those of the codebook %s, but %s has those of %s", theirs.Cells.Fingerprint, x.File.Name, mine.Cells.Fingerprint)
 	}
 	return nil
 }

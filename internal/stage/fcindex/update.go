@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
-	"gossipdex/internal/parallel"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/table"
 )
@@ -25,7 +25,7 @@ func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcom
 	if err != nil {
 		return nil, Outcome{}, err
 	}
-	u := update{Draft: &Draft{network: x.Network, details: x.details, meta: x.Meta()}, old: old, put: changes.Put}
+	u := update{Draft: &Draft{network: x.Network, details: x.details, meta: x.File.Meta}, old: old, put: changes.Put}
 	if err := u.admit(x, changes); err != nil {
 		return nil, Outcome{}, err
 	}
@@ -39,39 +39,41 @@ func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcom
 	if err := x.eachList(u.store.Restore); err != nil {
 		return nil, Outcome{}, err
 	}
-	if err = u.publish(u.removals, freecore.Remove, progress); err == nil {
+	err = u.publish(u.removals, freecore.Remove, progress)
+	if err == nil {
 		err = u.publish(u.additions, freecore.Add, func(done int) { progress(len(u.removals) + done) })
 	}
 	if err != nil {
-		return nil, Outcome{}, x.file.Errorf("damaged index: %w", err)
+		return nil, Outcome{}, x.File.Errorf("damaged index: %w", err)
 	}
-	u.Documents.Rows, u.Documents.IDColumn = both.Take(u.rows), old.IDColumn
+	u.Documents.Rows = both.Take(u.order)
 	return u.Draft, u.outcome, nil
 }
 
 func (x *Index) allDocuments() (Documents, []uint64, error) {
 	var stamps []uint64
 	batches := []table.Batch{x.directory.documents}
-	for b, err := range parallel.Map(parallel.Items(upTo(len(x.directory.stamps))), 8*parallel.Workers(), x.readDocuments) {
+	for b, err := range readAhead(batch.Range(len(x.directory.stamps)), x.readDocuments) {
 		if err != nil {
 			return Documents{}, nil, err
 		}
-		stamps, batches = append(stamps, b.stamps...), append(batches, b.documents)
+		stamps = append(stamps, b.stamps...)
+		batches = append(batches, b.documents)
 	}
 	rows, err := table.Concat(batches)
 	if err != nil {
-		return Documents{}, nil, x.file.Errorf("%w", err)
+		return Documents{}, nil, x.File.Errorf("%w", err)
 	}
 	documents, err := newDocuments(x.asTable(rows), rows)
 	return documents, stamps, err
 }
 
 func (x *Index) asTable(documents table.Batch) table.Table {
-	meta := x.Meta()
-	meta.Kind, meta.IDColumn = "", x.IDColumn()
-	meta.Details, _ = json.Marshal(x.Space().Cells) // plain values cannot fail
+	meta := x.File.Meta
+	meta.Kind, meta.IDColumn = "", x.IDColumn
+	meta.Details, _ = json.Marshal(x.Space.Cells) // plain values cannot fail
 	t := table.Of(meta, documents)
-	t.Name = x.Name()
+	t.Name = x.File.Name
 	return t
 }
 
@@ -88,28 +90,30 @@ func (x *Index) beforeChanges(old table.Batch, changes Changes) (table.Batch, er
 type update struct {
 	*Draft
 	old, put            Documents
-	rows                []int // of old and then put, for each of the draft's documents
+	order               []int // the rows of old and then put that the draft has
 	removals, additions []freecore.Publication
 	outcome             Outcome
 }
 
 // admit checks new signatures against the index's, or takes on their space if they are its first.
 func (u *update) admit(x *Index, changes Changes) error {
-	switch source := changes.source; {
+	switch source := changes.Source; {
 	case len(u.put.IDs) == 0:
-	case x.Space().Dim > 0 && !HasSignatures(source):
-		return source.Errorf("it lacks the columns %s and %s, which the documents of %s have", table.Vector, collection.CellsColumn, x.Name())
-	case x.Space().Dim > 0:
-		return x.AcceptSignatures(source, u.put.Signatures)
+	case x.Space.Dim > 0 && !HasSignatures(source):
+		return source.Errorf("it lacks the columns %s and %s, which the documents of %s have", table.Vector, collection.CellsColumn, x.File.Name)
+	case x.Space.Dim > 0:
+		return x.AcceptSignatures(source, u.put.Signatures.Space)
 	case u.put.Signatures.Space.Dim > 0:
-		u.details.Space, u.meta = u.put.Signatures.Space, u.meta.After(source.Meta.Stages...)
-		u.meta.Space, u.meta.Similarity = source.Meta.Space, cmp.Or(u.meta.Similarity, source.Meta.Similarity)
+		u.details.Space = u.put.Signatures.Space
+		u.meta = u.meta.After(source.Meta.Stages...)
+		u.meta.Space = source.Meta.Space
+		u.meta.Similarity = cmp.Or(u.meta.Similarity, source.Meta.Similarity)
 	}
 	return nil
 }
 
 func (u *update) plan(oldStamps []uint64, changes Changes) error {
-	pending, err := changes.pending()
+	pending, err := changes.Pending()
 	if err != nil {
 		return err
 	}
@@ -117,8 +121,7 @@ func (u *update) plan(oldStamps []uint64, changes Changes) error {
 		was := u.old.Publication(row, freecore.Stamp(oldStamps[row]), u.details.Space)
 		switch newRow, named := pending[id]; {
 		case !named:
-			u.stamps = append(u.stamps, oldStamps[row])
-			u.keep(was, row)
+			u.keep(was.Stamp, row)
 		case newRow == deletion:
 			u.removals = append(u.removals, was)
 			u.outcome.Deleted++
@@ -129,8 +132,9 @@ func (u *update) plan(oldStamps []uint64, changes Changes) error {
 	}
 	for row, id := range u.put.IDs {
 		if _, isNew := pending[id]; isNew {
-			publication := u.put.Publication(row, u.newStamp(), u.details.Space)
-			u.keep(publication, len(u.old.IDs)+row)
+			publication := u.put.Publication(row, u.details.NextStamp, u.details.Space)
+			u.details.NextStamp++
+			u.keep(publication.Stamp, len(u.old.IDs)+row)
 			u.additions = append(u.additions, publication)
 			u.outcome.Added++
 		}
@@ -141,15 +145,15 @@ func (u *update) plan(oldStamps []uint64, changes Changes) error {
 
 func (u *update) replace(was freecore.Publication, newRow int) {
 	now := u.put.Publication(newRow, was.Stamp, u.details.Space)
-	u.stamps = append(u.stamps, uint64(was.Stamp))
-	u.keep(now, len(u.old.IDs)+newRow)
-	if u.outcome.Replaced++; !slices.Equal(was.Keywords, now.Keywords) || !reflect.DeepEqual(was.Signature, now.Signature) {
-		u.removals, u.additions = append(u.removals, was), append(u.additions, now)
+	u.keep(now.Stamp, len(u.old.IDs)+newRow)
+	u.outcome.Replaced++
+	if !reflect.DeepEqual(was.Signature, now.Signature) || !slices.Equal(was.Keywords, now.Keywords) {
+		u.removals = append(u.removals, was)
+		u.additions = append(u.additions, now)
 	}
 }
 
-func (u *update) keep(publication freecore.Publication, row int) {
-	u.Documents.IDs = append(u.Documents.IDs, publication.ID)
-	u.Documents.Keywords = append(u.Documents.Keywords, publication.Keywords)
-	u.rows = append(u.rows, row)
+func (u *update) keep(stamp freecore.Stamp, row int) {
+	u.stamps = append(u.stamps, uint64(stamp))
+	u.order = append(u.order, row)
 }

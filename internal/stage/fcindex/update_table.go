@@ -15,7 +15,7 @@ func UpdateTable(old table.Table, changes Changes) (table.Table, *Outcome, error
 	case old.Meta.IDColumn == "":
 		return table.Table{}, nil, old.Errorf("an update goes by id, and it has no id column")
 	}
-	pending, err := changes.pending()
+	pending, err := changes.Pending()
 	if err != nil {
 		return table.Table{}, nil, err
 	}
@@ -48,7 +48,8 @@ func (o *Outcome) settle(ids []string, pending map[string]int) (kept []int) {
 		case put == deletion:
 			o.Deleted++
 		default:
-			o.Added, o.Replaced = o.Added-1, o.Replaced+1
+			o.Added--
+			o.Replaced++
 		}
 		delete(pending, id)
 	}

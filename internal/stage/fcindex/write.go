@@ -17,11 +17,11 @@ const (
 // Table is the index table. The draft must not change until it is written.
 func (d *Draft) Table() (table.Table, error) {
 	d.details.Documents = len(d.stamps)
-	meta := d.meta
-	var err error
-	if meta.Details, err = json.Marshal(d.details); err != nil {
+	details, err := json.Marshal(d.details)
+	if err != nil {
 		return table.Table{}, err
 	}
+	d.meta.Details = details
 	none := d.Documents.Rows.Take(nil)
 	directory := block{documents: none}
 	var runs []freecore.Snapshot
@@ -32,7 +32,7 @@ func (d *Draft) Table() (table.Table, error) {
 	for first := 0; first < len(d.stamps); first += blockDocuments {
 		directory.stamps = append(directory.stamps, d.stamps[first])
 	}
-	t := table.Of(meta, directory.row())
+	t := table.Of(d.meta, directory.row())
 	t.Batches = func(yield func(table.Batch, error) bool) {
 		more := yield(directory.row(), nil)
 		for i := 0; more && i < len(runs); i++ {

@@ -6,24 +6,22 @@ import (
 	"fmt"
 	"slices"
 
-	"gossipdex/internal/collection"
+	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
-// Indexes is one or more networks, which a query asks at the same time.
+// Indexes is the Source of one or more simulated networks, which a query asks at the same time.
 type Indexes []*fcindex.Index
 
 // merged is what all the networks answered to one query.
 type merged struct {
-	hits     []hit // best first
-	checked  int64
-	cost     overlay.Cost
-	complete bool
+	Answer       // without its rows and scores
+	hits   []hit // best first
 }
 
 type hit struct {
@@ -31,55 +29,61 @@ type hit struct {
 	index int
 }
 
-func (x Indexes) networks(options Options) []*chord.Network {
-	networks := make([]*chord.Network, len(x))
+// Admit implements Source. The indexes must all score by one metric, as their scores are to be merged.
+func (x Indexes) Admit(t table.Table, theirs fcindex.Space, asked search.Metric) (_ fcindex.Space, common search.Metric, _ error) {
+	if err := fcindex.RequireSignatures(t); err != nil && x[0].Space.Dim > 0 {
+		return theirs, "", err
+	}
 	for i, index := range x {
-		networks[i] = index.Network.Crashed(options.Crash, options.Seed)
+		// Queries of unknown origin would let indexes of different models pass.
+		modelErr := x[0].File.VectorType(0).Accept(index.File.VectorType(0))
+		metric, metricErr := index.File.Metric(asked)
+		if err := cmp.Or(index.AcceptSignatures(t, theirs), modelErr, metricErr); err != nil {
+			return theirs, "", err
+		}
+		if i > 0 && metric != common {
+			return theirs, "", index.File.Errorf("it compares signatures by %s, and %s by %s", metric, x[0].File.Name, common)
+		}
+		common = metric
 	}
-	return networks
+	return theirs, common, nil
 }
 
-// answer runs the queries on all cores, and gives results that lack their meta and queries, and
-// how many candidates each checked.
-func (x Indexes) answer(queries []freecore.Query, options Options, progress func(done int)) (r Results, checked []int64, err error) {
-	networks := x.networks(options)
-	numbers := func(yield func(int, error) bool) {
-		for i := 0; i < len(queries) && yield(i, nil); {
-			i++
-		}
-	}
-	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
-	found, checked := make([]merged, 0, len(queries)), make([]int64, 0, len(queries))
-	for f, err := range parallel.Map(numbers, 16*parallel.Workers(), ask) {
-		if err != nil {
-			return Results{}, nil, err
-		}
-		found, checked = append(found, f), append(checked, f.checked)
-		progress(len(found))
-	}
-	r.collection, r.answers, err = x.collect(found, options.IDsOnly)
-	return r, checked, err
-}
-
-func (x Indexes) resultsMeta(o Options, settings map[string]any, sources ...table.Meta) table.Meta {
+// Answer implements Source, on all cores.
+func (x Indexes) Answer(queries []freecore.Query, options Options, progress func(done int)) (Found, error) {
+	found := Found{Settings: map[string]any{"crash": options.Crash, "query_seed": options.Seed}}
+	var networks []*chord.Network
 	for _, index := range x {
-		sources = append(sources, index.Meta())
+		networks = append(networks, index.Network.Crashed(options.Crash, options.Seed))
+		found.indexes = append(found.indexes, index.File.Meta)
+		found.signatures += index.Totals.Signatures
 	}
-	settings["crash"], settings["query_seed"] = o.Crash, o.Seed
-	return o.resultsMeta(settings, sources...)
+	found.signatures = max(found.signatures, 1) // the count is known, even if it is none
+	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
+	answers := make([]merged, 0, len(queries))
+	for answer, err := range parallel.Map(parallel.Items(batch.Range(len(queries))), 16*parallel.Workers(), ask) {
+		if err != nil {
+			return Found{}, err
+		}
+		answers = append(answers, answer)
+		progress(len(answers))
+	}
+	err := x.collect(&found, answers, options.IDsOnly)
+	return found, err
 }
 
 // ask merges the networks' answers. Among equal scores, an earlier index ranks first.
 func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint64, number int) (merged, error) {
-	all := merged{complete: true}
+	all := merged{Answer: Answer{Complete: true}}
 	for i, network := range networks {
 		if query.Like != nil {
 			like := *query.Like
-			like.Space, query.Like = x[i].Space().String(), &like
+			like.Space = x[i].Space.String()
+			query.Like = &like
 		}
 		found, cost, err := network.Search(x[i], query, seed, number)
 		if errors.Is(err, freecore.ErrMalformed) {
-			err = fmt.Errorf("%s: damaged index: %w", x[i].Name(), err)
+			err = fmt.Errorf("%s: damaged index: %w", x[i].File.Name, err)
 		}
 		if err != nil {
 			return merged{}, err
@@ -88,8 +92,9 @@ func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint6
 		for _, match := range found.Matches {
 			all.hits = append(all.hits, hit{match, i})
 		}
-		all.cost, all.complete = all.cost.Beside(cost), all.complete && found.Complete
-		all.checked += int64(found.Checked)
+		all.Cost = all.Cost.Beside(cost)
+		all.Complete = all.Complete && found.Complete
+		all.Checked += found.Checked
 	}
 	if len(x) == 1 {
 		return all, nil
@@ -97,7 +102,7 @@ func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint6
 	indexOf := make(map[string]int, len(all.hits))
 	for _, h := range all.hits {
 		if earlier, taken := indexOf[h.ID]; taken && earlier != h.index {
-			return merged{}, fmt.Errorf("%s: the id %q is in an earlier index too", x[h.index].Name(), h.ID)
+			return merged{}, fmt.Errorf("%s: the id %q is in an earlier index too", x[h.index].File.Name, h.ID)
 		}
 		indexOf[h.ID] = h.index
 	}
@@ -110,51 +115,47 @@ func byStamp(a, b freecore.Match) int { return cmp.Compare(a.Stamp, b.Stamp) }
 
 // documentsOf gives a row for each match, without its signature. Matches know their ids only as text.
 func documentsOf(index *fcindex.Index, matches []freecore.Match, idsOnly bool) (table.Batch, error) {
-	stamps, ids := make([]freecore.Stamp, len(matches)), make([]string, len(matches))
-	for i, match := range matches {
-		stamps[i], ids[i] = match.Stamp, match.ID
-	}
 	if idsOnly && index.HasTextIDs() {
-		return table.NewBatch(table.NewStrings(index.IDColumn(), ids)), nil
+		ids := batch.Map(matches, func(m freecore.Match) string { return m.ID })
+		return table.NewBatch(table.NewStrings(index.IDColumn, ids)), nil
 	}
-	documents, err := index.Documents(stamps)
-	if index.Space().Dim > 0 {
-		documents = documents.Without(table.Vector, collection.CellsColumn)
-	}
-	return documents, err
+	documents, err := index.Documents(batch.Map(matches, func(m freecore.Match) freecore.Stamp { return m.Stamp }))
+	return index.Space.WithoutSignatures(documents), err
 }
 
-// collect reads the documents that some query found, and no others.
-func (x Indexes) collect(found []merged, idsOnly bool) (collection table.Batch, answers []answer, err error) {
+// collect gives found its answers, and the documents that they name. It reads no others.
+func (x Indexes) collect(found *Found, answers []merged, idsOnly bool) error {
 	matches := make([][]freecore.Match, len(x))
-	for _, f := range found {
-		for _, h := range f.hits {
+	for _, a := range answers {
+		for _, h := range a.hits {
 			matches[h.index] = append(matches[h.index], h.Match)
 		}
 	}
-	parts, firstRows := make([]table.Table, len(x)), make([]int, len(x)+1)
+	parts := make([]table.Table, len(x))
+	firstRows := make([]int, len(x)+1)
 	for i, index := range x {
 		slices.SortFunc(matches[i], byStamp)
 		matches[i] = slices.CompactFunc(matches[i], func(a, b freecore.Match) bool { return a.Stamp == b.Stamp })
 		documents, err := documentsOf(index, matches[i], idsOnly)
 		if err != nil {
-			return table.Batch{}, nil, err
+			return err
 		}
-		parts[i] = table.Of(table.Meta{}, withIDsFirst(documents, index.IDColumn(), table.ID, documentPrefix))
-		parts[i].Name, firstRows[i+1] = index.Name(), firstRows[i]+documents.Rows()
+		parts[i] = table.Of(table.Meta{}, withIDsFirst(documents, index.IDColumn, table.ID, documentPrefix))
+		parts[i].Name = index.File.Name
+		firstRows[i+1] = firstRows[i] + documents.Rows()
 	}
 	joined, err := table.Join(parts)
 	if err != nil {
-		return table.Batch{}, nil, fmt.Errorf("the documents of the indexes do not fit together: %w", err)
+		return fmt.Errorf("the documents of the indexes do not fit together: %w", err)
 	}
-	for _, f := range found {
-		a := answer{rows: make([]int, 0, len(f.hits)), scores: make([]float64, 0, len(f.hits)), cost: f.cost, complete: f.complete}
-		for _, h := range f.hits {
+	for _, a := range answers {
+		a.Scores = batch.Map(a.hits, func(h hit) float64 { return h.Score })
+		a.Rows = batch.Map(a.hits, func(h hit) int {
 			row, _ := slices.BinarySearchFunc(matches[h.index], h.Match, byStamp)
-			a.rows, a.scores = append(a.rows, firstRows[h.index]+row), append(a.scores, h.Score)
-		}
-		answers = append(answers, a)
+			return firstRows[h.index] + row
+		})
+		found.Answers = append(found.Answers, a.Answer)
 	}
-	collection, err = joined.ReadAll()
-	return collection, answers, err
+	found.Documents, err = joined.ReadAll()
+	return err
 }

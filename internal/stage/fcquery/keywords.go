@@ -20,14 +20,8 @@ const (
 	ExcludeSelf  = "exclude_self"
 )
 
-// KeywordOptions are the settings of a search by keywords.
-type KeywordOptions struct {
-	Options
-	Exact bool
-}
-
 // threshold is MinScore, or else 0, which every match by keywords passes.
-func (o KeywordOptions) threshold() float64 {
+func (o Options) threshold() float64 {
 	if o.MinScore == nil {
 		return 0
 	}
@@ -43,7 +37,7 @@ func OneQuery(words []string) table.Table {
 }
 
 // Search answers each row of a table that has keywords. It tells progress how many are answered.
-func Search(x Source, t table.Table, options KeywordOptions, progress func(done int)) (Results, error) {
+func Search(x Source, t table.Table, options Options, progress func(done int)) (Results, error) {
 	t, err := fcindex.RequireKeywords(t, table.KindQueries)
 	if err != nil {
 		return Results{}, err
@@ -56,18 +50,17 @@ func Search(x Source, t table.Table, options KeywordOptions, progress func(done 
 	if err != nil {
 		return Results{}, err
 	}
-	results, bloomMatches, err := x.answer(queries, options.Options, progress)
+	found, err := x.Answer(queries, options, progress)
 	if err != nil {
 		return Results{}, err
 	}
 	rows = withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)
-	ours := table.NewBatch(rows.Column(Query), rows.Column(table.Keywords), table.NewNumbers(BloomMatches, bloomMatches))
-	results.queries = beside(ours.With(options.columns(len(queries))...), rows.Without(Query, table.Keywords).Columns(), queryPrefix)
-	results.meta = x.resultsMeta(options.Options, map[string]any{Exact: options.Exact})
-	return results, nil
+	ours := table.NewBatch(rows.Column(Query), rows.Column(table.Keywords), table.NewNumbers(BloomMatches, found.checked()))
+	asked := beside(ours.With(options.columns(len(queries))...), rows.Without(Query, table.Keywords).Columns(), queryPrefix)
+	return Results{found, found.describe(options, map[string]any{Exact: options.Exact}), asked}, nil
 }
 
-func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]freecore.Query, error) {
+func readQueries(t table.Table, rows table.Batch, options Options) ([]freecore.Query, error) {
 	ids, err := ingest.IDs(t, rows)
 	if err != nil {
 		return nil, err
@@ -90,7 +83,7 @@ func readQueries(t table.Table, rows table.Batch, options KeywordOptions) ([]fre
 	return queries, nil
 }
 
-func (o KeywordOptions) columns(rows int) []table.Column {
+func (o Options) columns(rows int) []table.Column {
 	return []table.Column{
 		table.NewBools(Exact, slices.Repeat([]bool{o.Exact}, rows)),
 		table.NewNumbers(Top, slices.Repeat([]int64{int64(o.Top)}, rows)),

@@ -9,8 +9,9 @@ import (
 
 // The columns that a table of pairs has beside Query and table.ID.
 const (
-	Rank  = "rank" // from 1
-	Score = "score"
+	Rank      = "rank" // from 1
+	Score     = "score"
+	Publisher = "publisher" // on a real network
 )
 
 // KindPairs is the kind of table that has a row for each match.
@@ -22,17 +23,19 @@ func (r Results) Pairs() table.Table {
 	return r.layOut(KindPairs, r.pairs)
 }
 
-func (r Results) pairs(first int, answers []answer) table.Batch {
+func (r Results) pairs(first int, answers []Answer) table.Batch {
 	var queries, rows []int
 	var ranks []int64
 	var scores []float64
 	for i, a := range answers {
-		rows, scores = append(rows, a.rows...), append(scores, a.scores...)
-		for rank := range a.rows {
-			queries, ranks = append(queries, first+i), append(ranks, int64(rank+1))
+		rows = append(rows, a.Rows...)
+		scores = append(scores, a.Scores...)
+		for rank := range a.Rows {
+			queries = append(queries, first+i)
+			ranks = append(ranks, int64(rank+1))
 		}
 	}
-	matched := r.collection.Take(rows).Columns()
+	matched := r.Documents.Take(rows).Columns()
 	ours := table.NewBatch(r.queries.Column(Query).Take(queries), matched[0], table.NewNumbers(Rank, ranks), table.NewNumbers(Score, scores))
 	return beside(ours, matched[1:], documentPrefix)
 }
@@ -40,18 +43,18 @@ func (r Results) pairs(first int, answers []answer) table.Batch {
 // Listing is Pairs cut down to what a person reads at a terminal.
 func (r Results) Listing() table.Table {
 	shown := []string{Query, Rank, Score, table.ID}
-	if len(r.answers) == 1 {
+	if len(r.Answers) == 1 {
 		shown = shown[1:]
 	}
-	if r.namesPublishers {
+	if r.hasPublishers {
 		shown = append(shown, Publisher)
 	}
 	// Whichever comes first says most about a match, and the last column may run long.
 	telling := []string{table.Content, table.Keywords, table.Label}
-	if i := slices.IndexFunc(telling, r.collection.Has); i >= 0 {
+	if i := slices.IndexFunc(telling, r.Documents.Has); i >= 0 {
 		shown = append(shown, telling[i])
 	}
-	return r.layOut(KindPairs, func(first int, answers []answer) table.Batch {
+	return r.layOut(KindPairs, func(first int, answers []Answer) table.Batch {
 		return table.NewBatch(r.pairs(first, answers).Select(shown...)...)
 	})
 }
@@ -59,16 +62,20 @@ func (r Results) Listing() table.Table {
 // Summary says in a line what a listing leaves out: the queries that found nothing, and the cost.
 func (r Results) Summary() string {
 	var matches, unanswered, hops, messages, bytes int64
-	for _, a := range r.answers {
-		if matches += int64(len(a.rows)); len(a.rows) == 0 {
+	for _, a := range r.Answers {
+		if len(a.Rows) == 0 {
 			unanswered++
 		}
-		hops, messages, bytes = hops+a.cost.Hops, messages+a.cost.Messages, bytes+a.cost.Bytes
+		matches += int64(len(a.Rows))
+		hops += a.Cost.Hops
+		messages += a.Cost.Messages
+		bytes += a.Cost.Bytes
 	}
-	queries := int64(len(r.answers))
+	queries := int64(len(r.Answers))
 	summary, each := count(matches, "match", "matches"), ""
 	if queries != 1 {
-		summary, each = fmt.Sprintf("%s for %d queries, %d with none", summary, queries, unanswered), " a query"
+		summary += fmt.Sprintf(" for %d queries, %d with none", queries, unanswered)
+		each = " a query"
 	}
 	if messages == 0 {
 		return summary

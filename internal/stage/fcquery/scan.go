@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
@@ -20,8 +21,11 @@ const partBatches = 32
 // Scan ranks a whole collection of signatures for each query, a part at a time. No network takes
 // part, so it costs no message. find is asked for the place of dense signatures, and progress is told
 // how many queries have met the present part.
-func Scan(signatures table.Table, find func(table.Table) (*ingest.VectorLayout, error), queries *collection.Collection, options LikeOptions, progress func(done int)) (Results, error) {
-	signatures, err := ingest.WithIDs(signatures)
+func Scan(signatures table.Table, find func(table.Table) (*ingest.VectorLayout, error), asked table.Table, options Options, progress func(done int)) (Results, error) {
+	queries, err := collection.Open(asked, find)
+	if err == nil {
+		signatures, err = ingest.WithIDs(signatures)
+	}
 	if err != nil {
 		return Results{}, err
 	}
@@ -43,12 +47,10 @@ func Scan(signatures table.Table, find func(table.Table) (*ingest.VectorLayout, 
 	if len(s.rows) > 1 {
 		_, err = ingest.UniqueIDs(signatures, rows)
 	}
-	return Results{
-		meta:       options.resultsMeta(map[string]any{"metric": s.metric}, queries.Table.Meta, signatures.Meta),
-		queries:    withIDsFirst(queries.Rows.Without(collection.CellsColumn), queries.Table.Meta.IDColumn, Query, queryPrefix),
-		collection: withIDsFirst(rows.Without(collection.CellsColumn), signatures.Meta.IDColumn, table.ID, documentPrefix),
-		answers:    s.answers(),
-	}, err
+	found := Found{Answers: batch.Map(s.best, answerOf)}
+	found.Documents = withIDsFirst(rows.Without(collection.CellsColumn), signatures.Meta.IDColumn, table.ID, documentPrefix)
+	meta := found.describe(options, map[string]any{"metric": s.metric}, queries.Table.Meta, signatures.Meta)
+	return Results{found, meta, withIDsFirst(queries.Rows.Without(collection.CellsColumn), queries.Table.Meta.IDColumn, Query, queryPrefix)}, err
 }
 
 // parts cuts a table into one or more, each of which is to be read before the next.
@@ -73,7 +75,7 @@ func parts(t table.Table) iter.Seq[table.Table] {
 
 // scan is the best matches in the parts so far.
 type scan struct {
-	options LikeOptions
+	options Options
 	metric  search.Metric
 	queries *collection.Collection
 	best    [][]search.Match
@@ -85,7 +87,8 @@ func (s *scan) add(part *collection.Collection, progress func(done int)) (err er
 	if err := part.Accept(s.queries); err != nil {
 		return err
 	}
-	if s.metric, err = part.Metric(s.options.Metric); err != nil {
+	s.metric, err = part.Metric(s.options.Metric)
+	if err != nil {
 		return err
 	}
 	lacks, err := lackKeywords(part, s.options.Keywords)
@@ -100,26 +103,24 @@ func (s *scan) add(part *collection.Collection, progress func(done int)) (err er
 		for i := range matches {
 			matches[i].Row += s.seen
 		}
-		if s.best[query] = append(s.best[query], matches...); s.options.Top > 0 {
+		s.best[query] = append(s.best[query], matches...)
+		if s.options.Top > 0 {
 			slices.SortFunc(s.best[query], search.Compare)
 			s.best[query] = freecore.Best(s.best[query], s.options.Top)
 		}
 	}
-	s.rows, s.seen = append(s.rows, part.Rows), s.seen+len(part.IDs)
+	s.rows = append(s.rows, part.Rows)
+	s.seen += len(part.IDs)
 	return nil
 }
 
-func (s *scan) answers() []answer {
-	answers := make([]answer, len(s.best))
-	for query, matches := range s.best {
-		slices.SortFunc(matches, search.Compare)
-		a := answer{rows: make([]int, len(matches)), scores: make([]float64, len(matches)), complete: true}
-		for i, match := range matches {
-			a.rows[i], a.scores[i] = match.Row, float64(match.Score)
-		}
-		answers[query] = a
+func answerOf(matches []search.Match) Answer {
+	slices.SortFunc(matches, search.Compare)
+	return Answer{
+		Rows:     batch.Map(matches, func(m search.Match) int { return m.Row }),
+		Scores:   batch.Map(matches, func(m search.Match) float64 { return float64(m.Score) }),
+		Complete: true,
 	}
-	return answers
 }
 
 // lackKeywords says of each row whether it lacks any of some words.

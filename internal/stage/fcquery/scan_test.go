@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"gossipdex/internal/collection"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -25,11 +24,7 @@ func onALine(points ...float32) table.Table {
 
 func scanNear(x float32, signatures table.Table, top int) ([]Ranking, error) {
 	find := func(t table.Table) (*ingest.VectorLayout, error) { return ingest.FindVectors(t, ingest.Options{}) }
-	queries, err := collection.Open(onALine(x), find)
-	if err != nil {
-		return nil, err
-	}
-	results, err := Scan(signatures, find, queries, LikeOptions{Options: Options{Top: top, MinScore: new(-4.0)}, Metric: search.L2}, func(int) {})
+	results, err := Scan(signatures, find, onALine(x), Options{Top: top, MinScore: new(-4.0), Metric: search.L2}, func(int) {})
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,14 @@
-package index
+package peer
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gossipdex/internal/collection"
+	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
@@ -20,10 +20,7 @@ func rowsOf(d fcindex.Documents) ([][]byte, error) {
 	if len(d.IDs) == 0 {
 		return nil, nil
 	}
-	rows := d.Rows
-	if d.Signatures.Space.Dim > 0 {
-		rows = rows.Without(table.Vector, collection.CellsColumn)
-	}
+	rows := d.Signatures.Space.WithoutSignatures(d.Rows)
 	if strings.EqualFold(d.IDColumn, table.ID) {
 		rows = rows.Without(d.IDColumn)
 	}
@@ -35,12 +32,21 @@ func rowsOf(d fcindex.Documents) ([][]byte, error) {
 	return bytes.Split(lines.Bytes(), []byte("\n")), err
 }
 
+// hasIntegerIDs reports whether ids can be given back as numbers.
+func hasIntegerIDs(d fcindex.Documents) bool {
+	return len(d.IDs) > 0 && d.Rows.Column(d.IDColumn).IsNumber() && !slices.ContainsFunc(d.IDs, func(id string) bool {
+		_, err := strconv.ParseInt(id, 10, 64)
+		return err != nil
+	})
+}
+
 // idsOf keeps ids as numbers if all were published so.
-func idsOf(matches []match) table.Column {
-	texts, numbers := make([]string, len(matches)), make([]int64, 0, len(matches))
+func idsOf(matches []index.Match) table.Column {
+	texts := make([]string, len(matches))
+	var numbers []int64
 	for i, m := range matches {
 		texts[i] = m.ID
-		if n, err := strconv.ParseInt(m.ID, 10, 64); m.isInteger && err == nil {
+		if n, err := strconv.ParseInt(m.ID, 10, 64); m.IsInteger && err == nil {
 			numbers = append(numbers, n)
 		}
 	}
@@ -52,28 +58,16 @@ func idsOf(matches []match) table.Column {
 
 // columnsOf fetches the other columns of what matched. They are null for a version that is being
 // replaced just then.
-func (c *Client) columnsOf(ctx context.Context, matches []match) ([]table.Column, error) {
-	names := make([]Name, len(matches))
-	for i, m := range matches {
-		names[i] = m.Name
-	}
-	held, _, err := c.versions(ctx, names)
-	if err != nil {
+func (s *Searcher) columnsOf(matches []index.Match) ([]table.Column, error) {
+	objects, err := s.Client.Rows(s.Context, matches)
+	if err != nil || !slices.ContainsFunc(objects, func(object []byte) bool { return len(object) > 0 }) {
 		return nil, err
 	}
-	var lines []byte
-	hasColumns := false
-	for i, m := range matches {
-		row := []byte("{}")
-		if at := slices.IndexFunc(held[i], func(p version) bool { return p.stamp == m.stamp && len(p.row) > 0 }); at >= 0 {
-			row, hasColumns = held[i][at].row, true
-		}
-		lines = append(append(lines, row...), '\n')
+	var lines bytes.Buffer
+	for _, object := range objects {
+		lines.WriteString(cmp.Or(string(object), "{}") + "\n")
 	}
-	if !hasColumns {
-		return nil, nil
-	}
-	t, err := ingest.Read("matches.jsonl", bytes.NewReader(lines), ingest.Options{})
+	t, err := ingest.Read("matches.jsonl", &lines, ingest.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package index
+package peer
 
 import (
 	"crypto/rand"

@@ -1,0 +1,72 @@
+// Package fcquery answers tables of queries, by keywords or by likeness to signatures, and lays the
+// answers out as tables. docs/freecore-tables.md describes those.
+package fcquery
+
+import (
+	"gossipdex/internal/batch"
+	"gossipdex/internal/stage/fcindex"
+	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore/overlay"
+	"gossipdex/pkg/search"
+	"gossipdex/pkg/table"
+)
+
+// Options say how to search, and which matches to keep.
+type Options struct {
+	Top         int      // 0 keeps all
+	MinScore    *float64 // nil keeps all
+	ExcludeSelf bool     // leave out the match that has the query's own id
+	IDsOnly     bool     // Results.Table is all that will be asked for, so no document need be read
+	Crash       float64  // the share of each simulated network's nodes that are down
+	Seed        uint64   // of those nodes, and of the node at which each query starts
+	Exact       bool     // by keywords, find only documents that have no others
+
+	// The rest is for a search by likeness.
+	Metric   search.Metric // if empty, the collection's own
+	Keywords keywords.Set  // that every match must have
+	Once     bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
+	Probes   int           // as in freecore.Like
+}
+
+// Source is what queries are put to: Indexes, or a real network.
+type Source interface {
+	// Answer tells progress how many queries are answered.
+	Answer(queries []freecore.Query, options Options, progress func(done int)) (Found, error)
+	// Admit checks that the signatures of a table can be compared with the source's. It gives their
+	// space there, and the metric to score them by.
+	Admit(t table.Table, theirs fcindex.Space, asked search.Metric) (fcindex.Space, search.Metric, error)
+}
+
+// Found is a Source's answers.
+type Found struct {
+	Answers []Answer
+	// Documents has all that matched: table.ID first, then its other columns.
+	Documents table.Batch
+	// Settings are the source's own, for the metadata of the results.
+	Settings map[string]any
+
+	indexes       []table.Meta
+	signatures    int  // how many the source holds, or 0 if that is not known
+	hasPublishers bool // the second column of Documents is Publisher
+}
+
+// Answer is what one query found.
+type Answer struct {
+	Rows     []int // of Documents, best first
+	Scores   []float64
+	Checked  int // as in freecore.Answer
+	Cost     overlay.Cost
+	Complete bool
+}
+
+// SetPublished gives f the documents of a real network, where each has a publisher beside its id.
+func (f *Found) SetPublished(ids table.Column, publishers []string, others []table.Column) {
+	f.Documents = beside(table.NewBatch(ids, table.NewStrings(Publisher, publishers)), others, documentPrefix)
+	f.hasPublishers = true
+}
+
+// checked is how many candidates each query checked.
+func (f Found) checked() []int64 {
+	return batch.Map(f.Answers, func(a Answer) int64 { return int64(a.Checked) })
+}
