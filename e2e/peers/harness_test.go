@@ -73,7 +73,7 @@ var labs atomic.Int32
 
 func newLab(t *testing.T) *lab {
 	// Looking at the sources tells go test's cache that the outcome depends on them.
-	for _, folder := range []string{"../../cmd", "../../pkg"} {
+	for _, folder := range []string{"../../cmd", "../../internal", "../../pkg"} {
 		check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 			_, err := os.Stat(path)
 			return err
