@@ -3,44 +3,65 @@ package main
 
 import (
 	"os"
+	"strings"
 
 	"gossipdex/internal/cli"
-	"gossipdex/internal/metrics"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
 
 func main() {
 	os.Exit(cli.Main(cli.Command{
-		Name:        "evaluate",
-		Summary:     "turn signatures, codebooks and results into figures",
-		Example:     "evaluate map --labels holidays signatures.arrow",
-		Subcommands: []cli.Command{mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(), collectCommand(), checkCommand(), reportCommand()},
+		Name:    "evaluate",
+		Summary: "turn signatures, codebooks and results into figures",
+		Example: "evaluate map --labels holidays signatures.arrow",
+		Subcommands: []cli.Command{
+			mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(),
+			collectCommand(), checkCommand(), reportCommand(),
+		},
 	}))
 }
 
-// measure computes figures, and returns the description of the table whose settings led to them.
-type measure func(*cli.Env) (metrics.Figures, table.Meta, error)
-
-// reporting completes a subcommand that prints figures, followed by tags and settings.
-func reporting(c cli.Command, run measure) cli.Command {
+// tagging completes a subcommand that prints figures, to which --tag adds columns.
+func tagging(c cli.Command, run func(env *cli.Env, tags map[string]any) (table.Table, error)) cli.Command {
 	var pairs []string
-	c.Flags = append(c.Flags, tagFlag(&pairs))
+	c.Flags = append(c.Flags, cli.Strings(&pairs, "tag", "KEY=VALUE", "add this to the figures; may repeat"))
 	c.Traits |= cli.PrintsText
 	c.Run = func(env *cli.Env) error {
-		tags, err := parseTags(pairs)
-		if err != nil {
-			return err
-		}
-		figures, meta, err := run(env)
-		if err != nil {
-			return err
-		}
-		for _, figure := range figures {
-			if tags[figure.Name] != nil {
-				return cli.Usagef("--tag %s: a figure has that name", figure.Name)
+		tags := map[string]any{}
+		for _, pair := range pairs {
+			key, value, found := strings.Cut(pair, "=")
+			if !found || key == "" {
+				return cli.Usagef("--tag %s: want KEY=VALUE", pair)
 			}
+			tags[key] = value
 		}
-		return env.Write(figures.With(tags).With(meta.Settings()).Table())
+		figures, err := run(env, tags)
+		if err != nil {
+			return err
+		}
+		return env.Write(figures)
 	}
 	return c
+}
+
+// inputPaths is the arguments, or else standard input.
+func inputPaths(env *cli.Env) []string {
+	if len(env.Args) == 0 {
+		return []string{ingest.Stdin}
+	}
+	return env.Args
+}
+
+// openAll opens the arguments as a table each, so that each keeps its own settings.
+func openAll(env *cli.Env) ([]table.Table, error) {
+	var tables []table.Table
+	for _, path := range inputPaths(env) {
+		t, err := env.OpenSide(path)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, t)
+	}
+	return tables, nil
 }

@@ -1,16 +1,26 @@
 package report
 
-import (
-	"slices"
+import "slices"
 
-	"gossipdex/internal/stage/fcquery"
-	"gossipdex/pkg/freecore"
-)
+// Ranking is what one query found, best first.
+type Ranking struct {
+	Query    string
+	IDs      []string
+	Scores   []float64
+	Complete bool
+}
 
-// MatchOptions say how much of some results to show, and what is known of their ids.
+// Searches is some rankings, and what is known of their ids.
+type Searches struct {
+	Rankings []Ranking
+	// Label gives the group of an id, or "".
+	Label func(id string) string
+	Tags  map[string][]string
+}
+
+// MatchOptions say how much of some searches to show, and with which photos.
 type MatchOptions struct {
 	Queries, Top int // 0 shows all
-	Catalogue    Catalogue
 	// Images has the photos of the matches, and QueryImages those of queries that are not among them.
 	Images, QueryImages Album
 }
@@ -51,46 +61,54 @@ type matchesView struct {
 	Judged, RightFirst int
 }
 
-// Matches shows each query beside what it found. It also gives the ids for which the albums, unless
-// they are empty, had no photo that could be read.
-func Matches(rankings []fcquery.Ranking, o MatchOptions, progress func(done int)) (_ Section, unseen []string, err error) {
-	view := matchesView{Queries: len(rankings)}
+// Matches is a page that shows each query beside what it found. It also gives the ids for which the
+// albums, unless they are empty, had no photo that could be read.
+func Matches(s Searches, o MatchOptions, progress func(done int)) (html []byte, missing []string, err error) {
+	view := matchesView{Queries: len(s.Rankings)}
 	photos := gallery{numbers: map[string]int{}}
-	for _, ranking := range freecore.Best(rankings, o.Queries) {
-		search, isLabelled := o.judge(ranking)
-		search.Query.Thumbnail = photos.want(ranking.Query, o.QueryImages, o.Images)
-		for i, match := range search.Matches {
-			search.Matches[i].Thumbnail = photos.want(match.ID, o.Images)
-		}
-		first := slices.IndexFunc(search.Matches, func(c card) bool { return c.Verdict != itself })
-		if isLabelled {
+	for _, ranking := range head(s.Rankings, o.Queries) {
+		search := s.view(ranking, o, &photos)
+		if s.Label(ranking.Query) != "" {
 			view.Judged++
 		}
+		first := slices.IndexFunc(search.Matches, func(c card) bool { return c.Verdict != itself })
 		if first >= 0 && search.Matches[first].Verdict == right {
 			view.RightFirst++
 		}
-		view.Searches, view.Top = append(view.Searches, search), max(view.Top, len(search.Matches))
+		view.Searches = append(view.Searches, search)
+		view.Top = max(view.Top, len(search.Matches))
 	}
-	view.Thumbnails, unseen = photos.develop(progress)
-	section, err := newSection("Matches", "matches.html", view)
-	return section, unseen, err
+	view.Thumbnails, missing = photos.render(progress)
+	html, err = page("Matches", "matches.html", view)
+	return html, missing, err
 }
 
-func (o MatchOptions) judge(ranking fcquery.Ranking) (search searchView, isLabelled bool) {
-	search = searchView{Query: card{ID: ranking.Query, Tags: o.Catalogue.tags[ranking.Query]}, Complete: ranking.Complete}
-	label := o.Catalogue.label(ranking.Query)
-	for i, id := range freecore.Best(ranking.IDs, o.Top) {
-		match := card{ID: id, Tags: o.Catalogue.tags[id], Rank: i + 1, Score: ranking.Scores[i]}
+// head is the first n items, or all for 0.
+func head[T any](items []T, n int) []T {
+	if n == 0 {
+		return items
+	}
+	return items[:min(n, len(items))]
+}
+
+func (s Searches) view(ranking Ranking, o MatchOptions, photos *gallery) searchView {
+	query := card{ID: ranking.Query, Tags: s.Tags[ranking.Query]}
+	query.Thumbnail = photos.add(query.ID, o.QueryImages, o.Images)
+	search := searchView{Query: query, Complete: ranking.Complete}
+	label := s.Label(query.ID)
+	for i, id := range head(ranking.IDs, o.Top) {
+		match := card{ID: id, Tags: s.Tags[id], Rank: i + 1, Score: ranking.Scores[i]}
+		match.Thumbnail = photos.add(id, o.Images)
 		_, queryIsAnother := o.QueryImages[id]
 		switch {
-		case id == ranking.Query && !queryIsAnother:
+		case id == query.ID && !queryIsAnother:
 			match.Verdict = itself
-		case label != "" && o.Catalogue.label(id) == label:
+		case label != "" && s.Label(id) == label:
 			match.Verdict = right
 		case label != "":
 			match.Verdict = wrong
 		}
 		search.Matches = append(search.Matches, match)
 	}
-	return search, label != ""
+	return search
 }

@@ -1,32 +1,40 @@
-// Package report shows tables as one HTML page, which needs no other file and runs no script.
+// Package report shows a study of figures, or searches with their photos, as one HTML page that needs
+// no other file and runs no script.
+//
+// Below it, sweep joins and checks the figures of many runs, study arranges them, and chart draws them.
 package report
 
 import (
+	"bytes"
 	"embed"
 	"html/template"
-	"io"
-	"strings"
 	"sync"
+
+	"gossipdex/internal/report/chart"
+	"gossipdex/internal/report/study"
 )
 
 //go:embed templates
 var sources embed.FS
 
-var templates = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(sources, "templates/*.html")) })
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"svg": svg}).ParseFS(sources, "templates/*.html"))
+})
 
-// Section is a part of a page. Only a template makes one, so users' text in it is escaped.
-type Section struct {
-	Title string
-	Body  template.HTML
+func svg(c chart.Chart) (template.HTML, error) {
+	picture, err := chart.SVG(c)
+	return template.HTML(picture), err // the canvas escapes all text
 }
 
-func newSection(title, templateName string, data any) (Section, error) {
-	var body strings.Builder
-	err := templates().ExecuteTemplate(&body, templateName, data)
-	return Section{title, template.HTML(body.String())}, err
-}
+// Figures is a page of the charts and tables of a study.
+func Figures(s study.Study) ([]byte, error) { return page(s.Title, "figures.html", s) }
 
-// Write writes a page of one or more sections.
-func Write(out io.Writer, sections ...Section) error {
-	return templates().ExecuteTemplate(out, "page.html", sections)
+// page frames what a template makes of data. Users' text in data is escaped there.
+func page(title, templateName string, data any) ([]byte, error) {
+	var body, whole bytes.Buffer
+	if err := templates().ExecuteTemplate(&body, templateName, data); err != nil {
+		return nil, err
+	}
+	err := templates().ExecuteTemplate(&whole, "page.html", map[string]any{"Title": title, "Body": template.HTML(body.String())})
+	return whole.Bytes(), err
 }

@@ -3,20 +3,16 @@ package report
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"image"
 	"image/color"
 	"image/jpeg"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/kovidgoyal/imaging"
 
 	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
-	"gossipdex/internal/stage/extract"
 	"gossipdex/pkg/picture"
 )
 
@@ -28,23 +24,6 @@ const (
 
 // Album is some photos by their ids. An id is only looked up, so it can lead to no other file.
 type Album map[string]files.Member
-
-// NewAlbum names the photos in folders and files as extract does.
-func NewAlbum(paths []string, idPrefix string) (Album, error) {
-	album, finder := Album{}, extract.Finder{Paths: paths, IDPrefix: idPrefix}
-	for photo, err := range finder.Images() {
-		if err != nil {
-			return nil, err
-		}
-		// An archive, like a file that was named itself, can be read only as it is listed.
-		if _, err := os.Lstat(photo.Path); err != nil {
-			return nil, fmt.Errorf("%s: thumbnails need a folder or files, not an archive", photo.Path)
-		}
-		photo.Open = func() (io.ReadCloser, error) { return os.Open(photo.Path) }
-		album[photo.ID] = photo.Member
-	}
-	return album, nil
-}
 
 // gallery numbers the photos that a page shows, so that it holds each once.
 type gallery struct {
@@ -63,8 +42,8 @@ type thumbnail struct {
 	Data   template.URL
 }
 
-// want gives the number of an id's photo in the first album that has it, or 0.
-func (g *gallery) want(id string, albums ...Album) int {
+// add gives the number of an id's photo in the first album that has it, or 0.
+func (g *gallery) add(id string, albums ...Album) int {
 	for _, album := range albums {
 		if photo, found := album[id]; found {
 			if g.numbers[photo.Path] == 0 {
@@ -80,18 +59,20 @@ func (g *gallery) want(id string, albums ...Album) int {
 	return 0
 }
 
-// develop makes the thumbnails on all cores, and gives the ids that are left without one.
-func (g *gallery) develop(progress func(done int)) (thumbnails []thumbnail, unseen []string) {
+// render makes the thumbnails on all cores, and gives the ids that are left without one.
+func (g *gallery) render(progress func(done int)) (thumbnails []thumbnail, missing []string) {
 	smallOnes := parallel.Map(parallel.Items(g.wanted), 8*parallel.Workers(), func(photo wantedPhoto) ([]byte, error) {
-		small, _ := shrink(photo.Member) // one bad photo leaves a gap, and is told of as unseen
+		small, _ := shrink(photo.Member) // one bad photo leaves a gap, and is reported as missing
 		return small, nil
 	})
 	done := 0
 	for small, err := range smallOnes {
-		if done++; small == nil || err != nil {
+		done++
+		if small == nil || err != nil {
 			g.missing = append(g.missing, g.wanted[done-1].id)
 		} else {
-			thumbnails = append(thumbnails, thumbnail{done, template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(small))})
+			data := "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(small)
+			thumbnails = append(thumbnails, thumbnail{done, template.URL(data)})
 		}
 		progress(done)
 	}
@@ -111,7 +92,8 @@ func shrink(photo files.Member) ([]byte, error) {
 		return nil, err
 	}
 	var small image.Image = &image.Gray{Pix: grey.Pix, Stride: grey.Width, Rect: image.Rect(0, 0, grey.Width, grey.Height)}
-	if full, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(imaging.NO_CHANGE_OF_COLORSPACE)); err == nil {
+	full, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(imaging.NO_CHANGE_OF_COLORSPACE))
+	if err == nil {
 		small = imaging.PasteOntoBackground(imaging.Fit(full, thumbnailSide, thumbnailSide, imaging.Box), color.Gray{Y: 128})
 	}
 	var out bytes.Buffer

@@ -17,7 +17,9 @@ func scale(axis *plot.Axis, values []float64, log bool) bool {
 	if log && len(positive) > 0 {
 		low, high := slices.Min(positive), slices.Max(positive)
 		factor := max(math.Pow(high/low, room), 1.01)
-		axis.Min, axis.Max, axis.Scale, axis.Tick.Marker = low/factor, high*factor, plot.LogScale{}, plot.TickerFunc(logTicks)
+		axis.Min, axis.Max = low/factor, high*factor
+		axis.Scale = plot.LogScale{}
+		axis.Tick.Marker = plot.TickerFunc(logTicks)
 		return true
 	}
 	if len(values) == 0 {
@@ -28,7 +30,8 @@ func scale(axis *plot.Axis, values []float64, log bool) bool {
 	if high-low <= 1e-6*math.Abs(high) {
 		pad = max(room*math.Abs(high), room)
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = low-pad, high+pad, plot.TickerFunc(linearTicks)
+	axis.Min, axis.Max = low-pad, high+pad
+	axis.Tick.Marker = plot.TickerFunc(linearTicks)
 	return false
 }
 
@@ -40,7 +43,8 @@ func markX(axis *plot.Axis, values []float64, names []string) {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
 		}
 		axis.Min, axis.Max = -0.5, float64(len(names))-0.5
-		axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
+		axis.Tick.Label.Rotation = math.Pi / 5
+		axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = draw.XRight, draw.YTop
 	} else {
 		for i, value := range values {
 			if i > 0 && axis.Norm(value)-axis.Norm(values[i-1]) < 0.1 {
@@ -93,7 +97,8 @@ func tick(value float64) plot.Tick {
 	label := strconv.FormatFloat(value, 'g', 8, 64)
 	for i, unit := range []string{"k", "M", "G"} {
 		size := math.Pow(1000, float64(i+1))
-		if short := strconv.FormatFloat(value/size, 'g', 8, 64) + unit; math.Abs(value) >= max(size, 1e4) && len(short) <= len(label) {
+		short := strconv.FormatFloat(value/size, 'g', 8, 64) + unit
+		if math.Abs(value) >= max(size, 1e4) && len(short) <= len(label) {
 			label = short
 		}
 	}

@@ -33,12 +33,15 @@ type Chart struct {
 
 func newChart(title, x, y string) Chart {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = title, sans(10), 4
+	p.Title.Text = title
+	p.Title.TextStyle.Font = sans(10)
+	p.Title.Padding = 4
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Tick.Label.Font, axis.Tick.Length = sans(8), 4
 	}
 	legend := plot.NewLegend()
-	legend.TextStyle.Font, legend.Top, legend.Left = sans(8.5), true, true
+	legend.TextStyle.Font = sans(8.5)
+	legend.Top, legend.Left = true, true
 	legend.Padding = legendLine - legend.TextStyle.Height("M")
 	return Chart{plot: p, legend: legend, x: x, y: y}
 }
@@ -46,7 +49,8 @@ func newChart(title, x, y string) Chart {
 // Under returns the chart with a heading before its title.
 func (c Chart) Under(heading string) Chart {
 	titled := *c.plot
-	titled.Title.Text, c.plot = strings.TrimSpace(heading+"\n"+titled.Title.Text), &titled
+	titled.Title.Text = strings.TrimSpace(heading + "\n" + titled.Title.Text)
+	c.plot = &titled
 	return c
 }
 
@@ -70,7 +74,8 @@ func (c Chart) draw(tile draw.Canvas) {
 	const labelRoom = 14
 	frame := draw.Crop(tile, margin/2+labelRoom, -margin, tile.Size().Y-height+labelRoom, -margin/2)
 	c.plot.Draw(frame)
-	centre, label := c.plot.DataCanvas(frame), c.plot.Title.TextStyle
+	centre := c.plot.DataCanvas(frame)
+	label := c.plot.Title.TextStyle
 	label.Font, label.YAlign = sans(9), draw.YCenter
 	tile.FillText(label, vg.Point{X: centre.Center().X, Y: frame.Min.Y - labelRoom/2}, c.x)
 	label.Rotation = math.Pi / 2

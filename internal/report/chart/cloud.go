@@ -13,24 +13,25 @@ import (
 type Cloud [][][2]float64
 
 // Points plots data, in its groups' colours.
-func Points(title string, data Cloud) Chart { return plane(title, dots{Cloud: data}) }
+func Points(title string, data Cloud) Chart { return scatter(title, dots{Cloud: data}) }
 
 // Words plots codebooks as rings over data. One codebook is black; several take the colours from the data.
 func Words(title string, data, words Cloud) Chart {
 	if len(words) == 1 {
-		return plane(title, dots{Cloud: data}, dots{Cloud: words, rings: true, plain: color.Black})
+		return scatter(title, dots{Cloud: data}, dots{Cloud: words, rings: true, plain: color.Black})
 	}
-	return plane(title, dots{Cloud: data, plain: color.Gray{Y: 185}}, dots{Cloud: words, rings: true})
+	return scatter(title, dots{Cloud: data, plain: color.Gray{Y: 185}}, dots{Cloud: words, rings: true})
 }
 
-func plane(title string, layers ...dots) Chart {
+func scatter(title string, layers ...dots) Chart {
 	c := newChart(title, "", "")
 	var xs, ys []float64
 	for _, layer := range layers {
 		c.plot.Add(layer)
 		for _, group := range layer.Cloud {
 			for _, p := range group {
-				xs, ys = append(xs, p[0]), append(ys, p[1])
+				xs = append(xs, p[0])
+				ys = append(ys, p[1])
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Point is the mean and the range of several runs at one X. All are finite.
-type Point struct{ X, Mean, Least, Greatest float64 }
+type Point struct{ X, Mean, Min, Max float64 }
 
 // Series is one line of a chart.
 type Series struct {
@@ -42,14 +42,16 @@ func Curves(title string, x, y Axis, series []Series) Chart {
 	var xs, ys []float64
 	for _, s := range series {
 		for _, p := range s.Points {
-			if ys = append(ys, p.Mean, p.Least, p.Greatest); !s.Level {
+			ys = append(ys, p.Mean, p.Min, p.Max)
+			if !s.Level {
 				xs = append(xs, p.X)
 			}
 		}
 	}
 	slices.Sort(xs)
 	xs = slices.Compact(xs)
-	x.Log, y.Log = scale(&c.plot.X, xs, x.Log), scale(&c.plot.Y, ys, y.Log)
+	x.Log = scale(&c.plot.X, xs, x.Log)
+	y.Log = scale(&c.plot.Y, ys, y.Log)
 	markX(&c.plot.X, xs, x.Names)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 228}
@@ -62,7 +64,8 @@ func Curves(title string, x, y Axis, series []Series) Chart {
 		if len(line.Points) == 0 {
 			s.Label += " (0)"
 		}
-		if c.plot.Add(line); len(series) > 1 || s.Label != "" {
+		c.plot.Add(line)
+		if len(series) > 1 || s.Label != "" {
 			c.legend.Add(s.Label, line)
 			c.entries++
 		}
@@ -102,7 +105,9 @@ func (s curve) Plot(c draw.Canvas, p *plot.Plot) {
 	var means, least, greatest []vg.Point
 	for _, point := range points {
 		at := func(y float64) vg.Point { return vg.Point{X: toX(point.X), Y: toY(math.Max(y, p.Y.Min))} }
-		means, least, greatest = append(means, at(point.Mean)), append(least, at(point.Least)), append(greatest, at(point.Greatest))
+		means = append(means, at(point.Mean))
+		least = append(least, at(point.Min))
+		greatest = append(greatest, at(point.Max))
 	}
 	if s.marked {
 		for i, mean := range means {
@@ -123,7 +128,8 @@ func (s curve) Plot(c draw.Canvas, p *plot.Plot) {
 // Thumbnail implements plot.Thumbnailer.
 func (s curve) Thumbnail(c *draw.Canvas) {
 	centre := c.Center()
-	if c.StrokeLine2(s.line(), c.Min.X, centre.Y, c.Max.X, centre.Y); s.marked {
+	c.StrokeLine2(s.line(), c.Min.X, centre.Y, c.Max.X, centre.Y)
+	if s.marked {
 		c.DrawGlyphNoClip(s.mark(), centre)
 	}
 }

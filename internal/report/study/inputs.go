@@ -10,12 +10,13 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// Inputs gathers what a report is made from.
-type Inputs struct {
-	files []figuresFile
+// inputs gathers what a report is made from.
+type inputs struct {
+	figures sweep.Catalogue
+	files   []figuresFile
 	// described holds the rows of evaluate describe.
 	described []sweep.Row
-	plane     plane
+	scatter   scatter
 }
 
 type figuresFile struct {
@@ -23,32 +24,36 @@ type figuresFile struct {
 	rows []sweep.Row
 }
 
-// IsSubject reports whether a table is one that a study is about, rather than the data under it.
-func IsSubject(t table.Table) bool { return sweep.IsFigures(t) || model.IsCodebook(t) }
+// HasSubject reports whether any table is one that a study is about, rather than the data under it.
+func HasSubject(tables []table.Table, figures sweep.Catalogue) bool {
+	return slices.ContainsFunc(tables, figures.IsFigures) || slices.ContainsFunc(tables, model.IsCodebook)
+}
 
-// Add reads figures, a trace, a codebook, or vectors to draw under codebooks.
-func (in *Inputs) Add(t table.Table) error {
+// add reads figures, a trace, a codebook, or vectors to draw under codebooks.
+func (in *inputs) add(t table.Table) error {
 	switch {
 	case model.IsCodebook(t):
-		return in.plane.addCodebook(t)
-	case !sweep.IsFigures(t):
+		return in.scatter.addCodebook(t)
+	case !in.figures.IsFigures(t):
 		layout, err := ingest.FindVectors(t, ingest.Options{})
 		if err != nil {
 			return t.WrongKind("figures, a trace, a codebook or vectors", "it has no column such as map, mqe, hops or vector")
 		}
-		return in.plane.addData(t, layout)
+		return in.scatter.addData(t, layout)
 	}
-	rows, err := sweep.LabelledRows(t)
+	rows, err := in.figures.Read(t)
 	file := figuresFile{name: t.Name}
 	for _, row := range rows {
-		switch figures := row.Figures(); {
+		figures := in.figures.Figures(row)
+		switch {
 		case row["kind"] != "" && row["rows"] != "":
 			in.described = append(in.described, row)
 		case len(figures) == 0:
 		case row["words"] != "" && row["k"] != "" && row["words"] != row["k"]:
-			// In mid-breath a codebook has more than K words, so its error compares with nothing.
+			// Between growing and pruning a codebook has more than K words, so its error compares with nothing.
 		default:
-			if row[kindOfRow] = figures[0]; row[iteration] != "" {
+			row[kindOfRow] = figures[0]
+			if row[iteration] != "" {
 				row[kindOfRow] = iteration
 			}
 			if row["protocol"] == "central" && row["nodes"] == "1" {
@@ -63,12 +68,11 @@ func (in *Inputs) Add(t table.Table) error {
 
 // rows returns those of all files. Files whose settings do not tell them apart, as with traces
 // saved as CSV, get their names as a setting.
-func (in *Inputs) rows() []sweep.Row {
+func (in *inputs) rows() []sweep.Row {
 	firstFile, ambiguous := map[string]int{}, map[int]bool{}
 	for i, file := range in.files {
 		for _, row := range file.rows {
-			settings := row.Settings()
-			key := settings.Label(settings.Names())
+			key := row.Label(in.figures.Settings(row).Names())
 			if first, seen := firstFile[key]; !seen {
 				firstFile[key] = i
 			} else if first != i {
@@ -78,7 +82,8 @@ func (in *Inputs) rows() []sweep.Row {
 	}
 	var all []sweep.Row
 	for i, file := range in.files {
-		if all = append(all, file.rows...); ambiguous[i] {
+		all = append(all, file.rows...)
+		if ambiguous[i] {
 			for _, row := range file.rows {
 				row["file"] = in.shortName(i)
 			}
@@ -88,7 +93,7 @@ func (in *Inputs) rows() []sweep.Row {
 }
 
 // shortName is a file's name, with its folder only if another has the same name.
-func (in *Inputs) shortName(i int) string {
+func (in *inputs) shortName(i int) string {
 	name := in.files[i].name
 	base := filepath.Base(name)
 	if slices.ContainsFunc(in.files, func(f figuresFile) bool { return f.name != name && filepath.Base(f.name) == base }) {

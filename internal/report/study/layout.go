@@ -1,4 +1,3 @@
-// Package study arranges the figures of a sweep into sections of charts and tables.
 package study
 
 import (
@@ -106,64 +105,5 @@ func (p Plan) selects(row sweep.Row) bool {
 			}
 		}
 		return true
-	})
-}
-
-// usualPlans gives each kind of row, in each experiment, charts of its main figures, and a table of all.
-func usualPlans(rows []sweep.Row) []Plan {
-	const mostCharted = 3
-	plans := []Plan{}
-	for _, kind := range sweep.Group(rows, []string{kindOfRow, experiment}) {
-		var figures, charted []string
-		for _, row := range kind {
-			for _, name := range row.Figures() {
-				if !slices.Contains(figures, name) {
-					figures = append(figures, name)
-				}
-			}
-		}
-		for _, name := range figures {
-			if sweep.IsJudged(name) && len(charted) < mostCharted && !slices.Equal(sweep.Values(kind, name), []string{"0"}) {
-				charted = append(charted, name)
-			}
-		}
-		where, about := []cells{{kindOfRow: kind[0][kindOfRow], experiment: kind[0][experiment]}}, ""
-		if kind[0][experiment] != "" {
-			about = kind[0][experiment] + ": "
-		}
-		if x := likeliestX(kind); x != "" && len(charted) > 0 {
-			plans = append(plans, Plan{Title: about + strings.Join(charted, ", ") + " by " + x, Where: where, X: x, Y: charted, Log: wide(kind, append(charted, x))})
-		}
-		if kind[0][iteration] == "" {
-			plans = append(plans, Plan{Title: about + figures[0] + " and the other figures", Where: where, Y: figures})
-		}
-	}
-	return plans
-}
-
-// likeliestX is the setting with most values, and a number if any number varies.
-func likeliestX(rows []sweep.Row) string {
-	if rows[0][iteration] != "" {
-		return iteration
-	}
-	best, most := "", 0
-	for _, name := range partingSettings(rows, nil) {
-		n := len(sweep.Values(rows, name))
-		if n > 1 && isNumeric(rows, name) {
-			n += len(rows)
-		}
-		if n > most {
-			best, most = name, n
-		}
-	}
-	return best
-}
-
-// wide keeps the columns whose positive values span so much that a logarithmic axis shows them better.
-func wide(rows []sweep.Row, names []string) []string {
-	const span = 15
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		positive := slices.DeleteFunc(numbers(rows, name), func(v float64) bool { return v <= 0 })
-		return name == iteration || len(positive) == 0 || slices.Max(positive) < span*slices.Min(positive)
 	})
 }

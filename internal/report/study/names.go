@@ -7,22 +7,20 @@ import (
 	"gossipdex/internal/report/sweep"
 )
 
-// names holds a layout's words for columns and for NAME=VALUE pairs.
-type names map[string]string
-
-var usualNames = names{
-	"map": "mAP", "map_std": "spread of mAP across nodes", "k": "K",
-	"mqe": "MQE", "mqe_local": "MQE on own data", "pmm": "PMM", "rec": "REC",
-	"messages_per_node": "messages a node", "bytes_per_node": "bytes a node", "busiest_node_bytes": "bytes from the busiest node",
-	"bytes": "bytes a query", "hops": "hops a query",
+// names finds the words for columns and their values.
+type names struct {
+	figures sweep.Catalogue
+	// renamed holds a layout's words for columns and for NAME=VALUE pairs.
+	renamed map[string]string
 }
+
+// settingLabels are the gossip paper's letters.
+var settingLabels = map[string]string{"k": "K", "messages": "M"}
 
 // column names a column of rows like the given one.
 func (n names) column(like sweep.Row, name string) string {
-	if name == "messages" && like["hops"] == "" {
-		return cmp.Or(n[name], "M")
-	}
-	return cmp.Or(n[name], usualNames[name], name)
+	figure := n.figures.Find(like, name)
+	return cmp.Or(n.renamed[name], figure.Label, figure.Name, settingLabels[name], name)
 }
 
 // label names a line or a panel by those of the settings that its row has.
@@ -30,7 +28,7 @@ func (n names) label(row sweep.Row, settings []string) string {
 	var parts []string
 	for _, name := range settings {
 		value := row[name]
-		word, renamed := n[name+"="+value]
+		word, renamed := n.renamed[name+"="+value]
 		_, isNumber := row.Number(name)
 		switch {
 		case value == "" || renamed && word == "":

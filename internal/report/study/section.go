@@ -32,13 +32,14 @@ type arrangement struct {
 const mostCharts = 60
 
 func arrange(p Plan, n names, rows []sweep.Row) arrangement {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row sweep.Row) bool {
-		return !slices.ContainsFunc(p.Y, func(y string) bool { return len(having([]sweep.Row{row}, y)) > 0 })
+	rows = sweep.Filter(rows, func(row sweep.Row) bool {
+		return slices.ContainsFunc(p.Y, func(y string) bool { return hasNumber(row, y) })
 	})
 	known := slices.Concat(p.Panels, p.Lines, []string{p.X})
-	p.Lines = slices.Concat(p.Lines, partingSettings(rows, known, p.Y...)[len(known):])
+	p.Lines = slices.Concat(p.Lines, groupingSettings(n.figures, rows, known, p.Y...)[len(known):])
 	for p.X != "" && len(p.Lines) > 1 && len(sweep.Group(rows, p.Lines)) > chart.Colours {
-		p.Panels, p.Lines = append(slices.Clip(p.Panels), p.Lines[0]), p.Lines[1:]
+		p.Panels = append(slices.Clip(p.Panels), p.Lines[0])
+		p.Lines = p.Lines[1:]
 	}
 	return arrangement{p, n, rows}
 }
@@ -49,12 +50,14 @@ func (a arrangement) section() Section {
 		s.Method = "This run has no figures for it."
 		return s
 	}
-	s.Tables, s.Method = a.tables(), a.method()
+	s.Tables = a.tables()
+	s.Method = a.method()
 	if a.X == "" {
 		return s
 	}
+	// Rows that lack a setting get no panel of their own, but stand in all its panels.
 	for _, y := range a.Y {
-		for _, panel := range a.panels() {
+		for _, panel := range fullest(sortedGroups(a.rows, a.Panels), a.Panels) {
 			if series := a.series(panel, y); len(series) > 0 && len(s.Charts) < mostCharts {
 				s.Charts = append(s.Charts, chart.Curves(a.names.label(panel, a.Panels), a.axis(a.X), a.axis(y), series))
 			}
@@ -70,35 +73,25 @@ func (a arrangement) section() Section {
 func (a arrangement) axis(name string) chart.Axis {
 	axis := chart.Axis{Label: a.names.column(a.rows[0], name), Log: slices.Contains(a.Log, name)}
 	if name == a.X && !isNumeric(a.rows, name) {
-		axis.Names, axis.Log = sweep.Values(a.rows, name), false
+		axis.Names = sweep.Values(a.rows, name)
+		axis.Log = false
 	}
 	return axis
-}
-
-// panels returns a row of each. Rows that lack a setting get no panel of their own, but stand in all its panels.
-func (a arrangement) panels() []sweep.Row {
-	groups := sortedGroups(a.rows, a.Panels)
-	var panels []sweep.Row
-	for _, group := range groups {
-		if !slices.ContainsFunc(groups, func(other []sweep.Row) bool { return adds(other[0], group[0], a.Panels) }) {
-			panels = append(panels, group[0])
-		}
-	}
-	return panels
 }
 
 func (a arrangement) series(panel sweep.Row, y string) []chart.Series {
 	var all []chart.Series
 	cases := a.axis(a.X).Names
 	for style, line := range sortedGroups(a.rows, a.Lines) {
-		line = slices.DeleteFunc(having(line, y), func(row sweep.Row) bool { return !covers(panel, row, a.Panels) })
+		line = sweep.Filter(having(line, y), func(row sweep.Row) bool { return covers(panel, row, a.Panels) })
 		// Rows that lack x, or a panel's setting, are never averaged with those that have it.
 		for _, part := range sweep.Group(line, a.Panels) {
-			levels := slices.DeleteFunc(slices.Clone(part), func(row sweep.Row) bool { return row[a.X] != "" })
-			for _, rows := range [][]sweep.Row{slices.DeleteFunc(part, func(row sweep.Row) bool { return row[a.X] == "" }), levels} {
+			for _, level := range []bool{false, true} {
+				rows := sweep.Filter(part, func(row sweep.Row) bool { return (row[a.X] == "") == level })
 				if len(rows) > 0 {
-					label, level := a.names.label(rows[0], a.Lines), rows[0][a.X] == ""
-					all = append(all, chart.Series{Label: label, Style: style, Points: points(rows, a.X, y, cases), Level: level})
+					s := chart.Series{Label: a.names.label(rows[0], a.Lines), Style: style, Level: level}
+					s.Points = points(a.names.figures, rows, a.X, y, cases)
+					all = append(all, s)
 				}
 			}
 		}

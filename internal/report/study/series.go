@@ -23,15 +23,16 @@ const (
 
 func isSeed(name string) bool { return name == "seed" || strings.HasSuffix(name, "_seed") }
 
-// partingSettings extends known to as many settings as it takes for rows that agree in them to differ
+// groupingSettings extends known to as many settings as it takes for rows that agree in them to differ
 // only in their seeds, or in the outcomes. So nothing is averaged but seeds.
-func partingSettings(rows []sweep.Row, known []string, outcomes ...string) []string {
-	telling := []string{"source", "file", experiment, "protocol", "scheme", "encoder", "nodes", "k"}
-	for _, name := range append(telling, sweep.SettingNames(rows)...) {
+func groupingSettings(c sweep.Catalogue, rows []sweep.Row, known []string, outcomes ...string) []string {
+	preferred := []string{"source", "file", experiment, "protocol", "scheme", "encoder", "nodes", "k"}
+	for _, name := range append(preferred, c.SettingNames(rows)...) {
 		if isSeed(name) || name == kindOfRow || slices.Contains(known, name) || slices.Contains(outcomes, name) {
 			continue
 		}
-		if with := append(slices.Clip(known), name); len(sweep.Group(rows, with)) > len(sweep.Group(rows, known)) {
+		with := append(slices.Clip(known), name)
+		if len(sweep.Group(rows, with)) > len(sweep.Group(rows, known)) {
 			known = with
 		}
 	}
@@ -43,12 +44,14 @@ func number(row sweep.Row, name string) float64 {
 	return x
 }
 
+func hasNumber(row sweep.Row, name string) bool {
+	_, ok := row.Number(name)
+	return ok
+}
+
 // having keeps the rows with a number in a column.
 func having(rows []sweep.Row, name string) []sweep.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row sweep.Row) bool {
-		_, ok := row.Number(name)
-		return !ok
-	})
+	return sweep.Filter(rows, func(row sweep.Row) bool { return hasNumber(row, name) })
 }
 
 func numbers(rows []sweep.Row, name string) []float64 {
@@ -67,7 +70,8 @@ func isNumeric(rows []sweep.Row, name string) bool {
 func sortedGroups(rows []sweep.Row, names []string) [][]sweep.Row {
 	groups := sweep.Group(rows, names)
 	for _, name := range slices.Backward(names) {
-		values, numeric := sweep.Values(rows, name), isNumeric(rows, name)
+		values := sweep.Values(rows, name)
+		numeric := isNumeric(rows, name)
 		slices.SortStableFunc(groups, func(a, b []sweep.Row) int {
 			if numeric {
 				return cmp.Compare(number(a[0], name), number(b[0], name))
@@ -78,21 +82,25 @@ func sortedGroups(rows []sweep.Row, names []string) [][]sweep.Row {
 	return groups
 }
 
+func sortBy(rows []sweep.Row, name string) {
+	slices.SortStableFunc(rows, func(a, b sweep.Row) int { return cmp.Compare(number(a, name), number(b, name)) })
+}
+
 // runs splits rows of traces into the runs that they came from, each in order.
-func runs(rows []sweep.Row) [][]sweep.Row {
-	all := sweep.Group(rows, slices.DeleteFunc(sweep.SettingNames(rows), func(name string) bool { return name == iteration }))
+func runs(c sweep.Catalogue, rows []sweep.Row) [][]sweep.Row {
+	all := sweep.Group(rows, c.SettingNames(rows, iteration))
 	for _, run := range all {
-		slices.SortStableFunc(run, func(a, b sweep.Row) int { return cmp.Compare(number(a, iteration), number(b, iteration)) })
+		sortBy(run, iteration)
 	}
 	return all
 }
 
-// held gives every run a row at each iteration of any, from its latest one. Otherwise a mean would jump
+// forwardFill gives every run a row at each iteration of any, from its latest one. Otherwise a mean would jump
 // when one seed ends.
-func held(rows []sweep.Row) []sweep.Row {
+func forwardFill(c sweep.Catalogue, rows []sweep.Row) []sweep.Row {
 	iterations := slices.Compact(slices.Sorted(slices.Values(numbers(rows, iteration))))
 	var filled []sweep.Row
-	for _, run := range runs(rows) {
+	for _, run := range runs(c, rows) {
 		next := 0
 		for _, at := range iterations {
 			for next < len(run) && number(run[next], iteration) <= at {
@@ -100,7 +108,7 @@ func held(rows []sweep.Row) []sweep.Row {
 			}
 			if next > 0 {
 				row := maps.Clone(run[next-1])
-				row[iteration] = sweep.Spell(at)
+				row[iteration] = sweep.FormatNumber(at)
 				filled = append(filled, row)
 			}
 		}
@@ -109,14 +117,14 @@ func held(rows []sweep.Row) []sweep.Row {
 }
 
 // points sums up one line's rows at each x.
-func points(rows []sweep.Row, x, y string, cases []string) []chart.Point {
+func points(c sweep.Catalogue, rows []sweep.Row, x, y string, cases []string) []chart.Point {
 	var all []chart.Point
 	if x == iteration && rows[0][x] != "" {
-		rows = held(rows)
+		rows = forwardFill(c, rows)
 	}
 	for _, group := range sortedGroups(rows, []string{x}) {
 		values := numbers(group, y)
-		p := chart.Point{X: number(group[0], x), Mean: stat.Mean(values, nil), Least: slices.Min(values), Greatest: slices.Max(values)}
+		p := chart.Point{X: number(group[0], x), Mean: stat.Mean(values, nil), Min: slices.Min(values), Max: slices.Max(values)}
 		if cases != nil {
 			p.X = float64(slices.Index(cases, group[0][x]))
 		}
@@ -130,7 +138,15 @@ func covers(row, other sweep.Row, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return other[name] != "" && other[name] != row[name] })
 }
 
-// adds reports whether it has more too.
-func adds(row, other sweep.Row, names []string) bool {
-	return covers(row, other, names) && !covers(other, row, names)
+// fullest returns a row of each group, except where another group has all its named cells and more.
+func fullest(groups [][]sweep.Row, names []string) []sweep.Row {
+	var rows []sweep.Row
+	for _, group := range groups {
+		row := group[0]
+		isFuller := func(other []sweep.Row) bool { return covers(other[0], row, names) && !covers(row, other[0], names) }
+		if !slices.ContainsFunc(groups, isFuller) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }

@@ -1,32 +1,42 @@
+// Package study arranges the figures of a sweep into sections of charts and tables, by a Layout.
 package study
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 
 	"gossipdex/internal/report/chart"
 	"gossipdex/internal/report/sweep"
+	"gossipdex/pkg/table"
 )
 
 // Study is the contents of a report.
 type Study struct {
 	Title string
-	// Data says what was measured on, and Standing how that relates to a paper's data.
+	// Data says what was measured on, and DataNote how that relates to a paper's data.
 	Data     Table
-	Standing string
+	DataNote string
 	Sections []Section
 }
 
-// New arranges the inputs. A layout without sections gets the usual ones.
-func New(in *Inputs, l Layout) (Study, error) {
-	rows, drawsPlane := in.rows(), len(in.plane.sample)+len(in.plane.codebooks) > 0
-	if len(rows) == 0 && len(in.described) == 0 && !drawsPlane {
-		return Study{}, errors.New("there are no figures to report")
+// New arranges figures, traces, codebooks and the vectors to draw under those. There must be at least
+// one table. A layout without sections gets the default ones.
+func New(tables []table.Table, figures sweep.Catalogue, l Layout) (Study, error) {
+	in := inputs{figures: figures}
+	for _, t := range tables {
+		if err := in.add(t); err != nil {
+			return Study{}, err
+		}
+	}
+	rows := in.rows()
+	hasScatter := len(in.scatter.sample)+len(in.scatter.codebooks) > 0
+	if len(rows) == 0 && len(in.described) == 0 && !hasScatter {
+		return Study{}, tables[0].Errorf("there are no figures to report")
 	}
 	if len(l.Sections) == 0 {
-		if l.Sections = usualPlans(rows); drawsPlane {
+		l.Sections = defaultPlans(figures, rows)
+		if hasScatter {
 			l.Sections = append(l.Sections, Plan{Title: "Data and words", Codebooks: true})
 		}
 	}
@@ -34,17 +44,17 @@ func New(in *Inputs, l Layout) (Study, error) {
 	onPaperData := l.Paper != nil && l.Paper.isAllOf(in.described)
 	switch {
 	case onPaperData:
-		s.Standing = "This is the paper's data, so its figures can be compared with ours: " + l.Paper.Name + "."
+		s.DataNote = "This is the paper's data, so its figures can be compared with ours: " + l.Paper.Name + "."
 	case l.Paper != nil:
-		s.Standing = "This is not the paper's data, so its figures cannot be compared with ours. It used " + l.Paper.Name + "."
+		s.DataNote = "This is not the paper's data, so its figures cannot be compared with ours. It used " + l.Paper.Name + "."
 	case len(in.described) == 0:
-		s.Standing = "The figures do not name their data. To record it, add those of: evaluate describe --tag dataset=NAME DATA"
+		s.DataNote = "The figures do not name their data. To record it, add those of: evaluate describe --tag dataset=NAME DATA"
 	}
 	for _, plan := range l.Sections {
 		if plan.Codebooks {
-			s.Sections = append(s.Sections, in.plane.section(plan))
+			s.Sections = append(s.Sections, in.scatter.section(plan))
 		} else {
-			s.Sections = append(s.Sections, plan.section(l.Names, rows, onPaperData))
+			s.Sections = append(s.Sections, plan.section(names{figures, l.Names}, rows, onPaperData))
 		}
 	}
 	return s, nil
@@ -62,11 +72,12 @@ func (s Study) Charts() []chart.Chart {
 }
 
 func (p PaperData) isAllOf(described []sweep.Row) bool {
-	return len(p.Describe) > 0 && len(described) > 0 && !slices.ContainsFunc(described, func(row sweep.Row) bool { return !row.Has(sweep.Row(p.Describe)) })
+	differs := func(row sweep.Row) bool { return !row.Has(sweep.Row(p.Describe)) }
+	return len(p.Describe) > 0 && len(described) > 0 && !slices.ContainsFunc(described, differs)
 }
 
 func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row sweep.Row) bool { return !p.selects(row) })
+	rows = sweep.Filter(rows, p.selects)
 	for i, row := range rows {
 		if slices.ContainsFunc(p.Levels, func(level cells) bool { return row.Has(sweep.Row(level)) }) {
 			rows[i] = maps.Clone(row)
@@ -74,12 +85,13 @@ func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 		}
 	}
 	if p.Least != nil {
-		rows = p.Least.rows(rows)
+		rows = p.Least.rows(n.figures, rows)
 	}
 	var published []sweep.Row
 	for _, row := range p.Published {
-		published = append(published, sweep.Row(maps.Clone(row)))
-		published[len(published)-1]["source"] = "published"
+		row = maps.Clone(row)
+		row["source"] = "published"
+		published = append(published, sweep.Row(row))
 	}
 	if onPaperData && len(published) > 0 {
 		p.Lines = slices.Concat([]string{"source"}, p.Lines)
@@ -90,30 +102,4 @@ func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 		s.Published = theirs.tables()
 	}
 	return s
-}
-
-// dataTable shows the descriptions of the data, or else what little the figures say of it.
-func dataTable(described, rows []sweep.Row) Table {
-	if len(described) > 0 {
-		rows = described
-	}
-	columns := []string{"dataset", "data", "descriptions", "descriptor", "kind", "rows", "vectors", "dim", "documents", "queries"}
-	columns = slices.DeleteFunc(columns, func(name string) bool { return sweep.Values(rows, name) == nil })
-	t := Table{Header: columns, Keys: len(columns)}
-	groups := sweep.Group(rows, columns)
-	for _, group := range groups {
-		if group[0].Label(columns) == "" || slices.ContainsFunc(groups, func(other []sweep.Row) bool { return adds(other[0], group[0], columns) }) {
-			continue
-		}
-		var cells []string
-		for _, name := range columns {
-			if x, isNumber := group[0].Number(name); isNumber && name != "dataset" {
-				cells = append(cells, rounded(x, 4))
-			} else {
-				cells = append(cells, group[0][name])
-			}
-		}
-		t.Rows = append(t.Rows, cells)
-	}
-	return t
 }

@@ -11,7 +11,10 @@ import (
 	"gossipdex/internal/report/chart"
 	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/table"
 )
+
+var figures = sweep.Catalogue{{Name: "map"}, {Name: "mqe", Better: sweep.Lower}, {Name: "pmm"}, {Name: "rows"}, {Name: "vectors"}}
 
 func studyOf(t *testing.T, layoutText string, files ...string) Study {
 	t.Helper()
@@ -19,17 +22,15 @@ func studyOf(t *testing.T, layoutText string, files ...string) Study {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var in Inputs
+	var tables []table.Table
 	for i, text := range files {
 		opened, err := ingest.Read(fmt.Sprint("file", i), strings.NewReader(text), ingest.Options{})
-		if err == nil {
-			err = in.Add(opened)
-		}
 		if err != nil {
 			t.Fatal(err)
 		}
+		tables = append(tables, opened)
 	}
-	s, err := New(&in, layout)
+	s, err := New(tables, figures, layout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,8 +60,8 @@ func TestARunThatEndsKeepsItsLastValue(t *testing.T) {
 		{"seed": "1", iteration: "1", "mqe": "8"},
 		{"seed": "2", iteration: "1", "mqe": "4"}, {"seed": "2", iteration: "2", "mqe": "2"},
 	}
-	want := []chart.Point{{X: 1, Mean: 6, Least: 4, Greatest: 8}, {X: 2, Mean: 5, Least: 2, Greatest: 8}}
-	if got := points(rows, iteration, "mqe", nil); !reflect.DeepEqual(got, want) {
+	want := []chart.Point{{X: 1, Mean: 6, Min: 4, Max: 8}, {X: 2, Mean: 5, Min: 2, Max: 8}}
+	if got := points(figures, rows, iteration, "mqe", nil); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

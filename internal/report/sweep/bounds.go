@@ -55,29 +55,24 @@ func ReadBounds(t table.Table) ([]Bound, error) {
 func (b Bound) String() string {
 	switch {
 	case math.IsInf(b.Max, 1):
-		return "at least " + Spell(b.Min)
+		return "at least " + FormatNumber(b.Min)
 	case math.IsInf(b.Min, -1):
-		return "at most " + Spell(b.Max)
+		return "at most " + FormatNumber(b.Max)
 	default:
-		return Spell(b.Min) + " to " + Spell(b.Max)
+		return FormatNumber(b.Min) + " to " + FormatNumber(b.Max)
 	}
 }
 
 // CheckBounds finds the figures that are out of bounds, and the bounds that no row has a figure for.
-func CheckBounds(bounds []Bound, rows []Row) Outcome {
+func (c Catalogue) CheckBounds(bounds []Bound, rows []Row) Outcome {
 	var o Outcome
 	for _, b := range bounds {
-		var selected []Row
-		for _, row := range rows {
-			if row[b.Figure] != "" && row.Has(b.Where) {
-				selected = append(selected, row)
-			}
-		}
+		selected := Filter(rows, func(row Row) bool { return row[b.Figure] != "" && row.Has(b.Where) })
 		if len(selected) == 0 {
 			o.Changes = append(o.Changes, Change{Missing, b.Figure, b.String(), "", b.Where.Label(b.Where.Names())})
 		}
 		o.Compared += max(1, len(selected))
-		shown := append(b.Where.Names(), Varying(selected)...)
+		shown := append(b.Where.Names(), c.varying(selected)...)
 		for _, row := range selected {
 			if x, ok := row.Number(b.Figure); !ok || x < b.Min || x > b.Max {
 				o.Changes = append(o.Changes, Change{Regressed, b.Figure, b.String(), short(row[b.Figure]), row.Label(shown)})

@@ -1,50 +1,98 @@
+// Package sweep joins the figures of many runs into one table, and compares them with what was expected.
+//
+// A row holds figures, which were measured, and settings, which were chosen. CSV and JSON Lines do not
+// say which is which, so a Catalogue names the figures, and any other column is a setting.
 package sweep
 
-// better says which change of a figure is no regression.
-type better int
+import (
+	"maps"
+	"slices"
 
-const (
-	higher better = iota
-	lower
-	// equal figures count the data, so a change means that the runs do not compare.
-	equal
-	// either figures describe a run without judging it.
-	either
+	"gossipdex/pkg/table"
 )
 
-type figure struct {
-	name   string
-	better better
-	// noise is the change that rounding alone can cause in a figure near zero.
-	noise float64
+// Direction says which change of a figure is no regression.
+type Direction int
+
+const (
+	// Either figures describe a run without judging it.
+	Either Direction = iota
+	// Higher figures are the better for rising.
+	Higher
+	// Lower figures are the better for falling.
+	Lower
+	// Equal figures count the data, so a change means that the runs do not compare.
+	Equal
+)
+
+// Figure declares something that an evaluation measures.
+type Figure struct {
+	Name   string
+	Better Direction
+	// Label, if set, names it in plots.
+	Label string
+	// Noise is the change that rounding alone can cause in a figure near zero.
+	Noise float64
+	// Beside, if set, is a column that a row must have for this one to be a figure there.
+	Beside string
 }
 
-// catalogue lists the figures that evaluate prints, since CSV and JSON Lines do not say which columns are
-// settings. Any other column is taken as one.
-var catalogue = []figure{
-	{"map", higher, 0}, {"map_std", either, 0}, {"precision_at_k", higher, 0},
-	{"mqe", lower, 0}, {"pmm", lower, 1e-5}, {"variance_kept", higher, 0}, {"bytes_per_node", lower, 0},
-	{"rec", lower, 1e-9}, {"mqe_local", lower, 0}, {"messages_per_node", lower, 0}, {"busiest_node_bytes", lower, 0},
-	{"empty", lower, 0}, {"stalled", lower, 0}, {"iterations", either, 0}, {"ticks", either, 0}, {"crashed", either, 0},
-	{"words", either, 0}, {"codebooks", either, 0}, {"codebooks_sampled", either, 0},
-	{"hops", lower, 0}, {"messages", lower, 0}, {"bytes", lower, 0}, {"hops_p99", lower, 0}, {"complete", higher, 0},
-	{"precision", higher, 0}, {"recall", higher, 0}, {"filter_precision", higher, 0}, {"identical", higher, 0},
-	{"load_max_over_mean", lower, 0}, {"bytes_per_document", lower, 0},
-	{"messages_per_publication", lower, 0}, {"bytes_per_publication", lower, 0},
-	{"rows", equal, 0}, {"vectors", equal, 0}, {"queries", equal, 0}, {"documents", equal, 0}, {"empty_bags", lower, 0},
-	{"nodes_with_rows", either, 0}, {"rows_per_node_min", either, 0}, {"rows_per_node_max", either, 0},
+// Of is a measured value of the figure, as a column of one row.
+func (f Figure) Of(value any) table.Column { return Column(f.Name, value) }
+
+func (f Figure) appliesTo(r Row) bool { return f.Beside == "" || r[f.Beside] != "" }
+
+// Catalogue is some figures, the main ones first.
+type Catalogue []Figure
+
+// Add appends a figure, and returns it.
+func (c *Catalogue) Add(f Figure) Figure {
+	*c = append(*c, f)
+	return f
 }
 
-var figureNamed = func() map[string]figure {
-	named := map[string]figure{}
-	for _, f := range catalogue {
-		named[f.name] = f
+// Find returns the figure that a column holds in rows like r, or the zero Figure for a setting.
+func (c Catalogue) Find(r Row, name string) Figure {
+	for _, f := range c {
+		if f.Name == name && f.appliesTo(r) {
+			return f
+		}
 	}
-	return named
-}()
+	return Figure{}
+}
 
-// IsJudged reports whether a figure has a better and a worse side.
-func IsJudged(name string) bool {
-	f, known := figureNamed[name]
-	return known && (f.better == higher || f.better == lower)
+// Figures lists the names of a row's figures, the main ones first.
+func (c Catalogue) Figures(r Row) []string {
+	var names []string
+	for _, f := range c {
+		if r[f.Name] != "" && f.appliesTo(r) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Settings is a row without its figures.
+func (c Catalogue) Settings(r Row) Row {
+	settings := maps.Clone(r)
+	for _, f := range c {
+		if f.appliesTo(r) {
+			delete(settings, f.Name)
+		}
+	}
+	return settings
+}
+
+// SettingNames lists the settings of any of the rows, in order of name, except for some.
+func (c Catalogue) SettingNames(rows []Row, except ...string) []string {
+	all := Row{}
+	for _, row := range rows {
+		maps.Copy(all, c.Settings(row))
+	}
+	return slices.DeleteFunc(all.Names(), func(name string) bool { return slices.Contains(except, name) })
+}
+
+// varying lists the settings that have several values among the rows.
+func (c Catalogue) varying(rows []Row) []string {
+	return slices.DeleteFunc(c.SettingNames(rows), func(name string) bool { return len(Values(rows, name)) < 2 })
 }

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -34,13 +33,7 @@ type Outcome struct {
 
 // Count is the number of changes with a verdict.
 func (o Outcome) Count(v Verdict) int {
-	n := 0
-	for _, c := range o.Changes {
-		if c.Verdict == v {
-			n++
-		}
-	}
-	return n
+	return len(Filter(o.Changes, func(c Change) bool { return c.Verdict == v }))
 }
 
 // Table has a row for each change.
@@ -68,33 +61,38 @@ type Comparison struct {
 	Ignore []string
 }
 
-// Check pairs each earlier figure with the one that has its settings now. Repeats are paired in order.
-func (c Comparison) Check(earlier, now []Row) Outcome {
+// Compare pairs each earlier figure with the one that has its settings now. Repeats are paired in order.
+func (c Catalogue) Compare(earlier, now []Row, how Comparison) Outcome {
 	// A setting that only the new run records does not part the runs, but rows without it are paired first.
 	now = slices.Clone(now)
 	slices.SortStableFunc(now, func(a, b Row) int { return len(a) - len(b) })
-	settings := slices.DeleteFunc(SettingNames(earlier), c.ignores)
-	waiting := map[[2]string][]Row{}
+	settings := c.SettingNames(earlier, how.Ignore...)
+	type measurement struct{ settings, figure string }
+	unpaired := map[measurement][]Row{}
 	for _, row := range now {
-		key := row.Settings().Key(settings)
-		for _, name := range row.Figures() {
-			waiting[[2]string{key, name}] = append(waiting[[2]string{key, name}], row)
+		key := c.Settings(row).Key(settings)
+		for _, name := range c.Figures(row) {
+			m := measurement{key, name}
+			unpaired[m] = append(unpaired[m], row)
 		}
 	}
 	var o Outcome
-	shown := Varying(earlier)
+	shown := c.varying(earlier)
 	for _, row := range earlier {
-		own := row.Settings()
-		for _, name := range slices.DeleteFunc(row.Figures(), c.ignores) {
+		own := c.Settings(row)
+		for _, name := range slices.DeleteFunc(c.Figures(row), how.ignores) {
 			change := Change{Verdict: Missing, Figure: name, Expected: short(row[name]), Settings: own.Label(shown)}
-			if key := [2]string{own.Key(settings), name}; len(waiting[key]) > 0 {
-				partner := waiting[key][0]
-				waiting[key] = waiting[key][1:]
-				change.Verdict, change.Found = c.judge(name, row, partner), short(partner[name])
+			m := measurement{own.Key(settings), name}
+			if len(unpaired[m]) > 0 {
+				partner := unpaired[m][0]
+				unpaired[m] = unpaired[m][1:]
+				change.Verdict = how.judge(c.Find(row, name), row, partner)
+				change.Found = short(partner[name])
 			} else if len(o.Changes) == 0 {
-				change.Found = nearest(own, now, name, settings)
+				change.Found = c.nearest(own, now, name, settings)
 			}
-			if o.Compared++; change.Verdict != "" {
+			o.Compared++
+			if change.Verdict != "" {
 				o.Changes = append(o.Changes, change)
 			}
 		}
@@ -104,21 +102,20 @@ func (c Comparison) Check(earlier, now []Row) Outcome {
 
 func (c Comparison) ignores(name string) bool { return slices.Contains(c.Ignore, name) }
 
-func (c Comparison) judge(name string, earlier, now Row) Verdict {
-	if earlier[name] == now[name] {
+func (c Comparison) judge(f Figure, earlier, now Row) Verdict {
+	if earlier[f.Name] == now[f.Name] {
 		return ""
 	}
-	f := figureNamed[name]
-	was, wasNumber := earlier.Number(name)
-	is, isNumber := now.Number(name)
+	was, wasNumber := earlier.Number(f.Name)
+	is, isNumber := now.Number(f.Name)
 	switch {
-	case !wasNumber || !isNumber || f.better == equal:
+	case !wasNumber || !isNumber || f.Better == Equal:
 		return Regressed
-	case math.Abs(is-was) <= max(f.noise, c.Tolerance*math.Abs(was)):
+	case math.Abs(is-was) <= max(f.Noise, c.Tolerance*math.Abs(was)):
 		return ""
-	case f.better == either:
+	case f.Better == Either:
 		return Moved
-	case (is > was) == (f.better == higher):
+	case (is > was) == (f.Better == Higher):
 		return Improved
 	default:
 		return Regressed
@@ -126,13 +123,14 @@ func (c Comparison) judge(name string, earlier, now Row) Verdict {
 }
 
 // nearest explains a missing figure by the row that has it, and differs in the fewest settings.
-func nearest(wanted Row, rows []Row, figure string, settings []string) string {
+func (c Catalogue) nearest(wanted Row, rows []Row, figure string, settings []string) string {
 	hint, fewest := "", math.MaxInt
 	for _, row := range rows {
-		own := row.Settings()
-		differing := slices.DeleteFunc(slices.Clone(settings), func(name string) bool { return own[name] == wanted[name] })
+		own := c.Settings(row)
+		differing := Filter(settings, func(name string) bool { return own[name] != wanted[name] })
 		if row[figure] != "" && len(differing) > 0 && len(differing) < fewest {
-			hint, fewest = fmt.Sprintf("the nearest row differs in %s", table.Abridge(differing)), len(differing)
+			hint = "the nearest row differs in " + table.Abridge(differing)
+			fewest = len(differing)
 		}
 	}
 	return hint

@@ -1,24 +1,60 @@
-// Package sweep joins the figures of many runs into one table, and compares them with what was expected.
 package sweep
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 
-	"gossipdex/internal/metrics"
 	"gossipdex/pkg/table"
 )
 
+// Column is a column of one row, which holds a number, a truth value or else text.
+func Column(name string, value any) table.Column {
+	switch v := value.(type) {
+	case int:
+		return table.NewNumbers(name, []int64{int64(v)})
+	case uint64:
+		return table.NewNumbers(name, []int64{int64(v)})
+	case float64:
+		return table.NewNumbers(name, []float64{v})
+	case bool:
+		return table.NewBools(name, []bool{v})
+	case json.Number:
+		if whole, err := v.Int64(); err == nil {
+			return table.NewNumbers(name, []int64{whole})
+		}
+		if fraction, err := v.Float64(); err == nil {
+			return Column(name, fraction)
+		}
+	}
+	return table.NewStrings(name, []string{fmt.Sprint(value)})
+}
+
+// WithSettings returns columns followed by each set of settings, in order of name. The first to use a name keeps it.
+func WithSettings(columns []table.Column, sets ...map[string]any) []table.Column {
+	columns = slices.Clone(columns)
+	for _, settings := range sets {
+		for _, name := range slices.Sorted(maps.Keys(settings)) {
+			if !slices.ContainsFunc(columns, func(c table.Column) bool { return c.Name() == name }) {
+				columns = append(columns, Column(name, settings[name]))
+			}
+		}
+	}
+	return columns
+}
+
 // IsFigures reports whether a table holds figures or a trace.
-func IsFigures(t table.Table) bool {
+func (c Catalogue) IsFigures(t table.Table) bool {
 	if t.Meta.Kind != "" {
 		return t.Meta.Kind == table.KindFigures || t.Meta.Kind == table.KindTrace
 	}
 	// A column of lists marks search results and bags, which also have hops and vectors.
-	hasLists := slices.ContainsFunc(t.Schema.Columns(), func(c table.Column) bool {
-		_, _, err := c.Items()
-		return err == nil && !c.IsUntyped()
+	hasLists := slices.ContainsFunc(t.Schema.Columns(), func(column table.Column) bool {
+		_, _, err := column.Items()
+		return err == nil && !column.IsUntyped()
 	})
-	return !hasLists && len(header(t).Figures()) > 0
+	return !hasLists && len(c.Figures(header(t))) > 0
 }
 
 // header is a row with a cell in each column of a table.
@@ -30,9 +66,9 @@ func header(t table.Table) Row {
 	return row
 }
 
-// labelled reads a table of figures or a trace, and puts the tags and the settings of its metadata on each row.
-func labelled(t table.Table, tags map[string]any) (table.Table, error) {
-	if !IsFigures(t) {
+// withSettings reads a table of figures or a trace, and puts the tags and the settings of its metadata on each row.
+func (c Catalogue) withSettings(t table.Table, tags map[string]any) (table.Table, error) {
+	if !c.IsFigures(t) {
 		return table.Table{}, t.WrongKind("figures or a trace", "it has no column such as map, mqe or hops")
 	}
 	all, err := t.ReadAll()
@@ -45,9 +81,9 @@ func labelled(t table.Table, tags map[string]any) (table.Table, error) {
 		}
 	}
 	everyRow := make([]int, all.Rows())
-	for _, c := range (metrics.Figures{}).With(tags).With(t.Meta.Settings()).Columns() {
-		if !all.Has(c.Name()) {
-			all = all.With(c.Take(everyRow))
+	for _, setting := range WithSettings(nil, tags, t.Meta.Settings()) {
+		if !all.Has(setting.Name()) {
+			all = all.With(setting.Take(everyRow))
 		}
 	}
 	out := table.Of(table.Meta{Kind: table.KindFigures}, all)
@@ -56,10 +92,11 @@ func labelled(t table.Table, tags map[string]any) (table.Table, error) {
 }
 
 // Collect joins figures and traces. Tags and settings come first, by name, and then the figures.
-func Collect(tables []table.Table, tags map[string]any) (_ table.Table, err error) {
+func (c Catalogue) Collect(tables []table.Table, tags map[string]any) (_ table.Table, err error) {
 	parts := make([]table.Table, len(tables))
 	for i, t := range tables {
-		if parts[i], err = labelled(t, tags); err != nil {
+		parts[i], err = c.withSettings(t, tags)
+		if err != nil {
 			return table.Table{}, err
 		}
 	}
@@ -68,13 +105,13 @@ func Collect(tables []table.Table, tags map[string]any) (_ table.Table, err erro
 		return table.Table{}, err
 	}
 	columns := header(joined)
-	order := append(columns.Settings().Names(), columns.Figures()...)
+	order := append(c.Settings(columns).Names(), c.Figures(columns)...)
 	return joined.Map(func(b table.Batch) (table.Batch, error) { return table.NewBatch(b.Select(order...)...), nil })
 }
 
-// LabelledRows reads a table of figures or a trace, each row with its settings.
-func LabelledRows(t table.Table) ([]Row, error) {
-	t, err := labelled(t, nil)
+// Read reads a table of figures or a trace, each row with its settings.
+func (c Catalogue) Read(t table.Table) ([]Row, error) {
+	t, err := c.withSettings(t, nil)
 	if err != nil {
 		return nil, err
 	}

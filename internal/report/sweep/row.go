@@ -37,16 +37,16 @@ func Rows(t table.Table) ([]Row, error) {
 	return rows, nil
 }
 
-// Canonical spells a number in one way, so that 30 from one file equals 30.0 from another.
+// Canonical writes a number in one way, so that 30 from one file equals 30.0 from another.
 func Canonical(cell string) string {
 	if x, err := strconv.ParseFloat(cell, 64); err == nil && strings.ContainsAny(cell, ".eE") {
-		return Spell(x)
+		return FormatNumber(x)
 	}
 	return cell
 }
 
-// Spell writes a number in full.
-func Spell(x float64) string {
+// FormatNumber writes a number in full.
+func FormatNumber(x float64) string {
 	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
 		return strconv.FormatInt(int64(x), 10)
 	}
@@ -57,30 +57,6 @@ func Spell(x float64) string {
 func (r Row) Number(name string) (x float64, ok bool) {
 	x, err := strconv.ParseFloat(r[name], 64)
 	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
-}
-
-// isFigure tells outcomes from settings. A search's messages were counted, but a training's are the paper's M.
-func (r Row) isFigure(name string) bool {
-	_, known := figureNamed[name]
-	return known && (name != "messages" || r["hops"] != "")
-}
-
-// Figures lists the names of the row's outcomes, the main ones first.
-func (r Row) Figures() []string {
-	var names []string
-	for _, f := range catalogue {
-		if r[f.name] != "" && r.isFigure(f.name) {
-			names = append(names, f.name)
-		}
-	}
-	return names
-}
-
-// Settings is the row without its figures.
-func (r Row) Settings() Row {
-	settings := maps.Clone(r)
-	maps.DeleteFunc(settings, func(name, _ string) bool { return r.isFigure(name) })
-	return settings
 }
 
 // Has reports whether the row has all the cells of part.
@@ -116,18 +92,9 @@ func (r Row) Label(names []string) string {
 // Names lists the row's cells in order of name.
 func (r Row) Names() []string { return slices.Sorted(maps.Keys(r)) }
 
-// SettingNames lists the settings of any of the rows, in order of name.
-func SettingNames(rows []Row) []string {
-	all := Row{}
-	for _, row := range rows {
-		maps.Copy(all, row.Settings())
-	}
-	return all.Names()
-}
-
-// Varying lists the settings that have several values among the rows.
-func Varying(rows []Row) []string {
-	return slices.DeleteFunc(SettingNames(rows), func(name string) bool { return len(Values(rows, name)) < 2 })
+// Filter returns the items that keep accepts, in a new slice.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // Values lists what the rows hold under a name, each value once, in order of appearance.
@@ -149,7 +116,9 @@ func Group(rows []Row, names []string) [][]Row {
 		key := row.Key(names)
 		place, known := places[key]
 		if !known {
-			place, places[key], groups = len(groups), len(groups), append(groups, nil)
+			place = len(groups)
+			places[key] = place
+			groups = append(groups, nil)
 		}
 		groups[place] = append(groups[place], row)
 	}

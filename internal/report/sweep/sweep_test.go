@@ -9,6 +9,12 @@ import (
 	"gossipdex/pkg/table"
 )
 
+var figures = Catalogue{
+	{Name: "map", Better: Higher}, {Name: "mqe", Better: Lower}, {Name: "pmm", Better: Lower, Noise: 1e-5},
+	{Name: "rec", Better: Lower, Noise: 1e-9}, {Name: "iterations"}, {Name: "hops", Better: Lower},
+	{Name: "messages", Better: Lower, Beside: "hops"}, {Name: "queries", Better: Equal},
+}
+
 func open(t *testing.T, text string) table.Table {
 	t.Helper()
 	opened, err := ingest.Read("test", strings.NewReader(text), ingest.Options{})
@@ -20,7 +26,7 @@ func open(t *testing.T, text string) table.Table {
 
 func read(t *testing.T, text string) []Row {
 	t.Helper()
-	rows, err := LabelledRows(open(t, text))
+	rows, err := figures.Read(open(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +59,7 @@ func TestCheckAgainstEarlierRun(t *testing.T) {
 		{"repeats", "map\n0.5\n0.5\n", "map\n0.5\n", "missing map"},
 		{"ignored", `{"map":0.5,"commit":"a"}`, `{"map":0.5,"commit":"b"}`, ""},
 	} {
-		outcome := Comparison{Tolerance: 0.01, Ignore: []string{"commit"}}.Check(read(t, c.earlier), read(t, c.now))
+		outcome := figures.Compare(read(t, c.earlier), read(t, c.now), Comparison{Tolerance: 0.01, Ignore: []string{"commit"}})
 		if got := strings.Join(verdicts(outcome), ","); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
@@ -65,7 +71,7 @@ func TestCheckBounds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome := CheckBounds(bounds, read(t, "k,seed,map\n8,1,0.5\n8,2,0.4\n16,1,0.8\n"))
+	outcome := figures.CheckBounds(bounds, read(t, "k,seed,map\n8,1,0.5\n8,2,0.4\n16,1,0.8\n"))
 	want := []Change{
 		{Regressed, "map", "at least 0.5", "0.4", "k=8 seed=2"},
 		{Regressed, "map", "at most 0.7", "0.8", "k=16 seed=1"},

@@ -1,12 +1,28 @@
 package main
 
 import (
-	"io"
-
 	"gossipdex/internal/cli"
 	"gossipdex/internal/report/sweep"
+	"gossipdex/internal/stage/evaluate"
 	"gossipdex/pkg/table"
 )
+
+func collectCommand() cli.Command {
+	return tagging(cli.Command{
+		Name:    "collect",
+		Summary: "join figures and traces into one table, each row with its settings",
+		Args:    "[FIGURES… | TRACES…]",
+		Example: "evaluate map --labels holidays signatures.arrow -o k64.jsonl\nevaluate collect k*.jsonl -o metrics.csv",
+	}, collect)
+}
+
+func collect(env *cli.Env, tags map[string]any) (table.Table, error) {
+	tables, err := openAll(env)
+	if err != nil {
+		return table.Table{}, err
+	}
+	return evaluate.Figures().Collect(tables, tags)
+}
 
 // checkOptions are the flags of evaluate check.
 type checkOptions struct {
@@ -36,50 +52,31 @@ func (o *checkOptions) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if sweep.IsBounds(expected) && (env.IsSet("tolerance") || env.IsSet("ignore")) {
+		return cli.Usagef("%s holds bounds; --tolerance and --ignore are for an earlier run", expected.Name)
+	}
 	found, err := collect(env, nil)
 	if err != nil {
 		return err
 	}
-	rows, err := sweep.Rows(found)
-	if err != nil {
-		return err
-	}
-	outcome, err := o.compare(env, expected, rows)
+	outcome, err := evaluate.Check(expected, found, o.Comparison)
 	if err != nil {
 		return err
 	}
 	if outcome.Compared == 0 {
 		return expected.Errorf("it leaves no figure to check")
 	}
-	if err := writeChanges(env, outcome); err != nil {
-		return err
+	// The file of -o matters most when the command fails.
+	if len(outcome.Changes) > 0 || env.OutputPath != "" || env.OutputFormat() != table.Text {
+		if err := env.WriteNow(outcome.Table()); err != nil {
+			return err
+		}
 	}
-	if regressed, missing := outcome.Count(sweep.Regressed), outcome.Count(sweep.Missing); regressed+missing > 0 {
+	regressed := outcome.Count(sweep.Regressed)
+	missing := outcome.Count(sweep.Missing)
+	if regressed+missing > 0 {
 		return found.Errorf("of %d figures expected by %s, %d regressed and %d are missing", outcome.Compared, expected.Name, regressed, missing)
 	}
 	env.Notef("%s: none of %d figures regressed", found.Name, outcome.Compared)
 	return nil
-}
-
-func (o *checkOptions) compare(env *cli.Env, expected table.Table, rows []sweep.Row) (sweep.Outcome, error) {
-	if sweep.IsBounds(expected) {
-		if env.IsSet("tolerance") || env.IsSet("ignore") {
-			return sweep.Outcome{}, cli.Usagef("%s holds bounds; --tolerance and --ignore are for an earlier run", expected.Name)
-		}
-		bounds, err := sweep.ReadBounds(expected)
-		return sweep.CheckBounds(bounds, rows), err
-	}
-	earlier, err := sweep.LabelledRows(expected)
-	return o.Check(earlier, rows), err
-}
-
-// writeChanges commits the file of -o itself, since that file matters most when the command fails.
-func writeChanges(env *cli.Env, outcome sweep.Outcome) error {
-	if env.OutputPath == "" {
-		if len(outcome.Changes) == 0 && env.OutputFormat() == table.Text {
-			return nil
-		}
-		return env.Write(outcome.Table())
-	}
-	return writeFile(env, func(out io.Writer) error { return table.Write(out, env.OutputFormat(), outcome.Table()) })
 }

@@ -14,15 +14,15 @@ import (
 // Limits that keep a drawing light.
 const mostPoints, mostCodebooks = 1000, 10
 
-// plane holds the first two coordinates of some data and of codebooks.
-type plane struct {
+// scatter holds the first two coordinates of some data and of codebooks.
+type scatter struct {
 	// sample is every stride-th of the seen vectors.
-	sample       []placed
+	sample       []sampledPoint
 	seen, stride int
 	codebooks    []drawnCodebook
 }
 
-type placed struct {
+type sampledPoint struct {
 	node uint32
 	at   [2]float64
 }
@@ -32,14 +32,14 @@ type drawnCodebook struct {
 	words chart.Cloud
 }
 
-func flat(vector vec.Matrix) (at [2]float64) {
+func firstTwo(vector vec.Matrix) (at [2]float64) {
 	for i, x := range vector.Widened().Floats[:min(2, vector.Dim)] {
 		at[i] = float64(x)
 	}
 	return at
 }
 
-func (p *plane) addData(t table.Table, layout *ingest.VectorLayout) error {
+func (p *scatter) addData(t table.Table, layout *ingest.VectorLayout) error {
 	p.stride = max(1, p.stride)
 	for share, err := range layout.Shares(t) {
 		if err != nil {
@@ -47,9 +47,10 @@ func (p *plane) addData(t table.Table, layout *ingest.VectorLayout) error {
 		}
 		for row := range share.Vectors.Rows() {
 			if p.seen%p.stride == 0 {
-				p.sample = append(p.sample, placed{share.Node, flat(share.Vectors.Row(row))})
+				p.sample = append(p.sample, sampledPoint{share.Node, firstTwo(share.Vectors.Row(row))})
 			}
-			if p.seen++; len(p.sample) > mostPoints {
+			p.seen++
+			if len(p.sample) > mostPoints {
 				p.thin()
 			}
 		}
@@ -57,15 +58,16 @@ func (p *plane) addData(t table.Table, layout *ingest.VectorLayout) error {
 	return nil
 }
 
-func (p *plane) thin() {
+func (p *scatter) thin() {
 	kept := p.sample[:0]
 	for i := 0; i < len(p.sample); i += 2 {
 		kept = append(kept, p.sample[i])
 	}
-	p.sample, p.stride = kept, 2*p.stride
+	p.sample = kept
+	p.stride *= 2
 }
 
-func (p *plane) addCodebook(t table.Table) error {
+func (p *scatter) addCodebook(t table.Table) error {
 	m, err := model.Read(t)
 	if err != nil {
 		return err
@@ -78,7 +80,7 @@ func (p *plane) addCodebook(t table.Table) error {
 		words := codebook.Means()
 		group := make([][2]float64, words.Rows())
 		for row := range group {
-			group[row] = flat(words.Slice(row, row+1))
+			group[row] = firstTwo(words.Slice(row, row+1))
 		}
 		drawn.words = append(drawn.words, group)
 	}
@@ -86,7 +88,7 @@ func (p *plane) addCodebook(t table.Table) error {
 	return nil
 }
 
-func (p *plane) section(plan Plan) Section {
+func (p *scatter) section(plan Plan) Section {
 	s := Section{Title: plan.Title, Note: plan.Note}
 	data := make(chart.Cloud, chart.Colours)
 	for _, point := range p.sample {

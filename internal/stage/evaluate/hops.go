@@ -1,15 +1,28 @@
-package metrics
+package evaluate
 
 import (
 	"cmp"
 	"slices"
 
+	"gossipdex/internal/report/sweep"
 	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 
+var (
+	hopsFigures sweep.Catalogue
+
+	hopsFigure = hopsFigures.Add(sweep.Figure{Name: "hops", Better: sweep.Lower, Label: "hops a query"})
+	// A search's messages were counted, but a training's are a setting: the paper's M.
+	messagesFigure    = hopsFigures.Add(sweep.Figure{Name: "messages", Better: sweep.Lower, Beside: hopsFigure.Name})
+	bytesFigure       = hopsFigures.Add(sweep.Figure{Name: "bytes", Better: sweep.Lower, Label: "bytes a query"})
+	slowHopsFigure    = hopsFigures.Add(sweep.Figure{Name: "hops_p99", Better: sweep.Lower})
+	completeFigure    = hopsFigures.Add(sweep.Figure{Name: "complete", Better: sweep.Higher})
+	scoredShareFigure = hopsFigures.Add(sweep.Figure{Name: "scored_share", Better: sweep.Lower})
+)
+
 // Hops gives what a query of a results table cost on average.
-func Hops(results table.Table) (Figures, error) {
+func Hops(results table.Table) (*Result, error) {
 	rows, err := readResults(results, "results", fcquery.Hops, fcquery.Messages, fcquery.Bytes, fcquery.Complete)
 	if err != nil {
 		return nil, err
@@ -22,15 +35,15 @@ func Hops(results table.Table) (Figures, error) {
 		return nil, err
 	}
 	completed := len(slices.DeleteFunc(complete, func(is bool) bool { return !is }))
-	figures := Figures{
-		{"hops", mean(hops)}, {"hops_p99", percentile(hops, 99)}, {"messages", mean(messages)}, {"bytes", mean(bytes)},
-		{"complete", share(completed, rows.Rows())}, {"queries", rows.Rows()},
-	}
+	r := newResult(results.Meta, hopsFigure.Of(mean(hops)), slowHopsFigure.Of(percentile(hops, 99)))
+	r.add(messagesFigure.Of(mean(messages)), bytesFigure.Of(mean(bytes)))
+	r.add(completeFigure.Of(share(completed, rows.Rows())), queriesFigure.Of(rows.Rows()))
 	if !rows.Has(fcquery.ScoredShare) {
-		return figures, nil
+		return r, nil
 	}
 	shares, err := table.Numbers[float64](rows.Column(fcquery.ScoredShare))
-	return append(figures, Figure{fcquery.ScoredShare, mean(shares)}), err
+	r.add(scoredShareFigure.Of(mean(shares)))
+	return r, err
 }
 
 // readResults reads a results table that has these columns and at least one query.
@@ -45,15 +58,4 @@ func readResults(results table.Table, what string, columns ...string) (table.Bat
 	return rows, err
 }
 
-// percentile is the least of values that at least percent of them do not exceed.
-func percentile(values []float64, percent int) float64 {
-	return slices.Sorted(slices.Values(values))[(len(values)*percent+99)/100-1]
-}
-
-// share is part/whole, and 1 where there was nothing to get wrong.
-func share(part, whole int) float64 {
-	if whole == 0 {
-		return 1
-	}
-	return float64(part) / float64(whole)
-}
+func isResults(t table.Table) bool { return t.Schema.Has(fcquery.Query) && t.Schema.Has(fcquery.IDs) }
