@@ -63,7 +63,9 @@ func (s *Stream) Abort() { _ = s.raw.Reset() }
 // Write sends a frame.
 func (s *Stream) Write(frame []byte) error {
 	first := min(len(frame), chunkBytes)
-	chunk, rest := append(binary.AppendUvarint(make([]byte, 0, first+binary.MaxVarintLen32), uint64(len(frame))), frame[:first]...), frame[first:]
+	chunk := binary.AppendUvarint(make([]byte, 0, first+binary.MaxVarintLen32), uint64(len(frame)))
+	chunk = append(chunk, frame[:first]...)
+	rest := frame[first:]
 	for len(chunk) > 0 {
 		if err := s.raw.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return err

@@ -3,6 +3,7 @@ package freecore
 import (
 	"encoding/binary"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
@@ -43,10 +44,7 @@ func (m *storeRequest) Encode(e *wire.Encoder) {
 }
 
 func (m *storeRequest) apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
-	lists := make([]overlay.Key, len(m.publication.Keywords))
-	for i, word := range m.publication.Keywords {
-		lists[i] = m.scheme.listOf(word)
-	}
+	lists := batch.Map(m.publication.Keywords, m.scheme.listOf)
 	entry := &fragment{op: m.op, stamp: m.publication.Stamp, payload: binary.LittleEndian.AppendUint64([]byte(m.filter), uint64(view.Address()))}
 	out := entry.toEach(lists, make([]overlay.Envelope, 0, len(lists)+1))
 	return m.publication.Under(key, m.op).write(store, out)

@@ -72,7 +72,5 @@ func (h *holderSelector) request(c candidate, out []overlay.Envelope) []overlay.
 		return out
 	}
 	h.asked[c.key] = true
-	request := h.check.At(c.key)
-	request.Route, request.Hint = overlay.Hinted, c.holder
-	return append(out, request)
+	return append(out, h.check.At(c.key).WithHint(c.holder))
 }

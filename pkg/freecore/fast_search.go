@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
@@ -22,10 +23,7 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	if criteria.Exact {
 		return check.exactPlan(filter)
 	}
-	var lists []overlay.Key
-	for _, word := range criteria.Keywords.LongestFirst()[:min(len(criteria.Keywords), 1+spareLists)] {
-		lists = append(lists, s.listOf(word))
-	}
+	lists := batch.Map(Best(criteria.Keywords.LongestFirst(), 1+spareLists), s.listOf)
 	search := &fastSearch{request: &pageRequest{coordinator, filter}, spare: lists[1:]}
 	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
 	return QueryPlan{First: search.askHeads(lists[:1]), Next: search.next, holders: &search.holders}
@@ -42,11 +40,7 @@ type fastSearch struct {
 
 func (s *fastSearch) askHeads(lists []overlay.Key) []overlay.Envelope {
 	s.headsAwaited = len(lists)
-	out := make([]overlay.Envelope, len(lists))
-	for i, key := range lists {
-		out[i] = overlay.Envelope{To: key, Message: s.request}
-	}
-	return out
+	return batch.Map(lists, func(key overlay.Key) overlay.Envelope { return overlay.Envelope{To: key, Message: s.request} })
 }
 
 // askFurther sends a request to each page that follows a head.
@@ -54,7 +48,7 @@ func (m *page) askFurther(message wire.Message) (out []overlay.Envelope) {
 	for number := uint64(2); number < 2<<m.generations; number++ {
 		request := overlay.Envelope{To: pageKey(m.key, number), Message: message}
 		if owner, known := m.owners[number]; known {
-			request.Route, request.Hint = overlay.Hinted, owner
+			request = request.WithHint(owner)
 		}
 		out = append(out, request)
 	}

@@ -1,6 +1,7 @@
 package freecore
 
 import (
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
@@ -28,12 +29,10 @@ func (s Paper) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 		return check.exactPlan(filter)
 	}
 	walk, first := newWalk(s.Shape, filter, coordinator)
-	return QueryPlan{First: []overlay.Envelope{{To: first, Message: walk}}, Next: func(reply wire.Message) (out []overlay.Envelope) {
-		for _, filter := range reply.(located) {
-			out = append(out, check.At(filter.Key()))
-		}
-		return out
-	}}
+	askHolders := func(reply wire.Message) []overlay.Envelope {
+		return batch.Map(reply.(located), func(f Filter) overlay.Envelope { return check.At(f.Key()) })
+	}
+	return QueryPlan{First: []overlay.Envelope{{To: first, Message: walk}}, Next: askHolders}
 }
 
 func (w *walk) Encode(e *wire.Encoder) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 )
 
@@ -31,9 +32,7 @@ type walk struct {
 // newWalk starts a walk, and gives the key of its first peer.
 func newWalk(shape Shape, filter Filter, coordinator overlay.Key) (*walk, overlay.Key) {
 	w := &walk{coordinator: coordinator, filter: filter, shape: shape, chunks: shape.Chunks(filter)}
-	for rank := range w.chunks {
-		w.steps = append(w.steps, rank)
-	}
+	w.steps = batch.Range(len(w.chunks))
 	slices.SortStableFunc(w.steps, func(a, b int) int { return fullestFirst(w.chunks[a], w.chunks[b]) })
 	w.targets = matchingKeys(shape, w.current())
 	return w, w.current().Key()

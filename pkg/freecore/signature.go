@@ -3,7 +3,9 @@ package freecore
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
@@ -43,13 +45,7 @@ func Publish(scheme Scheme, p Publication, op Op) (out []overlay.Envelope) {
 	if op == Add {
 		entry.payload = wire.Marshal(signatureRecord(p))
 	}
-	var lists []overlay.Key
-	for _, cell := range p.Signature.Cells {
-		lists = append(lists, p.Signature.cellList(cell))
-	}
-	for _, word := range p.Keywords {
-		lists = append(lists, p.Signature.wordList(word))
-	}
+	lists := slices.Concat(batch.Map(p.Signature.Cells, p.Signature.cellList), batch.Map(p.Keywords, p.Signature.wordList))
 	return entry.toEach(lists, out)
 }
 

@@ -138,9 +138,9 @@ func (m *scoreRequest) score(wanted []posting) Scores {
 	scanner := search.NewScanner(m.vector, search.Options{Metric: m.metric, Top: m.top, MinScore: m.minScore})
 	const rowsAtOnce = 64 // whose floats stay in the cache
 	rows := vec.Matrix{Dim: m.vector.Dim}
-	for batch := range slices.Chunk(wanted, rowsAtOnce) {
+	for some := range slices.Chunk(wanted, rowsAtOnce) {
 		rows = rows.Slice(0, 0)
-		for _, record := range batch {
+		for _, record := range some {
 			rows = appendCoordinates(rows, record.coordinates)
 		}
 		scanner.Add(rows)

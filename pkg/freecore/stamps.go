@@ -41,7 +41,8 @@ func NewStamps(stamps []Stamp) Stamps {
 	var list Stamps
 	var last Stamp
 	for _, stamp := range stamps {
-		list, last = list.with(stamp, last), stamp
+		list = list.with(stamp, last)
+		last = stamp
 	}
 	return list
 }
@@ -83,7 +84,8 @@ func (s *stampSet) keep(dst, list Stamps) Stamps {
 	var last Stamp
 	for stamp := range list.All() {
 		if s.position(stamp) >= 0 {
-			dst, last = dst.with(stamp, last), stamp
+			dst = dst.with(stamp, last)
+			last = stamp
 		}
 	}
 	return dst

@@ -77,11 +77,7 @@ type item struct {
 func (it *item) Encode(e *wire.Encoder) { e.Raw(it.body) }
 
 func itemsOf(envelopes []overlay.Envelope) []*item {
-	items := make([]*item, len(envelopes))
-	for i := range envelopes {
-		items[i] = &item{key: envelopes[i].To, class: envelopes[i].Class, body: wire.Marshal(&envelopes[i])}
-	}
-	return items
+	return batch.Map(envelopes, func(e overlay.Envelope) *item { return &item{key: e.To, class: e.Class, body: wire.Marshal(&e)} })
 }
 
 // route gets an answer for each item, from the nearest of its owners that gives one.

@@ -1,4 +1,4 @@
-// Package index drives FreeCore's scheme Fast over the real network.
+// Package index drives FreeCore's scheme Fast over the real network, on Kademlia where the paper has Chord.
 //
 // A key's owners are the live servers nearest to it in Kademlia's metric, as the routing table shows
 // them. A Client coordinates: it sends each envelope to the nearest owner that will answer for its

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p"
 	"gossipdex/internal/p2p/store"
 	"gossipdex/pkg/freecore"
@@ -37,7 +34,7 @@ type Server struct {
 	membership membership
 }
 
-// The names of a server's notes in its store.
+// The keys of a server's metadata in its store.
 const rosterKey, addressesKey = "roster", "addresses"
 
 // NewServer opens the store in a folder, which also keeps the peer's ID and where the others were.
@@ -226,20 +223,29 @@ func read(o op, delivered overlay.Envelope, lists *store.Lists) ([]byte, error) 
 
 func (s *Server) write(o op, jobs []*job) error {
 	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(a.envelope.To, b.envelope.To) })
-	written, err := s.store.Update(func(lists *store.Lists) (err error) {
-		for i := 0; i < len(jobs) && err == nil; i++ {
-			if o == opPut {
-				err = lists.Put(jobs[i].entry)
-			} else {
-				jobs[i].answer, err = apply(jobs[i].envelope, lists)
-			}
+	written, err := updateEach(s.store, jobs, func(lists *store.Lists, j *job) (err error) {
+		if o == opPut {
+			return lists.Put(j.entry)
 		}
+		j.answer, err = apply(j.envelope, lists)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	return s.replicate(written)
+}
+
+// updateEach makes a change for each item, in one transaction.
+func updateEach[T any](s *store.Store, items []T, change func(*store.Lists, T) error) ([]store.Entry, error) {
+	return s.Update(func(lists *store.Lists) error {
+		for _, item := range items {
+			if err := change(lists, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // apply gives the envelopes that follow from a change, but for its copies: those go as the store's entries.
@@ -252,59 +258,4 @@ func apply(delivered overlay.Envelope, lists *store.Lists) ([]byte, error) {
 			out[i].Encode(e)
 		}
 	})), err
-}
-
-func (s *Server) merge(list entries) error {
-	if len(list) == 0 {
-		return nil
-	}
-	slices.SortFunc(list, store.Entry.Compare) // bbolt is quickest in order
-	_, err := s.store.Update(func(lists *store.Lists) (err error) {
-		for i := 0; i < len(list) && err == nil; i++ {
-			err = lists.Merge(list[i])
-		}
-		return err
-	})
-	return err
-}
-
-// replicate returns once all the live owners have the entries on disk. They are already on this
-// server's, so an owner that it does not see yet will pull them.
-func (s *Server) replicate(list entries) error {
-	ctx, cancel := context.WithTimeout(s.ctx, copyTimeout)
-	defer cancel()
-	for {
-		err := s.copyTo(ctx, s.refresh(), list)
-		if err == nil {
-			return nil
-		}
-		if p2p.Sleep(ctx, retryPause) != nil {
-			return fmt.Errorf("cannot copy to a replica: %w", err)
-		}
-	}
-}
-
-func (s *Server) copyTo(ctx context.Context, now membership, list entries) error {
-	shares := map[overlay.Key]entries{}
-	for _, e := range list {
-		var buffer ownerBuffer
-		for _, owner := range now.live.owners(buffer[:0], e.Key, classOf(e.Kind)) {
-			if owner != now.self {
-				shares[owner] = append(shares[owner], e)
-			}
-		}
-	}
-	var group errgroup.Group
-	for owner, share := range shares {
-		group.Go(func() error {
-			for _, run := range batch.ByWeight(share, frameBytes, func(e store.Entry) int { return wire.Size(e) }) {
-				_, err := call(ctx, s.host, now.live.ids[owner], request(opCopy, entries(run).Encode), func(*wire.Decoder) (bool, error) { return false, nil })
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }

@@ -13,7 +13,7 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Entry is one record of a list, or the mark that it was removed.
+// Entry is one record of a list, or the tombstone of one that was removed.
 type Entry struct {
 	Key      overlay.Key
 	Kind     freecore.Kind

@@ -72,7 +72,8 @@ func (l *Lists) Write(edit *freecore.Edit) error {
 		if _, isHeld := l.find(e.name()); !isHeld && edit.Kind != freecore.Publications {
 			return nil
 		}
-		e.Priority, e.Payload = Tombstone, nil
+		e.Priority = Tombstone
+		e.Payload = nil
 	case freecore.Reset: // of an overflow: the furthest reach stands, and then the latest count
 		const countBits = 48
 		old, _ := l.find(e.name())

@@ -1,5 +1,5 @@
 // Package store keeps a peer's part of a FreeCore index in a bbolt file, in a form that replicas can
-// merge in any order: of two entries for one record, the higher priority stands, and a removal supersedes all.
+// merge in any order: of two entries for one record, the higher priority wins, and a tombstone beats all.
 // So a stamp that was removed is never added again.
 package store
 
@@ -45,8 +45,8 @@ func Open(folder, network string) (*Store, error) {
 }
 
 func prepare(tx *bolt.Tx, network []byte) error {
-	if notes := tx.Bucket(metaBucket); notes != nil {
-		if !bytes.Equal(notes.Get([]byte("network")), network) {
+	if meta := tx.Bucket(metaBucket); meta != nil {
+		if !bytes.Equal(meta.Get([]byte("network")), network) {
 			return errors.New("it belongs to a network with another key, other filter settings or another version")
 		}
 		return nil
@@ -54,19 +54,19 @@ func prepare(tx *bolt.Tx, network []byte) error {
 	if _, err := tx.CreateBucket(entriesBucket); err != nil {
 		return err
 	}
-	notes, err := tx.CreateBucket(metaBucket)
+	meta, err := tx.CreateBucket(metaBucket)
 	if err != nil {
 		return err
 	}
 	seed := make([]byte, 32)
 	rand.Read(seed)
-	return errors.Join(notes.Put([]byte("network"), network), putMeta(tx, Seed, seed))
+	return errors.Join(meta.Put([]byte("network"), network), putMeta(tx, Seed, seed))
 }
 
 // Close waits for the transactions under way.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Seed names the note of 32 random bytes that were drawn with the file.
+// Seed names the metadata that holds 32 random bytes that were drawn with the file.
 const Seed = "seed"
 
 // SetMeta keeps a value under a name, as JSON.
@@ -82,7 +82,7 @@ func putMeta(tx *bolt.Tx, name string, value any) error {
 	return tx.Bucket(metaBucket).Put([]byte(name), text)
 }
 
-// Meta reads a note, or leaves value alone if there is none.
+// Meta reads what SetMeta kept, or leaves value alone if there is none.
 func (s *Store) Meta(name string, value any) error {
 	return s.db.View(func(tx *bolt.Tx) error {
 		if text := tx.Bucket(metaBucket).Get([]byte(name)); text != nil {

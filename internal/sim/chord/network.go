@@ -3,6 +3,7 @@ package chord
 import (
 	"math"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/random"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/overlay"
@@ -29,12 +30,8 @@ func New(config Config) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{config: config, ring: ring, views: make([]overlay.View, config.Nodes), live: make([]int, config.Nodes)}
-	for node := range config.Nodes {
-		n.views[node] = ring.View(node)
-		n.live[node] = node
-	}
-	return n, nil
+	nodes := batch.Range(config.Nodes)
+	return &Network{config: config, ring: ring, views: batch.Map(nodes, ring.View), live: nodes}, nil
 }
 
 // Crashed is the network, for searches only, after a share of its nodes went down. One always stays up.

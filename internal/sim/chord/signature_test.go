@@ -15,7 +15,7 @@ import (
 )
 
 // smallImages have few whole coordinates, so that scores are exact and often tie, and few cells, so
-// that shelves overflow. Some are bytes and some floats.
+// that their lists overflow. Some are bytes and some floats.
 func smallImages(count int) []freecore.Publication {
 	rng := random.New(1, "images", 0)
 	images := make([]freecore.Publication, count)

@@ -50,7 +50,8 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 		"scheme": settings.Scheme, "nodes": settings.Nodes, "replicas": settings.Replicas, "index_seed": settings.Seed,
 		"bloom_bits": settings.BloomBits, "chunk_bits": settings.ChunkBits, "hashes": settings.Hashes,
 	}})
-	d.meta.Kind, d.meta.IDColumn = table.KindIndex, ""
+	d.meta.Kind = table.KindIndex
+	d.meta.IDColumn = ""
 	return d, nil
 }
 

@@ -111,16 +111,16 @@ func TestAQueryReadsLittleOfTheFile(t *testing.T) {
 }
 
 func TestDamageGivesAnErrorOrTheRightAnswer(t *testing.T) {
-	sound := written(must(build(Fast, 5).Table()))
+	intact := written(must(build(Fast, 5).Table()))
 	const want = `{"id":3,"keywords":["Word3","other3"]}` + "\n"
 	step, refused := 1, 0
 	if testing.Short() {
 		step = 23
 	}
-	for i := 0; i < len(sound); i += step {
-		flipped := bytes.Clone(sound)
+	for i := 0; i < len(intact); i += step {
+		flipped := bytes.Clone(intact)
 		flipped[i] ^= 1 << (i % 7)
-		for _, file := range [][]byte{flipped, sound[:i]} {
+		for _, file := range [][]byte{flipped, intact[:i]} {
 			switch found, err := find(bytes.NewReader(file), len(file), "word3"); {
 			case err != nil && strings.HasPrefix(err.Error(), "index.arrow: "):
 				refused++
@@ -129,7 +129,7 @@ func TestDamageGivesAnErrorOrTheRightAnswer(t *testing.T) {
 			}
 		}
 	}
-	if refused*step <= len(sound) {
+	if refused*step <= len(intact) {
 		t.Errorf("only %d were refused", refused)
 	}
 }

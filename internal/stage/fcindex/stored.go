@@ -13,7 +13,7 @@ import (
 // storedLists is the lists of a block, in the order of their ids. A search wants few of them, so
 // they stay in their columns, and each is checked when it is first used. Goroutines may share it.
 type storedLists struct {
-	row          table.Batch // to blame
+	row          table.Batch // which errors name
 	kinds, ranks []uint32
 	keys, chunks []uint64
 	records      [][]byte

@@ -29,7 +29,11 @@ func (x *Index) Update(changes Changes, progress func(done int)) (*Draft, Outcom
 	if err := u.admit(x, changes); err != nil {
 		return nil, Outcome{}, err
 	}
-	both, err := x.beforeChanges(old.Rows, changes)
+	joined, err := changes.after(x.asTable(old.Rows))
+	if err != nil {
+		return nil, Outcome{}, err
+	}
+	both, err := joined.ReadAll()
 	if err != nil {
 		return nil, Outcome{}, err
 	}
@@ -70,20 +74,12 @@ func (x *Index) allDocuments() (Documents, []uint64, error) {
 
 func (x *Index) asTable(documents table.Batch) table.Table {
 	meta := x.File.Meta
-	meta.Kind, meta.IDColumn = "", x.IDColumn
+	meta.Kind = ""
+	meta.IDColumn = x.IDColumn
 	meta.Details, _ = json.Marshal(x.Space.Cells) // plain values cannot fail
 	t := table.Of(meta, documents)
 	t.Name = x.File.Name
 	return t
-}
-
-// beforeChanges is the index's documents followed by those to put.
-func (x *Index) beforeChanges(old table.Batch, changes Changes) (table.Batch, error) {
-	both, err := changes.after(x.asTable(old))
-	if err != nil {
-		return table.Batch{}, err
-	}
-	return both.ReadAll()
 }
 
 // update works out a Draft's documents, and what must be published for them.

@@ -18,10 +18,12 @@ import (
 // partBatches is how many batches of a collection are held at a time: about 128 MB.
 const partBatches = 32
 
+// Finder says where a table has its dense vectors.
+type Finder = func(table.Table) (*ingest.VectorLayout, error)
+
 // Scan ranks a whole collection of signatures for each query, a part at a time. No network takes
-// part, so it costs no message. find is asked for the place of dense signatures, and progress is told
-// how many queries have met the present part.
-func Scan(signatures table.Table, find func(table.Table) (*ingest.VectorLayout, error), asked table.Table, options Options, progress func(done int)) (Results, error) {
+// part, so it costs no message. It tells progress how many queries have met the present part.
+func Scan(signatures table.Table, find Finder, asked table.Table, options Options, progress func(done int)) (Results, error) {
 	queries, err := collection.Open(asked, find)
 	if err == nil {
 		signatures, err = ingest.WithIDs(signatures)

@@ -103,6 +103,11 @@ type Envelope struct {
 	Message  wire.Message
 }
 
+// WithHint is the envelope, sent first to a peer that once owned its key.
+func (env Envelope) WithHint(peer Key) Envelope {
+	return Envelope{To: env.To, Hint: peer, Route: Hinted, Class: env.Class, Message: env.Message}
+}
+
 // Encode writes what travels over each hop. An address that only says where to send does not.
 func (env *Envelope) Encode(e *wire.Encoder) {
 	e.Uint(uint64(env.Route)<<1 | uint64(env.Class))

@@ -2,8 +2,13 @@ package index
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p"
 	"gossipdex/internal/p2p/store"
 	"gossipdex/pkg/freecore"
@@ -37,8 +42,10 @@ func decodeDigests(d *wire.Decoder) *digests {
 
 // digests covers the entries held here that one server owns, and those of them that another owns too.
 func (s *Server) digests(among members, owner, other overlay.Key) (owned, shared *digests, err error) {
-	owned, shared = new(digests), new(digests)
-	isOwned, isShared := ownedBy(among, owner), ownedBy(among, other)
+	owned = new(digests)
+	shared = new(digests)
+	isOwned := ownedBy(among, owner)
+	isShared := ownedBy(among, other)
 	return owned, shared, s.store.Each(func(e store.Entry) {
 		if isOwned(e) {
 			digest := e.Digest()
@@ -151,15 +158,62 @@ func (s *Server) handOff(now membership) (dropped int, err error) {
 		if err := s.copyTo(s.ctx, now, run); err != nil {
 			return err
 		}
-		_, err := s.store.Update(func(lists *store.Lists) (err error) {
-			for i := len(run) - 1; i >= 0 && err == nil; i-- {
-				err = lists.Drop(run[i])
-			}
-			return err
-		})
+		slices.Reverse(run)
+		_, err := updateEach(s.store, run, (*store.Lists).Drop)
 		dropped += len(run)
 		run = nil
 		return err
 	})
 	return dropped, err
+}
+
+func (s *Server) merge(list entries) error {
+	if len(list) == 0 {
+		return nil
+	}
+	slices.SortFunc(list, store.Entry.Compare) // bbolt is quickest in order
+	_, err := updateEach(s.store, list, (*store.Lists).Merge)
+	return err
+}
+
+// replicate returns once all the live owners have the entries on disk. They are already on this
+// server's, so an owner that it does not see yet will pull them.
+func (s *Server) replicate(list entries) error {
+	ctx, cancel := context.WithTimeout(s.ctx, copyTimeout)
+	defer cancel()
+	for {
+		err := s.copyTo(ctx, s.refresh(), list)
+		if err == nil {
+			return nil
+		}
+		if p2p.Sleep(ctx, retryPause) != nil {
+			return fmt.Errorf("cannot copy to a replica: %w", err)
+		}
+	}
+}
+
+func (s *Server) copyTo(ctx context.Context, now membership, list entries) error {
+	shares := map[overlay.Key]entries{}
+	for _, e := range list {
+		var buffer ownerBuffer
+		for _, owner := range now.live.owners(buffer[:0], e.Key, classOf(e.Kind)) {
+			if owner != now.self {
+				shares[owner] = append(shares[owner], e)
+			}
+		}
+	}
+	var group errgroup.Group
+	for owner, share := range shares {
+		group.Go(func() error {
+			for _, run := range batch.ByWeight(share, frameBytes, func(e store.Entry) int { return wire.Size(e) }) {
+				noReply := func(*wire.Decoder) (bool, error) { return false, nil }
+				_, err := call(ctx, s.host, now.live.ids[owner], request(opCopy, entries(run).Encode), noReply)
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
