@@ -6,6 +6,7 @@ import (
 
 	"gossipdex/datasets/descriptions"
 	"gossipdex/internal/cli"
+	"gossipdex/internal/stage/fcindex"
 )
 
 func descriptionsCommand() cli.Command {
@@ -29,13 +30,11 @@ func descriptionsCommand() cli.Command {
 			case z.Documents == 0:
 				return env.Write(descriptions.Paper(env.Seed))
 			}
-			if z.Seed = env.Seed; z.Vocabulary == 0 {
-				z.Vocabulary = min(max(z.Documents, descriptions.MaxKeywords), descriptions.MaxVocabulary)
-			}
-			if err := settleLengths(env, &z.Lengths); err != nil {
+			z.Seed = env.Seed
+			if err := reconcileLengths(env, &z.Lengths); err != nil {
 				return err
 			}
-			if z.Vocabulary < z.Most {
+			if z.Vocabulary > 0 && z.Vocabulary < z.Most {
 				return cli.Usagef("--vocabulary %d is too few for documents of %d keywords", z.Vocabulary, z.Most)
 			}
 			return env.Write(z.Table())
@@ -50,8 +49,8 @@ func lengthFlags(lengths *descriptions.Lengths, of string) []cli.Flag {
 	}
 }
 
-// settleLengths moves a default bound out of the way of one that was given.
-func settleLengths(env *cli.Env, lengths *descriptions.Lengths) error {
+// reconcileLengths moves a default bound out of the way of one that was given.
+func reconcileLengths(env *cli.Env, lengths *descriptions.Lengths) error {
 	switch {
 	case lengths.Fewest <= lengths.Most:
 	case !env.IsSet("min-keywords"):
@@ -62,4 +61,35 @@ func settleLengths(env *cli.Env, lengths *descriptions.Lengths) error {
 		return cli.Usagef("--min-keywords is above --max-keywords")
 	}
 	return nil
+}
+
+func queriesCommand() cli.Command {
+	const mostQueries = 10_000_000
+	count, lengths := 30, descriptions.Lengths{Fewest: 5, Most: 10}
+	return cli.Command{
+		Name:    "queries",
+		Summary: "queries drawn from the keywords of any documents; by default, as in FreeCore's paper",
+		Args:    "[DOCUMENTS…]",
+		Example: "dataset synth queries --queries 1000 articles.jsonl -o queries.jsonl",
+		Traits:  cli.Seeded | cli.ReadsTables,
+		Flags:   append([]cli.Flag{cli.Int(&count, "queries", 1, mostQueries, "number of queries")}, lengthFlags(&lengths, "query")...),
+		Run: func(env *cli.Env) error {
+			if err := reconcileLengths(env, &lengths); err != nil {
+				return err
+			}
+			t, err := env.Open(env.Args...)
+			if err != nil {
+				return err
+			}
+			documents, err := fcindex.ReadDocuments(t)
+			if err != nil {
+				return err
+			}
+			queries, err := descriptions.Queries(documents.Keywords, count, lengths, env.Seed)
+			if err != nil {
+				return t.Errorf("%w", err)
+			}
+			return env.Write(queries)
+		},
+	}
 }

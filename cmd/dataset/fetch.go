@@ -1,11 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-
 	"gossipdex/datasets/fetch"
 	"gossipdex/internal/cli"
 )
@@ -24,7 +19,6 @@ func fetchCommand() cli.Command {
 
 func fetching(set fetch.Set, summary, example string) cli.Command {
 	var o fetch.Options
-	var only string
 	c := cli.Command{
 		Name: set.Name, Summary: summary, Example: example, Args: "[-o FOLDER]", Traits: cli.OwnsOutput,
 		Flags: []cli.Flag{cli.Strings(&o.From, "from", "PLACE", "a mirror or folder that holds the archives, or each archive itself")},
@@ -34,24 +28,17 @@ func fetching(set fetch.Set, summary, example string) cli.Command {
 		for _, part := range set.Parts {
 			folders = append(folders, part.Folder)
 		}
-		c.Flags = append(c.Flags, cli.Choice(&only, "only", folders, "fetch just one part"))
+		c.Flags = append(c.Flags, cli.Choice(&o.Only, "only", folders, "fetch just one part"))
 	}
 	c.Run = func(env *cli.Env) error {
 		if len(env.Args) > 0 {
 			return cli.Usagef("name a folder with -o, and a source with --from")
 		}
-		if o.Folder = env.OutputPath; o.Folder == "" {
-			cache, err := os.UserCacheDir()
-			if err != nil {
-				return fmt.Errorf("%w; name a folder with -o", err)
-			}
-			o.Folder = filepath.Join(cache, "gossipdex", set.Name)
-		}
+		o.Folder = env.OutputPath
 		o.Progress = func(archive string, total int64) (func(int64), func()) {
 			progress := env.Progress("MB of "+archive, int(total/1e6))
 			return func(done int64) { progress.Set(int(done / 1e6)) }, progress.Close
 		}
-		set.Parts = slices.DeleteFunc(set.Parts, func(part fetch.Part) bool { return only != "" && part.Folder != only })
 		paths, err := fetch.Fetch(set, o)
 		if err != nil {
 			return err

@@ -6,45 +6,65 @@ import (
 	"gossipdex/pkg/table"
 )
 
+// generating completes a subcommand that streams a made-up table of known length.
+func generating(c cli.Command, generate func(seed uint64) (t table.Table, rows int)) cli.Command {
+	c.Traits = cli.Seeded
+	c.Run = func(env *cli.Env) error {
+		if len(env.Args) > 0 {
+			return cli.Usagef("it takes no arguments; -o names the output")
+		}
+		t, rows := generate(env.Seed)
+		return env.WriteCounting(t, "rows", rows)
+	}
+	return c
+}
+
 func gaussiansCommand() cli.Command {
 	g := points.Gaussians{Nodes: 10, RowsPerNode: 500, Dim: 2, Components: 3, Spread: 1}
-	return cli.Command{
+	return generating(cli.Command{
 		Name:    "gaussians",
-		Summary: "the gossip paper's mixtures: each node has normal laws of its own",
+		Summary: "the gossip paper's mixtures: each node has Gaussians of its own",
 		Example: "dataset synth gaussians --nodes 100 | gossiptrain kmeans -k 64 > codebook.arrow",
-		Traits:  cli.Seeded,
 		Flags: []cli.Flag{
 			cli.Int(&g.Nodes, "nodes", 1, table.MaxNodes, "number of nodes"),
 			cli.Int(&g.RowsPerNode, "rows-per-node", 1, 1<<30, "vectors on each node"),
 			cli.Int(&g.Dim, "dim", 1, 1<<16, "dimension"),
-			cli.Int(&g.Components, "components", 1, 1000, "most laws on a node"),
-			cli.Float(&g.Spread, "spread", 0, 1e6, "typical standard deviation of a law; means lie between 0 and 100"),
+			cli.Int(&g.Components, "components", 1, 1000, "most Gaussians on a node"),
+			cli.Float(&g.Spread, "spread", 0, 1e6, "typical standard deviation of a Gaussian; means lie between 0 and 100"),
 		},
-		Run: func(env *cli.Env) error {
-			g.Seed = env.Seed
-			return writePoints(env, g.Table(), g.Nodes*g.RowsPerNode)
-		},
-	}
+	}, func(seed uint64) (table.Table, int) {
+		g.Seed = seed
+		return g.Table(), g.Nodes * g.RowsPerNode
+	})
 }
 
 func censusCommand() cli.Command {
 	c := points.Census{Rows: points.CensusRows}
-	return cli.Command{
+	return generating(cli.Command{
 		Name:    "census",
 		Summary: "a table with Census90's shape: a caseid and 68 small whole numbers a row",
 		Example: "dataset synth census -o census.csv",
-		Traits:  cli.Seeded,
 		Flags:   []cli.Flag{cli.Int(&c.Rows, "rows", 1, 1<<30, "number of rows")},
-		Run: func(env *cli.Env) error {
-			c.Seed = env.Seed
-			return writePoints(env, c.Table(), c.Rows)
-		},
-	}
+	}, func(seed uint64) (table.Table, int) {
+		c.Seed = seed
+		return c.Table(), c.Rows
+	})
 }
 
-func writePoints(env *cli.Env, t table.Table, rows int) error {
-	if len(env.Args) > 0 {
-		return cli.Usagef("it takes no arguments; -o names the output")
-	}
-	return env.WriteCounting(t, "rows", rows)
+func signaturesCommand() cli.Command {
+	s := points.Signatures{Rows: 100_000, Dim: 128, Clusters: 1000, Spread: 1}
+	return generating(cli.Command{
+		Name:    "signatures",
+		Summary: "clustered signatures of a byte a coordinate, to try search by likeness at any size",
+		Example: "dataset synth signatures --rows 1000000 -o signatures.arrow",
+		Flags: []cli.Flag{
+			cli.Int(&s.Rows, "rows", 1, 1<<30, "number of signatures; fewer are the first rows of more"),
+			cli.Int(&s.Dim, "dim", 2, 1024, "dimension"),
+			cli.Int(&s.Clusters, "clusters", 1, 100_000, "number of clusters"),
+			cli.Float(&s.Spread, "spread", 0, 1e6, "standard deviation within a cluster, where that of the centres is 1"),
+		},
+	}, func(seed uint64) (table.Table, int) {
+		s.Seed = seed
+		return s.Table(), s.Rows
+	})
 }

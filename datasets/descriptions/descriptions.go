@@ -2,6 +2,7 @@
 package descriptions
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 
@@ -39,15 +40,18 @@ const MaxKeywords = 10_000
 // Zipf describes a set of any size. The keyword of rank r, from 0, is drawn in proportion to
 // (r + 10)^-Exponent: the offset flattens the top, as with real tags.
 type Zipf struct {
-	Documents, Vocabulary int
-	Exponent              float64 // above 1
+	Documents int
+	// Vocabulary is at least Most, or 0 for as many keywords as documents and at least MaxKeywords.
+	Vocabulary int
+	Exponent   float64 // above 1
 	Lengths
 	Seed uint64
 }
 
-// Table streams the set. The vocabulary must have at least Most keywords.
+// Table streams the set.
 func (z Zipf) Table() table.Table {
 	const offset, batchKeywords = 10, 1 << 18
+	z.Vocabulary = cmp.Or(z.Vocabulary, min(max(z.Documents, MaxKeywords), MaxVocabulary))
 	step := batchKeywords / max(z.Most, 1)
 	t := table.Of(meta(table.KindDocuments, "descriptions", map[string]any{
 		"descriptions": "zipf", "vocabulary": z.Vocabulary, "exponent": z.Exponent, "descriptions_seed": z.Seed,
@@ -70,13 +74,15 @@ func (z Zipf) Table() table.Table {
 
 // draw gives distinct keywords. A repeat gives way to the next rank, as drawing again might never end.
 func (z Zipf) draw(ranks *rand.Zipf, count int) []string {
-	words, taken := make([]string, count), map[uint64]bool{}
+	words := make([]string, count)
+	taken := map[uint64]bool{}
 	for i := range words {
 		rank := ranks.Uint64()
 		for taken[rank] {
 			rank = (rank + 1) % uint64(z.Vocabulary)
 		}
-		words[i], taken[rank] = word(rank), true
+		words[i] = word(rank)
+		taken[rank] = true
 	}
 	return words
 }
@@ -90,7 +96,8 @@ func word(rank uint64) string {
 	var letters [7]byte
 	n := (rank + 1) * coprime % words
 	for i := range letters {
-		letters[i], n = 'a'+byte(n%26), n/26
+		letters[i] = 'a' + byte(n%26)
+		n /= 26
 	}
 	return string(letters[:])
 }

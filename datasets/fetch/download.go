@@ -19,8 +19,8 @@ import (
 	"github.com/jlaffaye/ftp"
 )
 
-// patience is how long a server may stay silent.
-const patience = time.Minute
+// idleTimeout is how long a server may stay silent.
+const idleTimeout = time.Minute
 
 var errAddress = errors.New("the address is not a valid http, https or ftp one")
 
@@ -64,7 +64,8 @@ func (o Options) download(source string) (local string, err error) {
 		return "", err
 	}
 	for furthest := have; ; furthest = have {
-		if have, err = o.resume(address, partial, have); err == nil {
+		have, err = o.resume(address, partial, have)
+		if err == nil {
 			return local, cmp.Or(partial.Close(), os.Rename(partial.Name(), local))
 		}
 		if have <= furthest {
@@ -87,7 +88,7 @@ var openers = map[string]func(ctx context.Context, address *url.URL, from int64)
 func (o Options) resume(address *url.URL, file *os.File, have int64) (int64, error) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server was silent for %s", patience)) })
+	silence := time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("the server was silent for %s", idleTimeout)) })
 	defer silence.Stop()
 	t, err := openers[address.Scheme](ctx, address, have)
 	if err != nil {
@@ -97,15 +98,16 @@ func (o Options) resume(address *url.URL, file *os.File, have int64) (int64, err
 	defer finish()
 	have = t.start
 	counted := watchedReader{io.LimitReader(t, maxPartBytes-have), func(n int, _ error) {
-		silence.Reset(patience)
+		silence.Reset(idleTimeout)
 		have += int64(n)
 		set(have)
 	}}
-	var n int64
-	if err = file.Truncate(t.start); err == nil {
-		n, err = io.Copy(io.NewOffsetWriter(file, t.start), counted)
+	if err := file.Truncate(t.start); err != nil {
+		return t.start, err // cancel ends the transfer
 	}
-	if err = cmp.Or(context.Cause(ctx), err, t.Close()); err == nil && have < t.total {
+	n, err := io.Copy(io.NewOffsetWriter(file, t.start), counted)
+	err = cmp.Or(context.Cause(ctx), err, t.Close())
+	if err == nil && have < t.total {
 		err = io.ErrUnexpectedEOF
 	}
 	return t.start + n, err

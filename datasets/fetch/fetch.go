@@ -1,14 +1,11 @@
 package fetch
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,8 +21,10 @@ const maxPartBytes = 8 << 30
 
 // Options says where a set comes from and goes.
 type Options struct {
-	// Folder receives a folder for each part.
+	// Folder receives a folder for each part. By default it lies in the user's cache.
 	Folder string
+	// Only, if set, is the folder of the one part to fetch.
+	Only string
 	// From replaces the set's address: one mirror or local folder that holds the archives under
 	// their usual names, or else the archives themselves.
 	From []string
@@ -38,6 +37,13 @@ var errAbsent = errors.New("it holds none of the set's files")
 // Fetch returns the path of each part, and fetches those that the folder lacks. A part appears only
 // once it has passed its checks. Archives named one by one need not hold every part.
 func Fetch(set Set, o Options) (paths []string, err error) {
+	if o.Folder == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("%w; name a folder with -o", err)
+		}
+		o.Folder = filepath.Join(cache, "gossipdex", set.Name)
+	}
 	if err := os.MkdirAll(o.Folder, 0o777); err != nil {
 		return nil, files.WithPath(o.Folder, err)
 	}
@@ -50,6 +56,9 @@ func Fetch(set Set, o Options) (paths []string, err error) {
 		o.From = []string{set.Address}
 	}
 	for _, part := range set.Parts {
+		if o.Only != "" && part.Folder != o.Only {
+			continue
+		}
 		path, err := o.fetch(part)
 		if err == nil {
 			paths = append(paths, path)
@@ -97,7 +106,8 @@ func (o Options) sources(part Part) (sources []string, err error) {
 	for _, archive := range part.Archives {
 		source := filepath.Join(o.From[0], archive)
 		if isRemote(o.From[0]) {
-			if source, err = url.JoinPath(o.From[0], archive); err != nil {
+			source, err = url.JoinPath(o.From[0], archive)
+			if err != nil {
 				return nil, errAddress
 			}
 		}
@@ -121,82 +131,21 @@ func (o Options) fetch(part Part) (string, error) {
 	}
 	archives := make([]string, len(sources))
 	for i, source := range sources {
-		if archives[i], err = o.download(source); err != nil {
+		archives[i], err = o.download(source)
+		if err != nil {
 			return "", files.WithPath(redact(source), err)
 		}
 	}
 	staging := filepath.Join(o.Folder, ".unpacking")
 	defer os.RemoveAll(staging)
 	path, err := part.unpack(archives, staging)
-	if _, isDiskFault := errors.AsType[diskError](err); !isDiskFault && (o.isMirror() || err != nil && !errors.Is(err, errAbsent)) {
+	_, isDiskFault := errors.AsType[diskError](err)
+	isWrong := err != nil && !errors.Is(err, errAbsent)
+	if !isDiskFault && (o.isMirror() || isWrong) {
 		o.dropDownloads(sources) // they are used up, or wrong and must not be resumed
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", redact(sources...), err)
 	}
 	return folder + strings.TrimPrefix(path, staging), os.Rename(staging, folder)
-}
-
-// diskError is a failure to write, which says nothing against the archive.
-type diskError struct{ error }
-
-// unpack puts the part's files into folder under their base names, which Keep has vetted, and checks them.
-func (p Part) unpack(archives []string, folder string) (string, error) {
-	if err := cmp.Or(os.RemoveAll(folder), os.Mkdir(folder, 0o777)); err != nil {
-		return "", diskError{err}
-	}
-	keep, room, found := p.keeper(), cmp.Or(p.Bytes, maxPartBytes), false
-	for _, archive := range archives {
-		for m, err := range files.Members(archive, nil) {
-			switch name := path.Base(m.Name); {
-			case err != nil:
-				return "", err
-			case !filepath.IsLocal(m.Name):
-				return "", fmt.Errorf("the path %q would leave the target folder", m.Name)
-			case !m.IsHidden() && keep.MatchString(name):
-				n, err := save(m, filepath.Join(folder, name), room)
-				if room, found = room-n, true; err != nil {
-					return "", err
-				}
-			}
-		}
-	}
-	if !found {
-		return "", errAbsent
-	}
-	return p.check(folder)
-}
-
-func save(m files.Member, path string, room int64) (n int64, err error) {
-	in, err := m.Open()
-	if err != nil {
-		return 0, files.WithPath(m.Name, err)
-	}
-	defer in.Close()
-	var readErr error
-	err = files.Write(path, func(out io.Writer) (err error) {
-		n, err = io.Copy(out, io.LimitReader(watchedReader{in, func(_ int, err error) { readErr = err }}, room+1))
-		return err
-	})
-	switch {
-	case readErr != nil && !errors.Is(readErr, io.EOF):
-		return n, files.WithPath(m.Name, files.CutShort(readErr))
-	case err != nil:
-		return n, diskError{err}
-	case n > room:
-		return n, fmt.Errorf("%s: it is larger than the published set", m.Name)
-	}
-	return n, nil
-}
-
-// watchedReader tells of the outcome of each read.
-type watchedReader struct {
-	io.Reader
-	tell func(n int, err error)
-}
-
-func (r watchedReader) Read(b []byte) (int, error) {
-	n, err := r.Reader.Read(b)
-	r.tell(n, err)
-	return n, err
 }

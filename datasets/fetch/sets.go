@@ -1,17 +1,6 @@
 // Package fetch downloads, unpacks and checks the data sets of the papers.
 package fetch
 
-import (
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"regexp"
-
-	"gossipdex/internal/files"
-)
-
 // Set is a public data set.
 type Set struct {
 	Name, Credit string
@@ -56,45 +45,4 @@ func Census90() Set {
 			SHA256: "38e99f50855ddc03167b715b36519ef40b77295ae4e85dfef0c6429ac79ed799",
 		}},
 	}
-}
-
-func (p Part) keeper() *regexp.Regexp { return regexp.MustCompile("^" + p.Keep + "$") }
-
-// check returns what a command should be given to read the part: its folder, or its one file.
-func (p Part) check(folder string) (path string, err error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return "", files.WithPath(folder, err)
-	}
-	count, size, keep := 0, int64(0), p.keeper()
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && keep.MatchString(entry.Name()) {
-			count, size, path = count+1, size+info.Size(), filepath.Join(folder, entry.Name())
-		}
-	}
-	switch {
-	case count != p.Files:
-		return "", fmt.Errorf("it holds %d of the %d files of %s", count, p.Files, p.Folder)
-	case p.Bytes != 0 && size != p.Bytes:
-		return "", fmt.Errorf("it holds %d bytes of %s, not the published %d", size, p.Folder, p.Bytes)
-	case p.SHA256 != "":
-		return path, checkSum(path, p.SHA256)
-	}
-	return folder, nil
-}
-
-func checkSum(path, want string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return err
-	}
-	if got := fmt.Sprintf("%x", sum.Sum(nil)); got != want {
-		return fmt.Errorf("the SHA-256 of %s is %s, not the published %s", filepath.Base(path), got, want)
-	}
-	return nil
 }

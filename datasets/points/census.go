@@ -38,19 +38,22 @@ func (c Census) Table() table.Table {
 	var classes [censusClasses][censusAttributes]uint8
 	for class := range classes {
 		for i := range levels {
-			if classes[class][i] = classes[class%censusFamilies][i]; class < censusFamilies || rng.Float64() < classDiffers {
+			classes[class][i] = classes[class%censusFamilies][i]
+			if class < censusFamilies || rng.Float64() < classDiffers {
 				classes[class][i] = drawLevel(levels[i], rng)
 			}
 		}
 	}
 	batch := func(first, rows int) table.Batch {
-		rng, values := random.New(c.Seed, "rows", first), make([]uint8, rows*censusAttributes)
+		rng := random.New(c.Seed, "rows", first)
+		values := make([]uint8, rows*censusAttributes)
 		for row := range rows {
 			class := &classes[int(math.Pow(censusClasses+1, rng.Float64()))-1] // Zipf's law
 			for i, value := range class {
-				if values[i*rows+row] = value; rng.Float32() < rowDiffers {
-					values[i*rows+row] = drawLevel(levels[i], rng)
+				if rng.Float32() < rowDiffers {
+					value = drawLevel(levels[i], rng)
 				}
+				values[i*rows+row] = value
 			}
 		}
 		columns := make([]table.Column, censusAttributes)

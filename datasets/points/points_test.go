@@ -8,7 +8,7 @@ import (
 	"gossipdex/pkg/table"
 )
 
-func TestGaussiansAreTightLawsThatEachBelongToOneNode(t *testing.T) {
+func TestGaussiansAreTightComponentsThatEachBelongToOneNode(t *testing.T) {
 	all, err := Gaussians{Nodes: 30, RowsPerNode: 6000, Dim: 2, Components: 3, Spread: 1, Seed: 1}.Table().ReadAll() // several batches
 	if err != nil || all.Rows() != 180_000 {
 		t.Fatal(all.Rows(), err)
@@ -19,7 +19,7 @@ func TestGaussiansAreTightLawsThatEachBelongToOneNode(t *testing.T) {
 	xs, homes := map[string][]float64{}, map[string]uint32{}
 	for row, label := range labels {
 		if home, seen := homes[label]; seen && home != nodes[row] {
-			t.Fatalf("law %s is on two nodes", label)
+			t.Fatalf("component %s is on two nodes", label)
 		}
 		xs[label], homes[label] = append(xs[label], float64(points.Floats[2*row])), nodes[row]
 	}
@@ -29,6 +29,6 @@ func TestGaussiansAreTightLawsThatEachBelongToOneNode(t *testing.T) {
 		means, spreads = append(means, mean), append(spreads, spread)
 	}
 	if typical := stat.Mean(spreads, nil); len(xs) < 45 || len(xs) > 75 || typical < 0.8 || typical > 1.3 || stat.StdDev(means, nil) < 20 {
-		t.Errorf("%d laws, of spread %g, with means %v", len(xs), typical, means)
+		t.Errorf("%d components, of spread %g, with means %v", len(xs), typical, means)
 	}
 }

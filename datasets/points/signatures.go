@@ -24,7 +24,8 @@ type Signatures struct {
 
 // Table has the columns id, vector and label (the cluster).
 func (s Signatures) Table() table.Table {
-	rng, centres := random.New(s.Seed, "centres", 0), make([]float32, s.Clusters*s.Dim)
+	rng := random.New(s.Seed, "centres", 0)
+	centres := make([]float32, s.Clusters*s.Dim)
 	for i := range centres {
 		centres[i] = float32(rng.NormFloat64())
 	}
@@ -37,8 +38,10 @@ func (s Signatures) Table() table.Table {
 }
 
 func (s Signatures) batch(centres []float32, rng *rand.Rand, rows int) table.Batch {
-	points, labels := vec.Matrix{Dim: s.Dim, Bytes: make([]uint8, rows*s.Dim)}, make([]string, rows)
-	point, scales := make([]float32, s.Dim), make([]float32, s.Dim)
+	points := vec.Matrix{Dim: s.Dim, Bytes: make([]uint8, rows*s.Dim)}
+	labels := make([]string, rows)
+	point := make([]float32, s.Dim)
+	scales := make([]float32, s.Dim)
 	for axis := range scales {
 		scales[axis] = float32(1 / math.Sqrt(float64(axis+10)))
 	}

@@ -36,13 +36,16 @@ func Write(folder string, o Options) error {
 	if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 {
 		return files.WithPath(folder, cmp.Or(err, errors.New("the folder is not empty")))
 	}
-	names, tags, errs := make([]string, o.Groups*o.Views), make([][]string, o.Groups*o.Views), make([]error, o.Groups)
+	names := make([]string, o.Groups*o.Views)
+	tags := make([][]string, len(names))
+	errs := make([]error, o.Groups)
 	parallel.For(o.Groups, func(_, group int) {
 		rng := random.New(o.Seed, "scene", group)
 		scene := New(rng)
 		for view := 0; view < o.Views && errs[group] == nil; view++ {
 			i := group*o.Views + view
-			names[i], tags[i] = fmt.Sprintf("%04d%02d.jpg", 1000+group, view), scene.Tags
+			names[i] = fmt.Sprintf("%04d%02d.jpg", 1000+group, view)
+			tags[i] = scene.Tags
 			errs[group] = files.Write(filepath.Join(folder, names[i]), func(out io.Writer) error {
 				return jpeg.Encode(out, scene.View(o.Width, rng), &jpeg.Options{Quality: 85})
 			})

@@ -51,7 +51,8 @@ const (
 
 // New makes up a scene.
 func New(rng *rand.Rand) Scene {
-	colourNames, formNames := choose(palette, 4, rng), choose(forms, 3, rng)
+	colourNames := choose(palette, 4, rng)
+	formNames := choose(forms, 3, rng)
 	s := Scene{Tags: slices.Concat(colourNames, formNames)}
 	for i := range shapesPerScene {
 		radius := 0.5 / math.Sqrt(1+float64(i)/8) // large ones first, so that small ones stay in sight

@@ -49,7 +49,8 @@ func fill(pen *vector.Rasterizer, photo *image.RGBA, c camera, outline []point, 
 		x, y := int(math.Floor(corners[i].x)), int(math.Floor(corners[i].y))
 		box = box.Union(image.Rect(x, y, x+1, y+1))
 	}
-	if box = box.Intersect(photo.Rect); box.Empty() {
+	box = box.Intersect(photo.Rect)
+	if box.Empty() {
 		return
 	}
 	pen.Reset(box.Dx(), box.Dy())
