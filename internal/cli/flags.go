@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -16,8 +15,8 @@ import (
 // Flag is an option that writes to a variable, whose value beforehand is the default.
 // A value out of range is wrong usage.
 type Flag struct {
-	names []string
-	usage string
+	name, usage string
+	aliases     []string
 	// placeholder stands for the value in help; a switch has none.
 	placeholder string
 	initial     string
@@ -35,7 +34,7 @@ func (f Flag) Required() Flag {
 
 // Alias returns the flag with a second name.
 func (f Flag) Alias(name string) Flag {
-	f.names = []string{f.names[0], name}
+	f.aliases = []string{name}
 	return f
 }
 
@@ -44,7 +43,7 @@ func newFlag[T any](to *T, name, placeholder, usage string, parse func(string) (
 		*to, err = parse(text)
 		return err
 	}
-	return Flag{names: []string{name}, placeholder: placeholder, usage: usage, initial: fmt.Sprint(*to), set: set}
+	return Flag{name: name, placeholder: placeholder, usage: usage, initial: fmt.Sprint(*to), set: set}
 }
 
 // Int is a whole number from low to high, in base 10.
@@ -87,7 +86,7 @@ func String[T ~string](to *T, name, placeholder, usage string) Flag {
 
 // Strings is text that may be given several times.
 func Strings(to *[]string, name, placeholder, usage string) Flag {
-	return Flag{names: []string{name}, placeholder: placeholder, usage: usage, set: func(text string) error {
+	return Flag{name: name, placeholder: placeholder, usage: usage, set: func(text string) error {
 		*to = append(*to, text)
 		return nil
 	}}
@@ -141,25 +140,20 @@ func Size(to *int, name, usage string) Flag {
 }
 
 // libraryFlag is a Flag as the library wants it.
-type libraryFlag struct{ Flag }
-
-func (f *libraryFlag) Names() []string  { return f.names }
-func (f *libraryFlag) IsRequired() bool { return f.required }
-func (f *libraryFlag) IsVisible() bool  { return !f.hidden }
-
-// IsSet would be true for a value from the environment, which no flag reads.
-func (f *libraryFlag) IsSet() bool { return false }
-
-func (f *libraryFlag) Apply(set *flag.FlagSet) error {
-	for _, name := range f.names {
-		set.Var(&flagValue{Flag: f.Flag}, name, f.usage)
-	}
-	return nil
+type libraryFlag struct {
+	*urfave.GenericFlag
+	own Flag
 }
 
-// String is the flag's line of help.
-func (f *libraryFlag) String() string {
-	line := urfave.FlagNamePrefixer(f.names, f.placeholder) + "\t" + f.usage
+func (f Flag) toLibrary() *libraryFlag {
+	generic := &urfave.GenericFlag{Name: f.name, Aliases: f.aliases, Required: f.required, Hidden: f.hidden, Value: &flagValue{Flag: f}}
+	return &libraryFlag{generic, f}
+}
+
+// String is the flag's line of help. The library's own would give a switch a value.
+func (l *libraryFlag) String() string {
+	f := l.own
+	line := urfave.FlagNamePrefixer(l.Names(), f.placeholder) + "\t" + f.usage
 	switch {
 	case f.required:
 		return line + " (required)"

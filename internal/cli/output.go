@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,21 +33,10 @@ func (e *Env) result() io.Writer {
 	switch {
 	case e.output == nil:
 		return stdoutWriter{e.streams.Out}
-	case e.isStdout(e.OutputPath):
+	case e.OutputPath == "/dev/stdout" || e.OutputPath == "/dev/fd/1":
 		return stdoutWriter{e.output}
 	}
 	return e.output
-}
-
-// isStdout reports whether path is another name for standard output, such as /dev/stdout.
-func (e *Env) isStdout(path string) bool {
-	file, ok := e.streams.Out.(*os.File)
-	if !ok {
-		return false
-	}
-	own, ownErr := file.Stat()
-	named, namedErr := os.Stat(path)
-	return ownErr == nil && namedErr == nil && os.SameFile(own, named)
 }
 
 // withOutput calls write with the file of -o, if any, in place. The file appears only if write succeeds.

@@ -59,7 +59,7 @@ func (p *parser) convert(c Command, more ...Flag) *urfave.Command {
 	}
 	more = append(more, Bool(&p.wantsVersion, "version", "print the version").Alias("v"))
 	for _, f := range slices.Concat(c.Flags, shared, more) {
-		converted.Flags = append(converted.Flags, &libraryFlag{f})
+		converted.Flags = append(converted.Flags, f.toLibrary())
 	}
 	for _, sub := range c.Subcommands {
 		converted.Subcommands = append(converted.Subcommands, p.convert(sub))
@@ -90,7 +90,7 @@ type commandLine struct {
 	command *urfave.Command
 	// flags holds them with their values. If the last still lacks one, unfinished is that flag.
 	flags      []string
-	unfinished *libraryFlag
+	unfinished *Flag
 	operands   []string
 }
 
@@ -119,10 +119,10 @@ func (p *parser) split(args []string) commandLine {
 }
 
 // flagWithValue returns the command's flag of that name, or nil if there is none or it is a switch.
-func flagWithValue(c *urfave.Command, name string) *libraryFlag {
+func flagWithValue(c *urfave.Command, name string) *Flag {
 	for _, f := range c.Flags {
-		if own, ok := f.(*libraryFlag); ok && own.placeholder != "" && slices.Contains(own.names, name) {
-			return own
+		if l, ok := f.(*libraryFlag); ok && l.own.placeholder != "" && slices.Contains(l.Names(), name) {
+			return &l.own
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ func defaultPlans(c sweep.Catalogue, rows []sweep.Row) []Plan {
 				}
 			}
 		}
-		where := []cells{{kindOfRow: kind[0][kindOfRow], experiment: kind[0][experiment]}}
+		where := []sweep.Row{{kindOfRow: kind[0][kindOfRow], experiment: kind[0][experiment]}}
 		about := ""
 		if kind[0][experiment] != "" {
 			about = kind[0][experiment] + ": "

@@ -22,8 +22,8 @@ type Layout struct {
 
 // PaperData recognises a paper's data by what evaluate describe says of it. Without that, no data is the paper's.
 type PaperData struct {
-	Name     string `json:"name"`
-	Describe cells  `json:"describe"`
+	Name     string    `json:"name"`
+	Describe sweep.Row `json:"describe"`
 }
 
 // Plan is the layout of one section.
@@ -31,7 +31,7 @@ type Plan struct {
 	Title string `json:"title"`
 	Note  string `json:"note"`
 	// Where selects the rows that fit any of its items. A value may list several between bars, and "" means not set.
-	Where []cells `json:"where"`
+	Where []sweep.Row `json:"where"`
 	// X is a setting. Without it the section is a table.
 	X string   `json:"x"`
 	Y []string `json:"y"`
@@ -40,7 +40,7 @@ type Plan struct {
 	Panels []string `json:"panels"`
 	Lines  []string `json:"lines"`
 	// Levels describes rows to which X means nothing, although they record it.
-	Levels []cells `json:"levels"`
+	Levels []sweep.Row `json:"levels"`
 	// Log names the columns that get logarithmic axes.
 	Log []string `json:"log"`
 	// Table unfolds the numbers under the charts.
@@ -48,38 +48,17 @@ type Plan struct {
 	// Least replaces the rows by the least value of a setting that reaches some targets.
 	Least *Least `json:"least"`
 	// Published holds the paper's rows.
-	Published []cells `json:"published"`
+	Published []sweep.Row `json:"published"`
 	// Codebooks makes it a section of points and words.
 	Codebooks bool `json:"codebooks"`
-}
-
-// cells is a JSON object of strings, numbers and truth values.
-type cells sweep.Row
-
-// UnmarshalJSON spells each value as a table does.
-func (c *cells) UnmarshalJSON(text []byte) error {
-	var values map[string]any
-	if err := decode(text, &values); err != nil {
-		return err
-	}
-	*c = cells{}
-	for name, value := range values {
-		(*c)[name] = sweep.Canonical(fmt.Sprint(value))
-	}
-	return nil
-}
-
-func decode(text []byte, to any) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(to)
 }
 
 // ParseLayout reads a layout from JSON.
 func ParseLayout(text []byte) (Layout, error) {
 	var l Layout
-	if err := decode(text, &l); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&l); err != nil {
 		return Layout{}, fmt.Errorf("not a layout: %w", err)
 	}
 	for i, p := range l.Sections {
@@ -98,7 +77,7 @@ func (p Plan) selects(row sweep.Row) bool {
 	if (row[iteration] != "") != (p.X == iteration) {
 		return false
 	}
-	return len(p.Where) == 0 || slices.ContainsFunc(p.Where, func(where cells) bool {
+	return len(p.Where) == 0 || slices.ContainsFunc(p.Where, func(where sweep.Row) bool {
 		for name, values := range where {
 			if values != row[name] && !slices.Contains(strings.Split(values, "|"), row[name]) {
 				return false

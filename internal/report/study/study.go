@@ -72,14 +72,14 @@ func (s Study) Charts() []chart.Chart {
 }
 
 func (p PaperData) isAllOf(described []sweep.Row) bool {
-	differs := func(row sweep.Row) bool { return !row.Has(sweep.Row(p.Describe)) }
+	differs := func(row sweep.Row) bool { return !row.Has(p.Describe) }
 	return len(p.Describe) > 0 && len(described) > 0 && !slices.ContainsFunc(described, differs)
 }
 
 func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 	rows = sweep.Filter(rows, p.selects)
 	for i, row := range rows {
-		if slices.ContainsFunc(p.Levels, func(level cells) bool { return row.Has(sweep.Row(level)) }) {
+		if slices.ContainsFunc(p.Levels, func(level sweep.Row) bool { return row.Has(level) }) {
 			rows[i] = maps.Clone(row)
 			delete(rows[i], p.X)
 		}
@@ -91,7 +91,7 @@ func (p Plan) section(n names, rows []sweep.Row, onPaperData bool) Section {
 	for _, row := range p.Published {
 		row = maps.Clone(row)
 		row["source"] = "published"
-		published = append(published, sweep.Row(row))
+		published = append(published, row)
 	}
 	if onPaperData && len(published) > 0 {
 		p.Lines = slices.Concat([]string{"source"}, p.Lines)

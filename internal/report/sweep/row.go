@@ -1,6 +1,9 @@
 package sweep
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -30,15 +33,28 @@ func Rows(t table.Table) ([]Row, error) {
 		}
 		for i, cell := range cells {
 			if cell != "" {
-				rows[i][c.Name()] = Canonical(cell)
+				rows[i][c.Name()] = canonical(cell)
 			}
 		}
 	}
 	return rows, nil
 }
 
-// Canonical writes a number in one way, so that 30 from one file equals 30.0 from another.
-func Canonical(cell string) string {
+// UnmarshalJSON reads an object of strings, numbers and truth values, and writes each as Rows does.
+func (r *Row) UnmarshalJSON(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var values map[string]any
+	err := decoder.Decode(&values)
+	*r = Row{}
+	for name, value := range values {
+		(*r)[name] = canonical(fmt.Sprint(value))
+	}
+	return err
+}
+
+// canonical writes a number in one way, so that 30 from one file equals 30.0 from another.
+func canonical(cell string) string {
 	if x, err := strconv.ParseFloat(cell, 64); err == nil && strings.ContainsAny(cell, ".eE") {
 		return FormatNumber(x)
 	}
