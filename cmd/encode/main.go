@@ -27,7 +27,6 @@ func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M
 	c.Flags = append([]cli.Flag{cli.String(&modelPath, "model", "FILE", modelUsage).Required()}, c.Flags...)
 	c.Traits = cli.ReadsVectors
 	c.Run = func(env *cli.Env) error {
-		cli.SteadyHeap(cli.HeapForBatches)
 		m, err := cli.Load(env, modelPath, read)
 		if err != nil {
 			return err

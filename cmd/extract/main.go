@@ -52,7 +52,6 @@ func command() cli.Command {
 }
 
 func (f *flags) run(env *cli.Env) (err error) {
-	cli.SteadyHeap(40 << 20)
 	if f.finder.Paths, f.finder.Stdin = env.Args, env.Stdin(); len(env.Args) == 0 {
 		if !env.IsPiped() {
 			return cli.Usagef("name a folder, an archive or some images")

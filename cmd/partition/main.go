@@ -33,7 +33,6 @@ func command() cli.Command {
 }
 
 func run(env *cli.Env, options partition.Options, folder string) error {
-	cli.SteadyHeap(cli.HeapForBatches)
 	switch {
 	case folder != "" && env.OutputPath != "":
 		return cli.Usagef("give --split or -o, not both")

@@ -35,16 +35,16 @@ func (s span) holds(time float64) bool { return s.start <= time && time < s.end 
 
 func (n *Network) drawFaults(horizon float64, rng *rand.Rand) {
 	c := n.conditions
-	afflict := func(share float64, limit int, fault func(*host)) {
+	strike := func(share float64, limit int, fault func(*host)) {
 		for _, i := range rng.Perm(len(n.hosts))[:min(limit, int(math.Round(share*float64(len(n.hosts)))))] {
 			fault(&n.hosts[i])
 		}
 	}
 	all := len(n.hosts)
-	afflict(c.Crash, all-1, func(h *host) { h.life.end = horizon * rng.Float64() })
-	afflict(c.Late, all, func(h *host) { h.life.start = horizon * rng.Float64() })
-	afflict(c.Slow, all, func(h *host) { h.slowness = c.Slowness })
-	afflict(c.Partition, all, func(h *host) { h.isCutOff = true })
+	strike(c.Crash, all-1, func(h *host) { h.life.end = horizon * rng.Float64() })
+	strike(c.Late, all, func(h *host) { h.life.start = horizon * rng.Float64() })
+	strike(c.Slow, all, func(h *host) { h.slowness = c.Slowness })
+	strike(c.Partition, all, func(h *host) { h.isCutOff = true })
 	start := horizon / 2 * rng.Float64()
 	n.split = span{start, start + c.PartitionTicks}
 }

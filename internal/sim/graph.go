@@ -114,7 +114,9 @@ func (n *Network) SpanningTree() []gossip.Place {
 		}
 		for _, child := range candidates {
 			if child < len(places) && !reached[child] {
-				reached[child], places[child].Parent, queue = true, gossip.Addr(parent), append(queue, child)
+				reached[child] = true
+				queue = append(queue, child)
+				places[child].Parent = gossip.Addr(parent)
 				places[parent].Children = append(places[parent].Children, gossip.Addr(child))
 			}
 		}

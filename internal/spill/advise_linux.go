@@ -22,7 +22,7 @@ func Prefer(buffer []byte) {
 	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_HUGEPAGE)
 }
 
-// mapInSmallSteps keeps one touch from making megabytes resident, faster than eviction can follow.
+// mapInSmallSteps keeps one touch from making megabytes resident, faster than Trim can follow.
 func mapInSmallSteps(segment []byte) {
 	_ = unix.Madvise(segment, unix.MADV_NOHUGEPAGE) // only advice
 }

@@ -5,6 +5,7 @@ package spill
 import (
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gossipdex/internal/files"
@@ -26,6 +27,9 @@ type Store struct {
 
 	mutex    sync.Mutex
 	segments [][]byte
+	// otherFileBytes is the resident size of the program itself, and checked is when Trim last looked.
+	otherFileBytes int
+	checked        time.Time
 }
 
 // NewStore takes a budget in bytes, or 0 for no limit. What goes to disk stays until the process ends.
@@ -65,7 +69,8 @@ func (s *Store) write(data []byte) (mapped []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		go s.evict(residentFileBytes() + s.budget/cacheShare)
+		s.otherFileBytes = residentFileBytes()
+		spilled.Store(s)
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -91,17 +96,27 @@ func (s *Store) write(data []byte) (mapped []byte, err error) {
 
 func (s *Store) last() []byte { return s.segments[len(s.segments)-1] }
 
-// evict drops the mapped pages whenever more bytes of files are resident than allowed. The system would
-// drop them too once memory ran short, but batch schedulers end a job by its resident size before that.
-func (s *Store) evict(allowed int) {
-	for range time.Tick(time.Millisecond) {
-		if residentFileBytes() <= allowed {
-			continue
-		}
-		s.mutex.Lock()
+// spilled is the latest store to use the disk. Resident size belongs to the whole process.
+var spilled atomic.Pointer[Store]
+
+// Trim drops mapped pages that are past their budget, and costs nearly nothing otherwise. Loops over
+// many vectors call it as they go. The system would drop them too once memory ran short, but batch
+// schedulers end a job by its resident size before that. A goroutine
+// that did this on a timer would get a busy core too seldom to hold the budget.
+func Trim() {
+	s := spilled.Load()
+	if s == nil {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if time.Since(s.checked) < time.Millisecond/2 {
+		return
+	}
+	if residentFileBytes()-s.otherFileBytes > s.budget/cacheShare {
 		for _, segment := range s.segments {
 			drop(segment)
 		}
-		s.mutex.Unlock()
 	}
+	s.checked = time.Now()
 }

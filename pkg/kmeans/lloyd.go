@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -89,6 +90,7 @@ func farthest(n int, words vec.Matrix, data vec.Blocks, wordOf []int32) []stray 
 			}
 		}
 		wordOf = wordOf[block.Rows():]
+		spill.Trim()
 	}
 	trim()
 	return strays

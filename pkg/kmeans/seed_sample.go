@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -45,6 +46,7 @@ func evenSample(rows *kernel.Index, size int, pick func(i int) int) sample {
 func copyRows(rows *kernel.Index, picked []int32) (all vec.Matrix) {
 	for _, row := range picked {
 		all = all.Append(rows.Row(int(row)))
+		spill.Trim()
 	}
 	return all
 }

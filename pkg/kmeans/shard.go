@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"gossipdex/internal/parallel"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -90,11 +91,15 @@ func runnerFor(rows int, words vec.Matrix) runner {
 
 // each calls do for every i below n.
 func (r runner) each(n int, do func(i int)) {
+	task := func(_, i int) {
+		do(i)
+		spill.Trim()
+	}
 	if r > 1 {
-		parallel.For(n, func(_, i int) { do(i) })
+		parallel.For(n, task)
 		return
 	}
 	for i := range n {
-		do(i)
+		task(0, i)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -97,6 +98,7 @@ func (s *section) revise(rows *kernel.Index, counted, word []int32, origins []fl
 			s.cells[move.Cell].add(moments{sign, sign * b.squares[i], b.squares[i]})
 		}
 		lo = hi
+		spill.Trim()
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 // A screened scan scores only the rows that lie in a ball around each query, outside which none can
 // reach the query's floor. Its scores are those of the plain scan, to the bit.
 
-// lot is some of the queries, which one core screens.
-type lot struct {
+// queryBatch is some of the queries, which one core screens.
+type queryBatch struct {
 	first int
 	balls *kernel.Balls
 	radii []float32
@@ -32,19 +32,19 @@ func (s *Scanner) canScreen(rows vec.Matrix) bool {
 }
 
 func (s *Scanner) addScreened(rows vec.Matrix) {
-	if queries := s.stored.Rows(); s.lots == nil {
+	if queries := s.stored.Rows(); s.batches == nil {
 		step := vec.CeilDiv(queries, parallel.Workers())
 		for first := 0; first < queries; first += step {
 			centres := s.stored.Slice(first, min(first+step, queries))
-			s.lots = append(s.lots, lot{first, kernel.NewBalls(centres), make([]float32, centres.Rows())})
+			s.batches = append(s.batches, queryBatch{first, kernel.NewBalls(centres), make([]float32, centres.Rows())})
 		}
 	}
 	squares := s.squaredLengths(rows)
-	parallel.For(len(s.lots), func(_, i int) {
+	parallel.For(len(s.batches), func(_, i int) {
 		for lo, hi := 0, 0; lo < rows.Rows(); lo = hi {
 			// Floors rise fastest at first.
 			hi = min(lo+min(max(s.seen+lo, kernel.PanelRows), screenRows), rows.Rows())
-			s.screen(s.lots[i], rows.Slice(lo, hi), squares[lo:hi], s.seen+lo)
+			s.screen(s.batches[i], rows.Slice(lo, hi), squares[lo:hi], s.seen+lo)
 		}
 	})
 }
@@ -67,7 +67,7 @@ func (s *Scanner) squaredLengths(rows vec.Matrix) []float32 {
 	return squares
 }
 
-func (s *Scanner) screen(l lot, rows vec.Matrix, squares []float32, firstRow int) {
+func (s *Scanner) screen(b queryBatch, rows vec.Matrix, squares []float32, firstRow int) {
 	least, most := float32(math.MaxFloat32), slices.Max(squares)
 	for _, square := range squares {
 		if square > 0 {
@@ -75,22 +75,22 @@ func (s *Scanner) screen(l lot, rows vec.Matrix, squares []float32, firstRow int
 		}
 	}
 	shortest, longest := math.Sqrt(float64(min(least, most))), math.Sqrt(float64(most))
-	for i := range l.radii {
-		l.radii[i] = s.squaredRadius(l.first+i, shortest, longest)
+	for i := range b.radii {
+		b.radii[i] = s.squaredRadius(b.first+i, shortest, longest)
 	}
 	var widened [screenRows][]float32
-	l.balls.Visit(rows, l.radii, func(row, centre int) {
+	b.balls.Visit(rows, b.radii, func(row, centre int) {
 		if widened[row] == nil {
 			widened[row] = s.Metric.Values(rows.Slice(row, row+1)).Floats
 		}
-		query, values := l.first+centre, widened[row]
+		query, values := b.first+centre, widened[row]
 		var score float32
 		if s.Metric == L2 {
 			score = 0 - kernel.SquaredDistance(s.queries.Row(query), values)
 		} else {
 			score = kernel.Dot(s.queries.Row(query), values)
 		}
-		s.sift(query, firstRow+row, []float32{score}, []float32{s.scaleOf(squares[row])})
+		s.keep(query, firstRow+row, []float32{score}, []float32{s.scaleOf(squares[row])})
 	})
 }
 

@@ -39,7 +39,7 @@ type Scanner struct {
 	stored, queries vec.Matrix
 	// squares holds their squared lengths, and scales turns inner products into cosines.
 	squares, scales []float32
-	lots            []lot
+	batches         []queryBatch
 	best            []shortlist
 	seen            int
 }
@@ -55,7 +55,9 @@ func NewScanner(queries vec.Matrix, o Options) *Scanner {
 // inner products of any.
 func (s *Scanner) measure(stored vec.Matrix) (values vec.Matrix, squares, scales []float32) {
 	const leastSquare = 1e-30
-	values, squares, scales = s.Metric.Values(stored), make([]float32, stored.Rows()), make([]float32, stored.Rows())
+	values = s.Metric.Values(stored)
+	squares = make([]float32, stored.Rows())
+	scales = make([]float32, stored.Rows())
 	isTiny := false
 	for i := range squares {
 		row := values.Row(i)
@@ -110,7 +112,7 @@ func (s *Scanner) addPlainly(stored vec.Matrix) {
 			tile := rows.Slice(lo, min(lo+tileRows, rows.Rows()))
 			s.score(s.queries.Slice(first, end), tile, scores[:(end-first)*tile.Rows()])
 			for query := first; query < end; query++ {
-				s.sift(query, s.seen+lo, scores[(query-first)*tile.Rows():][:tile.Rows()], rowScales[lo:])
+				s.keep(query, s.seen+lo, scores[(query-first)*tile.Rows():][:tile.Rows()], rowScales[lo:])
 			}
 		}
 	})
@@ -128,7 +130,7 @@ func (s *Scanner) score(queries, rows vec.Matrix, scores []float32) {
 	}
 }
 
-func (s *Scanner) sift(query, firstRow int, scores, rowScales []float32) {
+func (s *Scanner) keep(query, firstRow int, scores, rowScales []float32) {
 	best, scale := &s.best[query], s.scales[query]
 	if scale == 0 {
 		return
@@ -163,7 +165,8 @@ func (o *Options) offer(l *shortlist, query int, m Match) {
 	if o.Skip != nil && o.Skip(query, m.Row) {
 		return
 	}
-	if l.matches = append(l.matches, m); o.Top > 0 && len(l.matches)/2 > o.Top {
+	l.matches = append(l.matches, m)
+	if o.Top > 0 && len(l.matches)/2 > o.Top {
 		l.trim(o.Top)
 	}
 }

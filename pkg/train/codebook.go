@@ -50,7 +50,10 @@ func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err err
 	history := newHistory(data, o)
 	if o.Protocol == Central {
 		m = o.central(data, history)
-	} else if m, err = o.simulate(data, history); err != nil {
+	} else {
+		m, err = o.simulate(data, history)
+	}
+	if err != nil {
 		return nil, table.Table{}, data.Table.Errorf("%w", err)
 	}
 	m.Meta = data.meta(o.stage(data, o.settings()))

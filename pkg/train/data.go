@@ -78,6 +78,7 @@ func (d *Data) rewrite(f func(vec.Matrix) vec.Matrix) error {
 			if err := d.store.Keep(blocks); err != nil {
 				return err
 			}
+			spill.Trim()
 		}
 	}
 	return nil

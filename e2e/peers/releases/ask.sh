@@ -35,7 +35,6 @@ mv photos/100002.jpg gone.jpg
 echo "# the servers, by keywords"
 # shellcheck source=e2e/peers/releases/serve.sh
 . "$(dirname "$0")/serve.sh"
-trap stop_servers EXIT
 peer query "${network[@]}" --queries queries.jsonl --pairs --format csv
 echo "# the servers, by likeness"
 peer query "${network[@]}" --like described.arrow --top 2 --pairs --format csv

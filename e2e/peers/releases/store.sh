@@ -46,12 +46,13 @@ for scheme in fast paper inverted inverted-parallel reynolds proof hypercube; do
 done
 
 peer keygen -o net.key
-# shellcheck source=e2e/peers/releases/serve.sh
-. "$here/serve.sh"
-peer publish "${network[@]}" --publisher library documents.jsonl
-peer publish "${network[@]}" --publisher library --delete 3
-peer publish "${network[@]}" --publisher studio described.arrow
-stop_servers
+(
+    # shellcheck source=e2e/peers/releases/serve.sh
+    . "$here/serve.sh"
+    peer publish "${network[@]}" --publisher library documents.jsonl
+    peer publish "${network[@]}" --publisher library --delete d48
+    peer publish "${network[@]}" --publisher studio described.arrow
+)
 
 cp -R . ../asked
 (cd ../asked && "$here/ask.sh") >answers.txt

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gossipdex/internal/random"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
@@ -102,6 +103,7 @@ func sampleRows(data vec.Blocks, n int, rng *rand.Rand) vec.Matrix {
 		j := i + rng.IntN(rows-i)
 		picked := index.Row(at(j))
 		moved[j] = at(i)
+		spill.Trim()
 		sample = vec.Matrix{Dim: picked.Dim, Floats: picked.AppendFloats(slices.Grow(sample.Floats, (min(n, rows)-i)*picked.Dim))}
 	}
 	return sample
