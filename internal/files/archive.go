@@ -37,11 +37,12 @@ func (in *Input) unpack(archive string, yield func(Member) bool) error {
 	if in.isZip() {
 		list = in.listZip
 	}
-	return WithPath(archive, CutShort(list(func(m Member) bool {
+	err := list(func(m Member) bool {
 		m.Name = validName(path.Clean(m.Name))
 		m.Path = archive + ": " + m.Name
 		return yield(m)
-	})))
+	})
+	return WithPath(archive, CutShort(err))
 }
 
 func (in *Input) listZip(yield func(Member) bool) error {
@@ -60,7 +61,7 @@ func (in *Input) listZip(yield func(Member) bool) error {
 	for _, f := range archive.File {
 		m := Member{Name: f.Name, Open: f.Open, size: int64(f.UncompressedSize64)}
 		if isEncrypted := f.Flags&1 != 0; isEncrypted {
-			m.Open = refusal("it is encrypted")
+			m.Open = failingOpen("it is encrypted")
 		}
 		if !strings.HasSuffix(f.Name, "/") && !yield(m) {
 			return errStopped
@@ -71,7 +72,8 @@ func (in *Input) listZip(yield func(Member) bool) error {
 
 func (in *Input) listTar(yield func(Member) bool) error {
 	counted := &io.LimitedReader{R: in, N: 1 << 62}
-	for archive := tar.NewReader(counted); ; {
+	archive := tar.NewReader(counted)
+	for {
 		if _, err := io.Copy(io.Discard, archive); err != nil {
 			return err
 		}
@@ -90,9 +92,9 @@ func (in *Input) listTar(yield func(Member) bool) error {
 		case header.Typeflag == tar.TypeGNUSparse || header.PAXRecords["GNU.sparse.size"]+header.PAXRecords["GNU.sparse.major"] != "":
 			return fmt.Errorf("%s is stored as a sparse file, which cannot be read; unpack the archive", header.Name)
 		}
-		m := Member{Name: header.Name, size: header.Size, Open: func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }}
+		m := Member{Name: header.Name, size: header.Size, Open: openerOf(archive)}
 		if header.Typeflag != tar.TypeReg {
-			m.Open = refusal("it is a link or a device; unpack the archive")
+			m.Open = failingOpen("it is a link or a device; unpack the archive")
 		}
 		if !yield(m) {
 			return errStopped

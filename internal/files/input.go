@@ -30,31 +30,32 @@ func Open(path string, stdin io.Reader) (name string, in io.Reader, err error) {
 type Input struct {
 	*bufio.Reader
 	// stored is the input from its start, once it can be read more than once.
-	stored       *gauge
+	stored       *countingFile
 	isCompressed bool
 }
 
-// gauge is a file that remembers how much of it has been read.
-type gauge struct {
+// countingFile is a file that remembers how much of it has been read.
+type countingFile struct {
 	*io.SectionReader
 	read atomic.Int64
 }
 
-func (g *gauge) ReadAt(b []byte, offset int64) (int, error) {
+func (g *countingFile) ReadAt(b []byte, offset int64) (int, error) {
 	n, err := g.SectionReader.ReadAt(b, offset)
 	g.read.Add(int64(n))
 	return n, err
 }
 
-func (g *gauge) fromStart() *io.SectionReader { return io.NewSectionReader(g, 0, g.Size()) }
+func (g *countingFile) fromStart() *io.SectionReader { return io.NewSectionReader(g, 0, g.Size()) }
 
 // NewInput starts to read in.
 func NewInput(in io.Reader) (_ *Input, err error) {
 	input := &Input{}
 	if file, ok := in.(*os.File); ok {
 		info, statErr := file.Stat()
-		if start, err := file.Seek(0, io.SeekCurrent); err == nil && statErr == nil && info.Mode().IsRegular() {
-			input.stored = &gauge{SectionReader: io.NewSectionReader(file, start, info.Size()-start)}
+		start, seekErr := file.Seek(0, io.SeekCurrent)
+		if seekErr == nil && statErr == nil && info.Mode().IsRegular() {
+			input.stored = &countingFile{SectionReader: io.NewSectionReader(file, start, info.Size()-start)}
 			in = input.stored.fromStart()
 		}
 	}
@@ -102,7 +103,8 @@ func (in *Input) spool() error {
 		return err
 	}
 	size, err := io.Copy(file, in.Reader)
-	in.stored, in.isCompressed = &gauge{SectionReader: io.NewSectionReader(file, 0, size)}, false
+	in.stored = &countingFile{SectionReader: io.NewSectionReader(file, 0, size)}
+	in.isCompressed = false
 	return CutShort(err)
 }
 
@@ -132,7 +134,8 @@ func isZstd(head []byte) bool {
 }
 
 func decompressed(in *bufio.Reader) (*bufio.Reader, error) {
-	switch magic, _ := in.Peek(4); { // an error comes back at the next read
+	magic, _ := in.Peek(4) // an error comes back at the next read
+	switch {
 	case isGzip(magic):
 		plain, err := gzip.NewReader(in)
 		return bufio.NewReader(plain), CutShort(err)
@@ -147,17 +150,6 @@ func decompressed(in *bufio.Reader) (*bufio.Reader, error) {
 // Extension returns a name's extension in lower case, looking past .gz and .zst.
 func Extension(name string) string {
 	return path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst"))
-}
-
-// ErrCutShort says that a file ends before its content does.
-var ErrCutShort = errors.New("the file is cut short")
-
-// CutShort rewords io.ErrUnexpectedEOF, and keeps any other error.
-func CutShort(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return ErrCutShort
-	}
-	return err
 }
 
 // Fill is io.ReadFull, except that it does not confuse the end of the content with a cut in its compression.

@@ -54,10 +54,13 @@ func (m Member) Read(limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := bytes.NewBuffer(make([]byte, 0, max(0, min(m.size, 16<<20))+bytes.MinRead))
-	if n, err := data.ReadFrom(io.LimitReader(in, limit+1)); err != nil {
+	expected := max(0, min(m.size, 16<<20))
+	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	n, err := data.ReadFrom(io.LimitReader(in, limit+1))
+	if err != nil {
 		return nil, CutShort(err)
-	} else if n > limit {
+	}
+	if n > limit {
 		return nil, tooLarge
 	}
 	return data.Bytes(), nil
@@ -67,7 +70,8 @@ func (m Member) Read(limit int64) ([]byte, error) {
 // zip archive, or else the file itself.
 func Members(path string, stdin io.Reader) iter.Seq2[Member, error] {
 	return listing(func(yield func(Member) bool) error {
-		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if path != Stdin && err == nil && info.IsDir() {
 			return walk(path, "", []fs.FileInfo{info}, yield)
 		}
 		name, stored, err := Open(path, stdin)
@@ -92,7 +96,7 @@ func Members(path string, stdin io.Reader) iter.Seq2[Member, error] {
 // Member returns the input as a file that stands alone.
 func (in *Input) Member(name string) Member {
 	_, size := in.Progress()
-	return Member{validName(filepath.Base(name)), name, true, func() (io.ReadCloser, error) { return io.NopCloser(in), nil }, size}
+	return Member{Name: validName(filepath.Base(name)), Path: name, IsAlone: true, Open: openerOf(in), size: size}
 }
 
 // errStopped unwinds a listing whose consumer has had enough.
@@ -106,7 +110,7 @@ func listing(list func(yield func(Member) bool) error) iter.Seq2[Member, error] 
 	}
 }
 
-// validName spells the bytes of a name that is not UTF-8 as escapes, since Arrow's text must be.
+// validName writes the bytes of a name that is not UTF-8 as escapes, since Arrow's text must be.
 func validName(name string) string {
 	if utf8.ValidString(name) {
 		return name
@@ -125,14 +129,15 @@ func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) e
 	for _, entry := range entries {
 		m := Member{Name: validName(prefix + entry.Name()), Path: filepath.Join(folder, entry.Name())}
 		m.Open = func() (io.ReadCloser, error) { return os.Open(m.Path) }
-		switch info, err := os.Stat(m.Path); {
+		info, err := os.Stat(m.Path)
+		switch {
 		case isHidden(entry.Name()) || errors.Is(err, fs.ErrNotExist): // a broken link fails when read
 		case err != nil:
 			return WithPath(m.Path, err)
 		case info.Mode().IsRegular():
 			m.size = info.Size()
 		case !info.IsDir():
-			m.Open = refusal("it is not a regular file")
+			m.Open = failingOpen("it is not a regular file")
 		case slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 			continue
 		default:
@@ -148,6 +153,10 @@ func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) e
 	return nil
 }
 
-func refusal(cause string) func() (io.ReadCloser, error) {
+func failingOpen(cause string) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return nil, errors.New(cause) }
+}
+
+func openerOf(content io.Reader) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
@@ -45,28 +47,29 @@ func Split(t table.Table, folder Folder) error {
 			return err
 		}
 	}
-	prepare := func(b table.Batch) ([]func() error, error) { return prepareShares(b, writers) }
-	for commits, err := range parallel.Map(t.Batches, parallel.Workers(), prepare) {
+	prepare := func(b table.Batch) ([]func() error, error) { return prepareShards(b, writers) }
+	for writes, err := range parallel.Map(t.Batches, parallel.Workers(), prepare) {
 		if err != nil {
 			return err
 		}
-		if err := each(commits, func(commit func() error) error { return commit() }); err != nil {
+		for _, write := range writes {
+			if err := write(); err != nil {
+				return err
+			}
+		}
+	}
+	for _, w := range writers {
+		if err := w.Close(); err != nil {
 			return err
 		}
 	}
-	if err := each(writers, table.Writer.Close); err != nil {
-		return err
+	// Each commit waits for the disk, and a file system serves many waiters with one flush.
+	var commits errgroup.Group
+	commits.SetLimit(64)
+	for _, out := range outputs {
+		commits.Go(out.Commit)
 	}
-	return each(outputs, (*files.Output).Commit)
-}
-
-func each[T any](items []T, do func(T) error) error {
-	for _, item := range items {
-		if err := do(item); err != nil {
-			return err
-		}
-	}
-	return nil
+	return commits.Wait()
 }
 
 // prepare makes the folder. It refuses shards of another split, which a later node-* would mix in.
@@ -86,7 +89,7 @@ func (f Folder) prepare() error {
 	return files.WithPath(f.Path, err)
 }
 
-func prepareShares(b table.Batch, writers []table.Writer) (commits []func() error, err error) {
+func prepareShards(b table.Batch, writers []table.Writer) (commits []func() error, err error) {
 	nodes, err := table.Numbers[uint32](b.Column(table.Node))
 	if err != nil {
 		return nil, err

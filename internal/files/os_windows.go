@@ -1,0 +1,28 @@
+package files
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+// deleteOnClose has the system delete the file when the process ends, as an open one cannot be removed.
+func deleteOnClose(file *os.File) (*os.File, error) {
+	if err := file.Close(); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(file.Name(), os.O_RDWR|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0)
+}
+
+// createPending stands in for renameio, which has no Windows build.
+func createPending(path string) (file *os.File, commit func() error, err error) {
+	file, err = os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
+	return file, func() error {
+		if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+			return err
+		}
+		return os.Rename(file.Name(), path)
+	}, err
+}
