@@ -3,33 +3,30 @@ package picture
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
+
+	"github.com/bep/imagemeta"
 )
 
 const exifPrefix = "Exif\x00\x00"
 
 // orientationIn reads the orientation tag of an EXIF block. Like a viewer, it takes a damaged block to mean upright.
-func orientationIn(exif []byte) orientation {
-	const tag, entryBytes = 0x0112, 12
-	exif = bytes.TrimPrefix(exif, []byte(exifPrefix))
-	if len(exif) < 8 {
-		return orientation{}
-	}
-	var order binary.ByteOrder = binary.BigEndian
-	if exif[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	_, directory := split(exif, int64(order.Uint32(exif[4:])))
-	if len(directory) < 2 {
-		return orientation{}
-	}
-	entries, _ := split(directory[2:], entryBytes*int64(order.Uint16(directory)))
-	for ; len(entries) >= entryBytes; entries = entries[entryBytes:] {
-		if value := int(order.Uint16(entries[8:])); order.Uint16(entries) == tag && value < len(orientations) {
-			return orientations[value]
-		}
-	}
-	return orientation{}
+func orientationIn(exif []byte) (found orientation) {
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R:               bytes.NewReader(bytes.TrimPrefix(exif, []byte(exifPrefix))),
+		ImageFormat:     imagemeta.TIFF,
+		Sources:         imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == "IFD0" && tag.Tag == "Orientation" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			found = orientations[fmt.Sprint(tag.Value)] // some writers use another type of integer
+			return imagemeta.ErrStopWalking
+		},
+	})
+	return found
 }
+
+// The functions below find the block. The library's own search misses it after a JPEG's fill bytes,
+// and in a PNG or WebP file whose writer kept the prefix.
 
 func jpegExif(file []byte) []byte {
 	const fill, app1, startOfScan = 0xff, 0xe1, 0xda

@@ -102,20 +102,20 @@ func (f format) read(data []byte) (img image.Image, err error) {
 }
 
 func (f format) checkSize(width, height, fileBytes int) error {
-	var fault string
+	var problem string
 	switch pixels := int64(width) * int64(height); {
 	case width < 1 || height < 1:
-		fault = "which is no picture"
+		problem = "which is no picture"
 	case max(width, height) > MaxLength:
-		fault = fmt.Sprintf("above the limit of %d a side", MaxLength)
+		problem = fmt.Sprintf("above the limit of %d a side", MaxLength)
 	case pixels > MaxPixels:
-		fault = fmt.Sprintf("above the limit of %d megapixels", MaxPixels/1_000_000)
+		problem = fmt.Sprintf("above the limit of %d megapixels", MaxPixels/1_000_000)
 	case pixels > f.freePixels+pixelsPerByte*int64(fileBytes):
-		fault = fmt.Sprintf("too many for a file of %d bytes", fileBytes)
+		problem = fmt.Sprintf("too many for a file of %d bytes", fileBytes)
 	default:
 		return nil
 	}
-	return fmt.Errorf("the %s header claims %d × %d pixels, %s", f.name, width, height, fault)
+	return fmt.Errorf("the %s header claims %d × %d pixels, %s", f.name, width, height, problem)
 }
 
 func (f format) unreadable(cause error) error {

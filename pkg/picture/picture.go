@@ -25,9 +25,7 @@ func Decode(data []byte, maxSide int) (Gray, error) {
 	}
 	size := img.Bounds().Size()
 	width, height := fit(size.X, size.Y, maxSide)
-	stored := Gray{
-		Width: width, Height: height, Pix: shrink(lumaRows(img, f.videoRange), size.X, size.Y, width, height),
-		OriginalWidth: size.X, OriginalHeight: size.Y,
-	}
+	pix := shrink(lumaRows(img, f.videoRange), size.X, size.Y, width, height)
+	stored := Gray{Width: width, Height: height, Pix: pix, OriginalWidth: size.X, OriginalHeight: size.Y}
 	return upright(stored, orientationIn(f.exif(data))), nil
 }

@@ -4,14 +4,14 @@ package picture
 type orientation struct{ mirrorX, mirrorY, swap bool }
 
 // orientations is indexed by the value of the EXIF tag.
-var orientations = [...]orientation{
-	2: {mirrorX: true},
-	3: {mirrorX: true, mirrorY: true},
-	4: {mirrorY: true},
-	5: {swap: true},
-	6: {mirrorY: true, swap: true},
-	7: {mirrorX: true, mirrorY: true, swap: true},
-	8: {mirrorX: true, swap: true},
+var orientations = map[string]orientation{
+	"2": {mirrorX: true},
+	"3": {mirrorX: true, mirrorY: true},
+	"4": {mirrorY: true},
+	"5": {swap: true},
+	"6": {mirrorY: true, swap: true},
+	"7": {mirrorX: true, mirrorY: true, swap: true},
+	"8": {mirrorX: true, swap: true},
 }
 
 func upright(stored Gray, o orientation) Gray {
