@@ -43,7 +43,8 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 		head, _ := in.Peek(in.Size()) // an error comes back at the next read
 		endsLinesWithCR := bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+1
 		var pending []byte
-		for line, size, atEnd := 1, len(head)+1, false; !atEnd; size = min(2*size, maxChunkBytes) {
+		line, atEnd := 1, false
+		for size := len(head) + 1; !atEnd; size = min(2*size, maxChunkBytes) {
 			kept := len(pending)
 			pending = slices.Grow(pending, max(kept, size))
 			n, err := files.Fill(in, pending[kept:kept+max(kept, size)])
@@ -55,7 +56,8 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			if !atEnd {
 				end = lastLineEnd(pending, quoted)
 			}
-			if line == 1 && !atEnd && len(pending) < MaxLineBytes/2 && bytes.Count(pending[:end], []byte("\n")) < 4 && bytes.IndexByte(pending, 0) < 0 {
+			mayGrow := line == 1 && !atEnd && len(pending) < MaxLineBytes/2
+			if mayGrow && bytes.Count(pending[:end], []byte("\n")) < 4 && bytes.IndexByte(pending, 0) < 0 {
 				continue // the first chunk must show a header and some rows
 			}
 			c := chunk{string(pending[:end]), line}
@@ -70,7 +72,11 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			default:
 				err = c.check()
 			}
-			if (end > 0 || err != nil) && !yield(c, err) || err != nil {
+			if err != nil {
+				yield(c, err)
+				return
+			}
+			if end > 0 && !yield(c, nil) {
 				return
 			}
 			line += strings.Count(c.text, "\n")

@@ -25,7 +25,7 @@ func (l csvLayout) split(c chunk) (sheet, error) {
 		_, c.text, _ = strings.Cut(c.text, "\n")
 	}
 	if l.separator != blanks {
-		if s, ok := l.splitWhole(c); ok {
+		if s, ok := l.splitIntegers(c); ok {
 			return s, nil
 		}
 	}

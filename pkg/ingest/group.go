@@ -69,7 +69,8 @@ func (g *grouping) observe(b table.Batch) error {
 	for row, id := range ids {
 		bag, known := g.numbers[id]
 		if !known {
-			bag, g.sizes = len(g.sizes), append(g.sizes, 0)
+			bag = len(g.sizes)
+			g.sizes = append(g.sizes, 0)
 			g.numbers[strings.Clone(id)] = bag
 		}
 		bags[row], g.scattered = bag, g.scattered || bag != len(g.sizes)-1
@@ -168,8 +169,10 @@ func (g *grouping) fold(b table.Batch, sizes []int) (table.Batch, error) {
 	offsets := offsetsOf(sizes)
 	columns := b.Without(g.layout.Columns...).Columns()
 	for i, c := range columns {
-		if columns[i] = c.Take(offsets[:len(sizes)]); g.varies[c.Name()] {
+		if g.varies[c.Name()] {
 			columns[i] = table.NewLists(c.Name(), c, offsets)
+		} else {
+			columns[i] = c.Take(offsets[:len(sizes)])
 		}
 	}
 	bags := table.NewLists(table.Bag, table.NewVectors("", v.Widened()), offsets)

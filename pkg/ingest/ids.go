@@ -1,9 +1,12 @@
 package ingest
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 
@@ -80,24 +83,73 @@ func IDs(t table.Table, b table.Batch) ([]string, error) {
 // UniqueIDs is IDs for a whole table in one batch, and refuses two rows with one id.
 func UniqueIDs(t table.Table, all table.Batch) ([]string, error) {
 	ids, err := IDs(t, all)
-	if ascend(ids) {
+	if areAscending(ids) {
 		return ids, err
 	}
 	seen := make(map[string]struct{}, len(ids))
 	for row, id := range ids {
-		if seen[id] = struct{}{}; len(seen) <= row {
+		seen[id] = struct{}{}
+		if len(seen) <= row { // one look-up rather than two
 			return nil, all.Errorf(row, "two rows have the id %q", id)
 		}
 	}
 	return ids, err
 }
 
-// ascend spares a set for ids that count up, as most do: each is longer than the last, or sorts after it.
-func ascend(ids []string) bool {
+// areAscending spares a set for ids that count up, as most do: each is longer than the last, or sorts after it.
+func areAscending(ids []string) bool {
 	for i := 1; i < len(ids); i++ {
 		if before, id := ids[i-1], ids[i]; len(id) < len(before) || len(id) == len(before) && id <= before {
 			return false
 		}
 	}
 	return true
+}
+
+// NameRows gives t the column id from the file options.IDs, if there is one. A wrong count of
+// names is the last item of the batches.
+func NameRows(t table.Table, stdin io.Reader, options Options) (table.Table, error) {
+	if options.IDs == "" {
+		return t, nil
+	}
+	file, in, err := files.Open(options.IDs, stdin)
+	if err != nil {
+		return table.Table{}, err
+	}
+	names, err := readNames(in)
+	if err != nil {
+		return table.Table{}, files.WithPath(file, err)
+	}
+	rows := 0
+	t.Meta.IDColumn = table.ID
+	named, err := t.Map(func(b table.Batch) (table.Batch, error) {
+		if rows += b.Rows(); rows > len(names) {
+			return table.Batch{}, t.Errorf("it has more rows than %s has names (%d)", file, len(names))
+		}
+		return b.WithFirst(table.NewStrings(table.ID, names[rows-b.Rows():rows])), nil
+	})
+	return named.Finally(func() error {
+		if rows < len(names) {
+			return t.Errorf("it has %d rows, but %s has %d names", rows, file, len(names))
+		}
+		return nil
+	}), err
+}
+
+// readNames allows blank lines only at the end, as one elsewhere may stand for a row.
+func readNames(stored io.Reader) (names []string, err error) {
+	in, err := files.NewInput(stored)
+	if err != nil {
+		return nil, err
+	}
+	err = Lines(in, func(line int, name string) error {
+		if name = strings.TrimSpace(name); name == "" {
+			return nil
+		}
+		if names = append(names, name); line > len(names) {
+			return errors.New("a blank line comes before it, where a name should be")
+		}
+		return nil
+	})
+	return names, err
 }

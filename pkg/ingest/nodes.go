@@ -63,8 +63,10 @@ func (l *VectorLayout) byNode(b table.Batch) (map[uint32]vec.Blocks, error) {
 		return nil, err
 	}
 	v.Matrix = v.Narrowed()
-	byNode, runs := map[uint32]vec.Blocks{}, 0
-	for start, end := 0, 1; start < len(nodes); start, end, runs = end, end+1, runs+1 {
+	byNode := map[uint32]vec.Blocks{}
+	runs := 0
+	for start, end := 0, 1; start < len(nodes); start, end = end, end+1 {
+		runs++
 		for end < len(nodes) && nodes[end] == nodes[start] {
 			end++
 		}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,6 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-const npyMagic = "\x93NUMPY"
-
 // npyHeader describes a NumPy array: rows of vectors, or with three axes rows of bags.
 type npyHeader struct {
 	kind               string // such as f4
@@ -26,10 +25,14 @@ type npyHeader struct {
 	length int
 }
 
-func readNPY(name string, in *files.Input) (table.Table, error) {
-	h, err := readNPYHeader(in)
+const npyMagic = "\x93NUMPY"
+
+func isNPY(s source) bool { return bytes.HasPrefix(s.head, []byte(npyMagic)) }
+
+func readNPY(s source) (table.Table, error) {
+	h, err := readNPYHeader(s.Input)
 	if err != nil {
-		return table.Table{}, files.WithPath(name, err)
+		return s.fail(err)
 	}
 	rows, rowBytes := h.shape[0], h.size
 	for _, length := range h.shape[1:] {
@@ -37,16 +40,16 @@ func readNPY(name string, in *files.Input) (table.Table, error) {
 	}
 	var read func(first, n int) ([]byte, error)
 	if h.fortran {
-		read, err = h.acrossColumns(in, rowBytes)
+		read, err = h.acrossColumns(s.Input, rowBytes)
 	} else {
-		_, err = in.Discard(h.length)
-		read = func(first, n int) ([]byte, error) { return readExactly(in, n*rowBytes, first+n == rows) }
+		_, err = s.Discard(h.length)
+		read = func(first, n int) ([]byte, error) { return readExactly(s.Input, n*rowBytes, first+n == rows) }
 	}
 	if err != nil {
-		return table.Table{}, files.WithPath(name, err)
+		return s.fail(err)
 	}
 	first := 0
-	return ofRuns(name, h.batch(nil), func() (table.Batch, error) {
+	return s.stream(h.batch(nil), func() (table.Batch, error) {
 		n := min(rows-first, max(1, table.BatchBytes/rowBytes))
 		if n == 0 {
 			return table.Batch{}, io.EOF
@@ -61,9 +64,11 @@ var errTrailing = errors.New("more bytes follow the array (was numpy.save called
 
 func readExactly(in *files.Input, n int, isLast bool) ([]byte, error) {
 	raw := make([]byte, n)
-	if got, err := files.Fill(in, raw); got < n && errors.Is(err, io.EOF) {
+	got, err := files.Fill(in, raw)
+	if got < n && errors.Is(err, io.EOF) {
 		return nil, files.ErrCutShort
-	} else if err != nil && !errors.Is(err, io.EOF) || !isLast {
+	}
+	if err != nil && !errors.Is(err, io.EOF) || !isLast {
 		return raw, err
 	}
 	more, err := in.Head(1)
@@ -80,9 +85,11 @@ func (h npyHeader) acrossColumns(in *files.Input, rowBytes int) (func(first, n i
 		return nil, err
 	}
 	rows, width, dim := h.shape[0], rowBytes/h.size, h.shape[len(h.shape)-1]
-	if stored := int(file.Size()) - h.length; stored/rowBytes < rows {
+	dataBytes := int(file.Size()) - h.length
+	if dataBytes/rowBytes < rows {
 		return nil, files.ErrCutShort
-	} else if stored > rows*rowBytes {
+	}
+	if dataBytes > rows*rowBytes {
 		return nil, errTrailing
 	}
 	return func(first, n int) ([]byte, error) {
@@ -158,15 +165,15 @@ func readNPYHeader(in *files.Input) (h npyHeader, err error) {
 	return h, h.checkShape(shape)
 }
 
-func (h npyHeader) checkShape(spelt string) error {
+func (h npyHeader) checkShape(written string) error {
 	const maxBagNumbers = 1 << 25
 	switch axes := len(h.shape); {
 	case axes != 2 && axes != 3:
-		return fmt.Errorf("the array has the shape %s, not (rows, dimension); reshape(1, -1) makes it one vector", spelt)
-	case h.shape[axes-1] < 1 || h.shape[axes-1] > vec.MaxDim:
-		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", spelt, vec.MaxDim)
+		return fmt.Errorf("the array has the shape %s, not (rows, dimension); reshape(1, -1) makes it one vector", written)
+	case !isDim(h.shape[axes-1]):
+		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", written, vec.MaxDim)
 	case axes == 3 && (h.shape[1] < 1 || h.shape[1] > maxBagNumbers/h.shape[2]):
-		return fmt.Errorf("the array has the shape %s, whose bags are outside the limits of 1 to %d numbers", spelt, maxBagNumbers)
+		return fmt.Errorf("the array has the shape %s, whose bags are outside the limits of 1 to %d numbers", written, maxBagNumbers)
 	}
 	return nil
 }

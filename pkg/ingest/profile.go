@@ -21,8 +21,8 @@ const (
 	typeKeywords
 )
 
-// sighting is the first cell of some kind, kept for error messages.
-type sighting struct {
+// example is the first cell of some kind, kept for error messages.
+type example struct {
 	line int
 	cell string
 }
@@ -34,7 +34,7 @@ type profile struct {
 	// isName says that the cells name things, so that 1.10 is not 1.1.
 	isName bool
 	counts [cellKinds]int
-	first  [cellKinds]sighting
+	first  [cellKinds]example
 	// points counts the numbers that have a decimal point.
 	points int
 	// bits are those that any whole number sets.
@@ -45,7 +45,7 @@ type profile struct {
 	keywords *keywordStyle
 
 	valueType valueType
-	doubt     error
+	parseErr  error
 }
 
 func newProfile(name string, json bool, options Options) *profile {
@@ -76,10 +76,10 @@ func (p *profile) classify(cell string) cellKind {
 	}
 }
 
-// observeWhole is observe for whole numbers, of which it needs only the first.
-func (p *profile) observeWhole(first, bits uint32, lines []int) {
+// observeIntegers is observe for whole numbers, of which it needs only the first.
+func (p *profile) observeIntegers(first, bits uint32, lines []int) {
 	p.counts[cellInteger], p.bits = len(lines), int64(bits)
-	p.first[cellInteger] = sighting{lines[0], fmt.Sprint(first)}
+	p.first[cellInteger] = example{lines[0], fmt.Sprint(first)}
 }
 
 func (p *profile) observe(cells []string, lines []int) {
@@ -100,7 +100,7 @@ func (p *profile) observeCell(cell string, line int) {
 		kind = cellText
 	}
 	if p.counts[kind]++; p.counts[kind] == 1 {
-		p.first[kind] = sighting{line, fmt.Sprintf("%.40s", cell)}
+		p.first[kind] = example{line, fmt.Sprintf("%.40s", cell)}
 	}
 	if kind == cellDecimal && strings.Contains(cell, ".") {
 		p.points++
@@ -153,8 +153,8 @@ func (p *profile) isPadding() bool {
 // stay int64, on which users' arithmetic does not wrap round.
 const manyColumns = 16
 
-// settle gives each column its type. The decimal mark is one for the whole file.
-func settle(profiles []*profile, file string) {
+// chooseTypes gives each column its type. The decimal mark is one for the whole file.
+func chooseTypes(profiles []*profile, file string) {
 	points, commas := 0, 0
 	for _, p := range profiles {
 		if !p.isName && p.count(cellNumberish, cellText) == 0 {
@@ -163,7 +163,7 @@ func settle(profiles []*profile, file string) {
 	}
 	var narrow []*profile
 	for _, p := range profiles {
-		p.settle(file, commas > 0 && points == 0)
+		p.chooseType(file, commas > 0 && points == 0)
 		if p.valueType == typeInteger && p.bits>>8 == 0 && !p.isName && !isReserved(p.name) && !isRowIndex(p.name) {
 			narrow = append(narrow, p)
 		}
@@ -175,7 +175,7 @@ func settle(profiles []*profile, file string) {
 	}
 }
 
-func (p *profile) settle(file string, decimalComma bool) {
+func (p *profile) chooseType(file string, decimalComma bool) {
 	if p.valueType != typeNone {
 		return
 	}
@@ -192,18 +192,18 @@ func (p *profile) settle(file string, decimalComma bool) {
 		p.valueType = typeBool
 	case p.counts[cellList] == values:
 		p.valueType = typeList
-		p.itemProfile().settle(file, false)
-		p.doubt = p.items.doubt
+		p.itemProfile().chooseType(file, false)
+		p.parseErr = p.items.parseErr
 	default:
-		p.valueType, p.doubt = typeText, p.explain(file)
+		p.valueType, p.parseErr = typeText, p.explain(file)
 	}
 }
 
 // explain says why a column that is mostly numbers or lists was left as text; otherwise it is nil.
 func (p *profile) explain(file string) error {
 	numbers, lists, others := p.count(cellInteger, cellNumberish), p.counts[cellList], p.counts[cellBool]+p.counts[cellText]
-	blame := func(cause string, kinds ...cellKind) error {
-		var earliest sighting
+	errorAt := func(cause string, kinds ...cellKind) error {
+		var earliest example
 		for _, kind := range kinds {
 			if p.counts[kind] > 0 && (earliest.line == 0 || p.first[kind].line < earliest.line) {
 				earliest = p.first[kind]
@@ -213,12 +213,12 @@ func (p *profile) explain(file string) error {
 	}
 	switch {
 	case lists > numbers+others:
-		return blame("which is not a list", cellInteger, cellDecimal, cellComma, cellGrouped, cellNumberish, cellBool, cellText)
+		return errorAt("which is not a list", cellInteger, cellDecimal, cellComma, cellGrouped, cellNumberish, cellBool, cellText)
 	case numbers < lists+others:
 		return nil
 	case p.count(cellNumberish, cellText) > 0:
-		return blame("which is not a plain number", cellNumberish, cellBool, cellList, cellText)
+		return errorAt("which is not a plain number", cellNumberish, cellBool, cellList, cellText)
 	default:
-		return blame("whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cellComma, cellGrouped)
+		return errorAt("whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cellComma, cellGrouped)
 	}
 }

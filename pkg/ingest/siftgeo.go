@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gossipdex/internal/files"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -21,8 +22,25 @@ const (
 	maxSiftgeoBytes  = 1 << 30
 )
 
+func isSiftgeoArchive(s source) bool { return s.IsArchive() }
+
+func readSiftgeoArchive(s source) (table.Table, error) {
+	return readSiftgeo(s.name, s.Members(s.name)), nil
+}
+
+// isSiftgeo goes by the name, or by a first record that does not start as one of .fvecs would.
+func isSiftgeo(s source) bool {
+	head, _ := s.Head(siftgeoBytes) // an error comes back at the next read
+	isRecord := len(head) == siftgeoBytes && le.Uint32(head[siftgeoDimAt:]) == siftgeoDim && !isDim(int(le.Uint32(head)))
+	return isRecord || files.Extension(s.name) == siftgeoExtension
+}
+
+func readSiftgeoFile(s source) (table.Table, error) {
+	return readSiftgeo(s.name, parallel.Items([]files.Member{s.Member(s.name)})), nil
+}
+
 // readSiftgeo makes a bag of each .siftgeo file among members.
-func readSiftgeo(name string, members iter.Seq2[files.Member, error]) (table.Table, error) {
+func readSiftgeo(name string, members iter.Seq2[files.Member, error]) table.Table {
 	bags := func(yield func(table.ImageBag, error) bool) {
 		found, other := false, ""
 		for m, err := range members {
@@ -39,17 +57,12 @@ func readSiftgeo(name string, members iter.Seq2[files.Member, error]) (table.Tab
 			}
 		}
 		if !found {
-			yield(table.ImageBag{}, fmt.Errorf("%s: it holds no .siftgeo files (but %s); images go to extract, and tables are unpacked and named one by one", name, cmp.Or(other, "nothing")))
+			const advice = "images go to extract, and tables are unpacked and named one by one"
+			yield(table.ImageBag{}, fmt.Errorf("%s: it holds no .siftgeo files (but %s); %s", name, cmp.Or(other, "nothing"), advice))
 		}
 	}
-	t := table.OfBags(table.Meta{Space: table.Space{Descriptor: "siftgeo"}}, bags, siftgeoDim, true)
-	t.Name = name
-	origin := table.Origin{File: name}
-	return t.Map(func(b table.Batch) (table.Batch, error) {
-		b = b.From(origin)
-		origin.FirstRow += b.Rows()
-		return b, nil
-	})
+	meta := table.Meta{Space: table.Space{Descriptor: "siftgeo"}}
+	return table.OfBags(meta, bags, siftgeoDim, true).FromFile(name)
 }
 
 func parseSiftgeo(m files.Member) (table.ImageBag, error) {

@@ -20,9 +20,9 @@ type sheet struct {
 	names   []string
 	columns [][]string
 	lines   []int
-	// whole holds, row after row, the cells of the columns marked in isWhole, in place of their text.
-	whole   []uint32
-	isWhole []bool
+	// integers holds, row after row, the cells of the columns marked in isInteger, in place of their text.
+	integers  []uint32
+	isInteger []bool
 }
 
 // dialect is how one text format is cut into cells.
@@ -46,7 +46,7 @@ func readText(name string, open func() (io.Reader, error), options Options) (tab
 	if f.dialect, err = f.sniff(options); err != nil {
 		return table.Table{}, files.WithPath(name, err)
 	}
-	profiles, err := f.survey(options)
+	profiles, err := f.inferTypes(options)
 	if err != nil {
 		return table.Table{}, files.WithPath(name, err)
 	}
@@ -91,18 +91,18 @@ func (f textFile) sniff(options Options) (dialect, error) {
 
 var errNoRows = errors.New("it is empty")
 
-// survey is the first pass.
-func (f textFile) survey(options Options) ([]*profile, error) {
+// inferTypes is the first pass.
+func (f textFile) inferTypes(options Options) ([]*profile, error) {
 	var all []*profile
 	byName := map[string]*profile{}
 	observe := func(c chunk) ([]*profile, error) {
 		s, err := f.split(c)
 		profiles := make([]*profile, len(s.names))
 		defer s.release()
-		bits := s.wholeBits()
+		bits := s.integerBits()
 		for i, name := range s.names {
-			if profiles[i] = newProfile(name, f.json, options); s.holdsWhole(i) {
-				profiles[i].observeWhole(s.whole[i], bits[i], s.lines)
+			if profiles[i] = newProfile(name, f.json, options); s.holdsIntegers(i) {
+				profiles[i].observeIntegers(s.integers[i], bits[i], s.lines)
 			} else {
 				profiles[i].observe(s.columns[i], s.lines)
 			}
@@ -124,7 +124,7 @@ func (f textFile) survey(options Options) ([]*profile, error) {
 			return nil, errTooWide
 		}
 	}
-	settle(all, f.name)
+	chooseTypes(all, f.name)
 	return slices.DeleteFunc(all, (*profile).isPadding), nil
 }
 
@@ -154,18 +154,18 @@ func (f textFile) batch(s sheet, profiles []*profile) table.Batch {
 		switch place, present := places[p.name]; {
 		case !present:
 			columns[i] = p.build(make([]string, len(s.lines)))
-		case s.holdsWhole(place) && p.valueType == typeByte:
+		case s.holdsIntegers(place) && p.valueType == typeByte:
 			narrow, narrowPlaces = append(narrow, i), append(narrowPlaces, place)
-		case s.holdsWhole(place) && p.valueType == typeInteger:
+		case s.holdsIntegers(place) && p.valueType == typeInteger:
 			wide, widePlaces = append(wide, i), append(widePlaces, place)
 		default:
 			columns[i] = p.build(s.cells(place))
 		}
 	}
-	for j, values := range wholeColumns[uint8](s, narrowPlaces) {
+	for j, values := range integerColumns[uint8](s, narrowPlaces) {
 		columns[narrow[j]] = table.NewNumbers(profiles[narrow[j]].name, values)
 	}
-	for j, values := range wholeColumns[int64](s, widePlaces) {
+	for j, values := range integerColumns[int64](s, widePlaces) {
 		columns[wide[j]] = table.NewNumbers(profiles[wide[j]].name, values)
 	}
 	return table.NewBatch(columns...).From(table.Origin{File: f.name, Lines: s.lines})

@@ -9,8 +9,8 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-// totalWatch catches the row of totals at the foot of a spreadsheet, which would get a cell of its own.
-type totalWatch struct {
+// totalsCheck catches the row of totals at the foot of a spreadsheet, which would get a cell of its own.
+type totalsCheck struct {
 	// sum and scale add up the first coordinate of the rows so far, and its magnitude.
 	sum, scale float64
 }
@@ -18,7 +18,7 @@ type totalWatch struct {
 var totalNames = []string{"total", "totals", "grand total", "sum", "totaux", "somme", "summe", "gesamt", "totale"}
 
 // check asks both the name and the sum of the batch's last row, as a table of words may hold "total".
-func (w *totalWatch) check(b table.Batch, m vec.Matrix) error {
+func (w *totalsCheck) check(b table.Batch, m vec.Matrix) error {
 	names, last := b.Column(b.Names()[0]), b.Rows()-1
 	if last < 0 || !names.IsText() {
 		return nil
@@ -31,7 +31,8 @@ func (w *totalWatch) check(b table.Batch, m vec.Matrix) error {
 		w.sum, w.scale = w.sum+value, w.scale+math.Abs(value)
 	}
 	name, _ := names.Take([]int{last}).Strings() // what is not text is no such name
-	if len(name) == 1 && slices.Contains(totalNames, strings.ToLower(strings.Trim(name[0], " :"))) && math.Abs(w.sum-2*value) <= 1e-3*w.scale {
+	isCalledTotal := len(name) == 1 && slices.Contains(totalNames, strings.ToLower(strings.Trim(name[0], " :")))
+	if isCalledTotal && math.Abs(w.sum-2*value) <= 1e-3*w.scale {
 		return b.Errorf(last, "the row %q adds up the rows above it, and is no vector; remove it", name[0])
 	}
 	return nil

@@ -16,24 +16,22 @@ var le = binary.LittleEndian
 // vecsKinds gives the type of the numbers that follow the dimension in each record.
 var vecsKinds = map[string]string{".fvecs": "f4", ".ivecs": "i4", ".bvecs": "u1"}
 
-// recordExtension recognises the formats that have no signature: by the name, or for a pipe or a
-// file named otherwise by the dimension that each record repeats. It returns "" for others.
-func recordExtension(name string, in *files.Input) string {
-	if extension := files.Extension(name); extension == siftgeoExtension || vecsKinds[extension] != "" {
+func isDim(n int) bool { return n >= 1 && n <= vec.MaxDim }
+
+func isVecs(s source) bool { return vecsExtension(s) != "" }
+
+// vecsExtension tells the three formats apart, which have no magic number: by the name, or for a pipe
+// or a file named otherwise by the dimension that each record repeats. It returns "" for others.
+func vecsExtension(s source) string {
+	extension := files.Extension(s.name)
+	if vecsKinds[extension] != "" {
 		return extension
 	}
-	head, _ := in.Head(siftgeoBytes) // an error comes back at the next read
-	if len(head) < 5 {
+	if extension == siftgeoExtension || len(s.head) < 5 || !isDim(int(le.Uint32(s.head))) {
 		return ""
 	}
-	dim := int(le.Uint32(head))
-	if dim < 1 || dim > vec.MaxDim {
-		if len(head) == siftgeoBytes && le.Uint32(head[siftgeoDimAt:]) == siftgeoDim {
-			return siftgeoExtension
-		}
-		return ""
-	}
-	head, _ = in.Head(min(4+4*dim, 1<<16)*8 + 4*dim)
+	dim := int(le.Uint32(s.head))
+	head, _ := s.Head(min(4+4*dim, 1<<16)*8 + 4*dim) // an error comes back at the next read
 	repeatsEvery := func(stride int) bool {
 		for at := stride; at+4 <= len(head); at += stride {
 			if le.Uint32(head[at:]) != uint32(dim) {
@@ -47,16 +45,16 @@ func recordExtension(name string, in *files.Input) string {
 		return ".bvecs"
 	case !repeatsEvery(4 + 4*dim):
 		return ""
-	case looksWhole(head, dim):
+	case looksLikeIntegers(head, dim):
 		return ".ivecs"
 	default:
 		return ".fvecs"
 	}
 }
 
-// looksWhole reports whether all numbers lie from -2^23 to 2^27 as integers. As floats they would be
+// looksLikeIntegers reports whether all numbers lie from -2^23 to 2^27 as integers. As floats they would be
 // 0, NaN or below 1e-33.
-func looksWhole(records []byte, dim int) bool {
+func looksLikeIntegers(records []byte, dim int) bool {
 	isZero := true
 	for at := 0; at+4 <= len(records); at += 4 {
 		n := int32(le.Uint32(records[at:]))
@@ -68,30 +66,32 @@ func looksWhole(records []byte, dim int) bool {
 	return !isZero
 }
 
-func readVecs(name string, in *files.Input, extension string) (table.Table, error) {
-	head, _ := in.Head(4) // the caller has seen any error
-	if len(head) < 4 {
-		return table.Table{}, files.WithPath(name, files.ErrCutShort)
+func readVecs(s source) (table.Table, error) {
+	if len(s.head) < 4 {
+		return s.fail(files.ErrCutShort)
 	}
-	kind, dim := vecsKinds[extension], int(int32(le.Uint32(head)))
-	if dim < 1 || dim > vec.MaxDim {
-		return table.Table{}, fmt.Errorf("%s: it is no %s file, or its dimension %d is outside the limits of 1 to %d", name, extension, dim, vec.MaxDim)
+	extension := vecsExtension(s)
+	kind := vecsKinds[extension]
+	dim := int(int32(le.Uint32(s.head)))
+	if !isDim(dim) {
+		return s.fail(fmt.Errorf("it is no %s file, or its dimension %d is outside the limits of 1 to %d", extension, dim, vec.MaxDim))
 	}
 	batch := func(raw []byte) table.Batch {
 		numbers, _ := table.NewRawNumbers("", kind, raw) // a known kind
 		return table.NewBatch(table.NewFixedLists(table.Vector, numbers, dim))
 	}
 	stride, row := 4+dim*int(kind[1]-'0'), 0
-	return ofRuns(name, batch(nil), func() (table.Batch, error) {
+	return s.stream(batch(nil), func() (table.Batch, error) {
 		records := make([]byte, stride*max(1, min(table.BatchBytes/stride, 64+row))) // small for a small file
-		n, err := files.Fill(in, records)
+		n, err := files.Fill(s, records)
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return table.Batch{}, err
 		}
 		raw := records[:0]
 		for records = records[:n]; len(records) > 0; records = records[stride:] {
 			if row++; len(records) >= 4 && le.Uint32(records) != uint32(dim) {
-				return table.Batch{}, fmt.Errorf("row %d: it has dimension %d after vectors of dimension %d; is it a %s file?", row, int32(le.Uint32(records)), dim, extension)
+				stated := int32(le.Uint32(records))
+				return table.Batch{}, fmt.Errorf("row %d: it has dimension %d after vectors of dimension %d; is it a %s file?", row, stated, dim, extension)
 			}
 			if len(records) < stride {
 				return table.Batch{}, fmt.Errorf("row %d: %w", row, files.ErrCutShort)
@@ -100,18 +100,4 @@ func readVecs(name string, in *files.Input, extension string) (table.Table, erro
 		}
 		return batch(raw), nil
 	}), nil
-}
-
-// ofRuns makes the table of the batches that next gives before io.EOF.
-func ofRuns(name string, schema table.Batch, next func() (table.Batch, error)) table.Table {
-	origin := table.Origin{File: name}
-	return table.Table{Name: name, Schema: schema.From(origin), Batches: func(yield func(table.Batch, error) bool) {
-		for {
-			b, err := next()
-			if errors.Is(err, io.EOF) || !yield(b.From(origin), files.WithPath(name, err)) || err != nil {
-				return
-			}
-			origin.FirstRow += b.Rows()
-		}
-	}}
 }

@@ -18,7 +18,7 @@ type VectorLayout struct {
 	Space  table.Space
 	// dim is 0 until the schema or a row tells it.
 	dim    int
-	totals totalWatch
+	totals totalsCheck
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].

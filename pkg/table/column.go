@@ -6,16 +6,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 )
 
 // Column is the values of one field in a batch. The errors of its methods name file, row and column.
 type Column struct {
-	name    string
-	data    arrow.Array
-	origins origins
-	missing bool
-	doubt   error
+	name     string
+	data     arrow.Array
+	origins  origins
+	missing  bool
+	parseErr error
 }
 
 // Name is the column's name.
@@ -81,22 +80,22 @@ func (c Column) NumberDepth() int {
 	return depth
 }
 
-// WithDoubt marks a column of text that may have been meant as numbers. The error says what
-// kept it from being read so.
-func (c Column) WithDoubt(doubt error) Column {
-	c.doubt = doubt
+// WithParseError marks a column of text that may have been meant as numbers. The error says what
+// kept it from being parsed as such.
+func (c Column) WithParseError(parseErr error) Column {
+	c.parseErr = parseErr
 	return c
 }
 
-// Doubt is the error given to WithDoubt, if any.
-func (c Column) Doubt() error { return c.doubt }
+// ParseError is the error given to WithParseError, if any.
+func (c Column) ParseError() error { return c.parseErr }
 
 func (c Column) wrongType(wanted string) error {
 	switch {
 	case c.missing:
 		return c.Errorf(-1, "is missing")
-	case c.doubt != nil:
-		return c.doubt
+	case c.parseErr != nil:
+		return c.parseErr
 	default:
 		return c.Errorf(-1, "holds %s, not %s", c.Type(), wanted)
 	}
@@ -133,7 +132,7 @@ func (c Column) Strings() ([]string, error) {
 	}
 	values := make([]string, c.Len())
 	if c.IsNumber() && c.data.NullN() == 0 {
-		spellAll(values, c.data)
+		formatNumbers(values, c.data)
 		return values, nil
 	}
 	for row := range values {
@@ -163,68 +162,4 @@ func values[T any](c Column, wanted string) ([]T, error) {
 		all[row] = data.Value(row)
 	}
 	return all, c.Complete()
-}
-
-// Items opens a column of lists: row i is items from offsets[i] up to offsets[i+1], and the first
-// offset is 0. A null row is an empty list.
-func (c Column) Items() (items Column, offsets []int, err error) {
-	items = Column{name: c.name, data: array.NewNull(0), origins: c.origins.fileOnly()}
-	offsets = make([]int, c.Len()+1)
-	list, ok := c.data.(array.ListLike)
-	switch {
-	case c.missing || !ok && !c.IsUntyped():
-		return Column{}, nil, c.wrongType("lists")
-	case !ok:
-		return items, offsets, nil
-	case c.Len() == 0:
-		items.data = nulls(list.ListValues().DataType(), 0)
-		return items, offsets, nil
-	}
-	for row := range c.Len() {
-		offsets[row+1] = offsets[row]
-		if start, end := list.ValueOffsets(row); list.IsValid(row) {
-			offsets[row+1] += int(end - start)
-		}
-	}
-	first, _ := list.ValueOffsets(0)
-	_, last := list.ValueOffsets(c.Len() - 1)
-	if int(last-first) == offsets[c.Len()] {
-		items.data = array.NewSlice(list.ListValues(), first, last)
-		return items, offsets, nil
-	}
-	var kept []int // some null rows hide items
-	for row := range c.Len() {
-		start, _ := list.ValueOffsets(row)
-		for i := range offsets[row+1] - offsets[row] {
-			kept = append(kept, int(start)+i)
-		}
-	}
-	items.data = take(list.ListValues(), kept)
-	return items, offsets, nil
-}
-
-func unflatten[T any](items []T, offsets []int) [][]T {
-	lists := make([][]T, len(offsets)-1)
-	for i := range lists {
-		lists[i] = items[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return lists
-}
-
-// StringLists returns each row of a column of lists as text.
-func (c Column) StringLists() ([][]string, error) { return lists(c, Column.Strings) }
-
-// NumberLists returns each row of a column of lists of numbers.
-func NumberLists[T Number](c Column) ([][]T, error) { return lists(c, Numbers[T]) }
-
-func lists[T any](c Column, read func(Column) ([]T, error)) ([][]T, error) {
-	items, offsets, err := c.Items()
-	if err != nil {
-		return nil, err
-	}
-	values, err := read(items)
-	if err != nil {
-		return nil, err
-	}
-	return unflatten(values, offsets), nil
 }

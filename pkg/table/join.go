@@ -25,7 +25,7 @@ func Join(tables []Table) (Table, error) {
 		for input, t := range tables {
 			for batch, err := range t.Batches {
 				if err == nil {
-					batch, err = batch.FromInput(input).conform(all.Schema)
+					batch, err = batch.fromInput(input).conform(all.Schema)
 				}
 				if !yield(batch, err) || err != nil {
 					return
@@ -57,7 +57,7 @@ func (t *Table) admit(other Table) error {
 		if common == nil {
 			return c.Errorf(-1, "holds %s, but %s in %s", c.Type(), known.Type(), t.Name)
 		}
-		t.Schema = t.Schema.With(Column{name: known.name, data: nulls(common, 0), doubt: cmp.Or(known.doubt, c.doubt)})
+		t.Schema = t.Schema.With(Column{name: known.name, data: nulls(common, 0), parseErr: cmp.Or(known.parseErr, c.parseErr)})
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func (t *Table) admit(other Table) error {
 func commonType(a, b arrow.DataType) arrow.DataType {
 	listA, aIsList := a.(arrow.ListLikeType)
 	listB, bIsList := b.(arrow.ListLikeType)
-	spellsAsText := func(t arrow.DataType) bool { return isNumber(t) || Column{data: nulls(t, 0)}.IsText() }
+	isTextual := func(t arrow.DataType) bool { return isNumber(t) || Column{data: nulls(t, 0)}.IsText() }
 	switch {
 	case arrow.TypeEqual(a, b) || b.ID() == arrow.NULL:
 		return a
@@ -76,7 +76,7 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return arrow.PrimitiveTypes.Int64
 	case isNumber(a) && isNumber(b):
 		return arrow.PrimitiveTypes.Float64
-	case spellsAsText(a) && spellsAsText(b):
+	case isTextual(a) && isTextual(b):
 		return arrow.BinaryTypes.String
 	case aIsList && bIsList && !lengthsDiffer(a, b):
 		if item := commonType(listA.Elem(), listB.Elem()); item != nil {
@@ -117,9 +117,9 @@ func (c Column) cast(t arrow.DataType) (Column, error) {
 	var out Column
 	switch t := t.(type) {
 	case *arrow.Int64Type:
-		values, misfit := convertArray[int64](c.data)
-		if misfit >= 0 {
-			return Column{}, c.Errorf(misfit, "does not fit the int64 of the other files")
+		values, outOfRange := convertArray[int64](c.data)
+		if outOfRange >= 0 {
+			return Column{}, c.Errorf(outOfRange, "does not fit the int64 of the other files")
 		}
 		out = NewNumbers("", values)
 	case *arrow.Float64Type:

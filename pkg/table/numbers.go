@@ -16,15 +16,15 @@ func Numbers[T Number](c Column) ([]T, error) {
 	if err := c.Complete(); err != nil {
 		return nil, err
 	}
-	values, misfit := convertArray[T](c.data)
-	if misfit >= 0 {
-		return nil, c.Errorf(misfit, "is %s, which is no %s", scalarText(c.data, misfit), typeOf[T]())
+	values, outOfRange := convertArray[T](c.data)
+	if outOfRange >= 0 {
+		return nil, c.Errorf(outOfRange, "is %s, which is no %s", scalarText(c.data, outOfRange), typeOf[T]())
 	}
 	return values, nil
 }
 
 // convertArray returns the values as T, and the first row that T cannot hold, or -1.
-func convertArray[T Number](data arrow.Array) (values []T, misfit int) {
+func convertArray[T Number](data arrow.Array) (values []T, outOfRange int) {
 	switch data := data.(type) {
 	case *array.Int8:
 		return convert[T](data.Int8Values())
@@ -63,7 +63,7 @@ func convertArray[T Number](data arrow.Array) (values []T, misfit int) {
 	}
 }
 
-func convert[To Number, From Number | int8 | int16 | uint16](from []From) (to []To, misfit int) {
+func convert[To Number, From Number | int8 | int16 | uint16](from []From) (to []To, outOfRange int) {
 	if same, ok := any(from).([]To); ok {
 		return same, -1
 	}

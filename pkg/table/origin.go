@@ -56,6 +56,18 @@ func (b Batch) From(origin Origin) Batch {
 	return b
 }
 
+// FromFile returns the table named after a file, with its rows marked as that file's from the first on.
+func (t Table) FromFile(name string) Table {
+	origin := Origin{File: name}
+	t, _ = t.Map(func(b Batch) (Batch, error) { // which cannot fail
+		b = b.From(origin)
+		origin.FirstRow += b.Rows()
+		return b, nil
+	})
+	t.Name = name
+	return t
+}
+
 // Input is the place, among a command's files, of the one that the batch was read from.
 func (b Batch) Input() int {
 	if len(b.origins) == 0 {
@@ -64,8 +76,8 @@ func (b Batch) Input() int {
 	return b.origins[0].Input
 }
 
-// FromInput returns the batch marked as read from a command's file number input.
-func (b Batch) FromInput(input int) Batch {
+// fromInput returns the batch marked as read from a command's file number input.
+func (b Batch) fromInput(input int) Batch {
 	b.origins = slices.Clone(b.origins)
 	for i := range b.origins {
 		b.origins[i].Input = input

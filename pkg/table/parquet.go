@@ -27,22 +27,54 @@ func ReadParquet(name string, file *io.SectionReader) (Table, error) {
 	return ReadArrow(name, stream)
 }
 
-type parquetWriter struct{ *parquetio.Writer }
+// parquetWriter makes a row group of each batch, or of several small ones.
+type parquetWriter struct {
+	file         *parquetio.Writer
+	pending      []Batch
+	pendingBytes int
+}
 
 func newParquetWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
 	metadata, err := meta.toArrow()
 	if err != nil {
 		return nil, err
 	}
-	w, err := parquetio.NewWriter(out, forParquet(schema).record(&metadata))
-	return parquetWriter{w}, err
+	file, err := parquetio.NewWriter(out, forParquet(schema).record(&metadata))
+	return &parquetWriter{file: file}, err
 }
 
-func (w parquetWriter) Prepare(b Batch) (func() error, error) {
-	if b.Rows() == 0 {
-		return writeNothing, nil
+func (w *parquetWriter) Prepare(b Batch) (func() error, error) {
+	// A row group costs as much as thousands of values, but a split has thousands of writers that each hold this much.
+	const smallestGroup, columnOverhead = 64 << 10, 256
+	return func() error {
+		w.pending = append(w.pending, b)
+		for _, c := range b.columns {
+			w.pendingBytes += sizeOf(c.data.Data()) + columnOverhead
+		}
+		if w.pendingBytes < smallestGroup {
+			return nil
+		}
+		return w.flush()
+	}, nil
+}
+
+func (w *parquetWriter) flush() error {
+	if len(w.pending) == 0 {
+		return nil
 	}
-	return w.Writer.Prepare(forParquet(b).record(nil))
+	group, err := Concat(w.pending)
+	w.pending, w.pendingBytes = nil, 0
+	if err != nil || group.Rows() == 0 {
+		return err
+	}
+	return w.file.Write(forParquet(group).record(nil))
+}
+
+func (w *parquetWriter) Close() error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return w.file.Close()
 }
 
 // forParquet turns the types that Parquet lacks into text.

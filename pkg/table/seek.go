@@ -18,26 +18,12 @@ type Seekable struct {
 
 // WriteSeekable writes an Arrow file with a batch for each row, which OpenSeekable reads as needed.
 func WriteSeekable(out io.Writer, t Table) error {
-	metadata, err := t.Meta.toArrow()
+	w, err := newArrowWriter(out, t.Meta, t.Schema, true)
 	if err != nil {
 		return err
 	}
-	w, err := arrowio.NewWriter(out, t.Schema.record(&metadata), true)
-	if err != nil {
-		return err
-	}
-	prepare := func(row Batch) (func() error, error) {
-		return w.PrepareSigned(row.record(nil))
-	}
-	for commit, err := range parallel.Map(t.eachRow, 8*parallel.Workers(), prepare) {
-		if err == nil {
-			err = commit()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return w.Close()
+	w.isSeekable = true
+	return writeAll(w, t.eachRow, 8*parallel.Workers())
 }
 
 func (t Table) eachRow(yield func(Batch, error) bool) {
@@ -65,7 +51,7 @@ func OpenSeekable(name string, file *io.SectionReader) (Seekable, bool) {
 	}
 	t, err := ofRecords(name, reader.Schema(), nil)
 	t.Batches = nil
-	return Seekable{Table: t, Rows: reader.Len(), Row: func(row int) (Batch, error) {
+	readRow := func(row int) (Batch, error) {
 		record, err := reader.At(row)
 		if err != nil {
 			return Batch{}, t.Errorf("%w", err)
@@ -76,7 +62,8 @@ func OpenSeekable(name string, file *io.SectionReader) (Seekable, bool) {
 			}
 		}
 		return Batch{}, t.Errorf("damaged Arrow data: batch %d is not one row", row)
-	}}, err == nil
+	}
+	return Seekable{Table: t, Rows: reader.Len(), Row: readRow}, err == nil
 }
 
 // ReadSeekable reads a whole table into memory, as is the only way with a pipe.

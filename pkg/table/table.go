@@ -1,6 +1,10 @@
 // Package table is the form in which data passes between stages: a stream of batches of named
 // columns, with a description of what they hold. It is the only package that knows Arrow.
 //
+// Build columns with NewNumbers, NewStrings, NewVectors and the like, join them with NewBatch, and
+// make a Table with Of. Write writes one in any of the Formats, which format.go lists; package
+// ingest reads files of any format.
+//
 // Columns are immutable and their memory is garbage-collected, so nothing here needs releasing.
 package table
 

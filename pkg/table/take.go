@@ -14,7 +14,7 @@ func (c Column) Take(rows []int) Column {
 	return c
 }
 
-// take stands in for Arrow's compute package, which would slow every command's start.
+// take stands in for the Take of Arrow's compute package, which lacks views.
 func take(data arrow.Array, rows []int) arrow.Array {
 	switch data := data.(type) {
 	case *array.String:

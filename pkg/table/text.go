@@ -22,6 +22,10 @@ type textWriter struct {
 	widths     []int // nil until the header is written; they only grow
 }
 
+func newTextWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
+	return &textWriter{out: out, schema: schema, transposed: meta.Kind == KindFigures}, nil
+}
+
 func (w *textWriter) Prepare(b Batch) (func() error, error) {
 	cells := make([][]string, b.Rows())
 	for row := range cells {

@@ -28,7 +28,7 @@ func (c Column) Bags() (vectors vec.Matrix, offsets []int, err error) {
 	return vectors, offsets, err
 }
 
-// matrix is Vectors, with rowOf giving the row to blame for a vector.
+// matrix is Vectors, with rowOf giving the row to name in an error about a vector.
 func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
 	if c.missing || c.NumberDepth() != 1 && (!c.IsUntyped() || c.Len() > 0) {
 		return vec.Matrix{}, c.wrongType("lists of numbers")

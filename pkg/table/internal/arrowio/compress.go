@@ -14,11 +14,11 @@ import (
 	"gossipdex/pkg/table/internal/zstdio"
 )
 
-// scratch recycles bodies, whose fresh pages would cost as much as decompressing into them.
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
+// bufferPool recycles bodies, whose fresh pages would cost as much as decompressing into them.
+var bufferPool = sync.Pool{New: func() any { return new([]byte) }}
 
-func borrow(capacity int) []byte {
-	if b := *scratch.Get().(*[]byte); cap(b) >= capacity {
+func getBuffer(capacity int) []byte {
+	if b := *bufferPool.Get().(*[]byte); cap(b) >= capacity {
 		return b[:0]
 	}
 	b := make([]byte, 0, capacity+min(capacity, trustedBytes)/4)
@@ -26,9 +26,9 @@ func borrow(capacity int) []byte {
 	return b
 }
 
-func giveBack(b []byte) {
+func putBuffer(b []byte) {
 	if cap(b) <= 2*trustedBytes { // a huge one would only be held, never used again
-		scratch.Put(&b)
+		bufferPool.Put(&b)
 	}
 }
 
@@ -41,7 +41,7 @@ func (m message) buffer(spans []byte, i int) []byte {
 // compress returns a record batch with each buffer as its length and a zstd frame.
 func compress(m message) message {
 	spans := m.batch().vector(batchBuffers, spanSize)
-	body := borrow(len(m.body))
+	body := getBuffer(len(m.body))
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if plain := m.buffer(spans, i); len(plain) > 0 {
@@ -68,7 +68,7 @@ func decompress(m message) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	body := borrow(total + zstdio.Slack)
+	body := getBuffer(total + zstdio.Slack)
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if stored := m.buffer(spans, i); len(stored) > 0 {
@@ -80,7 +80,7 @@ func decompress(m message) (message, error) {
 		body = pad(body)
 	}
 	batch.remove(batchCompression)
-	giveBack(m.body)
+	putBuffer(m.body)
 	return message{m.header, body}, nil
 }
 

@@ -5,8 +5,8 @@
 // at a time, takes a cut stream for a whole one, drops zstd's checksum errors, and allocates
 // whatever a damaged length asks for.
 //
-// A file is: magic, schema, batches, end marker, seal, footer, footer length, magic. The seal is
-// ours: a checksum of all other bytes, in a gap that other readers jump over.
+// A file is: magic, schema, batches, end marker, checksum, footer, footer length, magic. The checksum
+// is ours: it covers all other bytes, and lies in a gap that other readers jump over.
 package arrowio
 
 import (
@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	fileMagic    = "ARROW1"
-	continuation = "\xff\xff\xff\xff"
-	endMarker    = continuation + "\x00\x00\x00\x00"
-	sealTag      = "xxh3sum:"
-	sealLength   = len(sealTag) + 8
+	fileMagic     = "ARROW1"
+	continuation  = "\xff\xff\xff\xff"
+	endMarker     = continuation + "\x00\x00\x00\x00"
+	fileSumTag    = "xxh3sum:"
+	fileSumLength = len(fileSumTag) + 8
 
 	maxHeaderBytes = 64 << 20
 	maxBatchBytes  = 256 << 30

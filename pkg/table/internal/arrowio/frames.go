@@ -92,7 +92,7 @@ func (f *frameReader) next() (m message, err error) {
 		return message{}, errTooLarge
 	}
 	m.kind() // panics here, rather than later, if it cannot be read
-	m.body, err = f.read(borrow(min(bodyLength, trustedBytes)), bodyLength)
+	m.body, err = f.read(getBuffer(min(bodyLength, trustedBytes)), bodyLength)
 	return m, err
 }
 
@@ -115,11 +115,11 @@ func (f *frameReader) finish() error {
 	}
 	switch gap := lengthAt - int(le.Uint32(rest[lengthAt:])); gap {
 	case 0:
-		if bytes.HasPrefix(rest, []byte(sealTag)) {
+		if bytes.HasPrefix(rest, []byte(fileSumTag)) {
 			return errChecksum
 		}
-	case sealLength:
-		if !bytes.Equal(rest[:gap], seal(f.sum, rest[gap:])) {
+	case fileSumLength:
+		if !bytes.Equal(rest[:gap], fileSum(f.sum, rest[gap:])) {
 			return errChecksum
 		}
 	default:

@@ -28,9 +28,11 @@ func NewReader(in io.Reader) (r *Reader, err error) {
 	if r.frames, err = newFrameReader(in); err != nil {
 		return nil, err
 	}
-	if r.schemaMessage, err = r.frames.schema(); errors.Is(err, io.EOF) {
+	r.schemaMessage, err = r.frames.schema()
+	if errors.Is(err, io.EOF) {
 		return nil, damaged("it has no schema")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	checkSchema(r.schemaMessage)
@@ -93,7 +95,7 @@ func (r *Reader) load(j job) (record arrow.Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer giveBack(batch.body) // the library copies what it loads
+	defer putBuffer(batch.body) // the library copies what it loads
 	loader, err := r.loader(append(j.dictionaries, batch))
 	if err != nil {
 		return nil, err
@@ -135,8 +137,8 @@ func plainBatch(m message, views int) (message, error) {
 
 // loader is the library's reader over the schema and the given plain messages.
 func (r *Reader) loader(messages []message) (*ipc.Reader, error) {
-	queue := replay(append([]message{r.schemaMessage}, messages...))
-	limit := &budget{left: trustedBytes}
+	queue := messageQueue(append([]message{r.schemaMessage}, messages...))
+	limit := &cappedAllocator{left: trustedBytes}
 	for _, m := range messages {
 		limit.left += 2*len(m.body) + 8*len(m.header)
 	}
@@ -147,13 +149,13 @@ func (r *Reader) loader(messages []message) (*ipc.Reader, error) {
 	return loader, nil
 }
 
-// budget is an allocator that panics, which can be caught, where running out of memory could not be.
-type budget struct {
+// cappedAllocator is an allocator that panics, which can be caught, where running out of memory could not be.
+type cappedAllocator struct {
 	memory.GoAllocator
 	left int
 }
 
-func (b *budget) Allocate(size int) []byte {
+func (b *cappedAllocator) Allocate(size int) []byte {
 	if size < 0 || size > b.left {
 		panic("a batch claims more than it holds")
 	}
@@ -163,19 +165,19 @@ func (b *budget) Allocate(size int) []byte {
 	return buffer
 }
 
-func (b *budget) Reallocate(size int, old []byte) []byte {
+func (b *cappedAllocator) Reallocate(size int, old []byte) []byte {
 	grown := b.Allocate(size)
 	copy(grown, old)
 	return grown
 }
 
-// replay hands messages to the library.
-type replay []message
+// messageQueue hands messages to the library.
+type messageQueue []message
 
-func (*replay) Retain()  {}
-func (*replay) Release() {}
+func (*messageQueue) Retain()  {}
+func (*messageQueue) Release() {}
 
-func (q *replay) Message() (*ipc.Message, error) {
+func (q *messageQueue) Message() (*ipc.Message, error) {
 	if len(*q) == 0 {
 		return nil, io.EOF
 	}

@@ -8,29 +8,29 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// The seal vouches for a file only once all of it is read. So in a seekable file each batch's
-// body ends in a signature, where other readers see padding: a checksum of the schema, the batch
+// A file's checksum can be verified only once all of it is read. So in a seekable file each batch's
+// body ends in one of its own, where other readers see padding. It covers the schema, the batch
 // and its place.
 const (
-	signatureTag    = "xxh3bat:"
-	signatureLength = len(signatureTag) + 8
+	batchSumTag    = "xxh3bat:"
+	batchSumLength = len(batchSumTag) + 8
 )
 
-func signature(schemaSum uint64, place int, header, body []byte) []byte {
+func batchSum(schemaSum uint64, place int, header, body []byte) []byte {
 	sum := xxh3.HashSeed(body, xxh3.HashSeed(header, schemaSum+uint64(place)))
-	return le.AppendUint64([]byte(signatureTag), sum)
+	return le.AppendUint64([]byte(batchSumTag), sum)
 }
 
-// PrepareSigned is Prepare for a file that OpenSeekable can read.
-func (w *Writer) PrepareSigned(record arrow.Record) (commit func() error, err error) {
+// PrepareSeekable is Prepare for a file that OpenSeekable can read.
+func (w *Writer) PrepareSeekable(record arrow.Record) (commit func() error, err error) {
 	m, err := pack(record)
 	if err != nil {
 		return nil, err
 	}
-	root(m.header).MutateInt64Slot(slot(messageBodyLength), int64(len(m.body)+signatureLength))
+	root(m.header).MutateInt64Slot(slot(messageBodyLength), int64(len(m.body)+batchSumLength))
 	m.header = pad(m.header)
 	return func() error {
-		m.body = append(m.body, signature(xxh3.Hash(w.schema.header), len(w.blocks)/blockSize, m.header, m.body)...)
+		m.body = append(m.body, batchSum(xxh3.Hash(w.schema.header), len(w.blocks)/blockSize, m.header, m.body)...)
 		return w.putBatch(m)
 	}, nil
 }
@@ -43,7 +43,7 @@ type Seekable struct {
 	blocks    []byte
 }
 
-// OpenSeekable reads the schema and the footer. It reports false unless they look as PrepareSigned
+// OpenSeekable reads the schema and the footer. It reports false unless they look as PrepareSeekable
 // leaves them; a Reader will then either read the file, or say what is wrong with it.
 func OpenSeekable(file *io.SectionReader) (s *Seekable, ok bool) {
 	var damage error
@@ -51,13 +51,14 @@ func OpenSeekable(file *io.SectionReader) (s *Seekable, ok bool) {
 	s = &Seekable{file: file}
 	end := file.Size() - int64(4+len(fileMagic))
 	trailer := s.mustRead(end, int64(4+len(fileMagic)))
-	length := int64(le.Uint32(trailer)) + int64(sealLength)
+	length := int64(le.Uint32(trailer)) + int64(fileSumLength)
 	if string(trailer[4:]) != fileMagic || length > maxHeaderBytes {
 		return nil, false
 	}
 	tail := s.mustRead(end-length, length)
-	s.blocks = root(tail[sealLength:]).vector(footerBatches, blockSize)
-	if first := s.message(0); !bytes.HasPrefix(tail, []byte(sealTag)) || !bytes.HasPrefix(first.body[len(first.body)-signatureLength:], []byte(signatureTag)) {
+	s.blocks = root(tail[fileSumLength:]).vector(footerBatches, blockSize)
+	first := s.message(0)
+	if !bytes.HasPrefix(tail, []byte(fileSumTag)) || !bytes.HasPrefix(first.body[len(first.body)-batchSumLength:], []byte(batchSumTag)) {
 		return nil, false
 	}
 	if s.Reader, damage = NewReader(io.NewSectionReader(file, 0, file.Size())); damage != nil {
@@ -71,7 +72,7 @@ func (s *Seekable) mustRead(offset, length int64) []byte {
 	if offset < 0 || length < 0 || length > s.file.Size()-offset {
 		panic("the footer points outside the file")
 	}
-	b := borrow(int(length))[:length]
+	b := getBuffer(int(length))[:length]
 	if _, err := s.file.ReadAt(b, offset); err != nil {
 		panic(err)
 	}
@@ -83,7 +84,7 @@ func (s *Seekable) message(i int) message {
 	block := s.blocks[i*blockSize:]
 	offset, headerLength, bodyLength := int64(le.Uint64(block)), int64(le.Uint32(block[8:])), int64(le.Uint64(block[16:]))
 	header := s.mustRead(offset, headerLength)
-	defer giveBack(header)
+	defer putBuffer(header)
 	return message{bytes.Clone(header[prefixLength:]), s.mustRead(offset+headerLength, bodyLength)}
 }
 
@@ -94,8 +95,8 @@ func (s *Seekable) Len() int { return len(s.blocks) / blockSize }
 func (s *Seekable) At(i int) (record arrow.Record, err error) {
 	defer catchDamage(&err)
 	m := s.message(i)
-	signed := len(m.body) - signatureLength
-	if !bytes.Equal(m.body[signed:], signature(s.schemaSum, i, m.header, m.body[:signed])) {
+	sumAt := len(m.body) - batchSumLength
+	if !bytes.Equal(m.body[sumAt:], batchSum(s.schemaSum, i, m.header, m.body[:sumAt])) {
 		return nil, errChecksum
 	}
 	return s.load(job{batch: m})

@@ -10,15 +10,15 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// capture keeps the messages that the library's writer makes.
-type capture struct{ messages []message }
+// messageCollector keeps the messages that the library's writer makes.
+type messageCollector struct{ messages []message }
 
-func (*capture) Start() error { return nil }
-func (*capture) Close() error { return nil }
+func (*messageCollector) Start() error { return nil }
+func (*messageCollector) Close() error { return nil }
 
-func (c *capture) WritePayload(p ipc.Payload) error {
+func (c *messageCollector) WritePayload(p ipc.Payload) error {
 	header := slices.Clone(p.Meta().Bytes())
-	body := bytes.NewBuffer(borrow(int(root(header).GetInt64Slot(slot(messageBodyLength), 0))))
+	body := bytes.NewBuffer(getBuffer(int(root(header).GetInt64Slot(slot(messageBodyLength), 0))))
 	err := p.SerializeBody(body)
 	c.messages = append(c.messages, message{header, body.Bytes()})
 	return err
@@ -26,7 +26,7 @@ func (c *capture) WritePayload(p ipc.Payload) error {
 
 // serialize returns the schema message and the uncompressed batch of a record.
 func serialize(record arrow.Record) (schema, batch message, err error) {
-	var c capture
+	var c messageCollector
 	if err := ipc.NewWriterWithPayloadWriter(&c, ipc.WithSchema(record.Schema())).Write(record); err != nil {
 		return message{}, message{}, err
 	}
@@ -88,8 +88,8 @@ func pack(record arrow.Record) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	defer giveBack(schema.body)
-	defer giveBack(batch.body)
+	defer putBuffer(schema.body)
+	defer putBuffer(batch.body)
 	return compress(batch), nil
 }
 
@@ -99,7 +99,7 @@ func (w *Writer) putBatch(p message) error {
 	for _, n := range []int{start, w.written - start - len(p.body), len(p.body)} {
 		w.blocks = le.AppendUint64(w.blocks, uint64(n))
 	}
-	giveBack(p.body)
+	putBuffer(p.body)
 	return w.err
 }
 
@@ -109,13 +109,13 @@ func (w *Writer) Close() error {
 	if w.isFile {
 		tail := footer(w.schema, w.blocks)
 		tail = append(le.AppendUint32(tail, uint32(len(tail))), fileMagic...)
-		w.put(append(seal(w.sum, tail), tail...))
+		w.put(append(fileSum(w.sum, tail), tail...))
 	}
 	return w.err
 }
 
-// seal finishes sum, which has seen the bytes before the seal, with those after it.
-func seal(sum *xxh3.Hasher, tail []byte) []byte {
+// fileSum finishes sum, which has seen the bytes before the checksum, with those after it.
+func fileSum(sum *xxh3.Hasher, tail []byte) []byte {
 	_, _ = sum.Write(tail) // a hash cannot fail
-	return le.AppendUint64([]byte(sealTag), sum.Sum64())
+	return le.AppendUint64([]byte(fileSumTag), sum.Sum64())
 }

@@ -50,12 +50,13 @@ func toV18(record arrow15.Record) (arrow.RecordBatch, error) {
 	return reader.Read()
 }
 
-// Prepare returns the function that writes a record. Calls to Prepare may overlap.
-func (w *Writer) Prepare(record arrow15.Record) (commit func() error, err error) {
+// Write adds a row group.
+func (w *Writer) Write(record arrow15.Record) error {
 	converted, err := toV18(record)
-	return func() error {
-		return w.flush(w.file.Write(array.NewRecordBatch(w.schema, converted.Columns(), converted.NumRows())))
-	}, err
+	if err != nil {
+		return err
+	}
+	return w.flush(w.file.Write(array.NewRecordBatch(w.schema, converted.Columns(), converted.NumRows())))
 }
 
 // Close writes the footer. Without it, readers report the file as cut short.

@@ -25,30 +25,29 @@ func ReadArrow(name string, in io.Reader) (Table, error) {
 	return ofRecords(name, reader.Schema(), reader.Records())
 }
 
-func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record, error]) (t Table, err error) {
-	if t.Meta, err = metaFromArrow(schema.Metadata()); err == nil {
-		t.Schema, err = emptyBatch(schema)
-	}
+func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record, error]) (Table, error) {
+	meta, err := metaFromArrow(schema.Metadata())
 	if err != nil {
 		return Table{}, files.WithPath(name, err)
 	}
-	t.Name, t.Schema = name, t.Schema.From(Origin{File: name})
-	t.Batches = func(yield func(Batch, error) bool) {
-		origin := Origin{File: name}
+	empty, err := emptyBatch(schema)
+	if err != nil {
+		return Table{}, files.WithPath(name, err)
+	}
+	batches := func(yield func(Batch, error) bool) {
 		for record, err := range records {
 			if err != nil {
-				yield(Batch{}, t.Errorf("%w", err))
+				yield(Batch{}, files.WithPath(name, err))
 				return
 			}
-			for batch := range t.Schema.batchesOf(record) {
-				if !yield(batch.From(origin), nil) {
+			for batch := range empty.batchesOf(record) {
+				if !yield(batch, nil) {
 					return
 				}
-				origin.FirstRow += batch.Rows()
 			}
 		}
 	}
-	return t, nil
+	return Table{Meta: meta, Schema: empty, Batches: batches}.FromFile(name), nil
 }
 
 // batchesOf gives a record the types of the schema b. It cuts one that is far above BatchBytes,
@@ -110,8 +109,44 @@ func emptyBatch(schema *arrow.Schema) (Batch, error) {
 		}
 		columns = append(columns, Column{name: field.Name, data: nulls(t, 0)})
 	}
-	if b := NewBatch(columns...); len(b.columns) == len(columns) {
-		return b, nil
+	b := NewBatch(columns...)
+	if len(b.columns) < len(columns) {
+		return Batch{}, errors.New("two columns have one name")
 	}
-	return Batch{}, errors.New("two columns have one name")
+	return b, nil
+}
+
+// arrowWriter writes an Arrow file or stream.
+type arrowWriter struct {
+	*arrowio.Writer
+	// isSeekable gives each batch a checksum of its own.
+	isSeekable bool
+}
+
+func newArrowFileWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
+	return newArrowWriter(out, meta, schema, true)
+}
+
+func newArrowStreamWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
+	return newArrowWriter(out, meta, schema, false)
+}
+
+func newArrowWriter(out io.Writer, meta Meta, schema Batch, isFile bool) (arrowWriter, error) {
+	metadata, err := meta.toArrow()
+	if err != nil {
+		return arrowWriter{}, err
+	}
+	w, err := arrowio.NewWriter(out, schema.record(&metadata), isFile)
+	return arrowWriter{Writer: w}, err
+}
+
+func (w arrowWriter) Prepare(b Batch) (func() error, error) {
+	switch {
+	case b.Rows() == 0:
+		return func() error { return nil }, nil
+	case w.isSeekable:
+		return w.PrepareSeekable(b.record(nil))
+	default:
+		return w.Writer.Prepare(b.record(nil))
+	}
 }

@@ -2,17 +2,14 @@ package table
 
 import (
 	"bytes"
-	"encoding/json"
 	"math"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 )
 
-// scalarText spells a value that is neither null nor nested.
+// scalarText formats a value that is neither null nor nested.
 func scalarText(data arrow.Array, row int) string {
 	if isNumber(data.DataType()) {
 		return string(appendNumber(nil, data, row))
@@ -20,8 +17,8 @@ func scalarText(data arrow.Array, row int) string {
 	return data.ValueStr(row)
 }
 
-// spellAll spells numbers as parts of one string, which saves an allocation for each.
-func spellAll(texts []string, data arrow.Array) {
+// formatNumbers formats numbers as parts of one string, which saves an allocation for each.
+func formatNumbers(texts []string, data arrow.Array) {
 	var all []byte
 	ends := make([]int, len(texts))
 	for row := range ends {
@@ -63,46 +60,4 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 		dst = append(dst, ".0"...)
 	}
 	return dst
-}
-
-func appendJSONString(dst []byte, s string) []byte {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }) {
-		return append(append(append(dst, '"'), s...), '"')
-	}
-	quoted, _ := json.Marshal(s) // cannot fail for a string
-	return append(dst, quoted...)
-}
-
-func appendJSON(dst []byte, data arrow.Array, row int) []byte {
-	if (Column{data: data}).IsNull(row) {
-		return append(dst, "null"...)
-	}
-	switch data := data.(type) {
-	case *array.Boolean:
-		return strconv.AppendBool(dst, data.Value(row))
-	case array.ListLike:
-		start, end := data.ValueOffsets(row)
-		dst = append(dst, '[')
-		for i := start; i < end; i++ {
-			if i > start {
-				dst = append(dst, ',')
-			}
-			dst = appendJSON(dst, data.ListValues(), int(i))
-		}
-		return append(dst, ']')
-	case *array.Struct:
-		var fields Batch
-		for i, field := range data.DataType().(*arrow.StructType).Fields() {
-			fields.columns = append(fields.columns, Column{name: field.Name, data: data.Field(i)})
-		}
-		return appendJSONRow(dst, fields, row)
-	}
-	if !isNumber(data.DataType()) {
-		return appendJSONString(dst, data.ValueStr(row))
-	}
-	spelt := appendNumber(dst, data, row)
-	if last := spelt[len(spelt)-1]; last == 'N' || last == 'f' { // JSON has no NaN or Inf
-		return append(dst, "null"...)
-	}
-	return spelt
 }

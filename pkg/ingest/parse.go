@@ -37,7 +37,7 @@ func (p *profile) build(cells []string) table.Column {
 		}
 		c = table.NewLists(p.name, p.items.build(items), offsets)
 	}
-	return c.WithNulls(present).WithDoubt(p.doubt)
+	return c.WithNulls(present).WithParseError(p.parseErr)
 }
 
 func parseAll[T any](cells []string, present []bool, parse func(string) (T, bool)) []T {

@@ -30,7 +30,7 @@ func chooseColumns(t table.Table, options Options) (names []string, wide bool, e
 
 func guessColumns(t table.Table) (names []string, wide bool, err error) {
 	var lists []string
-	var doubt error
+	var parseErr error
 	for _, c := range t.Schema.Columns() {
 		switch name := c.Name(); {
 		case name == t.Meta.IDColumn || isReserved(name) || isIDName(name) || isRowIndex(name):
@@ -38,8 +38,8 @@ func guessColumns(t table.Table) (names []string, wide bool, err error) {
 			lists = append(lists, name)
 		case c.IsNumber():
 			names = append(names, name)
-		case doubt == nil:
-			doubt = c.Doubt()
+		case parseErr == nil:
+			parseErr = c.ParseError()
 		}
 	}
 	switch {
@@ -49,8 +49,8 @@ func guessColumns(t table.Table) (names []string, wide bool, err error) {
 		return nil, false, t.Errorf("the columns %s all hold vectors; choose one with --vector-column", table.Abridge(lists))
 	case t.Schema.Has(table.Keywords):
 		return nil, false, t.WrongKind(wantedVectors, "it holds documents")
-	case doubt != nil:
-		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", doubt)
+	case parseErr != nil:
+		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", parseErr)
 	case len(names) == 0:
 		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
 	}
@@ -69,7 +69,7 @@ func isAnswerName(name string) bool {
 // rangeMark stands between the first and last of a run of columns.
 const rangeMark = ".."
 
-// rangeWithout spells all names but one for --columns.
+// rangeWithout writes all names but one for --columns.
 func rangeWithout(names []string, i int) string {
 	var parts []string
 	for _, run := range [][]string{names[:i], names[i+1:]} {

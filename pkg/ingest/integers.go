@@ -9,37 +9,37 @@ import (
 
 // Large tables are mostly small whole numbers, which this file reads without making a string of each.
 
-// wholeCells recycles the numbers of a chunk, which each pass needs only briefly.
-var wholeCells = sync.Pool{New: func() any { return new([]uint32) }}
+// integerPool recycles the numbers of a chunk, which each pass needs only briefly.
+var integerPool = sync.Pool{New: func() any { return new([]uint32) }}
 
-// splitWhole is split for a chunk without quotes or blank lines, in which the columns that start
+// splitIntegers is split for a chunk without quotes or blank lines, in which the columns that start
 // with a whole number of up to nine digits hold nothing else. It reports whether the chunk is such.
-func (l csvLayout) splitWhole(c chunk) (s sheet, ok bool) {
+func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 	text, width, rows := c.text, len(l.names), strings.Count(c.text, "\n")
 	firstLine, _, _ := strings.Cut(text, "\n")
 	first := splitFields(nil, strings.TrimSuffix(firstLine, "\r"), l.separator)
 	if len(first) != width || rows*width > len(text) || !strings.HasSuffix(text, "\n") || strings.Contains(text, `"`) {
 		return sheet{}, false
 	}
-	s = sheet{names: l.names, columns: make([][]string, width), lines: make([]int, rows), isWhole: make([]bool, width)}
-	allWhole := 0
+	s = sheet{names: l.names, columns: make([][]string, width), lines: make([]int, rows), isInteger: make([]bool, width)}
+	allIntegers := 0
 	for i, cell := range first {
-		if _, s.isWhole[i] = smallInteger(cell); s.isWhole[i] && len(cell) <= 9 {
+		if _, s.isInteger[i] = smallInteger(cell); s.isInteger[i] && len(cell) <= 9 {
 			ok = true
 		} else {
-			s.isWhole[i], s.columns[i], allWhole = false, make([]string, rows), i+1
+			s.isInteger[i], s.columns[i], allIntegers = false, make([]string, rows), i+1
 		}
 	}
 	if !ok {
 		return sheet{}, false
 	}
-	if s.whole = *wholeCells.Get().(*[]uint32); cap(s.whole) < rows*width {
-		s.whole = make([]uint32, rows*width, rows*width*9/8)
+	if s.integers = *integerPool.Get().(*[]uint32); cap(s.integers) < rows*width {
+		s.integers = make([]uint32, rows*width, rows*width*9/8)
 	}
-	s.whole = s.whole[:rows*width]
+	s.integers = s.integers[:rows*width]
 	for row := range rows {
 		end := strings.IndexByte(text, '\n')
-		if !s.splitLine(row, strings.TrimSuffix(text[:end], "\r"), l.separator, allWhole) {
+		if !s.splitLine(row, strings.TrimSuffix(text[:end], "\r"), l.separator, allIntegers) {
 			s.release()
 			return sheet{}, false
 		}
@@ -48,12 +48,12 @@ func (l csvLayout) splitWhole(c chunk) (s sheet, ok bool) {
 	return s, true
 }
 
-// splitLine takes up to four cells of one digit at a time in the columns from allWhole on.
-func (s *sheet) splitLine(row int, line string, separator byte, allWhole int) bool {
+// splitLine takes up to four cells of one digit at a time in the columns from allIntegers on.
+func (s *sheet) splitLine(row int, line string, separator byte, allIntegers int) bool {
 	const pairs = 0x0001_0001_0001_0001
-	at, numbers, pattern := 0, s.whole[row*len(s.isWhole):][:len(s.isWhole)], pairs*('0'|uint64(separator)<<8)
+	at, numbers, pattern := 0, s.integers[row*len(s.isInteger):][:len(s.isInteger)], pairs*('0'|uint64(separator)<<8)
 	for i := 0; i < len(numbers); i++ {
-		for i >= allWhole && i+4 < len(numbers) && at+8 <= len(line) {
+		for i >= allIntegers && i+4 < len(numbers) && at+8 <= len(line) {
 			// Each pair of a digit and a separator becomes a number below 10.
 			four := le.Uint64([]byte(line[at:at+8])) ^ pattern
 			out := numbers[i : i+4]
@@ -73,7 +73,7 @@ func (s *sheet) splitLine(row int, line string, separator byte, allWhole int) bo
 			at++
 		}
 		cell := line[start:at]
-		if at++; !s.isWhole[i] {
+		if at++; !s.isInteger[i] {
 			s.columns[i][row] = cell
 		} else if value, ok := smallInteger(cell); ok && len(cell) <= 9 {
 			numbers[i] = uint32(value)
@@ -86,17 +86,17 @@ func (s *sheet) splitLine(row int, line string, separator byte, allWhole int) bo
 
 // release ends the use of a sheet's whole numbers.
 func (s sheet) release() {
-	if s.whole != nil {
-		wholeCells.Put(&s.whole)
+	if s.integers != nil {
+		integerPool.Put(&s.integers)
 	}
 }
 
-func (s sheet) holdsWhole(column int) bool { return s.whole != nil && s.isWhole[column] }
+func (s sheet) holdsIntegers(column int) bool { return s.integers != nil && s.isInteger[column] }
 
-// wholeBits returns, for each column of whole numbers, the bits that any of them sets.
-func (s sheet) wholeBits() []uint32 {
-	set := make([]uint32, len(s.isWhole))
-	rest, width := s.whole, len(set)
+// integerBits returns, for each column of whole numbers, the bits that any of them sets.
+func (s sheet) integerBits() []uint32 {
+	set := make([]uint32, len(s.isInteger))
+	rest, width := s.integers, len(set)
 	for ; len(rest) > 4*width; rest = rest[4*width:] {
 		a, b, c, d := rest[:width], rest[width:][:width], rest[2*width:][:width], rest[3*width:][:width]
 		for i := range set {
@@ -109,10 +109,10 @@ func (s sheet) wholeBits() []uint32 {
 	return set
 }
 
-// wholeColumns returns some columns of whole numbers, going through the rows only once.
-func wholeColumns[T uint8 | int64](s sheet, columns []int) [][]T {
+// integerColumns returns some columns of whole numbers, going through the rows only once.
+func integerColumns[T uint8 | int64](s sheet, columns []int) [][]T {
 	const tile = 64 // rows that stay in the first-level cache
-	rows, width := len(s.lines), len(s.isWhole)
+	rows, width := len(s.lines), len(s.isInteger)
 	all := make([][]T, len(columns))
 	for i := range all {
 		all[i] = make([]T, rows)
@@ -121,7 +121,7 @@ func wholeColumns[T uint8 | int64](s sheet, columns []int) [][]T {
 		for i, column := range columns {
 			values, at := all[i][lo:min(lo+tile, rows)], lo*width+column
 			for row := range values {
-				values[row], at = T(s.whole[at]), at+width
+				values[row], at = T(s.integers[at]), at+width
 			}
 		}
 	}
@@ -130,12 +130,12 @@ func wholeColumns[T uint8 | int64](s sheet, columns []int) [][]T {
 
 // cells returns a column as it was written.
 func (s sheet) cells(column int) []string {
-	if !s.holdsWhole(column) {
+	if !s.holdsIntegers(column) {
 		return s.columns[column]
 	}
 	cells := make([]string, len(s.lines))
 	for row := range cells {
-		cells[row] = strconv.Itoa(int(s.whole[row*len(s.isWhole)+column]))
+		cells[row] = strconv.Itoa(int(s.integers[row*len(s.isInteger)+column]))
 	}
 	return cells
 }

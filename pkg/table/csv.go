@@ -1,0 +1,72 @@
+package table
+
+import (
+	"io"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+)
+
+func newCSVWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
+	complete := stateSimilarity(meta, schema)
+	header := appendCSVHeader(nil, complete(schema))
+	return &lineWriter{out: out, complete: complete, header: header, appendRow: appendCSVRow}, nil
+}
+
+func appendCSVHeader(dst []byte, schema Batch) []byte {
+	for i, c := range schema.columns {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendCSVField(dst, escapeFormula(c.name))
+	}
+	return append(dst, '\n')
+}
+
+// appendCSVRow writes lists and structs as JSON.
+func appendCSVRow(dst []byte, b Batch, row int) []byte {
+	for i, c := range b.columns {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		_, nested := c.data.DataType().(arrow.NestedType)
+		switch {
+		case c.IsNull(row):
+		case c.IsNumber():
+			dst = appendNumber(dst, c.data, row)
+		case nested:
+			dst = appendCSVField(dst, string(appendJSON(nil, c.data, row)))
+		default:
+			dst = appendCSVField(dst, escapeFormula(scalarText(c.data, row)))
+		}
+	}
+	return dst
+}
+
+func appendCSVField(dst []byte, s string) []byte {
+	if strings.ContainsAny(s, ",;\t\"\r\n") {
+		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	return append(dst, s...)
+}
+
+func startsFormula(s string) bool {
+	s = strings.TrimLeft(s, "' ")
+	return s != "" && strings.IndexByte("=+-@\t\r", s[0]) >= 0
+}
+
+// escapeFormula puts an apostrophe before text that a spreadsheet would run as a formula.
+func escapeFormula(s string) string {
+	if startsFormula(s) {
+		return "'" + s
+	}
+	return s
+}
+
+// RestoreCSVText removes the apostrophe that CSV output puts before text that looks like a formula.
+func RestoreCSVText(s string) string {
+	if strings.HasPrefix(s, "'") && startsFormula(s) {
+		return s[1:]
+	}
+	return s
+}

@@ -1,0 +1,67 @@
+package table
+
+import (
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+)
+
+func newJSONLinesWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
+	return &lineWriter{out: out, complete: stateSimilarity(meta, schema), appendRow: appendJSONRow}, nil
+}
+
+func appendJSONRow(dst []byte, b Batch, row int) []byte {
+	dst = append(dst, '{')
+	for i, c := range b.columns {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendJSONString(dst, c.name)
+		dst = append(dst, ':')
+		dst = appendJSON(dst, c.data, row)
+	}
+	return append(dst, '}')
+}
+
+func appendJSON(dst []byte, data arrow.Array, row int) []byte {
+	if (Column{data: data}).IsNull(row) {
+		return append(dst, "null"...)
+	}
+	switch data := data.(type) {
+	case *array.Boolean:
+		return strconv.AppendBool(dst, data.Value(row))
+	case array.ListLike:
+		start, end := data.ValueOffsets(row)
+		dst = append(dst, '[')
+		for i := start; i < end; i++ {
+			if i > start {
+				dst = append(dst, ',')
+			}
+			dst = appendJSON(dst, data.ListValues(), int(i))
+		}
+		return append(dst, ']')
+	case *array.Struct:
+		return appendJSONRow(dst, fieldsOf(data), row)
+	}
+	if !isNumber(data.DataType()) {
+		return appendJSONString(dst, data.ValueStr(row))
+	}
+	extended := appendNumber(dst, data, row)
+	if last := extended[len(extended)-1]; last == 'N' || last == 'f' { // JSON has no NaN or Inf
+		return append(dst, "null"...)
+	}
+	return extended
+}
+
+func appendJSONString(dst []byte, s string) []byte {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }) {
+		return append(append(append(dst, '"'), s...), '"')
+	}
+	quoted, _ := json.Marshal(s) // cannot fail for a string
+	return append(dst, quoted...)
+}
