@@ -137,6 +137,32 @@ func TestJoinWidensAndFills(t *testing.T) {
 	}
 }
 
+func TestJoinKeepsColumnsThatDifferInCase(t *testing.T) {
+	for _, c := range [][3]string{
+		{"x", "t T", "x,t,T\nx,,\n,t,T\n"},
+		{"t", "t T", "t,T\nt,\nt,T\n"},
+		{"T", "t T", "T,t\nT,\nT,t\n"},
+		{"t T", "t", "t,T\nt,T\nt,\n"},
+		{"t T x", "X", "t,T,x\nt,T,x\n,,X\n"},
+	} {
+		var tables []Table
+		for _, names := range c[:2] {
+			var row Batch
+			for name := range strings.FieldsSeq(names) {
+				row = row.With(NewStrings(name, []string{name}))
+			}
+			tables = append(tables, Of(Meta{}, row))
+		}
+		joined, err := Join(tables)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(written(t, CSV, joined)); got != c[2] {
+			t.Errorf("%s and %s: got %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	texts := []string{"=1+1", "'=x", " @a", "-", "plain", "it's", "a\x1b[2J"}
 	table := func() Table { return Of(Meta{}, NewBatch(NewStrings("+h", texts))) }
@@ -144,7 +170,7 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for _, text := range texts {
-		if got := RestoreCSVText(defuse(text)); got != text {
+		if got := RestoreCSVText(escapeFormula(text)); got != text {
 			t.Errorf("%q came back as %q", text, got)
 		}
 	}
