@@ -56,7 +56,7 @@ func (x Indexes) Answer(queries []freecore.Query, options Options, progress func
 	for _, index := range x {
 		networks = append(networks, index.Network.Crashed(options.Crash, options.Seed))
 		found.indexes = append(found.indexes, index.File.Meta)
-		found.signatures += index.Totals.Signatures
+		found.signatures += index.Signatures
 	}
 	found.signatures = max(found.signatures, 1) // the count is known, even if it is none
 	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
