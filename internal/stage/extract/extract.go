@@ -1,7 +1,11 @@
 // Package extract turns image files into a table of bags of descriptors.
+//
+// A Finder lists the images, and Bags reads, decodes and describes them. Tags add keywords, and a
+// Manifest keeps the work to what has changed since an earlier table.
 package extract
 
 import (
+	"cmp"
 	"iter"
 
 	"gossipdex/internal/files"
@@ -11,7 +15,7 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// maxFileBytes bounds an image file, which is read whole. It admits the largest picture at 48 bits a pixel.
+// maxFileBytes bounds an image file, which is read whole. It allows the largest picture at 48 bits a pixel.
 const maxFileBytes = 2 << 30
 
 // Options says how to describe images.
@@ -23,11 +27,27 @@ type Options struct {
 	Keypoints bool
 	// Tags, if not nil, adds keywords.
 	Tags *Tags
-	// Ledger, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
+	// Manifest, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
 	// the table with a row for each that is gone, as fcindex takes them in an update.
-	Ledger *Ledger
-	// Skip, if not nil, is told of each image that cannot be read, in order, and the others go on.
-	Skip func(error)
+	Manifest *Manifest
+	// SkipBad logs an image that cannot be read, and goes on with the others.
+	SkipBad bool
+	Log     Logger
+}
+
+// Logger is told what was left out.
+type Logger interface {
+	Notef(format string, args ...any)
+	Warnf(format string, args ...any)
+}
+
+// extraction is one run over a finder's images.
+type extraction struct {
+	Options
+	finder *Finder
+	// extractors holds one for each core.
+	extractors chan *sift.Extractor
+	skipped    int
 }
 
 // job is an image on its way from its file's bytes to its bag.
@@ -36,54 +56,95 @@ type job struct {
 	data     []byte
 	checksum string
 	bag      table.ImageBag
-	// fault is why the image has no bag.
-	fault error
+	// err is why the image has no bag.
+	err error
 }
 
-// Bags describes the images on all cores, as the table is read.
-func Bags(images iter.Seq2[Image, error], o Options) (table.Table, error) {
-	extractors := make(chan *sift.Extractor, parallel.Workers())
-	for range cap(extractors) {
+// Bags describes the finder's images on all cores, as the table is read.
+func Bags(finder *Finder, o Options) (table.Table, error) {
+	e := &extraction{Options: o, finder: finder, extractors: make(chan *sift.Extractor, parallel.Workers())}
+	for range cap(e.extractors) {
 		extractor, err := sift.NewExtractor(o.SIFT)
 		if err != nil {
 			return table.Table{}, err
 		}
-		extractors <- extractor
-	}
-	describe := func(j job) (job, error) {
-		if o.Ledger != nil && j.fault == nil {
-			if j.checksum = checksum(j.data, o.Tags.of(j.ID)); j.checksum == o.Ledger.earlier[j.ID] {
-				j.data = nil
-				return j, nil
-			}
-		}
-		var gray picture.Gray
-		if j.fault == nil {
-			gray, j.fault = picture.Decode(j.data, o.MaxSide)
-		}
-		if j.data = nil; j.fault == nil {
-			extractor := <-extractors
-			j.bag = bagOf(j.ID, extractor.Extract(gray))
-			extractors <- extractor
-		}
-		return j, nil
+		e.extractors <- extractor
 	}
 	// Running well ahead keeps all cores busy behind one large image.
-	done := parallel.Map(load(images), 8*parallel.Workers(), describe)
-	return table.OfBags(o.meta(), o.survivors(done), sift.Dim, o.Keypoints).Map(o.annotate)
+	done := parallel.Map(load(finder.Images()), 8*parallel.Workers(), e.process)
+	bags := table.OfBags(o.meta(), e.collect(done), sift.Dim, o.Keypoints)
+	return bags.Finally(e.summarise).Map(e.annotate)
 }
 
-func (o Options) annotate(bags table.Batch) (table.Batch, error) {
+// process keeps an image's error in its job, so that the others can go on. Calls overlap.
+func (e *extraction) process(j job) (job, error) {
+	if j.err == nil {
+		j.err = e.describe(&j)
+	}
+	j.data = nil // a finished job may wait long for its turn
+	return j, nil
+}
+
+// describe gives a job its checksum and, unless the image is unchanged, its bag.
+func (e *extraction) describe(j *job) error {
+	if e.Manifest != nil {
+		j.checksum = checksum(j.data, e.Tags.of(j.ID, e.finder.IDPrefix))
+		if j.checksum == e.Manifest.earlier[j.ID] {
+			return nil
+		}
+	}
+	gray, err := picture.Decode(j.data, e.MaxSide)
+	if err != nil {
+		return err
+	}
+	j.data = nil // SIFT needs the memory
+	extractor := <-e.extractors
+	j.bag = bagOf(j.ID, extractor.Extract(gray))
+	e.extractors <- extractor
+	return nil
+}
+
+// collect yields the bags of the new and changed images, and then an empty one for each that is gone.
+func (e *extraction) collect(done iter.Seq2[job, error]) iter.Seq2[table.ImageBag, error] {
+	return func(yield func(table.ImageBag, error) bool) {
+		for j, err := range done {
+			err = cmp.Or(err, files.WithPath(j.Path, j.err))
+			switch {
+			case j.err != nil && e.SkipBad:
+				e.skipped++
+				e.Log.Warnf("skipped %v", err)
+			case err != nil:
+				yield(table.ImageBag{}, err)
+				return
+			case e.Manifest == nil || e.Manifest.record(j.ID, j.checksum):
+				if !yield(j.bag, nil) {
+					return
+				}
+			}
+		}
+		if e.Manifest == nil {
+			return
+		}
+		for _, id := range e.Manifest.gone() {
+			if !yield(table.ImageBag{ID: id}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// annotate adds the columns of keywords and checksums.
+func (e *extraction) annotate(bags table.Batch) (table.Batch, error) {
 	ids, err := bags.Column(table.ID).Strings()
-	if o.Tags != nil {
+	if e.Tags != nil {
 		lists := make([][]string, len(ids))
 		for row, id := range ids {
-			lists[row] = o.Tags.of(id)
+			lists[row] = e.Tags.of(id, e.finder.IDPrefix)
 		}
 		bags = bags.With(table.NewStringLists(table.Keywords, lists))
 	}
-	if o.Ledger != nil {
-		bags = bags.With(o.Ledger.columns(ids)...)
+	if e.Manifest != nil {
+		bags = bags.With(e.Manifest.columns(ids)...)
 	}
 	return bags, err
 }
@@ -94,7 +155,7 @@ func load(images iter.Seq2[Image, error]) iter.Seq2[job, error] {
 		for image, err := range images {
 			j := job{Image: image}
 			if err == nil {
-				j.data, j.fault = image.Read(maxFileBytes)
+				j.data, j.err = image.Read(maxFileBytes)
 			}
 			if !yield(j, err) {
 				return
@@ -109,33 +170,6 @@ func bagOf(id string, features sift.Features) table.ImageBag {
 		points[i] = [4]float32{k.X, k.Y, k.Scale, k.Angle}
 	}
 	return table.ImageBag{ID: id, Descriptors: features.Descriptors.Bytes, Keypoints: points}
-}
-
-func (o Options) survivors(done iter.Seq2[job, error]) iter.Seq2[table.ImageBag, error] {
-	return func(yield func(table.ImageBag, error) bool) {
-		for j, err := range done {
-			if j.fault != nil {
-				if err = files.WithPath(j.Path, j.fault); o.Skip != nil {
-					o.Skip(err)
-					continue
-				}
-			}
-			if err == nil && o.Ledger != nil && !o.Ledger.note(j.ID, j.checksum) {
-				continue
-			}
-			if !yield(j.bag, err) || err != nil {
-				return
-			}
-		}
-		if o.Ledger == nil {
-			return
-		}
-		for _, id := range o.Ledger.gone() {
-			if !yield(table.ImageBag{ID: id}, nil) {
-				return
-			}
-		}
-	}
 }
 
 func (o Options) meta() table.Meta {

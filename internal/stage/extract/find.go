@@ -32,12 +32,12 @@ type Finder struct {
 	Paths    []string
 	Stdin    io.Reader
 	IDPrefix string
-	only     map[string]bool // the paths of a sample, or nil
+	sample   map[string]bool // the only paths to take, or nil
 
-	// Found counts the images that Images has yielded, and PassedOver the files that are none.
-	Found, PassedOver int
-	// Unreadable lists photos in formats that cannot be read, such as HEIC.
-	Unreadable []string
+	// found counts the images that were yielded, and ignored the files that are none.
+	found, ignored int
+	// unsupported lists photos in formats that cannot be read, such as HEIC.
+	unsupported []string
 }
 
 // Images yields the images in order. Two with one id are an error.
@@ -46,14 +46,20 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 		pathOf := map[string]string{}
 		for _, path := range f.Paths {
 			for m, err := range files.Members(path, f.Stdin) {
-				if err == nil && (f.only != nil && !f.only[m.Path] || !f.admit(&m)) {
+				if err != nil {
+					yield(Image{}, err)
+					return
+				}
+				if f.sample != nil && !f.sample[m.Path] || !f.accept(&m) {
 					continue
 				}
 				id := f.IDPrefix + m.Name
-				if other, taken := pathOf[id]; taken && err == nil {
-					err = fmt.Errorf("%s: it would have the id %q, as %s has; name a folder that holds both", m.Path, id, other)
+				if other, taken := pathOf[id]; taken {
+					yield(Image{}, fmt.Errorf("%s: it would have the id %q, as %s has; name a folder that holds both", m.Path, id, other))
+					return
 				}
-				if pathOf[id] = m.Path; !yield(Image{m, id}, err) || err != nil {
+				pathOf[id] = m.Path
+				if !yield(Image{m, id}, nil) {
 					return
 				}
 			}
@@ -61,18 +67,19 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 	}
 }
 
-func (f *Finder) admit(m *files.Member) bool {
+// accept reports whether a file is an image to describe, and counts it either way.
+func (f *Finder) accept(m *files.Member) bool {
 	isOnlyInput := m.IsAlone && len(f.Paths) == 1
 	switch extension := files.Extension(m.Name); {
 	case m.IsHidden():
-		f.PassedOver++
+		f.ignored++
 	case !isOnlyInput && slices.Contains(unreadable, extension):
-		f.Unreadable = append(f.Unreadable, m.Path)
+		f.unsupported = append(f.unsupported, m.Path)
 	case isOnlyInput || slices.Contains(readable, extension) || (m.IsAlone || extension == "") && startsLikeImage(m):
-		f.Found++
+		f.found++
 		return true
 	default:
-		f.PassedOver++
+		f.ignored++
 	}
 	return false
 }
@@ -85,23 +92,26 @@ func startsLikeImage(m *files.Member) bool {
 	return err == nil && picture.Sniff(data)
 }
 
-// Sample keeps the finder to count of the paths that Survey gave, drawn at random, and gives those.
+// Sample keeps the finder to count of the paths that List gave, drawn at random, and gives those.
 func (f *Finder) Sample(paths []string, count int, seed uint64) (drawn []string) {
-	f.only = map[string]bool{}
-	for _, i := range random.New(seed, "sample", 0).Perm(len(paths))[:min(count, len(paths))] {
-		f.only[paths[i]], drawn = true, append(drawn, paths[i])
+	f.sample = map[string]bool{}
+	order := random.New(seed, "sample", 0).Perm(len(paths))
+	for _, i := range order[:min(count, len(paths))] {
+		f.sample[paths[i]] = true
+		drawn = append(drawn, paths[i])
 	}
 	return drawn
 }
 
-// Survey lists the paths of the images ahead of the work, which brings errors forward. It leaves
+// List gives the paths of the images ahead of the work, which brings errors forward. It leaves
 // out archives and pipes, which are read only once, and then reports that the list is not complete.
-func (f *Finder) Survey() (paths []string, complete bool, err error) {
-	ahead := Finder{IDPrefix: f.IDPrefix, Paths: slices.DeleteFunc(slices.Clone(f.Paths), func(path string) bool {
+func (f *Finder) List() (paths []string, complete bool, err error) {
+	isReadOnce := func(path string) bool {
 		info, err := os.Stat(path)
 		isPlain := err != nil || info.IsDir() || info.Mode().IsRegular() && slices.Contains(readable, files.Extension(path))
 		return path == files.Stdin || !isPlain
-	})}
+	}
+	ahead := Finder{IDPrefix: f.IDPrefix, Paths: slices.DeleteFunc(slices.Clone(f.Paths), isReadOnce)}
 	for image, err := range ahead.Images() {
 		if err != nil {
 			return nil, false, err

@@ -15,11 +15,8 @@ import (
 
 // Tags are the keywords that a table gives to images.
 type Tags struct {
-	// Name is the table's.
-	Name string
-	// IDPrefix is that of the images, which the table may leave out.
-	IDPrefix string
-	byID     map[string]*tagged
+	name string // of the table
+	byID map[string]*tagged
 }
 
 type tagged struct {
@@ -27,7 +24,7 @@ type tagged struct {
 	used     atomic.Bool
 }
 
-// tagKey lets a name as Windows or macOS spells it meet the same name as typed.
+// tagKey lets a name as Windows or macOS writes it meet the same name as typed.
 func tagKey(id string) string {
 	return norm.NFC.String(strings.TrimPrefix(strings.ReplaceAll(id, `\`, "/"), "./"))
 }
@@ -38,7 +35,8 @@ func ReadTags(t table.Table) (*Tags, error) {
 		return cmp.Or(slices.DeleteFunc(names, func(name string) bool { return !t.Schema.Has(name) })...)
 	}
 	column := firstOf(table.Keywords, "tags", "keyword", "tag")
-	if t.Meta.IDColumn = firstOf(table.ID, "path", "file", "filename", "image", t.Meta.IDColumn); column == "" || t.Meta.IDColumn == "" {
+	t.Meta.IDColumn = firstOf(table.ID, "path", "file", "filename", "image", t.Meta.IDColumn)
+	if column == "" || t.Meta.IDColumn == "" {
 		return nil, t.WrongKind("tags", `it lacks the column "id" or "keywords"`)
 	}
 	all, err := t.ReadAll()
@@ -47,10 +45,10 @@ func ReadTags(t table.Table) (*Tags, error) {
 	}
 	ids, idErr := ingest.IDs(t, all)
 	lists, err := ingest.KeywordLists(all.Column(column))
-	if err = cmp.Or(idErr, err); err != nil {
+	if err := cmp.Or(idErr, err); err != nil {
 		return nil, err
 	}
-	tags := &Tags{Name: t.Name, byID: map[string]*tagged{}}
+	tags := &Tags{name: t.Name, byID: map[string]*tagged{}}
 	for row, id := range ids {
 		key := tagKey(id)
 		if tags.byID[key] == nil {
@@ -61,12 +59,13 @@ func ReadTags(t table.Table) (*Tags, error) {
 	return tags, nil
 }
 
-// of gives an image's keywords, if t is not nil. Goroutines may call it at once.
-func (t *Tags) of(id string) []string {
+// of gives an image's keywords, if t is not nil. The table may leave out the prefix of the ids.
+// Goroutines may call it at once.
+func (t *Tags) of(id, idPrefix string) []string {
 	if t == nil {
 		return nil
 	}
-	found := cmp.Or(t.byID[tagKey(id)], t.byID[tagKey(strings.TrimPrefix(id, t.IDPrefix))])
+	found := cmp.Or(t.byID[tagKey(id)], t.byID[tagKey(strings.TrimPrefix(id, idPrefix))])
 	if found == nil {
 		return nil
 	}
@@ -74,8 +73,8 @@ func (t *Tags) of(id string) []string {
 	return found.keywords
 }
 
-// Unused lists the ids that no image has had so far, and says whether those are all of them.
-func (t *Tags) Unused() (ids []string, all bool) {
-	ids = slices.DeleteFunc(slices.Sorted(maps.Keys(t.byID)), func(id string) bool { return t.byID[id].used.Load() })
-	return ids, len(ids) > 0 && len(ids) == len(t.byID)
+// unused lists the ids that no image has had so far.
+func (t *Tags) unused() []string {
+	ids := slices.Sorted(maps.Keys(t.byID))
+	return slices.DeleteFunc(ids, func(id string) bool { return t.byID[id].used.Load() })
 }
