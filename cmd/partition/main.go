@@ -43,12 +43,15 @@ func run(env *cli.Env, options partition.Options, folder string) error {
 	if err != nil {
 		return err
 	}
-	if options.Seed = env.Seed; options.By == partition.Cluster {
-		if options.Vectors, err = env.FindVectors(t); err != nil {
+	options.Seed = env.Seed
+	if options.By == partition.Cluster {
+		options.Vectors, err = env.FindVectors(t)
+		if err != nil {
 			return err
 		}
 	}
-	if t, err = partition.Deal(t, options); err != nil {
+	t, err = partition.Deal(t, options)
+	if err != nil {
 		return err
 	}
 	if folder == "" {

@@ -51,7 +51,8 @@ func (r Rule) Of(t table.Table, b table.Batch) ([]string, error) {
 	}
 	labels, err := ingest.IDs(t, b)
 	for row, id := range labels {
-		if labels[row], err = r.OfID(id); err != nil {
+		labels[row], err = r.OfID(id)
+		if err != nil {
 			return nil, b.Errorf(row, "%w", err)
 		}
 	}

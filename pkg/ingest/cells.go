@@ -62,7 +62,8 @@ var grouped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // classify judges a cell of bare text.
 func classify(cell string) cellKind {
-	switch cell = strings.TrimSpace(cell); cell {
+	cell = strings.TrimSpace(cell)
+	switch cell {
 	case "":
 		return cellEmpty
 	case "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "?", "-":

@@ -48,7 +48,8 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			kept := len(pending)
 			pending = slices.Grow(pending, max(kept, size))
 			n, err := files.Fill(in, pending[kept:kept+max(kept, size)])
-			pending, atEnd = pending[:kept+n], errors.Is(err, io.EOF)
+			pending = pending[:kept+n]
+			atEnd = errors.Is(err, io.EOF)
 			if endsLinesWithCR {
 				pending = bytes.ReplaceAll(pending, []byte("\r"), []byte("\n"))
 			}

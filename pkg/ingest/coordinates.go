@@ -86,9 +86,11 @@ func namedColumns(t table.Table, wanted ...string) (names []string, err error) {
 	all := t.Schema.Names()
 	place := func(name string) int { return slices.Index(all, t.Schema.Column(strings.TrimSpace(name)).Name()) }
 	for _, name := range wanted {
-		first, last := place(name), place(name)
+		first := place(name)
+		last := place(name)
 		if from, to, isRange := strings.Cut(name, rangeMark); first < 0 && isRange {
-			first, last = place(from), place(to)
+			first = place(from)
+			last = place(to)
 		}
 		if first < 0 || last < first {
 			return nil, t.Errorf("it has no column %q (its columns: %s)", name, table.Abridge(all))

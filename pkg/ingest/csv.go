@@ -63,7 +63,8 @@ func (c chunk) records(separator byte, visit func(line int, fields []string) err
 	}
 	var fields []string
 	for line, text := range c.lines() {
-		if fields = splitFields(fields[:0], text, separator); isBlank(fields) {
+		fields = splitFields(fields[:0], text, separator)
+		if isBlank(fields) {
 			continue
 		}
 		if err := visit(line, fields); err != nil {
@@ -81,7 +82,8 @@ func splitFields(fields []string, text string, separator byte) []string {
 	start := 0
 	for i := range len(text) {
 		if text[i] == separator {
-			fields, start = append(fields, text[start:i]), i+1
+			fields = append(fields, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(fields, text[start:])
@@ -89,7 +91,9 @@ func splitFields(fields []string, text string, separator byte) []string {
 
 func (c chunk) quotedRecords(separator byte, visit func(line int, fields []string) error) error {
 	reader := csv.NewReader(strings.NewReader(c.text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(separator), -1, true
+	reader.Comma = rune(separator)
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = separator != '\t'
 	for {
 		fields, err := reader.Read()

@@ -32,14 +32,18 @@ func AsBags(t table.Table, layout *VectorLayout) (table.Table, *VectorLayout, er
 		return table.Table{}, nil, notBags("no id repeats")
 	}
 	if g.scattered {
-		if spooled, err = g.sorted(spooled); err != nil {
+		spooled, err = g.sorted(spooled)
+		if err != nil {
 			return table.Table{}, nil, err
 		}
 	}
-	if t.Schema, err = g.fold(t.Schema, nil); err != nil {
+	t.Schema, err = g.fold(t.Schema, nil)
+	if err != nil {
 		return table.Table{}, nil, err
 	}
-	t.Meta.Kind, t.Meta.Space, t.Batches = table.KindBags, layout.Space, g.bags(spooled)
+	t.Meta.Kind = table.KindBags
+	t.Meta.Space = layout.Space
+	t.Batches = g.bags(spooled)
 	return t, &VectorLayout{Columns: []string{table.Bag}, IsBags: true, Space: layout.Space, dim: layout.dim}, nil
 }
 
@@ -73,7 +77,8 @@ func (g *grouping) observe(b table.Batch) error {
 			g.sizes = append(g.sizes, 0)
 			g.numbers[strings.Clone(id)] = bag
 		}
-		bags[row], g.scattered = bag, g.scattered || bag != len(g.sizes)-1
+		bags[row] = bag
+		g.scattered = g.scattered || bag != len(g.sizes)-1
 		g.sizes[bag]++
 	}
 	g.rows += len(ids)
@@ -106,7 +111,8 @@ func (g *grouping) sorted(t table.Table) (table.Table, error) {
 		return table.Table{}, err
 	}
 	ids, err := IDs(g.table, all)
-	next, order := offsetsOf(g.sizes), make([]int, len(ids))
+	next := offsetsOf(g.sizes)
+	order := make([]int, len(ids))
 	for row, id := range ids {
 		bag := g.numbers[id]
 		order[next[bag]] = row
@@ -140,7 +146,8 @@ func (g *grouping) bags(t table.Table) func(func(table.Batch, error) bool) {
 				yield(b, err)
 				return
 			}
-			pending, rows = append(pending, b), rows+b.Rows()
+			pending = append(pending, b)
+			rows += b.Rows()
 			whole := 0
 			for ; whole < len(sizes) && sizes[whole] <= rows; whole++ {
 				rows -= sizes[whole]
@@ -153,7 +160,8 @@ func (g *grouping) bags(t table.Table) func(func(table.Batch, error) bool) {
 				pending = []table.Batch{all.Slice(all.Rows()-rows, all.Rows())}
 				all, err = g.fold(all.Slice(0, all.Rows()-rows), sizes[:whole])
 			}
-			if sizes = sizes[whole:]; !yield(all, err) || err != nil {
+			sizes = sizes[whole:]
+			if !yield(all, err) || err != nil {
 				return
 			}
 		}

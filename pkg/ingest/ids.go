@@ -65,7 +65,8 @@ func WithIDs(t table.Table) (table.Table, error) {
 	return t.Map(func(b table.Batch) (table.Batch, error) {
 		ids := make([]int64, b.Rows())
 		for i := range ids {
-			ids[i], next = next, next+1
+			ids[i] = next
+			next++
 		}
 		return b.WithFirst(table.NewNumbers(table.ID, ids)), nil
 	})
@@ -123,7 +124,8 @@ func NameRows(t table.Table, stdin io.Reader, options Options) (table.Table, err
 	rows := 0
 	t.Meta.IDColumn = table.ID
 	named, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		if rows += b.Rows(); rows > len(names) {
+		rows += b.Rows()
+		if rows > len(names) {
 			return table.Batch{}, t.Errorf("it has more rows than %s has names (%d)", file, len(names))
 		}
 		return b.WithFirst(table.NewStrings(table.ID, names[rows-b.Rows():rows])), nil
@@ -143,10 +145,12 @@ func readNames(stored io.Reader) (names []string, err error) {
 		return nil, err
 	}
 	err = Lines(in, func(line int, name string) error {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			return nil
 		}
-		if names = append(names, name); line > len(names) {
+		names = append(names, name)
+		if line > len(names) {
 			return errors.New("a blank line comes before it, where a name should be")
 		}
 		return nil

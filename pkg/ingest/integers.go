@@ -15,7 +15,9 @@ var integerPool = sync.Pool{New: func() any { return new([]uint32) }}
 // splitIntegers is split for a chunk without quotes or blank lines, in which the columns that start
 // with a whole number of up to nine digits hold nothing else. It reports whether the chunk is such.
 func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
-	text, width, rows := c.text, len(l.names), strings.Count(c.text, "\n")
+	text := c.text
+	width := len(l.names)
+	rows := strings.Count(c.text, "\n")
 	firstLine, _, _ := strings.Cut(text, "\n")
 	first := splitFields(nil, strings.TrimSuffix(firstLine, "\r"), l.separator)
 	if len(first) != width || rows*width > len(text) || !strings.HasSuffix(text, "\n") || strings.Contains(text, `"`) {
@@ -24,16 +26,19 @@ func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 	s = sheet{names: l.names, columns: make([][]string, width), lines: make([]int, rows), isInteger: make([]bool, width)}
 	allIntegers := 0
 	for i, cell := range first {
-		if _, s.isInteger[i] = smallInteger(cell); s.isInteger[i] && len(cell) <= 9 {
+		if _, isInteger := smallInteger(cell); isInteger && len(cell) <= 9 {
+			s.isInteger[i] = true
 			ok = true
 		} else {
-			s.isInteger[i], s.columns[i], allIntegers = false, make([]string, rows), i+1
+			s.columns[i] = make([]string, rows)
+			allIntegers = i + 1
 		}
 	}
 	if !ok {
 		return sheet{}, false
 	}
-	if s.integers = *integerPool.Get().(*[]uint32); cap(s.integers) < rows*width {
+	s.integers = *integerPool.Get().(*[]uint32)
+	if cap(s.integers) < rows*width {
 		s.integers = make([]uint32, rows*width, rows*width*9/8)
 	}
 	s.integers = s.integers[:rows*width]
@@ -43,7 +48,8 @@ func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 			s.release()
 			return sheet{}, false
 		}
-		s.lines[row], text = c.firstLine+row, text[end+1:]
+		s.lines[row] = c.firstLine + row
+		text = text[end+1:]
 	}
 	return s, true
 }
@@ -51,19 +57,26 @@ func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 // splitLine takes up to four cells of one digit at a time in the columns from allIntegers on.
 func (s *sheet) splitLine(row int, line string, separator byte, allIntegers int) bool {
 	const pairs = 0x0001_0001_0001_0001
-	at, numbers, pattern := 0, s.integers[row*len(s.isInteger):][:len(s.isInteger)], pairs*('0'|uint64(separator)<<8)
+	at := 0
+	numbers := s.integers[row*len(s.isInteger):][:len(s.isInteger)]
+	pattern := pairs * ('0' | uint64(separator)<<8)
 	for i := 0; i < len(numbers); i++ {
 		for i >= allIntegers && i+4 < len(numbers) && at+8 <= len(line) {
 			// Each pair of a digit and a separator becomes a number below 10.
 			four := le.Uint64([]byte(line[at:at+8])) ^ pattern
 			out := numbers[i : i+4]
-			out[0], out[1], out[2], out[3] = uint32(uint16(four)), uint32(uint16(four>>16)), uint32(uint16(four>>32)), uint32(four>>48)
+			out[0] = uint32(uint16(four))
+			out[1] = uint32(uint16(four >> 16))
+			out[2] = uint32(uint16(four >> 32))
+			out[3] = uint32(four >> 48)
 			if wrong := (four | (four + 6*pairs)) & (0xfff0 * pairs); wrong != 0 {
 				taken := bits.TrailingZeros64(wrong) / 16
-				i, at = i+taken, at+2*taken
+				i += taken
+				at += 2 * taken
 				break
 			}
-			i, at = i+4, at+8
+			i += 4
+			at += 8
 		}
 		if at > len(line) {
 			return false
@@ -73,7 +86,8 @@ func (s *sheet) splitLine(row int, line string, separator byte, allIntegers int)
 			at++
 		}
 		cell := line[start:at]
-		if at++; !s.isInteger[i] {
+		at++
+		if !s.isInteger[i] {
 			s.columns[i][row] = cell
 		} else if value, ok := smallInteger(cell); ok && len(cell) <= 9 {
 			numbers[i] = uint32(value)
@@ -112,7 +126,8 @@ func (s sheet) integerBits() []uint32 {
 // integerColumns returns some columns of whole numbers, going through the rows only once.
 func integerColumns[T uint8 | int64](s sheet, columns []int) [][]T {
 	const tile = 64 // rows that stay in the first-level cache
-	rows, width := len(s.lines), len(s.isInteger)
+	rows := len(s.lines)
+	width := len(s.isInteger)
 	all := make([][]T, len(columns))
 	for i := range all {
 		all[i] = make([]T, rows)
@@ -121,7 +136,8 @@ func integerColumns[T uint8 | int64](s sheet, columns []int) [][]T {
 		for i, column := range columns {
 			values, at := all[i][lo:min(lo+tile, rows)], lo*width+column
 			for row := range values {
-				values[row], at = T(s.integers[at]), at+width
+				values[row] = T(s.integers[at])
+				at += width
 			}
 		}
 	}

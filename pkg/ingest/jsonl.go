@@ -15,7 +15,8 @@ func splitJSONLines(c chunk) (sheet, error) {
 	var s sheet
 	places := map[string]int{}
 	for line, text := range c.lines() {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			continue
 		}
 		if err := checkObject(text); err != nil {
@@ -26,8 +27,10 @@ func splitJSONLines(c chunk) (sheet, error) {
 		for key, value := range gjson.Parse(text).ForEach {
 			place, known := places[key.Str]
 			if !known {
-				place, places[key.Str] = len(s.names), len(s.names)
-				s.names, s.columns = append(s.names, key.Str), append(s.columns, nil)
+				place = len(s.names)
+				places[key.Str] = len(s.names)
+				s.names = append(s.names, key.Str)
+				s.columns = append(s.columns, nil)
 			}
 			if len(s.columns[place]) > row {
 				return sheet{}, fmt.Errorf("line %d: the key %q stands twice", line, key.Str)

@@ -34,7 +34,8 @@ func (s *keywordStyle) merge(other *keywordStyle) {
 // cut splits at the commonest mark, unless that is so rare beside spaces that it must belong to
 // the keywords themselves.
 func (s *keywordStyle) cut(text string) []string {
-	marks, spaces := s[:len(s)-1], s[len(s)-1]
+	marks := s[:len(s)-1]
+	spaces := s[len(s)-1]
 	best := slices.Index(marks, slices.Max(marks))
 	if marks[best] == 0 || 10*marks[best] < spaces {
 		return strings.Fields(text)
@@ -77,7 +78,8 @@ func (s *keywordStyle) split(cells []string, json bool) [][]string {
 			}
 		}
 		for _, word := range words {
-			if word = strings.TrimSpace(word); word != "" {
+			word = strings.TrimSpace(word)
+			if word != "" {
 				lists[row] = append(lists[row], word)
 			}
 		}

@@ -84,7 +84,9 @@ func (h npyHeader) acrossColumns(in *files.Input, rowBytes int) (func(first, n i
 	if err != nil {
 		return nil, err
 	}
-	rows, width, dim := h.shape[0], rowBytes/h.size, h.shape[len(h.shape)-1]
+	rows := h.shape[0]
+	width := rowBytes / h.size
+	dim := h.shape[len(h.shape)-1]
 	dataBytes := int(file.Size()) - h.length
 	if dataBytes/rowBytes < rows {
 		return nil, files.ErrCutShort
@@ -93,7 +95,8 @@ func (h npyHeader) acrossColumns(in *files.Input, rowBytes int) (func(first, n i
 		return nil, errTrailing
 	}
 	return func(first, n int) ([]byte, error) {
-		raw, column := make([]byte, n*rowBytes), make([]byte, n*h.size)
+		raw := make([]byte, n*rowBytes)
+		column := make([]byte, n*h.size)
 		for j := range width {
 			stored := j%dim*(width/dim) + j/dim
 			if _, err := file.ReadAt(column, int64(h.length+(stored*rows+first)*h.size)); err != nil {
@@ -137,7 +140,8 @@ func readNPYHeader(in *files.Input) (h npyHeader, err error) {
 	if len(head) < lengthAt+4 {
 		return h, errNPYHeader
 	}
-	if h.length = lengthAt + 4 + int(le.Uint32(head[lengthAt:])); head[versionAt] == 1 {
+	h.length = lengthAt + 4 + int(le.Uint32(head[lengthAt:]))
+	if head[versionAt] == 1 {
 		h.length = lengthAt + 2 + int(le.Uint16(head[lengthAt:]))
 	}
 	if h.length > len(head) {
@@ -149,11 +153,15 @@ func readNPYHeader(in *files.Input) (h npyHeader, err error) {
 		}
 		return ""
 	}
-	descr, order, shape := value("descr", `['"]([<>|=]\w+)`), value("fortran_order", `(True|False)`), value("shape", `(\([\d, L]*\))`)
+	descr := value("descr", `['"]([<>|=]\w+)`)
+	order := value("fortran_order", `(True|False)`)
+	shape := value("shape", `(\([\d, L]*\))`)
 	if order == "" || shape == "" {
 		return h, errNPYHeader
 	}
-	h.kind, h.bigEndian, h.fortran = strings.TrimLeft(descr, "<>|="), strings.HasPrefix(descr, ">"), order == "True"
+	h.kind = strings.TrimLeft(descr, "<>|=")
+	h.bigEndian = strings.HasPrefix(descr, ">")
+	h.fortran = order == "True"
 	if _, known := table.NewRawNumbers("", h.kind, nil); !known {
 		return h, errors.New("the array holds objects, text, records or complex numbers; save plain numbers, as with numpy.stack(rows).astype('float32')")
 	}

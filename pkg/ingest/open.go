@@ -47,7 +47,8 @@ func Open(paths []string, stdin io.Reader, options Options) (_ table.Table, err 
 	}
 	tables := make([]table.Table, len(paths))
 	for i, path := range paths {
-		if tables[i], err = open(path, stdin, options); err != nil {
+		tables[i], err = open(path, stdin, options)
+		if err != nil {
 			return table.Table{}, err
 		}
 	}
@@ -85,7 +86,8 @@ func Read(name string, stored io.Reader, options Options) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	if in.ResetProgress(); options.Opened != nil {
+	in.ResetProgress()
+	if options.Opened != nil {
 		options.Opened(in)
 	}
 	t.Meta.IDColumn, err = findID(t, options)

@@ -30,8 +30,10 @@ func (p *profile) build(cells []string) table.Column {
 		var items []string
 		offsets := make([]int, len(cells)+1)
 		for row, cell := range cells {
-			if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, "[") {
-				items, present[row] = appendItems(items, cell), true
+			cell = strings.TrimSpace(cell)
+			if strings.HasPrefix(cell, "[") {
+				items = appendItems(items, cell)
+				present[row] = true
 			}
 			offsets[row+1] = len(items)
 		}

@@ -52,7 +52,8 @@ func newProfile(name string, json bool, options Options) *profile {
 	p := &profile{name: name, json: json}
 	switch strings.ToLower(name) {
 	case table.Keywords:
-		p.keywords, p.valueType = &keywordStyle{}, typeKeywords
+		p.keywords = &keywordStyle{}
+		p.valueType = typeKeywords
 	case table.Label, table.Content:
 		p.valueType = typeText
 	}
@@ -78,7 +79,8 @@ func (p *profile) classify(cell string) cellKind {
 
 // observeIntegers is observe for whole numbers, of which it needs only the first.
 func (p *profile) observeIntegers(first, bits uint32, lines []int) {
-	p.counts[cellInteger], p.bits = len(lines), int64(bits)
+	p.counts[cellInteger] = len(lines)
+	p.bits = int64(bits)
 	p.first[cellInteger] = example{lines[0], fmt.Sprint(first)}
 }
 
@@ -99,7 +101,8 @@ func (p *profile) observeCell(cell string, line int) {
 	if kind == cellList && p.depth == maxNesting {
 		kind = cellText
 	}
-	if p.counts[kind]++; p.counts[kind] == 1 {
+	p.counts[kind]++
+	if p.counts[kind] == 1 {
 		p.first[kind] = example{line, fmt.Sprintf("%.40s", cell)}
 	}
 	if kind == cellDecimal && strings.Contains(cell, ".") {
@@ -127,7 +130,8 @@ func (p *profile) merge(later *profile) {
 		}
 		p.counts[kind] += n
 	}
-	p.points, p.bits = p.points+later.points, p.bits|later.bits
+	p.points += later.points
+	p.bits |= later.bits
 	if later.items != nil {
 		p.itemProfile().merge(later.items)
 	}
@@ -158,7 +162,8 @@ func chooseTypes(profiles []*profile, file string) {
 	points, commas := 0, 0
 	for _, p := range profiles {
 		if !p.isName && p.count(cellNumberish, cellText) == 0 {
-			points, commas = points+p.points, commas+p.counts[cellComma]
+			points += p.points
+			commas += p.counts[cellComma]
 		}
 	}
 	var narrow []*profile
@@ -179,7 +184,8 @@ func (p *profile) chooseType(file string, decimalComma bool) {
 	if p.valueType != typeNone {
 		return
 	}
-	values, numbers := p.count(cellInteger, cellText), p.count(cellInteger, cellGrouped)
+	values := p.count(cellInteger, cellText)
+	numbers := p.count(cellInteger, cellGrouped)
 	switch {
 	case values+p.counts[cellAbsent] == 0:
 	case p.isName && p.counts[cellInteger] < values+p.counts[cellAbsent] || values == 0:
@@ -195,13 +201,16 @@ func (p *profile) chooseType(file string, decimalComma bool) {
 		p.itemProfile().chooseType(file, false)
 		p.parseErr = p.items.parseErr
 	default:
-		p.valueType, p.parseErr = typeText, p.explain(file)
+		p.valueType = typeText
+		p.parseErr = p.explain(file)
 	}
 }
 
 // explain says why a column that is mostly numbers or lists was left as text; otherwise it is nil.
 func (p *profile) explain(file string) error {
-	numbers, lists, others := p.count(cellInteger, cellNumberish), p.counts[cellList], p.counts[cellBool]+p.counts[cellText]
+	numbers := p.count(cellInteger, cellNumberish)
+	lists := p.counts[cellList]
+	others := p.counts[cellBool] + p.counts[cellText]
 	errorAt := func(cause string, kinds ...cellKind) error {
 		var earliest example
 		for _, kind := range kinds {

@@ -49,7 +49,8 @@ func readSiftgeo(name string, members iter.Seq2[files.Member, error]) table.Tabl
 				continue
 			}
 			var bag table.ImageBag
-			if found = true; err == nil {
+			found = true
+			if err == nil {
 				bag, err = parseSiftgeo(m)
 			}
 			if !yield(bag, err) || err != nil {
@@ -79,7 +80,8 @@ func parseSiftgeo(m files.Member) (table.ImageBag, error) {
 		for i := range point {
 			point[i] = math.Float32frombits(le.Uint32(record[4*i:]))
 		}
-		bag.Keypoints, bag.Descriptors = append(bag.Keypoints, point), append(bag.Descriptors, record[siftgeoDimAt+4:]...)
+		bag.Keypoints = append(bag.Keypoints, point)
+		bag.Descriptors = append(bag.Descriptors, record[siftgeoDimAt+4:]...)
 	}
 	return bag, nil
 }

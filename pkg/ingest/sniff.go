@@ -35,7 +35,8 @@ func takeSample(c chunk, separator byte) sample {
 		s.records = append(s.records, record{line, slices.Clone(fields)})
 		widths[len(fields)]++
 		if n := widths[len(fields)]; n > s.support || n == s.support && len(fields) > s.width {
-			s.width, s.support = len(fields), n
+			s.width = len(fields)
+			s.support = n
 		}
 		if len(s.records) == 100 {
 			return errEnough
@@ -86,7 +87,8 @@ func sniffCSV(c chunk, header Header) (csvLayout, error) {
 	}
 	first := records[0]
 	if header != HeaderYes && header != HeaderNo {
-		if header = guessHeader(first.fields, records[1:]); header == HeaderAuto {
+		header = guessHeader(first.fields, records[1:])
+		if header == HeaderAuto {
 			return csvLayout{}, fmt.Errorf("line %d: it could be a header or data; say which with --header yes or --header no", first.line)
 		}
 	}
@@ -184,9 +186,11 @@ func inventNames(first []string) []string {
 }
 
 func cleanNames(header []string) ([]string, error) {
-	names, seen := make([]string, len(header)), map[string]bool{}
+	names := make([]string, len(header))
+	seen := map[string]bool{}
 	for i, field := range header {
-		if names[i] = table.RestoreCSVText(strings.TrimSpace(field)); names[i] == "" {
+		names[i] = table.RestoreCSVText(strings.TrimSpace(field))
+		if names[i] == "" {
 			names[i] = table.UnnamedPrefix + strconv.Itoa(i)
 		}
 		if seen[names[i]] {

@@ -43,7 +43,8 @@ type textFile struct {
 func readText(name string, open func() (io.Reader, error), options Options) (table.Table, error) {
 	f := textFile{name: name, open: open}
 	var err error
-	if f.dialect, err = f.sniff(options); err != nil {
+	f.dialect, err = f.sniff(options)
+	if err != nil {
 		return table.Table{}, files.WithPath(name, err)
 	}
 	profiles, err := f.inferTypes(options)
@@ -101,7 +102,8 @@ func (f textFile) inferTypes(options Options) ([]*profile, error) {
 		defer s.release()
 		bits := s.integerBits()
 		for i, name := range s.names {
-			if profiles[i] = newProfile(name, f.json, options); s.holdsIntegers(i) {
+			profiles[i] = newProfile(name, f.json, options)
+			if s.holdsIntegers(i) {
 				profiles[i].observeIntegers(s.integers[i], bits[i], s.lines)
 			} else {
 				profiles[i].observe(s.columns[i], s.lines)
@@ -117,7 +119,8 @@ func (f textFile) inferTypes(options Options) ([]*profile, error) {
 			if known := byName[p.name]; known != nil {
 				known.merge(p)
 			} else {
-				byName[p.name], all = p, append(all, p)
+				byName[p.name] = p
+				all = append(all, p)
 			}
 		}
 		if len(all) > maxColumns {
@@ -155,9 +158,11 @@ func (f textFile) batch(s sheet, profiles []*profile) table.Batch {
 		case !present:
 			columns[i] = p.build(make([]string, len(s.lines)))
 		case s.holdsIntegers(place) && p.valueType == typeByte:
-			narrow, narrowPlaces = append(narrow, i), append(narrowPlaces, place)
+			narrow = append(narrow, i)
+			narrowPlaces = append(narrowPlaces, place)
 		case s.holdsIntegers(place) && p.valueType == typeInteger:
-			wide, widePlaces = append(wide, i), append(widePlaces, place)
+			wide = append(wide, i)
+			widePlaces = append(widePlaces, place)
 		default:
 			columns[i] = p.build(s.cells(place))
 		}

@@ -19,7 +19,8 @@ var totalNames = []string{"total", "totals", "grand total", "sum", "totaux", "so
 
 // check asks both the name and the sum of the batch's last row, as a table of words may hold "total".
 func (w *totalsCheck) check(b table.Batch, m vec.Matrix) error {
-	names, last := b.Column(b.Names()[0]), b.Rows()-1
+	names := b.Column(b.Names()[0])
+	last := b.Rows() - 1
 	if last < 0 || !names.IsText() {
 		return nil
 	}
@@ -28,7 +29,8 @@ func (w *totalsCheck) check(b table.Batch, m vec.Matrix) error {
 	for row := range b.Rows() {
 		first := vec.Matrix{Dim: 1, Bytes: m.Bytes, Floats: m.Floats}.Slice(row*m.Dim, row*m.Dim+1)
 		value = float64(first.AppendFloats(scratch[:0])[0])
-		w.sum, w.scale = w.sum+value, w.scale+math.Abs(value)
+		w.sum += value
+		w.scale += math.Abs(value)
 	}
 	name, _ := names.Take([]int{last}).Strings() // what is not text is no such name
 	isCalledTotal := len(name) == 1 && slices.Contains(totalNames, strings.ToLower(strings.Trim(name[0], " :")))

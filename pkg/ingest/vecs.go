@@ -89,7 +89,8 @@ func readVecs(s source) (table.Table, error) {
 		}
 		raw := records[:0]
 		for records = records[:n]; len(records) > 0; records = records[stride:] {
-			if row++; len(records) >= 4 && le.Uint32(records) != uint32(dim) {
+			row++
+			if len(records) >= 4 && le.Uint32(records) != uint32(dim) {
 				stated := int32(le.Uint32(records))
 				return table.Batch{}, fmt.Errorf("row %d: it has dimension %d after vectors of dimension %d; is it a %s file?", row, stated, dim, extension)
 			}

@@ -48,7 +48,8 @@ func (l *VectorLayout) Type(t table.Table) table.VectorType {
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 	layout := &VectorLayout{Space: t.Meta.Space}
 	var err error
-	if layout.Columns, layout.IsWide, err = chooseColumns(t, options); err != nil {
+	layout.Columns, layout.IsWide, err = chooseColumns(t, options)
+	if err != nil {
 		return nil, err
 	}
 	if layout.IsWide {
@@ -74,7 +75,8 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	case l.IsBags:
 		v.Matrix, v.Offsets, err = first.Bags()
 	case l.IsWide:
-		if v.Matrix, err = table.Gather(b.Select(l.Columns...)); err == nil {
+		v.Matrix, err = table.Gather(b.Select(l.Columns...))
+		if err == nil {
 			err = l.totals.check(b, v.Matrix)
 		}
 	default:
@@ -89,7 +91,8 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	if v.Dim != 0 && v.Dim != l.dim {
 		return Vectors{}, first.Errorf(0, "has vectors of dimension %d after vectors of dimension %d", v.Dim, l.dim)
 	}
-	if v.Dim = l.dim; !l.IsBags {
+	v.Dim = l.dim
+	if !l.IsBags {
 		v.Offsets = make([]int, b.Rows()+1)
 		for i := range v.Offsets {
 			v.Offsets[i] = i

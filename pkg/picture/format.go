@@ -92,7 +92,8 @@ func (f format) read(data []byte) (img image.Image, err error) {
 	if err := f.checkSize(header.Width, header.Height, len(data)); err != nil {
 		return nil, err
 	}
-	if img, err = f.decode(bytes.NewReader(data)); err != nil {
+	img, err = f.decode(bytes.NewReader(data))
+	if err != nil {
 		return nil, f.unreadable(err)
 	}
 	if img.Bounds().Empty() {

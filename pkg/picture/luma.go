@@ -14,7 +14,9 @@ type rows func(y int) []uint8
 
 // lumaRows converts img a row at a time, so that no grey copy of a large picture is ever held.
 func lumaRows(img image.Image, videoRange bool) rows {
-	left, top, width := img.Bounds().Min.X, img.Bounds().Min.Y, img.Bounds().Dx()
+	left := img.Bounds().Min.X
+	top := img.Bounds().Min.Y
+	width := img.Bounds().Dx()
 	plane := func(pix []uint8, stride, pixelBytes int) rows {
 		return func(y int) []uint8 { return pix[y*stride:][:width*pixelBytes] }
 	}
@@ -30,7 +32,8 @@ func lumaRows(img image.Image, videoRange bool) rows {
 	case *image.YCbCr:
 		return lumaPlane(m)
 	case *image.NYCbCrA:
-		grey, alpha := lumaPlane(&m.YCbCr), plane(m.A, m.AStride, 1)
+		grey := lumaPlane(&m.YCbCr)
+		alpha := plane(m.A, m.AStride, 1)
 		return converted(grey, width, func(dst, src []uint8, y int) {
 			for x, a := range alpha(y) {
 				dst[x] = overBackdrop(src[x], a)

@@ -23,11 +23,13 @@ func openPNM(r io.Reader) *pnm {
 	p := &pnm{in: bufio.NewReader(r), channels: 1, top: 1}
 	p.next()
 	kind := p.next()
-	p.text, p.bitmap = kind <= '3', kind == '1' || kind == '4'
+	p.text = kind <= '3'
+	p.bitmap = kind == '1' || kind == '4'
 	if kind == '3' || kind == '6' {
 		p.channels = 3
 	}
-	p.width, p.height = p.number(maxDigits), p.number(maxDigits)
+	p.width = p.number(maxDigits)
+	p.height = p.number(maxDigits)
 	if !p.bitmap {
 		p.top = p.number(maxDigits)
 	}
@@ -67,7 +69,8 @@ func (p *pnm) readRow(samples []uint8) {
 		case p.bitmap && p.text:
 			value = 1 - min(p.number(1), 1)
 		case p.bitmap:
-			if bits <<= 1; i%8 == 0 {
+			bits <<= 1
+			if i%8 == 0 {
 				bits = p.next()
 			}
 			value = 1 - int(bits>>7)
@@ -103,7 +106,8 @@ func (p *pnm) number(limit int) (value int) {
 	}
 	for ; isDigit(b); b, _ = p.in.ReadByte() { // the file may end with a digit
 		value = 10*value + int(b-'0')
-		if limit--; limit == 0 {
+		limit--
+		if limit == 0 {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func shrink(source rows, fromWidth, fromHeight, width, height int) []uint8 {
 		}
 		return pix
 	}
-	xs, ys := edges(fromWidth, width), edges(fromHeight, height)
+	xs := edges(fromWidth, width)
+	ys := edges(fromHeight, height)
 	perWidth := make([]float64, width)
 	for x := range perWidth {
 		perWidth[x] = 1 / float64(xs[x+1]-xs[x])
@@ -49,7 +50,8 @@ func shrink(source rows, fromWidth, fromHeight, width, height int) []uint8 {
 		perHeight := 1 / float64(bottom-top)
 		var left int64
 		for x, edge := range xs[1:] {
-			column, share := uint(edge)/whole, int64(uint(edge)%whole)
+			column := uint(edge) / whole
+			share := int64(uint(edge) % whole)
 			right := totals[column]*(whole-share) + totals[column+1]*share
 			pix = append(pix, uint8(float64(right-left)*perWidth[x]*perHeight+0.5))
 			left = right

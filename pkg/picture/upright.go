@@ -21,10 +21,12 @@ func upright(stored Gray, o orientation) Gray {
 	out := stored
 	first, across, down := 0, 1, stored.Width
 	if o.mirrorX {
-		first, across = stored.Width-1, -across
+		first = stored.Width - 1
+		across = -across
 	}
 	if o.mirrorY {
-		first, down = first+(stored.Height-1)*stored.Width, -down
+		first += (stored.Height - 1) * stored.Width
+		down = -down
 	}
 	if o.swap {
 		across, down = down, across

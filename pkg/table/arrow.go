@@ -54,13 +54,15 @@ func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record
 // as polars writes them, so that later stages work on all cores and in little memory.
 func (b Batch) batchesOf(record arrow.Record) iter.Seq[Batch] {
 	return func(yield func(Batch) bool) {
-		whole, size := make([]arrow.Array, record.NumCols()), 0
+		whole := make([]arrow.Array, record.NumCols())
+		size := 0
 		for i, data := range record.Columns() {
 			// Views may hold more text than one plain array can, so they are converted piece by piece.
 			if _, isView := data.DataType().(arrow.BinaryViewDataType); !isView {
 				data = plain(data, b.columns[i].data.DataType())
 			}
-			whole[i], size = data, size+sizeOf(data.Data())
+			whole[i] = data
+			size += sizeOf(data.Data())
 		}
 		rows := int(record.NumRows())
 		step := rows

@@ -30,7 +30,9 @@ func OfBags(meta Meta, bags iter.Seq2[ImageBag, error], dim int, withKeypoints b
 				yield(Batch{}, err)
 				return
 			}
-			if pending, size = append(pending, bag), size+len(bag.Descriptors)+rowOverhead; size >= BatchBytes {
+			pending = append(pending, bag)
+			size += len(bag.Descriptors) + rowOverhead
+			if size >= BatchBytes {
 				if !yield(bagBatch(pending, dim, withKeypoints), nil) {
 					return
 				}
@@ -44,9 +46,12 @@ func OfBags(meta Meta, bags iter.Seq2[ImageBag, error], dim int, withKeypoints b
 }
 
 func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
-	ids, offsets, descriptors := make([]string, len(bags)), make([]int, len(bags)+1), vec.Blocks{{Dim: dim}}
+	ids := make([]string, len(bags))
+	offsets := make([]int, len(bags)+1)
+	descriptors := vec.Blocks{{Dim: dim}}
 	for i, bag := range bags {
-		ids[i], offsets[i+1] = bag.ID, offsets[i]+len(bag.Descriptors)/dim
+		ids[i] = bag.ID
+		offsets[i+1] = offsets[i] + len(bag.Descriptors)/dim
 		descriptors = append(descriptors, vec.Matrix{Dim: dim, Bytes: bag.Descriptors})
 	}
 	batch := NewBatch(NewStrings(ID, ids), NewLists(Bag, NewVectors("", descriptors.Joined()), offsets))

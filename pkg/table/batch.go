@@ -71,7 +71,8 @@ func (b Batch) Select(names ...string) []Column {
 	selected := make([]Column, len(names))
 	for i, name := range names {
 		var exact bool
-		if selected[i], exact = byName[name]; !exact {
+		selected[i], exact = byName[name]
+		if !exact {
 			selected[i] = b.Column(name)
 		}
 	}
@@ -154,7 +155,8 @@ func Concat(batches []Batch) (Batch, error) {
 			parts[j] = b.columns[i].data
 		}
 		var err error
-		if all.columns[i].data, err = concatenate(parts); err != nil {
+		all.columns[i].data, err = concatenate(parts)
+		if err != nil {
 			return Batch{}, fmt.Errorf("column %q: %w", all.columns[i].name, err)
 		}
 	}
@@ -162,9 +164,11 @@ func Concat(batches []Batch) (Batch, error) {
 }
 
 func (b Batch) record(metadata *arrow.Metadata) arrow.Record {
-	fields, arrays := make([]arrow.Field, len(b.columns)), make([]arrow.Array, len(b.columns))
+	fields := make([]arrow.Field, len(b.columns))
+	arrays := make([]arrow.Array, len(b.columns))
 	for i, c := range b.columns {
-		fields[i], arrays[i] = arrow.Field{Name: c.name, Type: c.data.DataType(), Nullable: true}, c.data
+		fields[i] = arrow.Field{Name: c.name, Type: c.data.DataType(), Nullable: true}
+		arrays[i] = c.data
 	}
 	return array.NewRecord(arrow.NewSchema(fields, metadata), arrays, int64(b.rows))
 }

@@ -72,7 +72,8 @@ func (c Column) IsText() bool {
 func (c Column) NumberDepth() int {
 	t, depth := c.data.DataType(), 0
 	for list, ok := t.(arrow.ListLikeType); ok; list, ok = t.(arrow.ListLikeType) {
-		t, depth = list.Elem(), depth+1
+		t = list.Elem()
+		depth++
 	}
 	if !isNumber(t) {
 		return 0
@@ -139,7 +140,8 @@ func (c Column) Strings() ([]string, error) {
 		if c.IsNull(row) {
 			continue
 		}
-		if values[row] = scalarText(c.data, row); !utf8.ValidString(values[row]) {
+		values[row] = scalarText(c.data, row)
+		if !utf8.ValidString(values[row]) {
 			return nil, c.Errorf(row, "is not UTF-8 text")
 		}
 	}

@@ -42,7 +42,8 @@ func Gather(columns []Column) (vec.Matrix, error) {
 // interleave copies the rows from first on.
 func interleave[T any](all []T, columns [][]T, first int) {
 	const tile = 64 // rows whose output stays in the first-level cache
-	dim, rows := len(columns), len(columns[0])
+	dim := len(columns)
+	rows := len(columns[0])
 	for lo := first; lo < rows; lo += tile {
 		for j, column := range columns {
 			for i, value := range column[lo:min(lo+tile, rows)] {

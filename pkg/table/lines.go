@@ -26,7 +26,8 @@ func (w *lineWriter) Prepare(b Batch) (func() error, error) {
 
 func (w *lineWriter) write(lines []byte) error {
 	if !w.started {
-		lines, w.started = append(w.header, lines...), true
+		lines = append(w.header, lines...)
+		w.started = true
 	}
 	_, err := w.out.Write(lines)
 	return err

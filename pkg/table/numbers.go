@@ -80,7 +80,8 @@ func convert[To Number, From Number | int8 | int16 | uint16](from []From) (to []
 
 // halfToFloat widens a float16. The library's own conversion gets subnormal numbers wrong.
 func halfToFloat(half uint16) float32 {
-	sign, magnitude := uint32(half&0x8000)<<16, uint32(half&0x7fff)<<13
+	sign := uint32(half&0x8000) << 16
+	magnitude := uint32(half&0x7fff) << 13
 	if half&0x7c00 == 0x7c00 {
 		return math.Float32frombits(sign | 0x7f800000 | magnitude)
 	}

@@ -65,7 +65,8 @@ func plain(a arrow.Array, t arrow.DataType) arrow.Array {
 	case *array.Dictionary:
 		rows := make([]int, a.Len())
 		for i := range rows {
-			if rows[i] = a.GetValueIndex(i); a.IsNull(i) {
+			rows[i] = a.GetValueIndex(i)
+			if a.IsNull(i) {
 				rows[i] = -1
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 // Take returns the given rows, which may repeat. A negative row gives a null.
 func (c Column) Take(rows []int) Column {
-	c.data, c.origins = take(c.data, rows), c.origins.fileOnly()
+	c.data = take(c.data, rows)
+	c.origins = c.origins.fileOnly()
 	return c
 }
 

@@ -113,7 +113,8 @@ func displayList(list array.ListLike, row int) string {
 		return fmt.Sprintf("(%d items)", end-start)
 	}
 	if isNumber(items.DataType()) && end-start > shown {
-		end, more = start+shown-2, fmt.Sprintf(" … (%d in all)", end-start)
+		more = fmt.Sprintf(" … (%d in all)", end-start)
+		end = start + shown - 2
 	}
 	var cells []string
 	for i := start; i < end; i++ {

@@ -22,7 +22,7 @@ func byCluster(t table.Table, o Options, rng *rand.Rand) (table.Table, placer, e
 	sample := reservoir{capacity: max(minimumSample, samplePerNode*o.Nodes), rng: rng}
 	t, err := t.Spool(func(b table.Batch) error {
 		points, err := rowPoints(b, o.Vectors)
-		sample.offer(points)
+		sample.add(points)
 		return err
 	})
 	if err != nil {
@@ -38,7 +38,8 @@ func byCluster(t table.Table, o Options, rng *rand.Rand) (table.Table, placer, e
 	}
 	return t, func(b table.Batch) ([]uint32, error) {
 		points, err := rowPoints(b, o.Vectors)
-		cells, nodes := make([]int32, b.Rows()), make([]uint32, b.Rows())
+		cells := make([]int32, b.Rows())
+		nodes := make([]uint32, b.Rows())
 		if points.Rows() > 0 {
 			quantizer.Nearest(points, cells, nil)
 		}
@@ -58,7 +59,9 @@ func rowPoints(b table.Batch, layout *ingest.VectorLayout) (vec.Matrix, error) {
 	means := vec.Matrix{Dim: v.Dim, Floats: make([]float32, b.Rows()*v.Dim)}
 	origin := vec.Matrix{Dim: v.Dim, Floats: make([]float32, v.Dim)}
 	for row := range b.Rows() {
-		if bag, mean := v.Of(row), means.Slice(row, row+1).Floats; bag.Rows() > 0 {
+		bag := v.Of(row)
+		mean := means.Slice(row, row+1).Floats
+		if bag.Rows() > 0 {
 			kernel.AddResiduals(mean, bag, origin, make([]int32, bag.Rows()))
 			kernel.Scale(mean, 1/float32(bag.Rows()))
 		}
@@ -73,10 +76,11 @@ type reservoir struct {
 	rng            *rand.Rand
 }
 
-func (r *reservoir) offer(points vec.Matrix) {
+func (r *reservoir) add(points vec.Matrix) {
 	for i := range points.Rows() {
 		point := points.Slice(i, i+1)
-		if r.seen++; r.seen <= r.capacity {
+		r.seen++
+		if r.seen <= r.capacity {
 			r.points = r.points.Append(point)
 		} else if slot := r.rng.IntN(r.seen); slot < r.capacity {
 			copy(r.points.Slice(slot, slot+1).Floats, point.Floats)

@@ -1,4 +1,5 @@
-// Package partition deals the rows of a table out to simulated nodes.
+// Package partition deals the rows of a table out to simulated nodes, so that a protocol can be tried
+// on even and on skewed data. Deal adds the node column, and Split writes a file for each node.
 package partition
 
 import (
@@ -53,21 +54,23 @@ func Deal(t table.Table, o Options) (table.Table, error) {
 	}
 	rng := random.New(o.Seed, "partition", 0)
 	settings := map[string]any{"nodes": o.Nodes, "by": o.By, "partition_seed": o.Seed}
+	labelsOf := func(b table.Batch) ([]string, error) { return o.Labels.Of(t, b) }
 	var place placer
 	switch o.By {
 	case Random:
-		place = byRuns(t.Meta.IDColumn, newDeck(o.Nodes, rng))
+		place = byRuns(t.Meta.IDColumn, shuffledNodes(o.Nodes, rng))
 	case Label:
-		place = byLabel(groupsOf(t, o.Labels), keepGroups(newDeck(o.Nodes, rng)))
+		place = byLabel(labelsOf, keepGroups(shuffledNodes(o.Nodes, rng)))
 	case Dirichlet:
-		groups := groupsOf(t, o.Labels)
 		if o.Labels == "" && !t.Schema.Has(table.Label) {
-			groups = nil // one group, so that only the nodes' sizes differ
+			// All rows are one group, so that only the nodes' sizes differ.
+			labelsOf = func(b table.Batch) ([]string, error) { return make([]string, b.Rows()), nil }
 		}
-		place, settings["alpha"] = byLabel(groups, polyaUrns(o, rng)), o.Alpha
+		place, settings["alpha"] = byLabel(labelsOf, polyaUrns(o, rng)), o.Alpha
 	case Cluster:
 		var err error
-		if t, place, err = byCluster(t, o, rng); err != nil {
+		t, place, err = byCluster(t, o, rng)
+		if err != nil {
 			return table.Table{}, err
 		}
 	default:
@@ -84,22 +87,14 @@ func Deal(t table.Table, o Options) (table.Table, error) {
 	})
 }
 
-type grouper func(table.Batch) ([]string, error)
-
-func groupsOf(t table.Table, rule labels.Rule) grouper {
-	return func(b table.Batch) ([]string, error) { return rule.Of(t, b) }
-}
-
-// byLabel places each row by its label, which is "" for all rows if groups is nil.
-func byLabel(groups grouper, nodeOf func(label string) uint32) placer {
-	return func(b table.Batch) (nodes []uint32, err error) {
-		rowLabels := make([]string, b.Rows())
-		if groups != nil {
-			if rowLabels, err = groups(b); err != nil {
-				return nil, err
-			}
+// byLabel places each row by its label.
+func byLabel(labelsOf func(table.Batch) ([]string, error), nodeOf func(label string) uint32) placer {
+	return func(b table.Batch) ([]uint32, error) {
+		rowLabels, err := labelsOf(b)
+		if err != nil {
+			return nil, err
 		}
-		nodes = make([]uint32, b.Rows())
+		nodes := make([]uint32, b.Rows())
 		for row, label := range rowLabels {
 			nodes[row] = nodeOf(label)
 		}
@@ -113,8 +108,9 @@ func byRuns(idColumn string, draw func() uint32) placer {
 	var lastText string
 	lastNumber := int64(math.MinInt64)
 	return func(b table.Batch) ([]uint32, error) {
-		ids, repeats := b.Column(idColumn), make([]bool, b.Rows())
-		if numbers, err := table.Numbers[int64](ids); err == nil { // several times quicker than spelling them
+		ids := b.Column(idColumn)
+		repeats := make([]bool, b.Rows())
+		if numbers, err := table.Numbers[int64](ids); err == nil { // several times quicker than formatting them
 			markRepeats(repeats, numbers, &lastNumber, math.MinInt64)
 		} else if texts, err := ids.Strings(); err == nil {
 			markRepeats(repeats, texts, &lastText, "")
@@ -132,34 +128,37 @@ func byRuns(idColumn string, draw func() uint32) placer {
 
 func markRepeats[T comparable](repeats []bool, ids []T, last *T, none T) {
 	for row, id := range ids {
-		repeats[row], *last = id == *last && id != none, id
+		repeats[row] = id == *last && id != none
+		*last = id
 	}
 }
 
-// newDeck draws every node once, in random order, and then starts again.
-func newDeck(nodes int, rng *rand.Rand) (draw func() uint32) {
-	deck, drawn := make([]uint32, nodes), nodes
+// shuffledNodes draws every node once, in random order, and then starts again.
+func shuffledNodes(nodes int, rng *rand.Rand) (draw func() uint32) {
+	order := make([]uint32, nodes)
+	drawn := nodes
 	return func() uint32 {
 		if drawn == nodes {
-			for i := range deck {
-				deck[i] = uint32(i)
+			for i := range order {
+				order[i] = uint32(i)
 			}
-			rng.Shuffle(nodes, func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+			rng.Shuffle(nodes, func(i, j int) { order[i], order[j] = order[j], order[i] })
 			drawn = 0
 		}
 		drawn++
-		return deck[drawn-1]
+		return order[drawn-1]
 	}
 }
 
 // keepGroups draws a node for each new label, and for each row without one.
 func keepGroups(draw func() uint32) func(label string) uint32 {
-	homes := map[string]uint32{}
+	nodeOf := map[string]uint32{}
 	return func(label string) uint32 {
-		node, known := homes[label]
+		node, known := nodeOf[label]
 		if !known {
-			if node = draw(); label != "" {
-				homes[strings.Clone(label)] = node
+			node = draw()
+			if label != "" {
+				nodeOf[strings.Clone(label)] = node
 			}
 		}
 		return node

@@ -35,7 +35,8 @@ func Split(t table.Table, folder Folder) error {
 	if err := folder.prepare(); err != nil {
 		return err
 	}
-	outputs, writers := make([]*files.Output, folder.Nodes), make([]table.Writer, folder.Nodes)
+	outputs := make([]*files.Output, folder.Nodes)
+	writers := make([]table.Writer, folder.Nodes)
 	for node := range outputs {
 		out, err := folder.Create(filepath.Join(folder.Path, folder.fileName(node)))
 		if err != nil {
@@ -43,7 +44,8 @@ func Split(t table.Table, folder Folder) error {
 		}
 		defer out.Discard()
 		outputs[node] = out
-		if writers[node], err = table.NewWriter(out, folder.Format, t.Meta, t.Schema); err != nil {
+		writers[node], err = table.NewWriter(out, folder.Format, t.Meta, t.Schema)
+		if err != nil {
 			return err
 		}
 	}

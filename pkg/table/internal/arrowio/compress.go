@@ -72,7 +72,8 @@ func decompress(m message) (message, error) {
 	for i := range len(spans) / spanSize {
 		start := len(body)
 		if stored := m.buffer(spans, i); len(stored) > 0 {
-			if body, err = expand(body, stored, codec); err != nil {
+			body, err = expand(body, stored, codec)
+			if err != nil {
 				return message{}, damaged("a compressed buffer: %w", err)
 			}
 		}

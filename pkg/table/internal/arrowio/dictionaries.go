@@ -14,7 +14,8 @@ type dictionaries struct {
 
 func (d *dictionaries) add(m message) (err error) {
 	defer catchDamage(&err)
-	if m, err = plainBatch(m, 1); err != nil {
+	m, err = plainBatch(m, 1)
+	if err != nil {
 		return err
 	}
 	header := func(m message) object { return root(m.header).child(messageHeader) }

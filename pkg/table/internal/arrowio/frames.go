@@ -19,7 +19,8 @@ type frameReader struct {
 
 func newFrameReader(in io.Reader) (*frameReader, error) {
 	f := &frameReader{in: bufio.NewReader(in), sum: xxh3.New()}
-	if f.isFile = !f.nextIs(continuation[:1]); !f.isFile {
+	f.isFile = !f.nextIs(continuation[:1])
+	if !f.isFile {
 		return f, nil
 	}
 	// Writers pad the magic to 8 or to 64 bytes.
@@ -59,7 +60,8 @@ func (f *frameReader) schema() (m message, err error) {
 	// Polars leaves out the length of a file's schema. It ends at the next marker, which is neither
 	// text nor an offset that a schema can hold.
 	for word := make([]byte, 4); !f.nextIs(continuation) && len(m.header) < maxHeaderBytes; {
-		if word, err = f.read(word[:0], 4); err != nil {
+		word, err = f.read(word[:0], 4)
+		if err != nil {
 			return message{}, err
 		}
 		m.header = append(m.header, word...)
@@ -84,7 +86,8 @@ func (f *frameReader) next() (m message, err error) {
 	if !bytes.HasPrefix(prefix, []byte(continuation)) || headerLength > maxHeaderBytes {
 		return message{}, damaged("no message starts where one should")
 	}
-	if m.header, err = f.read(nil, headerLength); err != nil {
+	m.header, err = f.read(nil, headerLength)
+	if err != nil {
 		return message{}, err
 	}
 	bodyLength := int(root(m.header).GetInt64Slot(slot(messageBodyLength), 0))

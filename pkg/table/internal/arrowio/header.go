@@ -99,7 +99,8 @@ func putSpan(spans []byte, i, first, second int) {
 func checkSchema(m message) {
 	budget := 4 * len(m.header)
 	spend := func(n int) {
-		if budget -= n + 4; budget < 0 {
+		budget -= n + 4
+		if budget < 0 {
 			panic("the schema claims more than it holds")
 		}
 	}
@@ -128,7 +129,8 @@ func buildSpans(b *flatbuffers.Builder, spans []byte, size int) flatbuffers.UOff
 
 // zstdHeader copies the header of a record batch, marking its buffers as compressed.
 func zstdHeader(m message, bodyLength int) []byte {
-	batch, b := m.batch(), flatbuffers.NewBuilder(len(m.header)+64)
+	batch := m.batch()
+	b := flatbuffers.NewBuilder(len(m.header) + 64)
 	nodes := buildSpans(b, batch.vector(batchNodes, spanSize), spanSize)
 	buffers := buildSpans(b, batch.vector(batchBuffers, spanSize), spanSize)
 

@@ -25,7 +25,8 @@ type Reader struct {
 func NewReader(in io.Reader) (r *Reader, err error) {
 	defer catchDamage(&err)
 	r = &Reader{}
-	if r.frames, err = newFrameReader(in); err != nil {
+	r.frames, err = newFrameReader(in)
+	if err != nil {
 		return nil, err
 	}
 	r.schemaMessage, err = r.frames.schema()

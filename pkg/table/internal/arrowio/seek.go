@@ -61,7 +61,8 @@ func OpenSeekable(file *io.SectionReader) (s *Seekable, ok bool) {
 	if !bytes.HasPrefix(tail, []byte(fileSumTag)) || !bytes.HasPrefix(first.body[len(first.body)-batchSumLength:], []byte(batchSumTag)) {
 		return nil, false
 	}
-	if s.Reader, damage = NewReader(io.NewSectionReader(file, 0, file.Size())); damage != nil {
+	s.Reader, damage = NewReader(io.NewSectionReader(file, 0, file.Size()))
+	if damage != nil {
 		return nil, false
 	}
 	s.schemaSum = xxh3.Hash(s.schemaMessage.header)
@@ -82,7 +83,9 @@ func (s *Seekable) mustRead(offset, length int64) []byte {
 func (s *Seekable) message(i int) message {
 	const prefixLength = 8
 	block := s.blocks[i*blockSize:]
-	offset, headerLength, bodyLength := int64(le.Uint64(block)), int64(le.Uint32(block[8:])), int64(le.Uint64(block[16:]))
+	offset := int64(le.Uint64(block))
+	headerLength := int64(le.Uint32(block[8:]))
+	bodyLength := int64(le.Uint64(block[16:]))
 	header := s.mustRead(offset, headerLength)
 	defer putBuffer(header)
 	return message{bytes.Clone(header[prefixLength:]), s.mustRead(offset+headerLength, bodyLength)}

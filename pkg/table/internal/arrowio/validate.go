@@ -114,7 +114,8 @@ func validateViews(data arrow.ArrayData) error {
 		if data.NullN() > 0 && !bitutil.BitIsSet(bytesOf(data, 0), i) || uint(view.Len()) <= 12 {
 			continue
 		}
-		buffer, offset := 2+int(view.BufferIndex()), int(view.BufferOffset())
+		buffer := 2 + int(view.BufferIndex())
+		offset := int(view.BufferOffset())
 		if buffer < 2 || buffer >= len(data.Buffers()) || offset < 0 || view.Len() < 0 || offset+view.Len() > len(bytesOf(data, buffer)) {
 			return errShortBuffer
 		}

@@ -33,7 +33,8 @@ func checkPages(file io.ReaderAt, chunk *format.ColumnMetaData, valueBytes int64
 		if !ok {
 			return damaged("a page header cannot be read")
 		}
-		stored, plain := int64(header.CompressedPageSize), int64(header.UncompressedPageSize)
+		stored := int64(header.CompressedPageSize)
+		plain := int64(header.UncompressedPageSize)
 		values := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues))
 		entries := max(values, int64(header.DictionaryPageHeader.V.NumValues))
 		page := io.NewSectionReader(file, at+length, stored)
