@@ -1,7 +1,6 @@
 package table
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -91,5 +90,5 @@ func firstBeyondLimit(floats []float32) int {
 	if kernel.Dot(floats, floats) < vec.MaxMagnitude*vec.MaxMagnitude/2 {
 		return -1
 	}
-	return slices.IndexFunc(floats, func(f float32) bool { return !(f >= -vec.MaxMagnitude && f <= vec.MaxMagnitude) })
+	return vec.FirstBeyondLimit(floats)
 }
