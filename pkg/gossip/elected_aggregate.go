@@ -56,8 +56,13 @@ const maxAttempts = 30
 func (n *ElectedTree) decide(reports []Report, count tally) {
 	n.isDeciding = true
 	connected := n.Port.Connected()
-	count.late += max(0, connected-count.nodes) // those cannot be dead
-	next := n.after(count, n.size)
+	var shrink float32 = 0.97
+	if connected > 1 {
+		// Knowing who is late beats guessing from signs, and a round that is too short then loses no data.
+		count.late = max(0, connected-count.nodes)
+		shrink = 0.85
+	}
+	next := n.after(count, n.size, shrink)
 	retry := func() {
 		next.expected = n.stillExpected(count, n.attempt, n.size)
 		n.stand(n.version, n.attempt+1, next)

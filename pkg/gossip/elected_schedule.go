@@ -43,13 +43,13 @@ func (s schedule) quorum(t tally, attempt, size int) int {
 }
 
 // after returns the next round's schedule. Rounds grow until they fit the network's diameter, delays
-// and processors, and shrink slowly while they have time to spare.
-func (s schedule) after(t tally, size int) schedule {
+// and processors, and shrink by a factor while they have time to spare.
+func (s schedule) after(t tally, size int, shrink float32) schedule {
 	first := firstSchedule(size)
 	if isFarShort := 10*t.nodes < 9*s.expected; t.late > 0 || isFarShort {
 		s = s.stretched(size)
 	} else {
-		s.length = max(first.length, 0.97*s.length)
+		s.length = max(first.length, shrink*s.length)
 	}
 	s.levels = max(first.levels, t.deepest+2, s.levels*7/8)
 	s.expected = t.nodes
