@@ -2,6 +2,8 @@
 package trainflags
 
 import (
+	"runtime"
+
 	"github.com/pbnjay/memory"
 
 	"gossipdex/internal/cli"
@@ -50,6 +52,7 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 		}
 	}
 	if env.IsSet("memory") {
+		runtime.GC() // ends the grace of a small run, which could overshoot a small budget
 		cli.CollectOften()
 	}
 	data, err := train.LoadWithin(t, layout, o.memory)
