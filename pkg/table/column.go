@@ -128,7 +128,7 @@ func (c Column) Complete() error {
 // Strings returns each value as text, and "" for a null. The column may hold any plain type.
 // The strings share the batch's memory.
 func (c Column) Strings() ([]string, error) {
-	if _, nested := c.data.DataType().(arrow.NestedType); nested || c.missing {
+	if isNested(c.data.DataType()) || c.missing {
 		return nil, c.wrongType("text")
 	}
 	values := make([]string, c.Len())

@@ -3,8 +3,6 @@ package table
 import (
 	"io"
 	"strings"
-
-	"github.com/apache/arrow/go/v15/arrow"
 )
 
 func newCSVWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
@@ -29,12 +27,11 @@ func appendCSVRow(dst []byte, b Batch, row int) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		_, nested := c.data.DataType().(arrow.NestedType)
 		switch {
 		case c.IsNull(row):
 		case c.IsNumber():
 			dst = appendNumber(dst, c.data, row)
-		case nested:
+		case isNested(c.data.DataType()):
 			dst = appendCSVField(dst, string(appendJSON(nil, c.data, row)))
 		default:
 			dst = appendCSVField(dst, escapeFormula(scalarText(c.data, row)))

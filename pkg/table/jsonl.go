@@ -33,6 +33,11 @@ func appendJSON(dst []byte, data arrow.Array, row int) []byte {
 		return append(dst, "null"...)
 	}
 	switch data := data.(type) {
+	case *extensionArray:
+		if extensionName(data.DataType()) == jsonExtension {
+			return appendRawJSON(dst, data.ValueStr(row))
+		}
+		return appendJSON(dst, data.Storage(), row)
 	case *array.Boolean:
 		return strconv.AppendBool(dst, data.Value(row))
 	case array.ListLike:
@@ -57,6 +62,16 @@ func appendJSON(dst []byte, data arrow.Array, row int) []byte {
 	}
 	return extended
 }
+
+// appendRawJSON keeps a value on one line. Text that only claims to be JSON becomes a string.
+func appendRawJSON(dst []byte, raw string) []byte {
+	if !json.Valid([]byte(raw)) {
+		return appendJSONString(dst, raw)
+	}
+	return append(dst, lineBreaks.Replace(raw)...)
+}
+
+var lineBreaks = strings.NewReplacer("\n", " ", "\r", " ")
 
 func appendJSONString(dst []byte, s string) []byte {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }) {

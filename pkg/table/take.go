@@ -18,6 +18,8 @@ func (c Column) Take(rows []int) Column {
 // take stands in for the Take of Arrow's compute package, which lacks views.
 func take(data arrow.Array, rows []int) arrow.Array {
 	switch data := data.(type) {
+	case *extensionArray:
+		return array.NewExtensionArrayWithStorage(data.ExtensionType(), take(data.Storage(), rows))
 	case *array.String:
 		return takeValues(data, rows, array.NewStringBuilder(allocator))
 	case *array.StringView:

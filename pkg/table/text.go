@@ -109,7 +109,7 @@ func displayList(list array.ListLike, row int) string {
 	const shown = 10
 	start, end := list.ValueOffsets(row)
 	items, more := list.ListValues(), ""
-	if _, nested := items.DataType().(arrow.NestedType); nested {
+	if isNested(items.DataType()) {
 		return fmt.Sprintf("(%d items)", end-start)
 	}
 	if isNumber(items.DataType()) && end-start > shown {
