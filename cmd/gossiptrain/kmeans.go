@@ -27,7 +27,7 @@ type kmeansOptions struct {
 }
 
 func kmeansCommand() cli.Command {
-	o := &kmeansOptions{KMeans: trainflags.KMeans{Options: train.DefaultOptions()}}
+	o := &kmeansOptions{KMeans: trainflags.KMeans{Options: train.DefaultOptions(), HasAllData: true}}
 	return cli.Command{
 		Name:    "kmeans",
 		Summary: "learn a codebook",

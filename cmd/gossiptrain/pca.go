@@ -9,6 +9,7 @@ import (
 
 func pcaCommand() cli.Command {
 	o := trainflags.NewPCA()
+	o.HasAllData = true
 	return cli.Command{
 		Name:    "pca",
 		Summary: "learn the principal axes of signatures, for encode project",

@@ -27,7 +27,7 @@ type Collection struct {
 }
 
 // Open reads sparse signatures, or else the dense ones that find locates.
-func Open(t table.Table, find func(table.Table) (*ingest.VectorLayout, error)) (*Collection, error) {
+func Open(t table.Table, find Finder) (*Collection, error) {
 	if !IsSparse(t) {
 		layout, err := find(t)
 		if err != nil {
@@ -172,4 +172,23 @@ func (c *Collection) searchBatch(queries *Collection, rows []int, o search.Optio
 		batch[i] = queries.sparse.signatures[row]
 	}
 	return c.sparse.search(batch, o)
+}
+
+// Finder says where a table has its dense vectors.
+type Finder = func(table.Table) (*ingest.VectorLayout, error)
+
+// SharingOrigin centres the tables that find locates on one origin, chosen by the first, if they are to
+// be searched by distance, as t is under the metric asked for.
+func SharingOrigin(find Finder, t table.Table, asked search.Metric) Finder {
+	metric, _ := t.Metric(asked) // the search reports an error
+	var first *ingest.VectorLayout
+	return func(t table.Table) (*ingest.VectorLayout, error) {
+		layout, err := find(t)
+		if err == nil && metric == search.L2 {
+			layout.Chooses = first == nil
+			first = cmp.Or(first, layout)
+			layout.Origin = first.Origin
+		}
+		return layout, err
+	}
 }

@@ -44,7 +44,7 @@ func AsBags(t table.Table, layout *VectorLayout) (table.Table, *VectorLayout, er
 	t.Meta.Kind = table.KindBags
 	t.Meta.Space = layout.Space
 	t.Batches = g.bags(spooled)
-	return t, &VectorLayout{Columns: []string{table.Bag}, IsBags: true, Space: layout.Space, dim: layout.dim}, nil
+	return t, &VectorLayout{Columns: []string{table.Bag}, IsBags: true, Space: layout.Space, Narrowing: table.Narrowing{Origin: layout.Origin}, dim: layout.dim}, nil
 }
 
 // grouping is what the first pass learns of the bags, which are numbered as their ids appear.
@@ -183,6 +183,6 @@ func (g *grouping) fold(b table.Batch, sizes []int) (table.Batch, error) {
 			columns[i] = c.Take(offsets[:len(sizes)])
 		}
 	}
-	bags := table.NewLists(table.Bag, table.NewVectors("", v.Widened()), offsets)
+	bags := table.NewLists(table.Bag, table.NewVectorsAbout("", v.Widened(), g.layout.Origin), offsets)
 	return table.NewBatch(columns...).With(bags).From(table.Origin{File: g.table.Name}), nil
 }

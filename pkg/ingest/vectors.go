@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"fmt"
 	"strings"
 
 	"gossipdex/pkg/table"
@@ -16,6 +17,8 @@ type VectorLayout struct {
 	// IsWide says that each coordinate has its own column.
 	IsWide bool
 	Space  table.Space
+	// Narrowing holds the origin that Read takes off the vectors. FindVectors leaves none.
+	table.Narrowing
 	// dim is 0 until the schema or a row tells it.
 	dim    int
 	totals totalsCheck
@@ -42,6 +45,20 @@ func (v Vectors) Part(lo, hi int) Vectors {
 // Type describes the vectors of t, for a model or an index to accept or refuse.
 func (l *VectorLayout) Type(t table.Table) table.VectorType {
 	return table.VectorType{Name: t.Name, Dim: l.dim, Space: l.Space}
+}
+
+// CheckPrecision returns an error if the vectors read so far lost differences that matter beside a
+// mean squared distance between them.
+func (l *VectorLayout) CheckPrecision(meanSquare float64) error {
+	j := l.Blurred(meanSquare)
+	if j < 0 {
+		return nil
+	}
+	name := fmt.Sprintf("coordinate %d", j+1)
+	if l.IsWide {
+		name = fmt.Sprintf("column %q", l.Columns[j])
+	}
+	return fmt.Errorf("%s needs more than seven digits to tell its values apart; take off what they have in common, or scale it down", name)
 }
 
 // FindVectors works out which columns hold t's bags or vectors.
@@ -73,14 +90,14 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	first := b.Column(l.Columns[0])
 	switch {
 	case l.IsBags:
-		v.Matrix, v.Offsets, err = first.Bags()
+		v.Matrix, v.Offsets, err = l.Bags(first)
 	case l.IsWide:
-		v.Matrix, err = table.Gather(b.Select(l.Columns...))
+		v.Matrix, err = l.Gather(b.Select(l.Columns...))
 		if err == nil {
 			err = l.totals.check(b, v.Matrix)
 		}
 	default:
-		v.Matrix, err = first.Vectors()
+		v.Matrix, err = l.Vectors(first)
 	}
 	if err != nil {
 		return Vectors{}, err

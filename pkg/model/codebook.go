@@ -29,7 +29,7 @@ type Codebook struct {
 	kmeans.Cells
 }
 
-// Words returns the words as a matrix.
+// Words returns the words as a matrix, about the model's Origin.
 func (c Codebook) Words() vec.Matrix { return c.Means() }
 
 // Training is what a run cost and how it went.
@@ -59,6 +59,9 @@ type Model struct {
 	Meta table.Meta
 	// Codebooks holds one for each live node, in order, or only one if all were equal.
 	Codebooks []Codebook
+	// Origin, if not nil, was taken off the data, and so off the codebooks, the consensus and the
+	// statistics' means. Data that meets them must have it taken off too. Tables hold the true words.
+	Origin []float64
 	// Statistics belongs to the one codebook of an encoder model.
 	Statistics signature.Statistics
 	Training   Training
@@ -73,7 +76,34 @@ func OfWords(words vec.Matrix) *Model {
 func (m *Model) Agreed() bool { return len(m.Codebooks) == 1 }
 
 // Words is the codebook that stands for all: that of the first live node.
-func (m *Model) Words() vec.Matrix { return m.Codebooks[0].Words() }
+// It has the true words, as nearly as float32 can.
+func (m *Model) Words() vec.Matrix { return m.Codebooks[0].Words().Recentred(m.Origin, nil) }
+
+// Recentred returns the same model about another origin.
+func (m *Model) Recentred(origin []float64) *Model {
+	dim := m.Codebooks[0].Words().Dim
+	move := func(rows []float32) []float32 {
+		if len(rows) == 0 {
+			return rows
+		}
+		return vec.Matrix{Dim: dim, Floats: rows}.Recentred(m.Origin, origin).Floats
+	}
+	moved := *m
+	moved.Origin = origin
+	moved.Codebooks = slices.Clone(m.Codebooks)
+	for i, c := range m.Codebooks {
+		moved.Codebooks[i].Mean = move(c.Mean)
+	}
+	moved.Statistics.Mean.Floats = move(m.Statistics.Mean.Floats)
+	moved.Training.Consensus = move(m.Training.Consensus)
+	return &moved
+}
+
+// details is the JSON in a model's metadata.
+type details struct {
+	Training
+	Origin []float64 `json:"origin,omitempty"`
+}
 
 // Of returns the place in Codebooks of a node's own codebook.
 func (m *Model) Of(node uint32) (place int, found bool) {
@@ -86,7 +116,7 @@ func (m *Model) Of(node uint32) (place int, found bool) {
 
 // VectorType describes the vectors that the model was learnt on.
 func (m *Model) VectorType() table.VectorType {
-	return table.VectorType{Name: m.Name, Dim: m.Words().Dim, Space: m.Meta.Space}
+	return table.VectorType{Name: m.Name, Dim: m.Codebooks[0].Words().Dim, Space: m.Meta.Space}
 }
 
 // IsSpherical reports whether the words were learnt on vectors cut to unit length.
@@ -111,7 +141,7 @@ func (m *Model) Table() (table.Table, error) {
 		meta.Kind = KindEncoder
 	}
 	var err error
-	meta.Details, err = json.Marshal(m.Training)
+	meta.Details, err = json.Marshal(details{m.Training, m.Origin})
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -124,8 +154,8 @@ func (m *Model) Table() (table.Table, error) {
 			words[word] = uint32(word)
 			counts[word] = int64(math.Round(count))
 		}
-		batches[i] = table.NewBatch(table.NewNumbers(WordColumn, words), table.NewVectors(table.Vector, c.Words()),
-			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion)).With(statisticsColumns(m.Statistics)...)
+		batches[i] = table.NewBatch(table.NewNumbers(WordColumn, words), table.NewVectorsAbout(table.Vector, c.Words(), m.Origin),
+			table.NewNumbers(countColumn, counts), table.NewNumbers(distortionColumn, c.Distortion)).With(statisticsColumns(m.Statistics, m.Origin)...)
 		if !m.Agreed() {
 			batches[i] = batches[i].With(table.NewNumbers(table.Node, slices.Repeat([]uint32{c.Node}, k)))
 		}

@@ -28,13 +28,15 @@ type Projection struct {
 	// Name is the file that it came from.
 	Name string
 	Meta table.Meta
+	// Origin is as for a Model: the mean is about it, and the table holds the true one.
+	Origin []float64
 	pca.Model
 	Training Training
 }
 
 // projectionDetails is the JSON in a Projection's metadata.
 type projectionDetails struct {
-	Training
+	details
 	Whitening float64 `json:"whitening"`
 }
 
@@ -47,14 +49,19 @@ func (p *Projection) VectorType() table.VectorType {
 func (p *Projection) Table() (_ table.Table, err error) {
 	meta := p.Meta
 	meta.Kind, meta.IDColumn, meta.Similarity = KindProjection, "", string(p.Metric)
-	meta.Details, err = json.Marshal(projectionDetails{p.Training, p.Whitening})
+	meta.Details, err = json.Marshal(projectionDetails{details{p.Training, p.Origin}, p.Whitening})
 	components := []int32{meanComponent}
 	for i := range p.Variances {
 		components = append(components, int32(i))
 	}
+	mean := vec.Matrix{Dim: p.Axes.Dim, Floats: p.Mean}
+	vectors := table.NewVectors(table.Vector, mean.Clone().Append(p.Axes))
+	if p.Origin != nil {
+		vectors = table.NewFixedLists(table.Vector, table.NewNumbers("", append(mean.Plus(p.Origin), p.Axes.Plus(nil)...)), mean.Dim)
+	}
 	return table.Of(meta, table.NewBatch(
 		table.NewNumbers(componentColumn, components),
-		table.NewVectors(table.Vector, vec.Matrix{Dim: p.Axes.Dim, Floats: slices.Concat(p.Mean, p.Axes.Floats)}),
+		vectors,
 		table.NewNumbers(varianceColumn, slices.Concat([]float32{p.Total}, p.Variances)),
 	)), err
 }
@@ -88,9 +95,12 @@ func ReadProjection(t table.Table) (*Projection, error) {
 	if all.Rows() < 2 || variances[0] == 0 {
 		return nil, t.Errorf("the PCA model has no axes")
 	}
-	vectors = vectors.Widened()
-	return &Projection{Name: t.Name, Meta: t.Meta, Training: details.Training, Model: pca.Model{
-		Metric: metric, Mean: vectors.Row(0), Axes: vectors.Slice(1, vectors.Rows()),
+	mean, err := (&table.Narrowing{Origin: details.Origin}).Vectors(all.Slice(0, 1).Column(table.Vector))
+	if err != nil || details.Origin != nil && len(details.Origin) != mean.Dim {
+		return nil, t.Errorf("damaged metadata: the origin does not fit the mean")
+	}
+	return &Projection{Name: t.Name, Meta: t.Meta, Origin: details.Origin, Training: details.Training, Model: pca.Model{
+		Metric: metric, Mean: mean.Widened().Floats, Axes: vectors.Widened().Slice(1, vectors.Rows()),
 		Variances: variances[1:], Total: variances[0], Whitening: details.Whitening,
 	}}, nil
 }

@@ -20,9 +20,9 @@ func Read(t table.Table) (*Model, error) {
 	if !IsCodebook(t) {
 		return nil, t.WrongKind("a codebook", `it lacks the column "word" or "vector"`)
 	}
-	m := &Model{Name: t.Name, Meta: t.Meta}
+	var stated details
 	if t.Meta.Details != nil {
-		if err := json.Unmarshal(t.Meta.Details, &m.Training); err != nil {
+		if err := json.Unmarshal(t.Meta.Details, &stated); err != nil {
 			return nil, t.Errorf("damaged metadata: %w", err)
 		}
 	}
@@ -30,10 +30,16 @@ func Read(t table.Table) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := readRows(all)
+	// A table without metadata, such as CSV, still has the true words.
+	narrowing := &table.Narrowing{Origin: stated.Origin, Chooses: stated.Origin == nil}
+	rows, err := readRows(all, narrowing)
 	if err != nil {
 		return nil, err
 	}
+	if narrowing.Origin != nil && len(narrowing.Origin) != rows.vectors.Dim {
+		return nil, t.Errorf("damaged metadata: the origin does not have the words' dimension")
+	}
+	m := &Model{Name: t.Name, Meta: t.Meta, Origin: narrowing.Origin, Training: stated.Training}
 	m.Codebooks, err = rows.codebooks(all)
 	if err != nil {
 		return nil, err
@@ -42,7 +48,7 @@ func Read(t table.Table) (*Model, error) {
 		m.Training.Consensus = nil // the table was edited, and its metadata kept
 	}
 	if m.Agreed() {
-		m.Statistics, err = readStatistics(all, rows.words, rows.vectors.Dim)
+		m.Statistics, err = readStatistics(all, rows.words, rows.vectors.Dim, m.Origin)
 	}
 	return m, err
 }
@@ -54,12 +60,12 @@ type wordRows struct {
 	vectors            vec.Matrix
 }
 
-func readRows(b table.Batch) (r wordRows, err error) {
+func readRows(b table.Batch, narrowing *table.Narrowing) (r wordRows, err error) {
 	if b.Rows() == 0 {
 		return r, b.Errorf(-1, "the codebook has no words")
 	}
 	var errs [5]error
-	r.vectors, errs[0] = b.Column(table.Vector).Vectors()
+	r.vectors, errs[0] = narrowing.Vectors(b.Column(table.Vector))
 	r.words, errs[1] = table.Numbers[uint32](b.Column(WordColumn))
 	r.nodes, errs[2] = optional[uint32](b, table.Node)
 	r.counts, errs[3] = optional[float64](b, countColumn)
@@ -112,6 +118,7 @@ func ReadWords(t table.Table) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	layout.Chooses = true
 	var words vec.Matrix
 	for b, err := range t.Batches {
 		if err != nil {
@@ -127,6 +134,6 @@ func ReadWords(t table.Table) (*Model, error) {
 		return nil, t.Errorf("it holds no vectors")
 	}
 	m := OfWords(words)
-	m.Name, m.Meta.Space = t.Name, layout.Space
+	m.Name, m.Meta.Space, m.Origin = t.Name, layout.Space, layout.Origin
 	return m, nil
 }

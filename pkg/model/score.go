@@ -42,7 +42,7 @@ func NewScore(m *Model, sampleSize int) *Score {
 
 // consensusOf is the mean of the nodes' words where training recorded no consensus.
 func consensusOf(m *Model) vec.Matrix {
-	switch words := m.Words(); {
+	switch words := m.Codebooks[0].Words(); {
 	case m.Agreed():
 		return words
 	case m.Training.Consensus != nil:
@@ -63,7 +63,7 @@ type piece struct {
 	mismatches                  int
 }
 
-// Add scores vectors that are all on one node.
+// Add scores vectors that are all on one node, and about the model's origin.
 func (s *Score) Add(node uint32, vectors vec.Blocks) {
 	const pieceRows = 4096
 	var parts vec.Blocks
@@ -149,8 +149,9 @@ func (s *Score) Sampled() int { return max(1, len(s.sample)-1) }
 // REC is the figure rec.
 func (s *Score) REC() float64 {
 	var size, gap float64
-	for i, centre := range s.consensus.Floats {
-		size += float64(centre) * float64(centre)
+	for i, whole := range s.consensus.Plus(s.model.Origin) {
+		size += whole * whole
+		centre := s.consensus.Floats[i]
 		for _, c := range s.model.Codebooks {
 			gap += float64(c.Mean[i]-centre) * float64(c.Mean[i]-centre)
 		}

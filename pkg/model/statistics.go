@@ -23,12 +23,14 @@ func statisticsOf(s *signature.Statistics) []statistic {
 	}
 }
 
-func statisticsColumns(s signature.Statistics) (columns []table.Column) {
+func statisticsColumns(s signature.Statistics, origin []float64) (columns []table.Column) {
 	for _, part := range statisticsOf(&s) {
 		switch {
 		case part.Rows() == 0:
 		case part.isScalar:
 			columns = append(columns, table.NewNumbers(part.column, part.Floats))
+		case part.Matrix == &s.Mean:
+			columns = append(columns, table.NewVectorsAbout(part.column, s.Mean, origin))
 		default:
 			columns = append(columns, table.NewVectors(part.column, *part.Matrix))
 		}
@@ -37,7 +39,7 @@ func statisticsColumns(s signature.Statistics) (columns []table.Column) {
 }
 
 // readStatistics takes whichever of the columns b has. Its rows are the given words, of dimension dim.
-func readStatistics(b table.Batch, words []uint32, dim int) (s signature.Statistics, err error) {
+func readStatistics(b table.Batch, words []uint32, dim int, origin []float64) (s signature.Statistics, err error) {
 	for _, part := range statisticsOf(&s) {
 		if !b.Has(part.column) {
 			continue
@@ -56,6 +58,9 @@ func readStatistics(b table.Batch, words []uint32, dim int) (s signature.Statist
 				part.Dim = dim
 				part.Floats, err = table.Numbers[float32](column)
 			}
+		case part.Matrix == &s.Mean:
+			s.Mean, err = (&table.Narrowing{Origin: origin}).Vectors(column)
+			s.Mean = s.Mean.Widened()
 		default:
 			*part.Matrix, err = column.Vectors()
 			*part.Matrix = part.Widened()

@@ -9,8 +9,8 @@ import (
 )
 
 // Gather reads numeric columns as the coordinates of one vector a row: bytes if all columns hold
-// bytes, and otherwise float32.
-func Gather(columns []Column) (vec.Matrix, error) {
+// bytes and there is no origin, and otherwise float32.
+func (n *Narrowing) Gather(columns []Column) (vec.Matrix, error) {
 	dim := len(columns)
 	var bytes [][]uint8
 	for _, c := range columns {
@@ -18,24 +18,23 @@ func Gather(columns []Column) (vec.Matrix, error) {
 			bytes = append(bytes, data.Uint8Values())
 		}
 	}
-	if len(bytes) == dim {
+	if len(bytes) == dim && n.Origin == nil {
 		return vec.Matrix{Dim: dim, Bytes: interleaveBytes(bytes)}, nil
 	}
-	sources := make([][]float32, dim)
+	sources := make([][]float64, dim)
 	for j, c := range columns {
-		if c.missing || !c.IsNumber() && !c.IsUntyped() {
-			return vec.Matrix{}, c.wrongType("numbers")
-		}
-		err := c.Complete()
-		if err == nil {
-			sources[j], err = c.coordinates(func(row int) int { return row }, c)
-		}
+		var err error
+		sources[j], err = Numbers[float64](c)
 		if err != nil {
 			return vec.Matrix{}, err
 		}
 	}
-	floats := make([]float32, dim*len(sources[0]))
-	interleave(floats, sources, 0)
+	values := make([]float64, dim*len(sources[0]))
+	interleave(values, sources, 0)
+	floats := n.narrow(values, dim)
+	if i := firstBeyondLimit(floats); i >= 0 {
+		return vec.Matrix{}, beyondLimit(columns[i%dim], i/dim, values[i])
+	}
 	return vec.Matrix{Dim: dim, Floats: floats}, nil
 }
 

@@ -14,7 +14,7 @@ func TestGatherBytesOfEveryShape(t *testing.T) {
 				}
 				columns[j] = NewNumbers("", values)
 			}
-			got, err := Gather(columns)
+			got, err := new(Narrowing).Gather(columns)
 			if err != nil || got.Rows() != rows {
 				t.Fatal(got.Rows(), err)
 			}

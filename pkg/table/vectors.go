@@ -12,23 +12,29 @@ import (
 
 // Vectors reads a column of lists of numbers, all of one length and all finite. Bytes stay bytes,
 // and other types become float32. Dim is 0 if neither the type nor a row tells it.
-func (c Column) Vectors() (vec.Matrix, error) {
-	return c.matrix(func(vector int) int { return vector })
+func (c Column) Vectors() (vec.Matrix, error) { return new(Narrowing).Vectors(c) }
+
+// Vectors is Column.Vectors about the origin.
+func (n *Narrowing) Vectors(c Column) (vec.Matrix, error) {
+	return n.matrix(c, func(vector int) int { return vector })
 }
 
 // Bags reads a column of lists of vectors: row i holds those from offsets[i] up to offsets[i+1].
-func (c Column) Bags() (vectors vec.Matrix, offsets []int, err error) {
+func (c Column) Bags() (vectors vec.Matrix, offsets []int, err error) { return new(Narrowing).Bags(c) }
+
+// Bags is Column.Bags about the origin.
+func (n *Narrowing) Bags(c Column) (vectors vec.Matrix, offsets []int, err error) {
 	items, offsets, err := c.Items()
 	if err != nil {
 		return vec.Matrix{}, nil, err
 	}
 	items.origins = c.origins
-	vectors, err = items.matrix(func(vector int) int { return sort.SearchInts(offsets, vector+1) - 1 })
+	vectors, err = n.matrix(items, func(vector int) int { return sort.SearchInts(offsets, vector+1) - 1 })
 	return vectors, offsets, err
 }
 
 // matrix is Vectors, with rowOf giving the row to name in an error about a vector.
-func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
+func (n *Narrowing) matrix(c Column, rowOf func(vector int) int) (vec.Matrix, error) {
 	if c.missing || c.NumberDepth() != 1 && (!c.IsUntyped() || c.Len() > 0) {
 		return vec.Matrix{}, c.wrongType("lists of numbers")
 	}
@@ -45,12 +51,21 @@ func (c Column) matrix(rowOf func(vector int) int) (vec.Matrix, error) {
 	if i := elements.firstNull(); i >= 0 {
 		return vec.Matrix{}, c.Errorf(rowOf(i/dim), "lacks coordinate %d", i%dim+1)
 	}
-	if elements.data.DataType().ID() == arrow.UINT8 {
+	m := vec.Matrix{Dim: dim, Floats: []float32{}}
+	switch t := elements.data.DataType(); {
+	case n.isNeeded(t):
+		values, _ := convertArray[float64](elements.data)
+		m.Floats = n.narrow(values, dim)
+	case t.ID() == arrow.UINT8:
 		bytes, _ := convertArray[uint8](elements.data)
 		return vec.Matrix{Dim: dim, Bytes: bytes}, nil
+	case elements.Len() > 0:
+		m.Floats, _ = convertArray[float32](elements.data)
 	}
-	floats, err := elements.coordinates(func(i int) int { return rowOf(i / dim) }, c)
-	return vec.Matrix{Dim: dim, Floats: floats}, err
+	if i := firstBeyondLimit(m.Floats); i >= 0 {
+		return vec.Matrix{}, beyondLimit(c, rowOf(i/dim), scalarText(elements.data, i))
+	}
+	return m, nil
 }
 
 // elements returns the numbers of a column of equally long lists, and that length.
@@ -73,16 +88,8 @@ func (c Column) elements(rowOf func(vector int) int) (elements Column, dim int, 
 	return elements, dim, nil
 }
 
-// coordinates returns numbers as float32, or an error in the name of owner for one beyond the limits.
-func (c Column) coordinates(rowOf func(int) int, owner Column) ([]float32, error) {
-	floats, _ := convertArray[float32](c.data)
-	if i := firstBeyondLimit(floats); i >= 0 {
-		return nil, owner.Errorf(rowOf(i), "holds %s, which is not a finite number within ±%g", scalarText(c.data, i), vec.MaxMagnitude)
-	}
-	if floats == nil {
-		floats = []float32{}
-	}
-	return floats, nil
+func beyondLimit(c Column, row int, value any) error {
+	return c.Errorf(row, "holds %v, which is not a finite number within ±%g", value, vec.MaxMagnitude)
 }
 
 // firstBeyondLimit returns -1 if there is none, which the sum of squares shows far sooner than a search.

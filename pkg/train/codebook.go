@@ -53,15 +53,28 @@ func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err err
 	} else {
 		m, err = o.simulate(data, history)
 	}
+	if err == nil {
+		err = data.complete(m, o.stage(data, o.settings()))
+	}
 	if err != nil {
 		return nil, table.Table{}, data.Table.Errorf("%w", err)
 	}
-	m.Meta = data.meta(o.stage(data, o.settings()))
-	m.Meta.Similarity = string(data.metric)
 	if o.Trace {
 		trace = history.trace(m)
 	}
 	return m, trace, nil
+}
+
+// complete records how a codebook was learnt on the data, unless float32 was too coarse for its cells.
+func (d *Data) complete(m *model.Model, stage table.Stage) error {
+	m.Origin = d.Layout.Origin
+	m.Meta = d.meta(stage)
+	m.Meta.Similarity = string(d.metric)
+	count, distortion := m.Codebooks[0].Totals()
+	if count == 0 || m.IsSpherical() {
+		return nil
+	}
+	return d.Layout.CheckPrecision(distortion / count)
 }
 
 // check holds of any share of the vectors.
@@ -105,7 +118,7 @@ func (o Options) settings() map[string]any {
 func (o Options) site(data *Data, nodes int, rng *rand.Rand) distributed.Site {
 	site := distributed.Site{Config: o.Config, Vectors: data.all(), Dim: data.Layout.Dim(), Nodes: nodes, Rand: rng}
 	if o.Start != nil {
-		site.Start = o.Start.Words()
+		site.Start = o.Start.Recentred(data.Layout.Origin).Codebooks[0].Words()
 	}
 	return site
 }

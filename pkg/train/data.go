@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -27,10 +28,14 @@ type Data struct {
 }
 
 // Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
-// partition left without any.
-func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) { return LoadWithin(t, layout, 0) }
+// partition left without any. Values that need float64 are centred on the layout's Origin.
+func Load(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
+	layout.Chooses = layout.Origin == nil
+	return LoadWithin(t, layout, 0)
+}
 
-// LoadWithin is Load within a budget of memory in bytes, past which vectors are kept on disk.
+// LoadWithin is Load within a budget of memory in bytes, past which vectors are kept on disk. It
+// leaves it to the layout whether they are centred.
 func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, error) {
 	d := &Data{Table: t, Layout: layout, store: spill.NewStore(memory)}
 	byNode := map[uint32]vec.Blocks{}
@@ -98,13 +103,24 @@ func (d *Data) meta(stage table.Stage) table.Meta {
 func (d *Data) Suit(metric search.Metric) (err error) {
 	d.metric, err = d.Table.Metric(metric)
 	if err == nil && (d.metric == search.Cosine || d.metric == search.Dot) {
-		err = d.rewrite(linalg.UnitRows)
+		err = cmp.Or(d.recentre(nil), d.rewrite(linalg.UnitRows))
 	}
 	return err
 }
 
+// recentre puts the vectors about another origin. Angles need the true one, which is nil.
+func (d *Data) recentre(origin []float64) error {
+	from := d.Layout.Origin
+	if slices.Equal(from, origin) {
+		return nil
+	}
+	d.Layout.Origin = origin
+	return d.rewrite(func(block vec.Matrix) vec.Matrix { return block.Recentred(from, origin) })
+}
+
 // LoadBags is Load with a block for each bag that is not empty.
 func LoadBags(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
+	layout.Chooses = true
 	t, layout, err := ingest.AsBags(t, layout)
 	if err != nil {
 		return nil, err

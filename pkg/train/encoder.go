@@ -28,6 +28,9 @@ func Encoder(data *Data, o EncoderOptions) (*model.Model, error) {
 		return nil, fmt.Errorf("%s: %w", o.Codebook.Name, err)
 	}
 	learning.Exact = o.holders(data) == 1
+	if err := data.recentre(o.Codebook.Origin); err != nil {
+		return nil, err
+	}
 	if o.Codebook.IsSpherical() {
 		if err := data.rewrite(linalg.UnitRows); err != nil {
 			return nil, err
@@ -50,5 +53,5 @@ func Encoder(data *Data, o EncoderOptions) (*model.Model, error) {
 	if !meta.Space.Known() {
 		meta.Space = data.Layout.Space
 	}
-	return &model.Model{Meta: meta, Codebooks: o.Codebook.Codebooks[:1], Statistics: signature.Learnt(final), Training: training}, nil
+	return &model.Model{Meta: meta, Origin: o.Codebook.Origin, Codebooks: o.Codebook.Codebooks[:1], Statistics: signature.Learnt(final), Training: training}, nil
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 
@@ -38,12 +39,19 @@ func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) 
 	if err := o.check(data, 1); err != nil {
 		return Part[*model.Model]{}, err
 	}
+	// Peers have no origin in common but that of the words that they start from.
+	if err := data.recentre(cmp.Or(o.Start, new(model.Model)).Origin); err != nil {
+		return Part[*model.Model]{}, err
+	}
 	// From the shared seed, others could tell which vectors went into a candidate.
 	secret := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	task := distributed.NewTask(o.site(data, nodes, secret), true)
 	terms := termsOf("kmeans", data, data.metric, o.settings())
 	if o.Start != nil {
 		terms["init"] = fmt.Sprintf("%x", xxh3.Hash(wire.Marshal(task.Start())))
+	}
+	if origin := data.Layout.Origin; origin != nil {
+		terms["origin"] = fmt.Sprintf("%x", xxh3.HashString(fmt.Sprint(origin)))
 	}
 	return Part[*model.Model]{task, terms, task.MaxMessage(), func(final gossip.State) (*model.Model, error) {
 		state := final.(*distributed.State)
@@ -54,8 +62,9 @@ func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) 
 			return nil, fmt.Errorf("all peers together gave %.0f vectors, too few for %d words; choose a smaller k", count, o.K)
 		}
 		m := &model.Model{Codebooks: []model.Codebook{{Cells: state.Best}}, Training: model.Training{Iterations: state.Iteration}}
-		m.Meta = data.meta(peerStage(nodes, o.settings()))
-		m.Meta.Similarity = string(data.metric)
+		if err := data.complete(m, peerStage(nodes, o.settings())); err != nil {
+			return nil, data.Table.Errorf("%w", err)
+		}
 		return m, nil
 	}}, nil
 }
@@ -63,7 +72,7 @@ func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) 
 // ProjectionPart is like CodebookPart. Every report of a PCA rests on all of a peer's vectors, so
 // minCell only refuses a peer that has too few.
 func ProjectionPart(data *Data, o ProjectionOptions, nodes, minCell int) (Part[*model.Projection], error) {
-	if err := o.complete(data, nodes); err != nil {
+	if err := cmp.Or(data.recentre(nil), o.complete(data, nodes)); err != nil {
 		return Part[*model.Projection]{}, err
 	}
 	vectors := data.all()

@@ -4,6 +4,7 @@ import (
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/pca"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
 
@@ -36,16 +37,22 @@ func (o *ProjectionOptions) complete(data *Data, holders int) (err error) {
 	if err := o.Check(); err != nil {
 		return data.Table.Errorf("%w", err)
 	}
+	if o.Metric != search.L2 {
+		return data.recentre(nil)
+	}
 	return nil
 }
 
 func (o ProjectionOptions) model(data *Data, final gossip.State, training model.Training, stage table.Stage) (*model.Projection, error) {
 	m, iterations, err := o.Outcome(final)
+	if err == nil && o.Metric == search.L2 {
+		err = data.Layout.CheckPrecision(float64(m.Total))
+	}
 	if err != nil {
 		return nil, data.Table.Errorf("%w", err)
 	}
 	training.Iterations = iterations
-	return &model.Projection{Meta: data.meta(stage), Model: m, Training: training}, nil
+	return &model.Projection{Meta: data.meta(stage), Origin: data.Layout.Origin, Model: m, Training: training}, nil
 }
 
 func (o ProjectionOptions) settings() map[string]any {

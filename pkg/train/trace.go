@@ -60,7 +60,7 @@ func (h *history) record(node, iteration int, words vec.Matrix, own kmeans.Cells
 
 // settle keeps one of a model's codebooks if all are equal to the bit, and otherwise notes their consensus.
 func (h *history) settle(m *model.Model) {
-	differs := func(c model.Codebook) bool { return !bytes.Equal(c.Words().Memory(), m.Words().Memory()) }
+	differs := func(c model.Codebook) bool { return !bytes.Equal(c.Words().Memory(), m.Codebooks[0].Words().Memory()) }
 	if !slices.ContainsFunc(m.Codebooks, differs) {
 		m.Codebooks = m.Codebooks[:1]
 	} else if s := h.snapshots[m.Training.Iterations]; s != nil {

@@ -92,6 +92,34 @@ func (m Matrix) Widened() Matrix {
 	return Matrix{Dim: m.Dim, Floats: m.AppendFloats(make([]float32, 0, len(m.Bytes)))}
 }
 
+// Plus returns the elements in float64, with an origin added to each row. It may be nil.
+func (m Matrix) Plus(origin []float64) []float64 {
+	floats := m.Widened().Floats
+	values := make([]float64, len(floats))
+	for i, v := range floats {
+		values[i] = float64(v)
+		if origin != nil {
+			values[i] += origin[i%m.Dim]
+		}
+	}
+	return values
+}
+
+// Recentred returns rows that are about one origin as rows about another. Either may be nil.
+func (m Matrix) Recentred(from, to []float64) Matrix {
+	if slices.Equal(from, to) {
+		return m
+	}
+	floats := make([]float32, m.Rows()*m.Dim)
+	for i, v := range m.Plus(from) {
+		if to != nil {
+			v -= to[i%m.Dim]
+		}
+		floats[i] = float32(v)
+	}
+	return Matrix{Dim: m.Dim, Floats: floats}
+}
+
 // Narrowed returns m as bytes if all its elements are whole numbers from 0 to 255, and m otherwise.
 func (m Matrix) Narrowed() Matrix {
 	if m.IsBytes() {

@@ -16,9 +16,11 @@ import (
 // KMeans is the flags of a codebook.
 type KMeans struct {
 	train.Options
-	startPath string
-	metric    search.Metric
-	memory    int
+	// HasAllData lets the vectors be centred on an origin of their own, which peers could not share.
+	HasAllData bool
+	startPath  string
+	metric     search.Metric
+	memory     int
 }
 
 // Flags take their defaults from o.
@@ -50,7 +52,9 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 		if !env.IsSet("k") {
 			o.K = o.Start.Words().Rows()
 		}
+		layout.Origin = o.Start.Origin
 	}
+	layout.Chooses = o.HasAllData && layout.Origin == nil
 	if env.IsSet("memory") {
 		runtime.GC() // ends the grace of a small run, which could overshoot a small budget
 		cli.CollectOften()

@@ -12,7 +12,9 @@ import (
 // PCA is the flags of a projection.
 type PCA struct {
 	train.ProjectionOptions
-	whiten bool
+	// HasAllData is as for KMeans.
+	HasAllData bool
+	whiten     bool
 }
 
 // NewPCA gives the defaults.
@@ -51,7 +53,8 @@ func (o *PCA) Load(env *cli.Env) (*train.Data, error) {
 	if err := collection.RefuseBags(t, layout); err != nil {
 		return nil, err
 	}
-	data, err := train.Load(t, layout)
+	layout.Chooses = o.HasAllData
+	data, err := train.LoadWithin(t, layout, 0)
 	if err == nil && !env.IsSet("dims") {
 		o.Dims = min(o.Dims, layout.Dim())
 	}

@@ -77,7 +77,7 @@ func (p *scatter) addCodebook(t table.Table) error {
 		drawn.title = fmt.Sprint("Words learnt by ", protocol)
 	}
 	for _, codebook := range m.Codebooks[:min(len(m.Codebooks), mostCodebooks)] {
-		words := codebook.Means()
+		words := codebook.Means().Recentred(m.Origin, nil)
 		group := make([][2]float64, words.Rows())
 		for row := range group {
 			group[row] = firstTwo(words.Slice(row, row+1))

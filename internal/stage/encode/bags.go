@@ -80,6 +80,7 @@ func (in Input) byCodebook(meta table.Meta, shared *signature.Codebook, maxRows 
 
 // Dense gives each bag its signature.
 func Dense(in Input, e signature.Encoder) (_ table.Table, err error) {
+	in.Layout.Origin = in.Model.Origin
 	in.Table, in.Layout, err = ingest.AsBags(in.Table, in.Layout)
 	if err != nil {
 		return table.Table{}, err
@@ -101,6 +102,7 @@ func Dense(in Input, e signature.Encoder) (_ table.Table, err error) {
 
 // Sparse gives each bag its sparse signature.
 func Sparse(in Input, e signature.ASMK) (_ table.Table, err error) {
+	in.Layout.Origin = in.Model.Origin
 	in.Table, in.Layout, err = ingest.AsBags(in.Table, in.Layout)
 	if err != nil {
 		return table.Table{}, err
@@ -123,6 +125,7 @@ func Sparse(in Input, e signature.ASMK) (_ table.Table, err error) {
 
 // Assign gives each vector its nearest word and the squared distance to it. A bag gets a list of each.
 func Assign(in Input) (table.Table, error) {
+	in.Layout.Origin = in.Model.Origin
 	meta := in.meta(table.KindAssignments, in.Model.Meta, map[string]any{"encoder": "assign", collection.OwnCodebookSetting: in.OwnCodebook})
 	return in.byCodebook(meta, in.shared(), 1<<20, func(v ingest.Vectors, runs []run) []table.Column {
 		words := make([]int32, v.Rows())
@@ -160,6 +163,7 @@ func (in Input) signatureMeta(kind table.Kind, metric search.Metric, encoder sig
 		e.Bytes(options)
 		e.Bool(in.Model.IsSpherical())
 		learnt.Encode(e)
+		e.Float64s(in.Model.Origin...)
 		for _, c := range codebooks {
 			e.Uint(uint64(len(c.Count)))
 			e.Float32s(c.Mean...)

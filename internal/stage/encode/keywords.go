@@ -31,10 +31,15 @@ func Keywords(in Source, m *model.Model, metric search.Metric, count int) (table
 	if err != nil {
 		return table.Table{}, err
 	}
-	words := m.Words()
+	if metric != search.L2 {
+		m = m.Recentred(nil) // angles are about the true origin
+	}
+	in.Layout.Origin = m.Origin
+	words := m.Codebooks[0].Words()
 	cells := collection.Cells{Words: words.Rows(), Fingerprint: fingerprint(func(e *wire.Encoder) {
 		e.Bool(metric != search.L2)
 		e.Uint(uint64(words.Dim))
+		e.Float64s(m.Origin...)
 		e.Float32s(words.Floats...)
 	}).String()}
 	meta := in.meta(table.KindVectors, table.Meta{}, map[string]any{"cells": count, "cells_words": cells.Words, collection.CellsSetting: cells.Fingerprint})
@@ -48,7 +53,7 @@ func Keywords(in Source, m *model.Model, metric search.Metric, count int) (table
 		found, offsets := finder.Nearest(c.vectors.Matrix, count)
 		vectors := c.rows.Column(in.Layout.Columns[0])
 		if in.Layout.IsWide {
-			vectors = table.NewVectors("", c.vectors.Widened())
+			vectors = table.NewVectorsAbout("", c.vectors.Widened(), m.Origin)
 		}
 		return []table.Column{vectors.Named(table.Vector), table.NewLists(collection.CellsColumn, table.NewNumbers("", found), offsets)}, nil
 	}})

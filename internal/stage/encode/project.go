@@ -19,6 +19,7 @@ func Project(in Source, p *model.Projection, asFloats bool) (table.Table, error)
 	if err := cmp.Or(err, collection.RefuseBags(in.Table, in.Layout)); err != nil {
 		return table.Table{}, err
 	}
+	in.Layout.Origin = p.Origin
 	metric := p.Metric
 	switch {
 	case metric.IsAngular() && asFloats:
@@ -31,6 +32,7 @@ func Project(in Source, p *model.Projection, asFloats bool) (table.Table, error)
 	meta.Space.Fingerprint = fingerprint(func(e *wire.Encoder) {
 		e.String(string(p.Metric + metric))
 		e.String(p.Meta.Space.String())
+		e.Float64s(p.Origin...)
 		e.Float32s(p.Mean...)
 		e.Float32s(p.Axes.Floats...)
 		e.Float32s(p.Scales()...)

@@ -57,7 +57,7 @@ func MAP(s Source, o MAPOptions) (*Result, error) {
 }
 
 func (r *retrieval) ofSignatures(t table.Table, o MAPOptions) (*Result, error) {
-	c, err := collection.Open(t, o.FindVectors)
+	c, err := collection.Open(t, collection.SharingOrigin(o.FindVectors, t, o.Metric))
 	if err != nil {
 		return nil, err
 	}

@@ -35,15 +35,24 @@ var (
 // Codebook scores a model on a table, which it holds a few batches at a time. The error and the
 // disagreement are means over the codebooks of sampleSize nodes.
 func Codebook(m *model.Model, t table.Table, layout *ingest.VectorLayout, sampleSize int) (*Result, error) {
-	score := model.NewScore(m, sampleSize)
+	// Words that were learnt without an origin must not hide their error behind the data's rounding.
+	layout.Origin = m.Origin
+	layout.Chooses = m.Origin == nil && !m.IsSpherical()
+	var score *model.Score
 	for share, err := range layout.Shares(t) {
 		if err := cmp.Or(err, m.VectorType().Accept(layout.Type(t))); err != nil {
 			return nil, err
 		}
+		if score == nil || score.Vectors() == 0 {
+			score = model.NewScore(m.Recentred(layout.Origin), sampleSize)
+		}
 		score.Add(share.Node, share.Vectors)
 	}
-	if score.Vectors() == 0 {
+	if score == nil || score.Vectors() == 0 {
 		return nil, t.Errorf("it holds no vectors")
+	}
+	if err := layout.CheckPrecision(score.MQE()); err != nil && !m.IsSpherical() {
+		return nil, t.Errorf("%w", err)
 	}
 	r := newResult(t.Meta.After(m.Meta.Stages...), mqeFigure.Of(score.MQE()))
 	if local, known := score.LocalMQE(); known {

@@ -18,12 +18,10 @@ import (
 // partBatches is how many batches of a collection are held at a time: about 128 MB.
 const partBatches = 32
 
-// Finder says where a table has its dense vectors.
-type Finder = func(table.Table) (*ingest.VectorLayout, error)
-
 // Scan ranks a whole collection of signatures for each query, a part at a time. No network takes
 // part, so it costs no message. It tells progress how many queries have met the present part.
-func Scan(signatures table.Table, find Finder, asked table.Table, options Options, progress func(done int)) (Results, error) {
+func Scan(signatures table.Table, find collection.Finder, asked table.Table, options Options, progress func(done int)) (Results, error) {
+	find = collection.SharingOrigin(find, signatures, options.Metric)
 	queries, err := collection.Open(asked, find)
 	if err == nil {
 		signatures, err = ingest.WithIDs(signatures)

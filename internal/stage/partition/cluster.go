@@ -20,6 +20,7 @@ const (
 // byCluster learns a cell for each node in a first pass, and returns the table for the second.
 func byCluster(t table.Table, o Options, rng *rand.Rand) (table.Table, placer, error) {
 	sample := reservoir{capacity: max(minimumSample, samplePerNode*o.Nodes), rng: rng}
+	o.Vectors.Chooses = true
 	t, err := t.Spool(func(b table.Batch) error {
 		points, err := rowPoints(b, o.Vectors)
 		sample.add(points)

@@ -1,0 +1,108 @@
+package table
+
+import (
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"gossipdex/pkg/vec"
+)
+
+// Narrowing turns coordinates into float32, whose seven digits are too few for a Unix time or a
+// position on Earth. Such values keep their differences if an origin among them is taken off first.
+type Narrowing struct {
+	// Origin is taken off each vector. It is nil if there is none.
+	Origin []float64
+	// Chooses has the next vectors choose the Origin.
+	Chooses bool
+
+	// lost adds up, for each coordinate, the variance among successive values that became one number.
+	lost []float64
+	rows int
+}
+
+// chooseOrigin returns the median of each coordinate that would be far more exact about it, and 0 for
+// the others; or nil if there is none such. The origin is itself a float32, so that zeros among large
+// values stay exact.
+func chooseOrigin(values []float64, dim int) []float64 {
+	const sampleRows, leastGain = 63, 64
+	rows := len(values) / dim
+	sample := make([]float64, min(rows, sampleRows))
+	var origin []float64
+	for j := range dim {
+		for i := range sample {
+			sample[i] = values[i*rows/len(sample)*dim+j]
+		}
+		slices.Sort(sample)
+		median := float64(float32(sample[len(sample)/2]))
+		if roundingError(sample, 0) > leastGain*roundingError(sample, median) {
+			origin = vec.Resized(origin, dim)
+			origin[j] = median
+		}
+	}
+	return origin
+}
+
+func roundingError(values []float64, origin float64) (worst float64) {
+	for _, v := range values {
+		worst = max(worst, math.Abs(v-origin-float64(float32(v-origin))))
+	}
+	return worst
+}
+
+// isNeeded reports whether numbers of a type may come out as anything but themselves.
+func (n *Narrowing) isNeeded(t arrow.DataType) bool {
+	fixed, isFixed := t.(arrow.FixedWidthDataType)
+	isExact := t.ID() == arrow.FLOAT32 || isFixed && fixed.BitWidth() <= 16
+	return n.Origin != nil || !isExact
+}
+
+// narrow takes whole vectors. An origin of another dimension is ignored, as the caller refuses those vectors.
+func (n *Narrowing) narrow(values []float64, dim int) []float32 {
+	floats := make([]float32, len(values))
+	if len(values) == 0 {
+		return floats
+	}
+	if n.Chooses {
+		n.Origin, n.Chooses = chooseOrigin(values, dim), false
+	}
+	origin := n.Origin
+	if len(origin) != dim {
+		origin = make([]float64, dim)
+	}
+	n.lost = vec.Resized(n.lost, dim)
+	n.rows += len(values) / dim
+
+	// Gaps below this share of a value are the noise of float64 itself.
+	const noise = 1e-14
+	first := slices.Clone(values[:dim]) // of each coordinate's run of values that become one number
+	for at := 0; at < len(values); at += dim {
+		before := floats[max(0, at-dim):][:dim]
+		for j, v := range values[at:][:dim] {
+			floats[at+j] = float32(v - origin[j])
+			if gap := v - first[j]; floats[at+j] != before[j] {
+				first[j] = v
+			} else if gap*gap > noise*noise*v*v {
+				n.lost[j] += gap * gap / 2
+			}
+		}
+	}
+	return floats
+}
+
+// Blurred returns a coordinate whose differences were lost to an extent that matters beside a mean
+// squared distance, or -1.
+func (n *Narrowing) Blurred(meanSquare float64) int {
+	const tolerated = 0.01
+	return slices.IndexFunc(n.lost, func(lost float64) bool { return lost > tolerated*meanSquare*float64(n.rows) })
+}
+
+// NewVectorsAbout is NewVectors for vectors that had an origin taken off. It gives their true values,
+// as float64 if there was one.
+func NewVectorsAbout(name string, m vec.Matrix, origin []float64) Column {
+	if origin == nil {
+		return NewVectors(name, m)
+	}
+	return NewFixedLists(name, NewNumbers("", m.Plus(origin)), m.Dim)
+}
