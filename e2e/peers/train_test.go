@@ -114,3 +114,20 @@ func TestTrainingRefuses(t *testing.T) {
 		t.Error("a peer that failed wrote a model")
 	}
 }
+
+// Peers cannot each centre their own values, so Unix times need a start that they share.
+func TestPeersTakeTheirOriginFromTheStart(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	for shard, second := range []int{1700000010, 1700000050} {
+		l.write(fmt.Sprintf("shard%d.csv", shard), fmt.Sprintf("time,x\n%d,0\n%d,0\n%d,0\n", second-3, second, second+3))
+	}
+	l.fails(`column "time" needs more than seven digits`, "peer train kmeans -k 1 --nodes 1 --key net.key --listen %s --tick 1ms shard0.csv", l.newAddress())
+
+	l.write("start.csv", "time,x\n1700000001,0\n1700000060,0\n")
+	first, task := l.newAddress(), "kmeans --init start.csv --nodes 2"
+	model := l.agree([]*process{l.trainer(0, first, first, task), l.trainer(1, l.newAddress(), first, task)})
+	if mqe := l.mqe(model, "shard?.csv"); math.Abs(mqe-6) > 1e-4 {
+		t.Errorf("the error is %g, want 6", mqe)
+	}
+}
