@@ -21,6 +21,7 @@ func networkFlags(c *sim.Conditions) []cli.Flag {
 		cli.Float(&c.Slowness, "slowness", 1, 1000, "how many times slower those are"),
 		cli.Float(&c.Partition, "partition", 0, 1, "share of nodes that are cut off for a while"),
 		cli.Float(&c.PartitionTicks, "partition-ticks", 0, 1e5, "how long that lasts"),
+		cli.Bool(&c.Connections, "connections", "nodes know which others are running, as real peers do, and lean waits for those"),
 	}
 }
 

@@ -27,15 +27,23 @@ func completionScript(shell, program string) string {
 	return strings.NewReplacer("NAME", program, "REQUEST", completionRequest).Replace(completionScripts[shell])
 }
 
-// complete lists what may follow some words. The library knows subcommands and flags, but not a
-// flag's choices. It gets only the subcommands, since after a "--" it would run the command, and it
-// takes the word under the cursor from the process's own arguments.
-func (p *parser) complete(app *urfave.App, words []string) error {
-	line := p.split(words)
-	if line.unfinished != nil {
-		_, err := io.WriteString(app.Writer, strings.Join(line.unfinished.choices, "\n"))
-		return err
+// complete lists what the last of words may become, of which the shell keeps those that start like it.
+// The library's own list has hidden flags, and lacks choices and any flag that is fully typed.
+func (p *parser) complete(out io.Writer, words []string) error {
+	line := p.split(words[:len(words)-1])
+	var candidates []string
+	switch {
+	case line.unfinished != nil:
+		candidates = line.unfinished.choices
+	case strings.HasPrefix(words[len(words)-1], "-"):
+		for _, flag := range line.command.VisibleFlags() {
+			candidates = append(candidates, urfave.FlagNamePrefixer(flag.Names()[:1], ""))
+		}
+	default:
+		for _, sub := range line.command.VisibleCommands() {
+			candidates = append(candidates, sub.Name)
+		}
 	}
-	app.EnableBashCompletion = true
-	return app.Run(append(line.path, completionRequest))
+	_, err := io.WriteString(out, strings.Join(candidates, "\n"))
+	return err
 }

@@ -22,7 +22,7 @@ Usage: {{.HelpName}} {{if .VisibleCommands}}SUBCOMMAND [FLAGS] [ARGUMENTS]{{else
 `
 
 // parser hands a tree of commands to the library, which finds the subcommand, sets its flags, checks
-// those that are required, and writes help and completions.
+// those that are required, and writes help.
 type parser struct {
 	env  *Env
 	root *urfave.Command
@@ -75,7 +75,7 @@ func (p *parser) parse(args []string, out io.Writer) error {
 		HideHelpCommand: true, CustomAppHelpTemplate: helpTemplate, Writer: out,
 	}
 	if n := len(args); n > 1 && args[n-1] == completionRequest {
-		return p.complete(app, args[:n-2])
+		return p.complete(out, args[:n-1])
 	}
 	line := p.split(args)
 	p.env.name = strings.Join(line.path, " ")

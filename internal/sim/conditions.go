@@ -24,6 +24,8 @@ type Conditions struct {
 	// Partition is the share of the nodes that are cut off from the rest, from a random time of the
 	// run and for PartitionTicks.
 	Partition, PartitionTicks float64
+	// Connections has each node know which others it can reach, as real peers do by their streams.
+	Connections bool
 }
 
 // span is a stretch of time.
@@ -65,5 +67,6 @@ func (c Conditions) Settings() map[string]any {
 	note(c.Slow > 0, "slowness", c.Slowness)
 	note(c.Partition > 0, "partition", c.Partition)
 	note(c.Partition > 0, "partition_ticks", c.PartitionTicks)
+	note(c.Connections, "connections", true)
 	return settings
 }

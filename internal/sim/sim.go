@@ -131,8 +131,22 @@ func (h *host) Now() float64 { return h.network.now - h.life.start }
 
 func (h *host) Degree() int { return h.network.graph.degree(int(h.addr)) }
 
-// Connected is 1, as messages travel without connections.
-func (*host) Connected() int { return 1 }
+func (h *host) Connected() (count int) {
+	n := h.network
+	if !n.conditions.Connections {
+		return 1
+	}
+	for i := range n.hosts {
+		if other := &n.hosts[i]; other.life.holds(n.now) && !h.isApartFrom(other) {
+			count++
+		}
+	}
+	return count
+}
+
+func (h *host) isApartFrom(other *host) bool {
+	return h.isCutOff != other.isCutOff && h.network.split.holds(h.network.now)
+}
 
 func (h *host) Neighbour(i int) gossip.Addr {
 	return gossip.Addr(h.network.graph.neighbour(int(h.addr), i))
@@ -157,7 +171,7 @@ func (h *host) Send(to gossip.Addr, m wire.Message) {
 	n.outcome.Messages++
 	n.outcome.Bytes += size
 	n.outcome.Busiest = max(n.outcome.Busiest, h.sent)
-	if n.happens(n.conditions.Loss) || h.isCutOff != target.isCutOff && n.split.holds(n.now) {
+	if n.happens(n.conditions.Loss) || h.isApartFrom(target) {
 		return
 	}
 	arrival := n.now + n.latency()

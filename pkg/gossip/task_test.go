@@ -116,6 +116,8 @@ func TestElectedTreeAgreesThroughFaults(t *testing.T) {
 		{Loss: 0.2, Crash: 0.2},
 		{Loss: 0.5},
 		{Crash: 0.8},
+		{Connections: true, Loss: 0.2, Crash: 0.4, Late: 0.3, Slow: 0.2, Slowness: 30},
+		{Connections: true, Partition: 0.4, PartitionTicks: 500, Delay: 2},
 		{Late: 0.7},
 		{Delay: 5, Duplicate: 0.5},
 		{Slow: 0.3, Slowness: 30},
@@ -150,37 +152,21 @@ func TestOneCrashStallsATree(t *testing.T) {
 	}
 }
 
-// connectedPort knows how many nodes are running, as a network of streams does.
-type connectedPort struct {
-	gossip.Port
-	nodes int
-}
-
-func (p connectedPort) Connected() int { return p.nodes }
-
 func TestElectedTreeWaitsForSlowNodesThatAreKnownToRun(t *testing.T) {
 	const size = 8
-	leastAnswers := func(c sim.Conditions, connected int) int {
+	leastAnswers := func(c sim.Conditions) int {
 		least := size
 		for seed := range uint64(5) {
-			network, nodes := sim.New(size, c, 1, seed), make([]gossip.Node, size)
-			for i := range nodes {
-				member := gossip.Config{Port: connectedPort{network.Port(i), connected}, Task: roll{i}, Adopted: func(gossip.State) {}, Slack: 100}
-				nodes[i] = gossip.NewElectedTree(member, size, random.New(seed, "node", i))
-			}
-			network.Run(nodes)
-			var histories []*history
-			for _, node := range nodes {
-				histories = append(histories, node.(gossip.TaskNode).State().(*history))
-			}
-			for _, call := range agreed(t, fmt.Sprint("seed ", seed), histories).calls {
+			for _, call := range agreed(t, fmt.Sprint("seed ", seed), run(size, c, seed, false)).calls {
 				least = min(least, bits.OnesCount64(call.nodes))
 			}
 		}
 		return least
 	}
-	slow := sim.Conditions{Delay: 60}
-	if alone, told := leastAnswers(slow, 1), leastAnswers(slow, size); alone == size || told != size {
-		t.Errorf("the smallest call had %d answers without connections, and %d with them", alone, told)
+	slow := sim.Conditions{Slow: 0.25, Slowness: 1000}
+	without := leastAnswers(slow)
+	slow.Connections = true
+	if with := leastAnswers(slow); without == size || with != size {
+		t.Errorf("the smallest call had %d answers without connections, and %d with them", without, with)
 	}
 }

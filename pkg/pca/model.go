@@ -49,7 +49,7 @@ func (m Model) Scales() []float32 {
 }
 
 // Project gives each vector's coordinates along the axes. Under a cosine they are cut to unit length,
-// and a zero vector stays one.
+// and a zero vector stays one. They must have the dimension of the axes.
 func (m Model) Project(x vec.Matrix) vec.Matrix {
 	x = m.Metric.Values(x)
 	if m.Metric.IsAngular() {

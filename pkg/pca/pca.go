@@ -15,6 +15,7 @@
 package pca
 
 import (
+	"errors"
 	"fmt"
 
 	"gossipdex/pkg/gossip"
@@ -57,8 +58,10 @@ func DefaultRules() Rules {
 // Check returns an error unless the rules can be followed.
 func (r Rules) Check() error {
 	switch {
-	case r.Dims < 1 || r.Dims > MaxDims || r.Iterations < 2:
-		return fmt.Errorf("a PCA needs from 1 to %d axes, and two iterations", MaxDims)
+	case r.Dims < 1 || r.Dims > MaxDims:
+		return fmt.Errorf("a PCA needs from 1 to %d axes", MaxDims)
+	case r.Iterations < 2:
+		return errors.New("a PCA needs two iterations")
 	case r.Dims > r.Dim:
 		return fmt.Errorf("its vectors have dimension %d, too few for %d axes", r.Dim, r.Dims)
 	}
@@ -67,6 +70,9 @@ func (r Rules) Check() error {
 
 // Fit finds the first dims axes of vectors that are all in one place, about their mean.
 func Fit(x vec.Matrix, dims int) (Model, error) {
+	if at := vec.FirstBeyondLimit(x.Floats); at >= 0 {
+		return Model{}, fmt.Errorf("the vectors hold %g, which is not a finite number within ±%g", x.Floats[at], vec.MaxMagnitude)
+	}
 	r := DefaultRules()
 	r.Dim, r.Dims = x.Dim, dims
 	r.Metric, r.Tolerance, r.Exact = search.L2, LocalTolerance, true

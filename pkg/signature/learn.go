@@ -46,6 +46,8 @@ func NewLearning(k Kind, cells kmeans.Cells, axes, iterations int) (Learning, er
 	switch {
 	case !slices.Contains(Kinds, k) || l.Rounds() < 1:
 		return l, fmt.Errorf("the encoder must be one of %v, and iterations at least 1", Kinds)
+	case k.Learns == Nothing:
+		return l, fmt.Errorf("%s needs only the words", k)
 	case l.Axes > words.Dim:
 		return l, fmt.Errorf("its words have dimension %d, too few for %d axes", words.Dim, l.Axes)
 	case l.Axes > 0 && (words.Dim > MaxAxes || len(words.Floats)*words.Dim > maxCovariance):

@@ -13,7 +13,8 @@ type Statistic int
 
 // What encoders learn.
 const (
-	IDF Statistic = iota
+	Nothing Statistic = iota
+	IDF
 	CellAxes
 	Mixture
 )
@@ -41,8 +42,10 @@ func (s Statistics) For(k Kind) Statistics {
 		return Statistics{IDF: s.IDF}
 	case CellAxes:
 		return Statistics{Axes: s.Axes, AxisVariances: s.AxisVariances}
-	default:
+	case Mixture:
 		return Statistics{Prior: s.Prior, Mean: s.Mean, Variances: s.Variances}
+	default:
+		return Statistics{}
 	}
 }
 

@@ -80,8 +80,8 @@ func (d *Data) complete(m *model.Model, stage table.Stage) error {
 // check holds of any share of the vectors.
 func (o Options) check(data *Data, holders int) error {
 	switch {
-	case o.Protocol == nil:
-		return errors.New("no protocol is named")
+	case o.Protocol == nil || o.Protocol != Central && (o.Protocol.NewNode == nil || o.Protocol.Ticks == nil):
+		return errors.New("the protocol is missing, or lacks NewNode or Ticks")
 	case o.K < 1 || o.K > MaxK || o.Iterations < 1 || o.Messages < 1:
 		return fmt.Errorf("k must be from 1 to %d, and iterations and messages at least 1", MaxK)
 	case holders*o.K*data.Layout.Dim() > maxCoordinates:

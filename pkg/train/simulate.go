@@ -27,7 +27,9 @@ var (
 	Central = &Protocol{Name: "central"}
 )
 
-// Conditions are the graph and the faults of a simulated network.
+// Conditions are the graph and the faults of a simulated network: Graph and Degree; the shares Loss,
+// Duplicate, Crash, Late, Slow and Partition; Delay, Slowness and PartitionTicks; and Connections.
+// docs/training.md says what each means.
 type Conditions = sim.Conditions
 
 // Simulation says where a model is learnt.

@@ -81,13 +81,15 @@ func (h *history) trace(final *model.Model) table.Table {
 		}
 	}
 	meta := table.Meta{Kind: table.KindTrace, Stages: final.Meta.Stages}
-	all, _ := table.Concat(append(rows, h.traceRow(final))) // cannot fail for a few numbers
+	last := *final
+	last.Meta = table.Meta{}                                // the data is already in the form that the similarity asks for
+	all, _ := table.Concat(append(rows, h.traceRow(&last))) // cannot fail for a few numbers
 	return table.Of(meta, all)
 }
 
 func (h *history) modelAt(iteration int) *model.Model {
 	s := h.snapshots[iteration]
-	m := &model.Model{Training: s.cost}
+	m := &model.Model{Origin: h.data.Layout.Origin, Training: s.cost}
 	m.Training.Iterations = iteration
 	for _, node := range slices.Sorted(maps.Keys(s.sample)) {
 		// Across a partition, one side may be in mid-breath.

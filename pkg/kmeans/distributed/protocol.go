@@ -16,6 +16,7 @@ import (
 
 // Protocol is a way for nodes to learn a codebook together.
 type Protocol struct {
+	// Name, NewNode and Ticks are required.
 	Name    string
 	NewNode func(Site) Learner
 	// Ticks is roughly how long so many iterations take, which is the time in which simulated faults strike.
