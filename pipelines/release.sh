@@ -22,7 +22,8 @@ for target; do
     os=${target%/*} arch=${target#*/}
     name=gossipdex-$version-$os-$arch
     mkdir -p "$stage/$name/bin"
-    CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags="-s -X gossipdex/internal/cli.release=$version" \
+    # Without the tag, the HEIC and AVIF libraries would link the system's loader, and a binary would need glibc.
+    CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -tags nodynamic -trimpath -ldflags="-s -X gossipdex/internal/cli.release=$version" \
         -o "$stage/$name/bin/" ./cmd/...
     git ls-files README.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' | tar -cf - -T - | tar -xf - -C "$stage/$name"
     if [ "$os" = windows ]; then

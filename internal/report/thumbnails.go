@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"html/template"
-	"image"
-	"image/color"
 	"image/jpeg"
 	"slices"
-
-	"github.com/kovidgoyal/imaging"
 
 	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
@@ -86,15 +82,9 @@ func shrink(photo files.Member) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Package picture refuses what would exhaust memory, and forgives damaged metadata, but gives only grey.
-	grey, err := picture.Decode(data, thumbnailSide)
+	small, err := picture.Thumbnail(data, thumbnailSide)
 	if err != nil {
 		return nil, err
-	}
-	var small image.Image = &image.Gray{Pix: grey.Pix, Stride: grey.Width, Rect: image.Rect(0, 0, grey.Width, grey.Height)}
-	full, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(imaging.NO_CHANGE_OF_COLORSPACE))
-	if err == nil {
-		small = imaging.PasteOntoBackground(imaging.Fit(full, thumbnailSide, thumbnailSide, imaging.Box), color.Gray{Y: 128})
 	}
 	var out bytes.Buffer
 	err = jpeg.Encode(&out, small, &jpeg.Options{Quality: thumbnailQuality})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/gif"
 	"image/png"
 	"io"
 	"slices"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/kovidgoyal/imaging/jpeg"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 )
 
@@ -30,23 +30,59 @@ const (
 
 // format is a kind of image file.
 type format struct {
-	name       string
-	signatures []string // how a file starts; ? stands for any byte
-	header     func(io.Reader) (image.Config, error)
-	decode     func(io.Reader) (image.Image, error)
-	exif       func(file []byte) []byte
-	freePixels int64 // allowed beyond pixelsPerByte
-	videoRange bool  // a luma plane runs from 16 to 235
+	name        string
+	signatures  []string // how a file starts; ? stands for any byte
+	header      func(file []byte) (image.Config, error)
+	decode      func(file []byte) (image.Image, error)
+	orientation func(file []byte) orientation
+	freePixels  int64 // allowed beyond pixelsPerByte
+	videoRange  bool  // a luma plane runs from 16 to 235
 }
 
 var formats = []format{
-	{name: "JPEG", signatures: []string{"\xff\xd8"}, header: jpeg.DecodeConfig, decode: jpeg.Decode, exif: jpegExif},
-	{name: "PNG", signatures: []string{"\x89PNG"}, header: png.DecodeConfig, decode: png.Decode, exif: pngExif, freePixels: blankPage},
-	{name: "WebP", signatures: []string{"RIFF????WEBP"}, header: webp.DecodeConfig, decode: webp.Decode, exif: webpExif, freePixels: blankPage, videoRange: true},
-	{name: "TIFF", signatures: []string{"II*\x00", "MM\x00*"}, header: tiff.DecodeConfig, decode: tiff.Decode, exif: tiffExif, freePixels: blankPage},
-	{name: "BMP", signatures: []string{"BM????\x00\x00\x00\x00"}, header: bmp.DecodeConfig, decode: bmp.Decode, exif: noExif},
-	{name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6"}, header: pnmHeader, decode: decodePNM, exif: noExif},
+	{
+		name: "JPEG", signatures: []string{"\xff\xd8"},
+		header: onBytes(jpeg.DecodeConfig), decode: decodeJPEG, orientation: jpegOrientation,
+	}, {
+		name: "PNG", signatures: []string{"\x89PNG"}, freePixels: blankPage,
+		header: onBytes(png.DecodeConfig), decode: decodePNG, orientation: pngOrientation,
+	}, {
+		name: "HEIC", signatures: []string{"????ftyphei", "????ftyphev", "????ftypmif", "????ftypmsf1"}, freePixels: blankPage,
+		header: heifHeader, decode: decodeHEIF, orientation: heifOrientation,
+	}, {
+		name: "AVIF", signatures: []string{"????ftypavi"}, freePixels: blankPage,
+		header: heifHeader, decode: decodeHEIF, orientation: heifOrientation,
+	}, {
+		name: "WebP", signatures: []string{"RIFF????WEBP"}, freePixels: blankPage, videoRange: true,
+		header: onBytes(webp.DecodeConfig), decode: onBytes(webp.Decode), orientation: webpOrientation,
+	}, {
+		name: "GIF", signatures: []string{"GIF87a", "GIF89a"}, freePixels: blankPage,
+		header: onBytes(gif.DecodeConfig), decode: decodeGIF, orientation: alwaysUpright,
+	}, {
+		name: "TIFF", signatures: []string{"II*\x00", "MM\x00*"}, freePixels: blankPage,
+		header: tiffHeader, decode: decodeTIFF, orientation: exifOrientation,
+	}, {
+		name: "BMP", signatures: []string{"BM????\x00\x00\x00\x00"},
+		header: onBytes(bmp.DecodeConfig), decode: decodeBMP, orientation: alwaysUpright,
+	}, {
+		name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6"},
+		header: pnmHeader, decode: decodePNM, orientation: alwaysUpright,
+	},
 }
+
+func onBytes[T any](read func(io.Reader) (T, error)) func([]byte) (T, error) {
+	return func(file []byte) (T, error) { return read(bytes.NewReader(file)) }
+}
+
+// unsupported is a valid kind of file that cannot be read.
+type unsupported string
+
+func (u unsupported) Error() string {
+	return string(u) + " cannot be read; convert it to PNG or plain JPEG"
+}
+
+// ErrCameraRaw refuses a file of a sensor's values.
+var ErrCameraRaw error = unsupported("camera raw")
 
 // Sniff reports whether data starts like a file in one of the formats that Decode reads.
 func Sniff(data []byte) bool {
@@ -85,14 +121,14 @@ func (f format) read(data []byte) (img image.Image, err error) {
 			err = f.unreadable(fmt.Errorf("%v", cause))
 		}
 	}()
-	header, err := f.header(bytes.NewReader(data))
+	header, err := f.header(data)
 	if err != nil {
 		return nil, f.unreadable(err)
 	}
 	if err := f.checkSize(header.Width, header.Height, len(data)); err != nil {
 		return nil, err
 	}
-	img, err = f.decode(bytes.NewReader(data))
+	img, err = f.decode(data)
 	if err != nil {
 		return nil, f.unreadable(err)
 	}
@@ -119,11 +155,16 @@ func (f format) checkSize(width, height, fileBytes int) error {
 	return fmt.Errorf("the %s header claims %d × %d pixels, %s", f.name, width, height, problem)
 }
 
+// endedEarly has the words in which the decoders say that a file is cut short. Not all of them wrap io.EOF.
+var endedEarly = []string{"EOF", "short Huffman data", "not enough pixel data", "not enough image data"}
+
 func (f format) unreadable(cause error) error {
-	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, jpeg.FormatError("short Huffman data")) ||
-		errors.Is(cause, png.FormatError("not enough pixel data")) {
-		return fmt.Errorf("the %s data is cut short", f.name)
+	if errors.As(cause, new(unsupported)) {
+		return cause
 	}
 	line, _, _ := strings.Cut(cause.Error(), "\n")
+	if slices.ContainsFunc(endedEarly, func(words string) bool { return strings.HasSuffix(line, words) }) {
+		return fmt.Errorf("the %s data is cut short", f.name)
+	}
 	return fmt.Errorf("unreadable %s: %.200s", f.name, line)
 }

@@ -1,8 +1,11 @@
 // Package picture turns the bytes of an image file into an upright grey picture.
 //
-// It reads JPEG, PNG, WebP, TIFF, BMP and PNM, told apart by their content. Grey is the Rec. 601 luma of the stored
-// values: colour profiles and gamma are ignored. Transparent parts lie on mid-grey, where black and white drawings both show.
+// It reads JPEG, PNG, HEIC, AVIF, WebP, GIF, TIFF, BMP and PNM, told apart by their content. Grey is the Rec. 601 luma of
+// the stored values: colour profiles and gamma are ignored. Transparent parts lie on mid-grey, where black and white
+// drawings both show.
 package picture
+
+import "image"
 
 // Gray is a picture of one byte a pixel, row after row from the top.
 type Gray struct {
@@ -12,20 +15,38 @@ type Gray struct {
 	OriginalWidth, OriginalHeight int
 }
 
-// Decode reads an image file, turns it upright as its EXIF data says, and averages it down until its longer side is at
-// most maxSide. It never enlarges, and a maxSide of 0 sets no limit.
+// Decode reads an image file, turns it upright as its metadata says, and averages it down until its longer side is at
+// most maxSide. It never enlarges, and a maxSide of 0 sets no limit. Calls may overlap.
 func Decode(data []byte, maxSide int) (Gray, error) {
-	f, err := formatOf(data)
+	p, err := open(data)
 	if err != nil {
 		return Gray{}, err
+	}
+	return p.grey(maxSide), nil
+}
+
+// stored is a picture as its file holds it.
+type stored struct {
+	image.Image
+	orientation orientation
+	videoRange  bool
+}
+
+func open(data []byte) (stored, error) {
+	f, err := formatOf(data)
+	if err != nil {
+		return stored{}, err
 	}
 	img, err := f.read(data)
 	if err != nil {
-		return Gray{}, err
+		return stored{}, err
 	}
-	size := img.Bounds().Size()
+	return stored{img, f.orientation(data), f.videoRange}, nil
+}
+
+func (p stored) grey(maxSide int) Gray {
+	size := p.Bounds().Size()
 	width, height := fit(size.X, size.Y, maxSide)
-	pix := shrink(lumaRows(img, f.videoRange), size.X, size.Y, width, height)
-	stored := Gray{Width: width, Height: height, Pix: pix, OriginalWidth: size.X, OriginalHeight: size.Y}
-	return upright(stored, orientationIn(f.exif(data))), nil
+	pix := shrink(lumaRows(p.Image, p.videoRange), size.X, size.Y, width, height)
+	return upright(Gray{Width: width, Height: height, Pix: pix, OriginalWidth: size.X, OriginalHeight: size.Y}, p.orientation)
 }

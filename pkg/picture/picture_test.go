@@ -21,7 +21,11 @@ import (
 	"golang.org/x/image/tiff"
 )
 
-var sceneFiles = []string{"plain.jpg", "cmyk.jpg", "exif-rotated.jpg", "gray16.png", "lossy.webp", "palette.png", "png-named.jpg", "progressive.jpg"}
+var sceneFiles = []string{
+	"plain.jpg", "cmyk.jpg", "exif-rotated.jpg", "gray16.png", "lossy.webp", "palette.png", "png-named.jpg", "progressive.jpg",
+	"no-end-marker.jpg", "twelve-bits-in-sixteen.png", "scene.gif",
+	"scene.heic", "tiles.heic", "turned.heic", "ten-bits.heic", "scene.avif", "ten-bits-animated.avif",
+}
 
 func file(t testing.TB, name string) []byte {
 	t.Helper()
@@ -201,6 +205,17 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{file(t, "cut.jpg"), "JPEG data is cut short"},
 		{file(t, "palette.png")[:9000], "PNG data is cut short"},
 		{file(t, "lossy.webp")[:9000], "WebP data is cut short"},
+		{file(t, "scene.gif")[:9000], "GIF data is cut short"},
+		{file(t, "scene.heic")[:9000], "HEIC data is cut short"},
+		{file(t, "scene.avif")[:2000], "AVIF data is cut short"},
+		{patched(file(t, "scene.avif"), "mdat", 0, strings.Repeat("\xff", 30)), "AVIF: its picture is damaged"},
+		{patched(file(t, "scene.heic"), "mdat", 0, strings.Repeat("\xff", 30)), "HEIC: its picture is damaged"},
+		{patched(file(t, "scene.heic"), "ispe", 4, "\x00\x00\xea\x60\x00\x00\xea\x60"), "HEIC header claims 60000 × 60000"},
+		{patched(file(t, "scene.avif"), "ispe", 4, "\x00\x00\x3e\x80\x00\x00\x3e\x80"), "too many for a file"},
+		{patched(file(t, "scene.gif"), "GIF", 3, "\x60\xea\x60\xea"), "GIF header claims 60000 × 60000"},
+		{patched(file(t, "scene.heic"), "hvcC", -4, "vvcC"), "neither HEVC nor AV1"},
+		{file(t, "narrow.heic"), "under 49 pixels wide"},
+		{file(t, "ten-bits-grey.heic"), "grey HEIC picture of more than 8 bits"},
 		{file(t, "claims-60000x60000.png"), "60000 × 60000 pixels, above the limit of 268 megapixels"},
 		{claim(16000, 16000), "too many for a file"},
 		{claim(1_000_000, 1), "limit of 200000 a side"},
@@ -216,10 +231,14 @@ func TestBadFilesNameTheCause(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, name := range append([]string{"tiny.png", "blank.png"}, sceneFiles...) {
+	odd := []string{"tiny.png", "blank.png", "turned.avif", "narrow.heic", "turned-padded.jpg", "no-alpha-mask.bmp", "preview.dng", "jpeg-inside.tif"}
+	for _, name := range append(odd, sceneFiles...) {
 		f.Add(file(f, name))
 	}
 	f.Add([]byte("P2 2 1 5 1 5"))
+	f.Add([]byte("P2 2 1 65535 1 4095"))
+	startHEIC() // or the first input would seem to hang
+	startAVIF()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pic, err := Decode(data, 100)
 		if err != nil && strings.Contains(err.Error(), "\n") || err == nil && (len(pic.Pix) == 0 || len(pic.Pix) != pic.Width*pic.Height) {

@@ -1,26 +1,26 @@
 package picture
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"image"
-	"io"
 	"strings"
 )
 
 // pnm reads the Netpbm formats P1 to P6. The library at hand mistakes a first pixel that looks like white space for part
 // of the header.
 type pnm struct {
-	in                 *bufio.Reader
-	text, bitmap       bool
+	in                 *bytes.Reader
+	text, bitmap, wide bool
 	channels           int
-	width, height, top int   // top is the value of white
+	width, height, top int // top is the value of white
+	gauge              depthGauge
 	err                error // the first failure, after which every sample is 0
 }
 
-func openPNM(r io.Reader) *pnm {
-	p := &pnm{in: bufio.NewReader(r), channels: 1, top: 1}
+func openPNM(file []byte) *pnm {
+	p := &pnm{in: bytes.NewReader(file), channels: 1, top: 1}
 	p.next()
 	kind := p.next()
 	p.text = kind <= '3'
@@ -33,19 +33,31 @@ func openPNM(r io.Reader) *pnm {
 	if !p.bitmap {
 		p.top = p.number(maxDigits)
 	}
+	p.wide = p.top > 0xff
 	if p.err == nil && (p.top < 1 || p.top > 0xffff) {
 		p.err = errors.New("its maximum value is not between 1 and 65535")
 	}
 	return p
 }
 
-func pnmHeader(r io.Reader) (image.Config, error) {
-	p := openPNM(r)
+func pnmHeader(file []byte) (image.Config, error) {
+	p := openPNM(file)
 	return image.Config{Width: p.width, Height: p.height}, p.err
 }
 
-func decodePNM(r io.Reader) (image.Image, error) {
-	p := openPNM(r)
+func decodePNM(file []byte) (image.Image, error) {
+	p := openPNM(file)
+	img, err := p.readPixels()
+	depth := p.gauge.depth()
+	if err != nil || p.top != 0xffff || depth == 16 {
+		return img, err
+	}
+	p = openPNM(file)
+	p.top = 1<<depth - 1
+	return p.readPixels()
+}
+
+func (p *pnm) readPixels() (image.Image, error) {
 	img := image.NewGray(image.Rect(0, 0, p.width, p.height))
 	samples := make([]uint8, p.width*p.channels)
 	for y := 0; y < p.height && p.err == nil; y++ {
@@ -76,12 +88,14 @@ func (p *pnm) readRow(samples []uint8) {
 			value = 1 - int(bits>>7)
 		case p.text:
 			value = p.number(maxDigits)
-		case p.top > 0xff:
+		case p.wide:
 			value = int(binary.BigEndian.Uint16([]byte{p.next(), p.next()}))
 		default:
 			value = int(p.next())
 		}
-		samples[i] = uint8((min(value, p.top)*255 + p.top/2) / p.top)
+		value = min(value, p.top)
+		p.gauge.add(uint16(value))
+		samples[i] = uint8((value*255 + p.top/2) / p.top)
 	}
 }
 

@@ -41,3 +41,20 @@ func upright(stored Gray, o orientation) Gray {
 	}
 	return out
 }
+
+// mirrored adds an exchange of left and right, or else of top and bottom.
+func (o orientation) mirrored(leftRight bool) orientation {
+	if leftRight != o.swap {
+		o.mirrorX = !o.mirrorX
+	} else {
+		o.mirrorY = !o.mirrorY
+	}
+	return o
+}
+
+// turnedLeft adds a quarter turn anticlockwise.
+func (o orientation) turnedLeft() orientation {
+	o = o.mirrored(true)
+	o.swap = !o.swap
+	return o
+}

@@ -122,7 +122,12 @@ func hasRival(descriptor []uint8, b Features, best, within int) bool {
 func TestEncodingsOfOneSceneShareTheirKeypoints(t *testing.T) {
 	const folder = "../picture/testdata"
 	plain := extract(t, readPicture(t, filepath.Join(folder, "plain.jpg"))).Keypoints
-	for _, name := range []string{"cmyk.jpg", "exif-rotated.jpg", "gray16.png", "lossy.webp", "palette.png", "png-named.jpg", "progressive.jpg"} {
+	const most, twoThirds = 0.5, 2.0 / 3 // dithering and strong compression move more of them
+	for name, share := range map[string]float64{
+		"cmyk.jpg": twoThirds, "exif-rotated.jpg": twoThirds, "gray16.png": twoThirds, "lossy.webp": twoThirds, "palette.png": twoThirds,
+		"png-named.jpg": twoThirds, "progressive.jpg": twoThirds, "no-end-marker.jpg": twoThirds, "twelve-bits-in-sixteen.png": twoThirds,
+		"scene.heic": twoThirds, "scene.gif": most, "scene.avif": most,
+	} {
 		found, shared := extract(t, readPicture(t, filepath.Join(folder, name))).Keypoints, 0
 		for _, k := range found {
 			if slices.ContainsFunc(plain, func(p Keypoint) bool { return p.distanceTo(float64(k.X), float64(k.Y)) < 1.5 }) {
@@ -130,7 +135,7 @@ func TestEncodingsOfOneSceneShareTheirKeypoints(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d", name, shared, len(found))
-		if 3*shared <= 2*len(found) {
+		if float64(shared) <= share*float64(len(found)) || 2*shared <= len(plain) {
 			t.Fail()
 		}
 	}

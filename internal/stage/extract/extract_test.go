@@ -54,7 +54,7 @@ func idsOf(b table.Batch) string { return strings.Join(must(b.Column(table.ID).S
 func TestEachImageGetsItsOwnDescriptors(t *testing.T) {
 	contents := map[string][]byte{
 		"b.jpg": photo("plain.jpg"), "a/no-extension": photo("palette.png"), "c.PNG": photo("blank.png"),
-		".hidden.jpg": photo("plain.jpg"), "notes.txt": []byte("text"), "phone.heic": nil,
+		".hidden.jpg": photo("plain.jpg"), "notes.txt": []byte("text"), "camera.nef": nil,
 	}
 	all, log, err := run(Finder{Paths: []string{folderOf(t, contents)}}, Options{MaxSide: 200})
 	if err != nil || idsOf(all) != "a/no-extension b.jpg c.PNG" {
@@ -70,7 +70,7 @@ func TestEachImageGetsItsOwnDescriptors(t *testing.T) {
 			t.Errorf("%s has other descriptors", id)
 		}
 	}
-	if !strings.Contains(log, "phone.heic: left out") || !strings.Contains(log, "passed over 2 files") {
+	if !strings.Contains(log, "camera.nef: left out") || !strings.Contains(log, "passed over 2 files") {
 		t.Errorf("logged %q", log)
 	}
 }

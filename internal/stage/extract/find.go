@@ -15,8 +15,16 @@ import (
 )
 
 var (
-	readable   = strings.Fields(".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .pnm .pbm .pgm .ppm")
-	unreadable = strings.Fields(".heic .heif .hif .avif .jxl .jp2 .gif .psd .raw .dng .cr2 .cr3 .crw .nef .nrw .arw .orf .raf .rw2 .pef .srw .x3f .3fr .iiq")
+	readable   = strings.Fields(".jpg .jpeg .jpe .jfif .png .heic .heif .hif .avif .webp .gif .tif .tiff .bmp .pnm .pbm .pgm .ppm")
+	cameraRaw  = strings.Fields(".raw .dng .cr2 .cr3 .crw .nef .nrw .arw .sr2 .orf .raf .rw2 .pef .srw .x3f .3fr .iiq")
+	unreadable = strings.Fields(".jxl .jp2 .psd")
+
+	// recycleBins names the folders in which Windows and file servers keep deleted files and old versions. Those of
+	// macOS and Linux start with a dot, and so are hidden.
+	recycleBins = []string{
+		"$recycle.bin", "recycler", "system volume information", "#recycle", "#snapshot",
+		"@recycle", "@recently-snapshot", "network trash folder",
+	}
 )
 
 // Image is a file to describe.
@@ -36,7 +44,7 @@ type Finder struct {
 
 	// found counts the images that were yielded, and ignored the files that are none.
 	found, ignored int
-	// unsupported lists photos in formats that cannot be read, such as HEIC.
+	// unsupported lists photos in formats that cannot be read, such as camera raw.
 	unsupported []string
 }
 
@@ -71,9 +79,13 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 func (f *Finder) accept(m *files.Member) bool {
 	isOnlyInput := m.IsAlone && len(f.Paths) == 1
 	switch extension := files.Extension(m.Name); {
-	case m.IsHidden():
+	case m.IsHidden() || isInRecycleBin(m.Name):
 		f.ignored++
-	case !isOnlyInput && slices.Contains(unreadable, extension):
+	case isOnlyInput && slices.Contains(cameraRaw, extension):
+		f.found++
+		m.Open = func() (io.ReadCloser, error) { return nil, picture.ErrCameraRaw } // or its preview might pass for it
+		return true
+	case slices.Contains(cameraRaw, extension) || !isOnlyInput && slices.Contains(unreadable, extension):
 		f.unsupported = append(f.unsupported, m.Path)
 	case isOnlyInput || slices.Contains(readable, extension) || (m.IsAlone || extension == "") && startsLikeImage(m):
 		f.found++
@@ -82,6 +94,12 @@ func (f *Finder) accept(m *files.Member) bool {
 		f.ignored++
 	}
 	return false
+}
+
+// isInRecycleBin looks only below the folder that was named, so that a bin can still be asked for.
+func isInRecycleBin(name string) bool {
+	folders := strings.Split(strings.ToLower(name), "/")
+	return slices.ContainsFunc(folders[:len(folders)-1], func(folder string) bool { return slices.Contains(recycleBins, folder) })
 }
 
 // startsLikeImage reads a file, and leaves m able to give it once more.

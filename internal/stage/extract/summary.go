@@ -2,7 +2,9 @@ package extract
 
 import (
 	"fmt"
+	"slices"
 
+	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 )
 
@@ -10,10 +12,14 @@ import (
 func (e *extraction) summarise() error {
 	f := e.finder
 	for _, path := range f.unsupported {
-		e.Log.Warnf("%s: left out, as its format cannot be read; convert it to JPEG or PNG", path)
+		kind := "its format"
+		if slices.Contains(cameraRaw, files.Extension(path)) {
+			kind = "camera raw"
+		}
+		e.Log.Warnf("%s: left out, as %s cannot be read; convert it to JPEG or PNG", path, kind)
 	}
 	if f.ignored > 0 {
-		e.Log.Notef("passed over %d files that are hidden or not images", f.ignored)
+		e.Log.Notef("passed over %d files that are hidden, in a recycle bin or not images", f.ignored)
 	}
 	if e.Manifest != nil && e.Manifest.earlier != nil {
 		e.Log.Notef("%d images are unchanged", e.Manifest.unchanged)
