@@ -59,7 +59,10 @@ func (f *fields) next(bytes int64) (value int) {
 }
 
 // version takes the field that starts many boxes.
-func (f *fields) version() (version, flags int) { return f.next(1), f.next(3) }
+func (f *fields) version() (version, flags int) {
+	version = f.next(1)
+	return version, f.next(3)
+}
 
 // id takes an item's number, which later versions of a box made longer.
 func (f *fields) id(version int) int {

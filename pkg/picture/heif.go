@@ -24,7 +24,8 @@ func heifHeader(file []byte) (largest image.Config, err error) {
 		}
 		size := fields(property.body)
 		size.version()
-		width, height := size.next(4), size.next(4)
+		width := size.next(4)
+		height := size.next(4)
 		if float64(width)*float64(height) > float64(largest.Width)*float64(largest.Height) {
 			largest = image.Config{Width: width, Height: height}
 		}
