@@ -71,13 +71,13 @@ func queriesCommand() cli.Command {
 		Summary: "queries drawn from the keywords of any documents; by default, as in FreeCore's paper",
 		Args:    "[DOCUMENTS…]",
 		Example: "dataset synth queries --queries 1000 articles.jsonl -o queries.jsonl",
-		Traits:  cli.Seeded | cli.ReadsTables,
+		Traits:  cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
 		Flags:   append([]cli.Flag{cli.Int(&count, "queries", 1, mostQueries, "number of queries")}, lengthFlags(&lengths, "query")...),
 		Run: func(env *cli.Env) error {
 			if err := reconcileLengths(env, &lengths); err != nil {
 				return err
 			}
-			t, err := env.Open(env.Args...)
+			t, err := env.OpenDocuments(env.Args...)
 			if err != nil {
 				return err
 			}

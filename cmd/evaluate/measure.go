@@ -52,7 +52,11 @@ func mapCommand() cli.Command {
 		}
 		input := evaluate.Source{Table: t, Text: dat}
 		if truthPath != "" {
-			truth, names, err := env.OpenTableOrText(ingest.Options{}, truthPath)
+			options := ingest.Options{Separator: env.Input.Separator}
+			if evaluate.IsRankings(input) {
+				options.Header = env.Input.Header
+			}
+			truth, names, err := env.OpenTableOrText(options, truthPath)
 			if err != nil {
 				return nil, err
 			}
@@ -93,20 +97,20 @@ func codebookCommand() cli.Command {
 
 func precisionCommand() cli.Command {
 	var truthPaths []string
-	const truthUsage = "the documents that were indexed, which --id-column and --header describe, or the results of a full scan; may repeat"
+	const truthUsage = "the documents that were indexed, which --header and the like describe, or the results of a full scan; may repeat"
 	return measuring(cli.Command{
 		Name:    "precision",
 		Summary: "compare the results of a search with a plain scan",
 		Args:    "[RESULTS…]",
 		Example: "fcquery --index index.arrow --queries queries.jsonl | evaluate precision --truth articles.jsonl",
-		Traits:  cli.ReadsTables,
+		Traits:  cli.ReadsTables | cli.ReadsKeywords,
 		Flags:   []cli.Flag{cli.Strings(&truthPaths, "truth", "FILE", truthUsage).Required()},
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		results, err := env.OpenSide(env.Args...)
 		if err != nil {
 			return nil, err
 		}
-		truth, err := env.Open(truthPaths...)
+		truth, err := env.OpenDocuments(truthPaths...)
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func reportCommand() cli.Command {
 		Summary: "one HTML page: each query beside its matches, or plots and tables of figures",
 		Args:    "[RESULTS… | FIGURES… TRACES…]",
 		Example: "evaluate report --images photos/ --labels folder results.arrow -o report.html\nevaluate report metrics.csv trace.arrow -o report.html",
-		Traits:  cli.OwnsOutput,
+		Traits:  cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
 		Flags: []cli.Flag{
 			cli.Strings(&o.images, "images", "FOLDER", "the photos that were given to extract, for thumbnails; may repeat"),
 			cli.Strings(&o.queryImages, "query-images", "PATH", "the photos of the queries, if they are others; may repeat"),
@@ -108,7 +108,7 @@ func readLayout(env *cli.Env, path string) (study.Layout, error) {
 func (o *reportOptions) matches(env *cli.Env, results []table.Table) ([]byte, error) {
 	var truth *table.Table
 	if o.truth != "" {
-		t, err := env.OpenSide(o.truth)
+		t, err := env.OpenDocuments(o.truth)
 		if err != nil {
 			return nil, err
 		}

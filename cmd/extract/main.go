@@ -28,7 +28,7 @@ func command() cli.Command {
 		Summary: "describe each image by a bag of SIFT descriptors",
 		Args:    "[FOLDER… | ARCHIVE… | IMAGE…]",
 		Example: "extract photos/ > bags.arrow",
-		Traits:  cli.Seeded,
+		Traits:  cli.Seeded | cli.ReadsKeywords,
 		Flags: []cli.Flag{
 			cli.Choice(&f.SIFT.Descriptor, "descriptor", []sift.Descriptor{sift.RootSIFT, sift.SIFT}, "type of descriptor"),
 			cli.Int(&f.MaxSide, "max-side", 0, 1<<30, "shrink images to this many pixels on the longer side; 0 never does"),
@@ -88,7 +88,11 @@ func (f *flags) run(env *cli.Env) error {
 
 func (f *flags) loadTables(env *cli.Env) (err error) {
 	if f.tagsPath != "" {
-		f.Tags, err = cli.Load(env, f.tagsPath, extract.ReadTags)
+		tags, err := env.OpenDocuments(f.tagsPath)
+		if err != nil {
+			return err
+		}
+		f.Tags, err = extract.ReadTags(tags)
 		if err != nil {
 			return err
 		}

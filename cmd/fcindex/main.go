@@ -34,7 +34,7 @@ func command() cli.Command {
 fcindex --nodes 100 described.arrow > images.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow
 fcquery --index index.arrow bloom filter`,
-		Traits: cli.Seeded | cli.ReadsTables,
+		Traits: cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
 		Flags: []cli.Flag{
 			cli.Int(&f.Nodes, "nodes", 1, chord.MaxNodes, "number of nodes on the ring"),
 			cli.Choice(&f.Scheme, "scheme", fcindex.Schemes, "way to index and search"),
@@ -65,7 +65,7 @@ func (f *flags) run(env *cli.Env) error {
 	if err := f.CheckShape(); err != nil {
 		return cli.Usagef("%w", err)
 	}
-	documents, err := env.Open(env.Args...)
+	documents, err := env.OpenDocuments(env.Args...)
 	if err != nil {
 		return err
 	}

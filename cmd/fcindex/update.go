@@ -6,6 +6,7 @@ import (
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
 	"gossipdex/internal/stage/fcindex"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
 
@@ -38,7 +39,7 @@ func (f *flags) reviseTable(env *cli.Env) error {
 			return cli.Usagef("--%s is for an index, not for --update-table", flag)
 		}
 	}
-	old, err := env.OpenSide(f.updateTable)
+	old, err := env.OpenWith(ingest.Options{Keywords: true, KeywordSeparator: env.Input.KeywordSeparator}, f.updateTable)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func command() cli.Command {
 fcquery --index index.arrow --queries queries.jsonl | evaluate hops
 fcquery --index images.arrow --like described.arrow beach
 fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs -o similar.csv`,
-		Traits: cli.Seeded | cli.ReadsVectors,
+		Traits: cli.Seeded | cli.ReadsVectors | cli.ReadsKeywords,
 		Flags: append([]cli.Flag{
 			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat. --ids names their rows").Required(),
 			cli.Bool(&f.Once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),

@@ -12,7 +12,9 @@ import (
 // openSearched opens what --index names: indexes, or else signatures, which only --like can search.
 func (f *flags) openSearched(env *cli.Env) (indexes fcquery.Indexes, signatures table.Table, err error) {
 	if f.Like != nil {
-		signatures, err = env.Open(f.indexes...)
+		options := env.Input
+		options.Keywords = len(f.Keywords) > 0
+		signatures, err = env.OpenWith(options, f.indexes...)
 		if err != nil || signatures.Meta.Kind != table.KindIndex {
 			return nil, signatures, err
 		}

@@ -28,7 +28,7 @@ func publishCommand() cli.Command {
 		Args:    "[DOCUMENTS…]",
 		Example: `peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a articles.jsonl
 peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a --delete IMG_0001.jpg`,
-		Traits: cli.ReadsTables | cli.OwnsOutput,
+		Traits: cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
 		Flags: append(f.clientFlags(),
 			cli.String(&f.Publisher, "publisher", "NAME", "whose documents these are, if not this account's on this machine"),
 			cli.Strings(&f.deletions, "delete", "ID", "delete this document; may repeat"),

@@ -43,7 +43,9 @@ type Traits int
 const (
 	// Seeded commands draw random numbers.
 	Seeded Traits = 1 << iota
-	// ReadsTables commands take --header, --id-column and --ids.
+	// ReadsKeywords commands take --header, --separator, --keywords-column and --keyword-separator.
+	ReadsKeywords
+	// ReadsTables commands take --header, --separator, --id-column and --ids.
 	ReadsTables
 	// ReadsVectors commands take those, --columns and --vector-column.
 	ReadsVectors

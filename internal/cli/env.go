@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 	"strconv"
@@ -49,8 +50,17 @@ func (e *Env) flags(traits Traits) []Flag {
 	if traits&(ReadsTables|ReadsVectors) != 0 {
 		flags = append(flags,
 			String(&e.Input.IDColumn, "id-column", "NAME", "the column that names the rows"),
-			String(&e.Input.IDs, "ids", "FILE", "names for the rows, one a line"),
-			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo}, "whether a CSV file has a header"))
+			String(&e.Input.IDs, "ids", "FILE", "names for the rows, one a line"))
+	}
+	if traits&(ReadsKeywords|ReadsTables|ReadsVectors) != 0 {
+		flags = append(flags,
+			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo}, "whether a CSV file has a header"),
+			newFlag(&e.Input.Separator, "separator", "CHAR", "what stands between the fields of a CSV file: a character, tab or space", parseFieldSeparator))
+	}
+	if traits&ReadsKeywords != 0 {
+		flags = append(flags,
+			String(&e.Input.KeywordsColumn, "keywords-column", "NAME", "the column that holds the keywords, if not keywords or tags"),
+			newFlag(&e.Input.KeywordSeparator, "keyword-separator", "TEXT", "what stands between the keywords in a cell: any text, tab or space", parseSeparator))
 	}
 	if traits&ReadsVectors != 0 {
 		columns := newFlag(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them", func(text string) ([]string, error) {
@@ -72,6 +82,21 @@ func (e *Env) flags(traits Traits) []Flag {
 		Choice(&e.format, "format", table.Formats, "output format, if not by the extension of -o"),
 		Int(&e.jobs, "jobs", 0, 4096, "how many cores to use, if not all").Alias("j"),
 		Bool(&e.quiet, "quiet", "print no progress or notes").Alias("q"))
+}
+
+func parseSeparator(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("want a character, tab or space")
+	}
+	return cmp.Or(map[string]string{"tab": "\t", `\t`: "\t", "space": " "}[text], text), nil
+}
+
+func parseFieldSeparator(text string) (byte, error) {
+	text, _ = parseSeparator(text)
+	if len(text) != 1 || strings.ContainsAny(text, "\"\r\n0123456789") {
+		return 0, errors.New("want one ASCII character other than a digit or a quote, or tab or space")
+	}
+	return text[0], nil
 }
 
 func (e *Env) run(c Command) error {

@@ -43,6 +43,13 @@ func (e *Env) Claim(paths ...string) error {
 // Open reads the command's main input, by the flags in Input. No paths means standard input.
 func (e *Env) Open(paths ...string) (table.Table, error) { return e.OpenWith(e.Input, paths...) }
 
+// OpenDocuments is Open for a table whose keywords the command uses.
+func (e *Env) OpenDocuments(paths ...string) (table.Table, error) {
+	options := e.Input
+	options.Keywords = true
+	return e.OpenWith(options, paths...)
+}
+
 // OpenSide reads a file that a flag names, such as a model, without the flags in Input.
 func (e *Env) OpenSide(paths ...string) (table.Table, error) {
 	return e.OpenWith(ingest.Options{}, paths...)

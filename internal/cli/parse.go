@@ -52,7 +52,7 @@ func (p *parser) convert(c Command, more ...Flag) *urfave.Command {
 	shared := p.env.flags(c.Traits)
 	if c.Run == nil {
 		// Any shared flag may stand before a subcommand, whose help tells of it.
-		shared = p.env.flags(ReadsVectors)
+		shared = p.env.flags(ReadsVectors | ReadsKeywords)
 		for i := range shared {
 			shared[i].hidden = true
 		}

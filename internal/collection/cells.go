@@ -43,7 +43,7 @@ func CellsOf(t table.Table) (cells Cells, err error) {
 // WithoutCells drops a table's cells, and all record of them. A user's own column of that name stays.
 func WithoutCells(t table.Table) (table.Table, error) {
 	t.Meta.Stages = slices.DeleteFunc(slices.Clone(t.Meta.Stages), func(s table.Stage) bool { return s.Settings[CellsSetting] != nil })
-	if c := t.Schema.Column(CellsColumn); c.NumberDepth() != 1 && !c.IsUntyped() {
+	if c := t.Schema.Column(CellsColumn); c.NumberDepth() != 1 && t.Meta.Numerals.Of(c) != table.JSONVector && !c.IsUntyped() {
 		return t, nil
 	}
 	return t.Map(func(b table.Batch) (table.Batch, error) { return b.Without(CellsColumn), nil })

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
@@ -47,7 +48,8 @@ func (r Rule) Of(t table.Table, b table.Batch) ([]string, error) {
 		return nil, err
 	}
 	if !r.FromIDs() {
-		return b.Column(r.column()).Strings()
+		labels, err := b.Column(r.column()).Strings()
+		return batch.Map(labels, strings.TrimSpace), err
 	}
 	labels, err := ingest.IDs(t, b)
 	for row, id := range labels {

@@ -36,12 +36,13 @@ func decodeText(in io.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), 64<<10)
 }
 
-// chunks cuts text at line ends, so that its pieces can be parsed on all cores. If quoted, it does
-// not cut between double quotes.
-func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
+// chunks cuts text at line ends, so that its pieces can be parsed on all cores. Given the layout
+// of a CSV file, it does not cut within quotes.
+func chunks(in *bufio.Reader, csv *csvLayout) iter.Seq2[chunk, error] {
 	return func(yield func(chunk, error) bool) {
 		head, _ := in.Peek(in.Size()) // an error comes back at the next read
-		endsLinesWithCR := bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+1
+		firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+		endsLinesWithCR := bytes.Contains(bytes.TrimSpace(firstLine), []byte("\r"))
 		var pending []byte
 		line, atEnd := 1, false
 		for size := len(head) + 1; !atEnd; size = min(2*size, maxChunkBytes) {
@@ -55,13 +56,17 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			}
 			end := len(pending)
 			if !atEnd {
-				end = lastLineEnd(pending, quoted)
+				end = bytes.LastIndexByte(pending, '\n') + 1
 			}
 			mayGrow := line == 1 && !atEnd && len(pending) < MaxLineBytes/2
 			if mayGrow && bytes.Count(pending[:end], []byte("\n")) < 4 && bytes.IndexByte(pending, 0) < 0 {
 				continue // the first chunk must show a header and some rows
 			}
 			c := chunk{string(pending[:end]), line}
+			if csv != nil && !atEnd {
+				end = csv.wholeRecords(c.text)
+				c.text = c.text[:end]
+			}
 			switch {
 			case err != nil && !atEnd:
 			case atEnd && strings.HasSuffix(c.text, table.BrokenLine+"\n"):
@@ -84,17 +89,6 @@ func chunks(in *bufio.Reader, quoted bool) iter.Seq2[chunk, error] {
 			pending = append(pending[:0], pending[end:]...)
 		}
 	}
-}
-
-func lastLineEnd(text []byte, quoted bool) int {
-	quote := []byte(`"`)
-	end := bytes.LastIndexByte(text, '\n') + 1
-	for open := quoted && bytes.Count(text[:end], quote)%2 == 1; open; {
-		previous := bytes.LastIndexByte(text[:end-1], '\n') + 1
-		open = bytes.Count(text[previous:end], quote)%2 == 0
-		end = previous
-	}
-	return end
 }
 
 func (c chunk) check() error {
@@ -130,7 +124,7 @@ func (c chunk) lines() iter.Seq2[int, string] {
 
 // Lines calls visit with the number and text of each line of a text file.
 func Lines(in io.Reader, visit func(line int, text string) error) error {
-	for c, err := range chunks(decodeText(in), false) {
+	for c, err := range chunks(decodeText(in), nil) {
 		if err != nil {
 			return err
 		}

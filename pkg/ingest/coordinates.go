@@ -1,10 +1,12 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
 )
 
@@ -25,21 +27,23 @@ func chooseColumns(t table.Table, options Options) (names []string, wide bool, e
 	case t.Schema.Has(table.Vector):
 		return []string{table.Vector}, false, nil
 	}
-	return guessColumns(t)
+	return guessColumns(t, options)
 }
 
-func guessColumns(t table.Table) (names []string, wide bool, err error) {
-	var lists []string
-	var parseErr error
+func guessColumns(t table.Table, options Options) (names []string, wide bool, err error) {
+	var lists, doubtful []string
 	for _, c := range t.Schema.Columns() {
-		switch name := c.Name(); {
-		case name == t.Meta.IDColumn || isReserved(name) || isIDName(name) || isRowIndex(name):
-		case c.NumberDepth() > 0:
+		switch name, notation := c.Name(), t.Meta.Numerals.Of(c); {
+		case strings.EqualFold(name, options.IDColumn):
+		case isDoubtfulID(t, c):
+			doubtful = append(doubtful, name)
+		case name == t.Meta.IDColumn || isNoCoordinate(name):
+		case notation == table.QuotedDigits:
+			doubtful = append(doubtful, name)
+		case c.NumberDepth() > 0 || notation.Depth() > 0:
 			lists = append(lists, name)
-		case c.IsNumber():
+		case c.IsNumber() || notation != "":
 			names = append(names, name)
-		case parseErr == nil:
-			parseErr = c.ParseError()
 		}
 	}
 	switch {
@@ -49,8 +53,8 @@ func guessColumns(t table.Table) (names []string, wide bool, err error) {
 		return nil, false, t.Errorf("the columns %s all hold vectors; choose one with --vector-column", table.Abridge(lists))
 	case t.Schema.Has(table.Keywords):
 		return nil, false, t.WrongKind(wantedVectors, "it holds documents")
-	case parseErr != nil:
-		return nil, false, fmt.Errorf("%w (--columns names the coordinates)", parseErr)
+	case len(doubtful) > 0:
+		return nil, false, t.Errorf("the column %q may hold names or coordinates; give --id-column %[1]s, or name the coordinates with --columns", doubtful[0])
 	case len(names) == 0:
 		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
 	}
@@ -59,6 +63,40 @@ func guessColumns(t table.Table) (names []string, wide bool, err error) {
 			names[i], rangeWithout(names, i))
 	}
 	return names, true, nil
+}
+
+// isDoubtfulID accepts numbers called row, and an index that holds fractions.
+func isDoubtfulID(t table.Table, c table.Column) bool {
+	mayHoldFractions := t.Meta.Numerals.Of(c) != "" || strings.HasPrefix(c.Type(), "float")
+	switch strings.ToLower(c.Name()) {
+	case gridRow:
+		return c.Name() != t.Meta.IDColumn && (c.IsNumber() || mayHoldFractions)
+	case "index", "idx":
+		return mayHoldFractions
+	}
+	return false
+}
+
+// parseNumerals returns the batch with numbers in those of the layout's columns that are text.
+func (l *VectorLayout) parseNumerals(b table.Batch) (table.Batch, error) {
+	if l.numerals == nil {
+		return b, nil
+	}
+	columns := b.Select(l.Columns...)
+	errs := make([]error, len(columns))
+	parallel.For(len(columns), func(_, i int) {
+		if notation := l.numerals.Of(columns[i]); notation != "" {
+			columns[i], errs[i] = columns[i].Parsed(notation)
+		}
+	})
+	switch err := cmp.Or(errs...); {
+	case err == nil:
+		return b.With(columns...), nil
+	case l.IsWide:
+		return table.Batch{}, fmt.Errorf("%w (--columns names the coordinates)", err)
+	default:
+		return table.Batch{}, err
+	}
 }
 
 // isAnswerName accepts the names of columns that usually hold what a clustering should find.

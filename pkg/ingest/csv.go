@@ -1,10 +1,9 @@
 package ingest
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -16,8 +15,11 @@ const blanks = ' '
 type csvLayout struct {
 	separator byte
 	names     []string
+	// id is the column whose cells lose the spaces around them unless they are quoted, or -1.
+	id int
 	// firstLine is where the data starts, below titles and the header.
-	firstLine int
+	firstLine   int
+	hasNoHeader bool
 }
 
 func (l csvLayout) split(c chunk) (sheet, error) {
@@ -36,79 +38,135 @@ func (l csvLayout) split(c chunk) (sheet, error) {
 	for i := range s.columns {
 		s.columns[i] = cells[i*rows:][:0:rows]
 	}
-	err := c.records(l.separator, func(line int, fields []string) error {
-		if len(fields) < width || !isBlank(fields[width:]) {
-			return fmt.Errorf("line %d: it has %d fields, but the table has %d columns (it starts %.30q)", line, len(fields), width, fields[0])
+	for r, err := range l.records(c) {
+		if err != nil {
+			return sheet{}, err
 		}
-		for i, field := range fields[:width] {
+		if !r.fits(width) {
+			return sheet{}, fmt.Errorf("line %d: it has %d fields, but the table has %d columns (it starts %.30q)", r.line, len(r.fields), width, r.fields[0])
+		}
+		for i, field := range r.fields[:width] {
 			s.columns[i] = append(s.columns[i], field)
 		}
-		s.lines = append(s.lines, line)
-		return nil
-	})
-	if err != nil {
-		return sheet{}, err
+		s.lines = append(s.lines, r.line)
 	}
 	return s, nil
 }
+
+// record is one row of a delimited file, from line up to nextLine.
+type record struct {
+	line, nextLine int
+	fields         []string
+}
+
+func (r record) fits(width int) bool { return len(r.fields) >= width && isBlank(r.fields[width:]) }
 
 func isBlank(fields []string) bool {
 	return !slices.ContainsFunc(fields, func(field string) bool { return strings.TrimSpace(field) != "" })
 }
 
-// records calls visit on each record that is not blank. It reuses fields.
-func (c chunk) records(separator byte, visit func(line int, fields []string) error) error {
-	if separator != blanks && strings.Contains(c.text, `"`) {
-		return c.quotedRecords(separator, visit)
-	}
-	var fields []string
-	for line, text := range c.lines() {
-		fields = splitFields(fields[:0], text, separator)
-		if isBlank(fields) {
-			continue
+// records yields the records that are not blank. It reuses their fields.
+func (l csvLayout) records(c chunk) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		r := record{nextLine: c.firstLine}
+		for text := c.text; text != ""; {
+			r.line = r.nextLine
+			var rest string
+			var err error
+			r.fields, rest, err = l.cutRecord(r.fields[:0], text)
+			if err != nil {
+				yield(r, fmt.Errorf("line %d: %w", r.line, err))
+				return
+			}
+			read := text[:len(text)-len(rest)]
+			r.nextLine += strings.Count(strings.TrimSuffix(read, "\n"), "\n") + 1
+			text = rest
+			isSkipped := isBlank(r.fields) && (!strings.Contains(read, `"`) || strings.Join(r.fields, "") == "")
+			if !isSkipped && !yield(r, nil) {
+				return
+			}
 		}
-		if err := visit(line, fields); err != nil {
-			return err
-		}
 	}
-	return nil
 }
 
-// splitFields is several times quicker than encoding/csv on the short fields of numeric tables.
-func splitFields(fields []string, text string, separator byte) []string {
-	if separator == blanks {
-		return slices.AppendSeq(fields, strings.FieldsSeq(text))
+var (
+	errOpenQuote  = errors.New("a quote is never closed")
+	errAfterQuote = errors.New("text follows a closing quote; a quote within quotes is written twice")
+)
+
+// cutRecord appends the fields of the first record in text. Unlike encoding/csv it keeps a quoted
+// field byte for byte, and takes a quote within an unquoted field without forgiving an open one.
+func (l csvLayout) cutRecord(fields []string, text string) (_ []string, rest string, err error) {
+	line, rest, _ := strings.Cut(text, "\n")
+	if l.separator == blanks {
+		return slices.AppendSeq(fields, strings.FieldsSeq(line)), rest, nil
 	}
-	start := 0
-	for i := range len(text) {
-		if text[i] == separator {
-			fields = append(fields, text[start:i])
-			start = i + 1
+	for lineBytes := len(line); ; {
+		end := strings.IndexByte(text[:lineBytes], l.separator)
+		if end < 0 {
+			end = len(strings.TrimRight(text[:lineBytes], "\r"))
 		}
+		field := text[:end]
+		if len(fields) == l.id {
+			field = strings.TrimSpace(field)
+		}
+		if strings.HasPrefix(strings.TrimLeft(field, " "), `"`) {
+			quoted, length, err := cutQuoted(text, l.separator)
+			switch {
+			case err == nil:
+				field, end = quoted, length
+			case l.separator != '\t' || !errors.Is(err, errAfterQuote) || length > end:
+				return fields, "", err // only TSV is often written without quoting
+			}
+		}
+		fields = append(fields, field)
+		if end > lineBytes {
+			line, rest, _ = strings.Cut(text[end:], "\n")
+			lineBytes = end + len(line)
+		}
+		if end == lineBytes || text[end] != l.separator {
+			return fields, rest, nil
+		}
+		text = text[end+1:]
+		lineBytes -= end + 1
 	}
-	return append(fields, text[start:])
 }
 
-func (c chunk) quotedRecords(separator byte, visit func(line int, fields []string) error) error {
-	reader := csv.NewReader(strings.NewReader(c.text))
-	reader.Comma = rune(separator)
-	reader.FieldsPerRecord = -1
-	reader.ReuseRecord = true
-	reader.TrimLeadingSpace = separator != '\t'
+// cutQuoted reads the quoted field that starts text, and says how many bytes it takes up.
+func cutQuoted(text string, separator byte) (field string, length int, err error) {
+	start := strings.IndexByte(text, '"') + 1
+	end := start
 	for {
-		fields, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
+		next := strings.IndexByte(text[end:], '"')
+		if next < 0 {
+			return "", 0, errOpenQuote
 		}
-		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("line %d: %w", c.firstLine+parseErr.StartLine-1, parseErr.Err)
+		end += next + 1
+		if !strings.HasPrefix(text[end:], `"`) {
+			break
 		}
-		if isBlank(fields) {
-			continue
+		end++
+	}
+	after := strings.TrimLeft(text[end:], " \r")
+	if after != "" && after[0] != separator && after[0] != '\n' {
+		return "", end, errAfterQuote
+	}
+	return strings.ReplaceAll(text[start:end-1], `""`, `"`), len(text) - len(after), nil
+}
+
+// wholeRecords returns how much of text, which is whole lines, ends outside quotes.
+func (l csvLayout) wholeRecords(text string) int {
+	var fields []string
+	for rest := text; ; {
+		quote := strings.IndexByte(rest, '"')
+		if quote < 0 {
+			return len(text)
 		}
-		line, _ := reader.FieldPos(0)
-		if err := visit(c.firstLine+line-1, fields); err != nil {
-			return err
+		start := rest[strings.LastIndexByte(rest[:quote], '\n')+1:]
+		var err error
+		fields, rest, err = l.cutRecord(fields[:0], start)
+		if errors.Is(err, errOpenQuote) { // any other error comes again when the chunk is split
+			return len(text) - len(start)
 		}
 	}
 }

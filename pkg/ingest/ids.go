@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -33,32 +34,72 @@ func isIDName(name string) bool {
 // isRowIndex accepts the names under which pandas, polars and R save row numbers.
 func isRowIndex(name string) bool {
 	return name == table.UnnamedPrefix+"0" ||
-		slices.Contains([]string{"__index_level_0__", "index", "idx", "row", "row_nr", "rowname", "row.names", "...1"}, strings.ToLower(name))
+		slices.Contains([]string{"__index_level_0__", "index", "idx", "row_nr", "rowname", "row.names", "...1"}, strings.ToLower(name))
 }
 
-// findID returns the column that names a table's rows, or "".
+func isNoCoordinate(name string) bool { return isReserved(name) || isIDName(name) || isRowIndex(name) }
+
+// idCandidates returns the columns that have the best claim to name the rows.
+func idCandidates(names []string, options Options) []string {
+	is := func(wanted string) func(string) bool {
+		return func(name string) bool { return strings.EqualFold(name, wanted) }
+	}
+	for _, wanted := range []string{options.IDColumn, table.ID} {
+		i := slices.Index(names, wanted)
+		if i < 0 {
+			i = slices.IndexFunc(names, is(wanted))
+		}
+		if i >= 0 && wanted != "" {
+			return names[i : i+1]
+		}
+	}
+	if ids := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isIDName(name) }); len(ids) > 0 {
+		return ids
+	}
+	i := slices.IndexFunc(names, isRowIndex)
+	if i < 0 && slices.ContainsFunc(names, is(table.Keywords)) {
+		i = slices.IndexFunc(names, is(gridRow)) // documents have no coordinates for it to be
+	}
+	return names[max(i, 0) : i+1]
+}
+
+// gridRow is as often a position in a grid as a row's number.
+const gridRow = "row"
+
+// idName returns the column that names the rows, or "" if there is none or there are several.
+func idName(names []string, options Options) string {
+	if ids := idCandidates(names, options); len(ids) == 1 {
+		return ids[0]
+	}
+	return ""
+}
+
+// findID is idName for a table, which may state its own.
 func findID(t table.Table, options Options) (string, error) {
 	names := t.Schema.Names()
 	if options.IDColumn != "" && !t.Schema.Has(options.IDColumn) {
 		return "", t.Errorf("--id-column: it has no column %q (its columns: %s)", options.IDColumn, table.Abridge(names))
 	}
-	for _, name := range []string{options.IDColumn, t.Meta.IDColumn, table.ID} {
-		if name != "" && t.Schema.Has(name) {
-			return t.Schema.Column(name).Name(), nil
-		}
+	options.IDColumn = cmp.Or(options.IDColumn, t.Meta.IDColumn)
+	return idName(names, options), nil
+}
+
+// findColumns finds the ids of one file, and its keywords if options ask for them.
+func findColumns(t table.Table, options Options) (_ table.Table, err error) {
+	t.Meta.IDColumn, err = findID(t, options)
+	if err != nil || !options.Keywords {
+		return t, err
 	}
-	for _, accepts := range []func(string) bool{isIDName, isRowIndex} {
-		if i := slices.IndexFunc(names, accepts); i >= 0 {
-			return names[i], nil
-		}
-	}
-	return "", nil
+	return withKeywordLists(t, options)
 }
 
 // WithIDs returns t with Meta.IDColumn set. A table without ids gets its row numbers, from 0.
 func WithIDs(t table.Table) (table.Table, error) {
 	if t.Meta.IDColumn != "" {
 		return t, nil
+	}
+	if ids := idCandidates(t.Schema.Names(), Options{}); len(ids) > 1 {
+		return table.Table{}, t.Errorf("any of the columns %s could name the rows; choose one with --id-column", table.Abridge(ids))
 	}
 	t.Meta.IDColumn = table.ID
 	next := int64(0)

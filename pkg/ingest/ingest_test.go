@@ -78,7 +78,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"a;b\n1 234;2\n":               `in: line 2: column "a" holds "1 234"`,
 		"a,a\n1,2\n":                   `in: line 1: two columns are named "a"`,
 		"0,1\n5,6\n":                   "in: line 1: it could be a header or data",
-		"id,a\nx,1\n\"y,2\nz,3\n":      "in: line 3: extraneous or missing \"",
+		"id,a\nx,1\n\"y,2\nz,3\n":      "in: line 3: a quote is never closed",
 		"id,a\nx,1\n\xe9,2\n":          "in: line 3: the text is not UTF-8",
 		"\x89ABC\x00":                  "in none of the formats",
 		"{\"a\":1}\n{\"a\":":           "in: line 2: it is not one JSON object",
@@ -113,14 +113,13 @@ func TestLongFile(t *testing.T) {
 
 func TestKeywordsInOneCell(t *testing.T) {
 	for text, want := range map[string]string{
-		"id,keywords\n007,a b\n8,c\n":                       "[[a b] [c]]",
 		"id,Keywords\n007,\"a x, b\"\n8,c y\n":              "[[a x b] [c y]]",
 		"id,keywords\n007,a;b\n8,\n":                        "[[a b] []]",
 		"id,keywords\n007,\"['a', \"\"b's\"\"]\"\n8,[]":     "[[a b's] []]",
 		"id,keywords\n007,\"[\"\"a\"\", 1]\"\n8,2020":       "[[a 1] [2020]]",
 		`{"id":"007","keywords":"a|b"}` + "\n" + `{"id":8}`: "[[a b] []]",
 	} {
-		documents, err := Read("in", strings.NewReader(text), Options{})
+		documents, err := Read("in", strings.NewReader(text), Options{Keywords: true})
 		if err != nil {
 			t.Fatal(err)
 		}

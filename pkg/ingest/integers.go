@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"gossipdex/internal/batch"
 )
 
 // Large tables are mostly small whole numbers, which this file reads without making a string of each.
@@ -19,7 +21,7 @@ func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 	width := len(l.names)
 	rows := strings.Count(c.text, "\n")
 	firstLine, _, _ := strings.Cut(text, "\n")
-	first := splitFields(nil, strings.TrimSuffix(firstLine, "\r"), l.separator)
+	first := strings.Split(strings.TrimSuffix(firstLine, "\r"), string(l.separator))
 	if len(first) != width || rows*width > len(text) || !strings.HasSuffix(text, "\n") || strings.Contains(text, `"`) {
 		return sheet{}, false
 	}
@@ -44,12 +46,15 @@ func (l csvLayout) splitIntegers(c chunk) (s sheet, ok bool) {
 	s.integers = s.integers[:rows*width]
 	for row := range rows {
 		end := strings.IndexByte(text, '\n')
-		if !s.splitLine(row, strings.TrimSuffix(text[:end], "\r"), l.separator, allIntegers) {
+		if !s.splitLine(row, strings.TrimRight(text[:end], "\r"), l.separator, allIntegers) {
 			s.release()
 			return sheet{}, false
 		}
 		s.lines[row] = c.firstLine + row
 		text = text[end+1:]
+	}
+	if l.id >= 0 {
+		s.columns[l.id] = batch.Map(s.columns[l.id], strings.TrimSpace)
 	}
 	return s, true
 }

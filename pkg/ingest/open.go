@@ -25,7 +25,14 @@ const (
 
 // Options settle what a file leaves open. The zero value works them out, or fails if it cannot.
 type Options struct {
-	Header       Header
+	Header Header
+	// Separator stands between the fields of a CSV file. A space means any run of white space.
+	Separator byte
+	// Keywords asks for the table's keywords as lists, in the column keywords. They come from
+	// KeywordsColumn, and text is split at KeywordSeparator.
+	Keywords                         bool
+	KeywordsColumn, KeywordSeparator string
+
 	IDColumn     string
 	VectorColumn string
 	// Columns are the coordinates of a table that has one column for each.
@@ -90,6 +97,5 @@ func Read(name string, stored io.Reader, options Options) (table.Table, error) {
 	if options.Opened != nil {
 		options.Opened(in)
 	}
-	t.Meta.IDColumn, err = findID(t, options)
-	return t, err
+	return findColumns(t, options)
 }

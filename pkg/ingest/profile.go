@@ -1,233 +1,260 @@
 package ingest
 
 import (
-	"fmt"
+	"cmp"
+	"strconv"
 	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/table"
 )
 
-// valueType is the type that a column of a text file is given.
-type valueType int
+// valueTypes is a set of the types that hold a cell as it was typed.
+type valueTypes uint8
 
 const (
-	typeNone valueType = iota
-	typeByte
-	typeInteger
+	typeInteger valueTypes = 1 << iota
 	typeFloat
 	typeBool
 	typeList
 	typeText
-	typeKeywords
+	typeJSON
+
+	typeNumber = typeInteger | typeFloat
 )
 
-// example is the first cell of some kind, kept for error messages.
-type example struct {
-	line int
-	cell string
-}
+// maxNesting is how deep lists may nest: a bag is a list of lists.
+const maxNesting = 4
 
-// profile is what the cells of one column look like, and then how they are read.
+// profile is what the cells of one column look like. The column has a type only if all its cells
+// have that one, so no cell is ever respelled to suit another.
 type profile struct {
 	name string
+	// json says that the cells are JSON values rather than bare text.
 	json bool
-	// isName says that the cells name things, so that 1.10 is not 1.1.
-	isName bool
-	counts [cellKinds]int
-	first  [cellKinds]example
-	// points counts the numbers that have a decimal point.
-	points int
+	// byValue says that a list of numbers need keep only their values, so that [1, 2.5] is one of floats.
+	byValue bool
+	depth   int
+
+	types valueTypes
 	// bits are those that any whole number sets.
-	bits int64
+	bits    int64
+	isBytes bool
+	// largest is the largest magnitude of a whole number, where a float64 may have to hold it.
+	largest uint64
 	// items profiles the items of the cells that are lists.
-	items    *profile
-	depth    int
-	keywords *keywordStyle
-
-	valueType valueType
-	parseErr  error
+	items *profile
+	tally
 }
 
-func newProfile(name string, json bool, options Options) *profile {
-	p := &profile{name: name, json: json}
-	switch strings.ToLower(name) {
-	case table.Keywords:
-		p.keywords = &keywordStyle{}
-		p.valueType = typeKeywords
-	case table.Label, table.Content:
-		p.valueType = typeText
-	}
-	p.isName = strings.EqualFold(name, options.IDColumn) || isIDName(name)
-	return p
+// tally counts what cells seem meant as, whatever their type.
+type tally struct {
+	numbers, lists, words int
+	// points and commas count decimal marks, and groups the commas that may as well group digits.
+	points, commas, groups int
 }
 
-func (p *profile) classify(cell string) cellKind {
-	if value, ok := smallInteger(cell); ok {
-		p.bits |= value
-		return cellInteger
-	}
-	p.bits = -1
-	switch {
-	case isPlainDecimal(cell):
-		return cellDecimal
-	case p.json:
-		return classifyJSON(cell)
-	default:
-		return classify(cell)
-	}
-}
-
-// observeIntegers is observe for whole numbers, of which it needs only the first.
-func (p *profile) observeIntegers(first, bits uint32, lines []int) {
-	p.counts[cellInteger] = len(lines)
-	p.bits = int64(bits)
-	p.first[cellInteger] = example{lines[0], fmt.Sprint(first)}
-}
-
-func (p *profile) observe(cells []string, lines []int) {
-	if p.keywords != nil {
-		p.keywords.observe(cells, p.json)
-	}
-	if p.valueType != typeNone {
-		return
-	}
-	for row, cell := range cells {
-		p.observeCell(cell, lines[row])
-	}
-}
-
-func (p *profile) observeCell(cell string, line int) {
-	kind := p.classify(cell)
-	if kind == cellList && p.depth == maxNesting {
-		kind = cellText
-	}
-	p.counts[kind]++
-	if p.counts[kind] == 1 {
-		p.first[kind] = example{line, fmt.Sprintf("%.40s", cell)}
-	}
-	if kind == cellDecimal && strings.Contains(cell, ".") {
-		p.points++
-	}
-	if kind == cellList {
-		for _, item := range appendItems(nil, cell) {
-			p.itemProfile().observeCell(item, line)
-		}
-	}
+func newProfile(name string, json bool) *profile {
+	return &profile{name: name, json: json, byValue: json || strings.EqualFold(name, table.Vector) || strings.EqualFold(name, table.Bag)}
 }
 
 func (p *profile) itemProfile() *profile {
 	if p.items == nil {
-		p.items = &profile{name: p.name, json: true, depth: p.depth + 1}
+		p.items = &profile{json: true, byValue: p.byValue, depth: p.depth + 1}
 	}
 	return p.items
 }
 
-// merge adds what a later chunk showed.
-func (p *profile) merge(later *profile) {
-	for kind, n := range later.counts {
-		if p.counts[kind] == 0 {
-			p.first[kind] = later.first[kind]
-		}
-		p.counts[kind] += n
-	}
-	p.points += later.points
-	p.bits |= later.bits
-	if later.items != nil {
-		p.itemProfile().merge(later.items)
-	}
-	if later.keywords != nil {
-		p.keywords.merge(later.keywords)
-	}
-}
-
-func (p *profile) count(from, to cellKind) int {
-	n := 0
-	for _, more := range p.counts[from : to+1] {
-		n += more
-	}
-	return n
-}
-
-// isPadding reports a column that only a spreadsheet's trailing separators made.
-func (p *profile) isPadding() bool {
-	return p.valueType == typeNone && (strings.HasPrefix(p.name, table.UnnamedPrefix) || strings.HasPrefix(p.name, inventedPrefix))
-}
-
-// manyColumns of whole numbers from 0 to 255 are taken for coordinates, and kept as bytes. Fewer
-// stay int64, on which users' arithmetic does not wrap round.
-const manyColumns = 16
-
-// chooseTypes gives each column its type. The decimal mark is one for the whole file.
-func chooseTypes(profiles []*profile, file string) {
-	points, commas := 0, 0
-	for _, p := range profiles {
-		if !p.isName && p.count(cellNumberish, cellText) == 0 {
-			points += p.points
-			commas += p.counts[cellComma]
-		}
-	}
-	var narrow []*profile
-	for _, p := range profiles {
-		p.chooseType(file, commas > 0 && points == 0)
-		if p.valueType == typeInteger && p.bits>>8 == 0 && !p.isName && !isReserved(p.name) && !isRowIndex(p.name) {
-			narrow = append(narrow, p)
-		}
-	}
-	if len(narrow) >= manyColumns {
-		for _, p := range narrow {
-			p.valueType = typeByte
-		}
-	}
-}
-
-func (p *profile) chooseType(file string, decimalComma bool) {
-	if p.valueType != typeNone {
+func (p *profile) observe(cell string) {
+	if value, ok := exactInteger(cell); ok {
+		p.observeIntegers(1, value)
+		p.largest = max(p.largest, uint64(max(value, -value)))
 		return
 	}
-	values := p.count(cellInteger, cellText)
-	numbers := p.count(cellInteger, cellGrouped)
 	switch {
-	case values+p.counts[cellAbsent] == 0:
-	case p.isName && p.counts[cellInteger] < values+p.counts[cellAbsent] || values == 0:
-		p.valueType = typeText
-	case p.counts[cellInteger] == values:
-		p.valueType = typeInteger
-	case numbers == values && (decimalComma || p.count(cellComma, cellGrouped) == 0):
-		p.valueType = typeFloat
-	case p.counts[cellBool] == values:
-		p.valueType = typeBool
-	case p.counts[cellList] == values:
-		p.valueType = typeList
-		p.itemProfile().chooseType(file, false)
-		p.parseErr = p.items.parseErr
+	case cell == "" || p.json && cell == "null":
+	case cell == "true" || cell == "false":
+		p.types |= typeBool
+		p.words++
+	case p.depth < maxNesting && cell[0] == '[' && (p.json || isJSONArray(cell)):
+		p.observeList(cell)
+	case p.json && cell[0] == '"':
+		p.observeString(cell)
+	case p.isFloat(cell):
+		p.types |= typeFloat
+		p.numbers++
+		p.points++
+	case p.json:
+		p.types |= typeJSON
+		p.count(cell)
 	default:
-		p.valueType = typeText
-		p.parseErr = p.explain(file)
+		p.types |= typeText
+		p.count(strings.TrimSpace(cell))
 	}
 }
 
-// explain says why a column that is mostly numbers or lists was left as text; otherwise it is nil.
-func (p *profile) explain(file string) error {
-	numbers := p.count(cellInteger, cellNumberish)
-	lists := p.counts[cellList]
-	others := p.counts[cellBool] + p.counts[cellText]
-	errorAt := func(cause string, kinds ...cellKind) error {
-		var earliest example
-		for _, kind := range kinds {
-			if p.counts[kind] > 0 && (earliest.line == 0 || p.first[kind].line < earliest.line) {
-				earliest = p.first[kind]
-			}
-		}
-		return fmt.Errorf("%s: line %d: column %q holds %q, %s", file, earliest.line, p.name, earliest.cell, cause)
+func (p *profile) observeIntegers(count int, bits int64) {
+	p.types |= typeInteger
+	p.bits |= bits
+	p.numbers += count
+}
+
+func (p *profile) isFloat(cell string) bool {
+	if p.byValue && p.depth > 0 {
+		return isPlainDecimal(cell) || strings.ContainsAny(cell, "eE") && isNumber(cell)
 	}
+	return p.types&^typeNumber == 0 && table.IsShortestFloat(cell) // which takes long, so only while it can matter
+}
+
+func (p *profile) observeList(cell string) {
+	p.types |= typeList
+	p.lists++
+	length := len("[")
+	for _, item := range table.JSONItems(cell) {
+		p.itemProfile().observe(item)
+		length += len(item) + len(",")
+	}
+	if isSpaced := len(cell) > max(length, len("[]")); isSpaced && !p.byValue {
+		p.types |= typeJSON
+	}
+}
+
+func (p *profile) observeString(raw string) {
+	p.types |= typeText
+	if !p.byValue && !table.IsShortestString(raw) {
+		p.types |= typeJSON
+	}
+	if p.depth > 0 {
+		p.words++
+	} else {
+		p.count(strings.TrimSpace(raw[1 : len(raw)-1]))
+	}
+}
+
+// count tallies a cell that no numeric type holds as it is.
+func (p *profile) count(cell string) {
 	switch {
-	case lists > numbers+others:
-		return errorAt("which is not a list", cellInteger, cellDecimal, cellComma, cellGrouped, cellNumberish, cellBool, cellText)
-	case numbers < lists+others:
-		return nil
-	case p.count(cellNumberish, cellText) > 0:
-		return errorAt("which is not a plain number", cellNumberish, cellBool, cellList, cellText)
+	case isPlainDecimal(cell):
+		p.numbers++
+		p.points++
+	case table.IsAbsent(cell):
+	case p.depth < maxNesting && isJSONArray(cell):
+		p.observeList(cell)
+	case isNumber(cell):
+		p.numbers++
+		p.points += strings.Count(cell, ".")
+		if n := len(cell) - len(",000"); n > 0 && cell[n] == ',' && grouped().MatchString(cell) {
+			p.groups++
+		} else {
+			p.commas += strings.Count(cell, ",")
+		}
+	case resemblesNumber(cell):
+		p.numbers++
 	default:
-		return errorAt("whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cellComma, cellGrouped)
+		p.words++
 	}
+}
+
+// merge adds what another chunk showed.
+func (p *profile) merge(other *profile) {
+	p.types |= other.types
+	p.bits |= other.bits
+	p.largest = max(p.largest, other.largest)
+	p.numbers += other.numbers
+	p.lists += other.lists
+	p.words += other.words
+	p.points += other.points
+	p.commas += other.commas
+	p.groups += other.groups
+	if other.items != nil {
+		p.itemProfile().merge(other.items)
+	}
+}
+
+// valueType is the type that holds every cell, or none if all are empty.
+func (p *profile) valueType() valueTypes {
+	isMixed := p.types&(p.types-1) != 0 || p.types == typeList && p.items != nil && p.items.valueType() == typeJSON
+	switch {
+	case p.types == typeNumber && p.byValue && p.depth > 0 && p.largest <= 1<<53:
+		return typeFloat
+	case !isMixed:
+		return p.types
+	case p.json || p.types == typeNumber: // JSON has both 3 and 1.5 as numbers, each as it was typed
+		return typeJSON
+	default:
+		return typeText
+	}
+}
+
+func (p *profile) isTyped() bool { return p.valueType()&(typeText|typeJSON) == 0 }
+
+// holdsNumbers reports whether at least half of the cells seem meant as numbers. The others are then
+// errors where numbers are needed, rather than a reason to leave the column aside.
+func (p *profile) holdsNumbers() bool { return p.numbers > 0 && p.numbers >= p.lists+p.words }
+
+// numberDepth is 1 for mostly lists of numbers, 2 for lists of those, and otherwise 0.
+func (p *profile) numberDepth() int {
+	switch {
+	case p.items == nil || p.lists < p.numbers+p.words:
+		return 0
+	case p.items.holdsNumbers():
+		return 1
+	case p.items.numberDepth() == 1:
+		return 2
+	}
+	return 0
+}
+
+// build is the second pass over a column.
+func (p *profile) build(cells []string) table.Column {
+	present := make([]bool, len(cells))
+	for row, cell := range cells {
+		present[row] = cell != "" && (!p.json || cell != "null")
+	}
+	var c table.Column
+	switch p.valueType() {
+	case typeInteger:
+		if p.isBytes {
+			c = table.NewNumbers(p.name, batch.Map(cells, parseInteger[uint8]))
+		} else {
+			c = table.NewNumbers(p.name, batch.Map(cells, parseInteger[int64]))
+		}
+	case typeFloat:
+		c = table.NewNumbers(p.name, batch.Map(cells, parseFloat))
+	case typeBool:
+		c = table.NewBools(p.name, batch.Map(cells, func(cell string) bool { return cell == "true" }))
+	case typeList:
+		items, offsets := table.Flatten(batch.Map(cells, listItems))
+		c = table.NewLists(p.name, cmp.Or(p.items, &profile{}).build(items), offsets)
+	case typeJSON:
+		c = table.NewJSON(p.name, cells)
+	case typeText:
+		if p.json {
+			c = table.NewStrings(p.name, batch.Map(cells, table.JSONText))
+		} else {
+			c = table.NewStrings(p.name, batch.Map(cells, table.RestoreCSVText))
+		}
+	default:
+		return table.NewNulls(p.name, len(cells))
+	}
+	return c.WithNulls(present)
+}
+
+// The cells that these cannot parse are empty.
+
+func parseInteger[T uint8 | int64](cell string) T {
+	value, _ := exactInteger(cell)
+	return T(value)
+}
+
+func parseFloat(cell string) float64 {
+	value, _ := strconv.ParseFloat(cell, 64)
+	return value
+}
+
+func listItems(cell string) []string {
+	if !strings.HasPrefix(cell, "[") {
+		return nil
+	}
+	return table.JSONItems(cell)
 }

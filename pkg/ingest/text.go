@@ -1,12 +1,13 @@
 package ingest
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table"
@@ -25,128 +26,135 @@ type sheet struct {
 	isInteger []bool
 }
 
-// dialect is how one text format is cut into cells.
-type dialect struct {
-	split func(chunk) (sheet, error)
-	// json says that cells are JSON values rather than bare text.
-	json bool
-}
-
 // textFile is a CSV or JSON Lines file. It is read twice: first to learn each column's type from
 // all its cells, so that no late row can surprise a later stage, and then to build the batches.
 type textFile struct {
 	name string
 	open func() (io.Reader, error)
-	dialect
+	// csv is nil for JSON Lines.
+	csv      *csvLayout
+	profiles []*profile
 }
 
 func readText(name string, open func() (io.Reader, error), options Options) (table.Table, error) {
-	f := textFile{name: name, open: open}
-	var err error
-	f.dialect, err = f.sniff(options)
-	if err != nil {
+	f := &textFile{name: name, open: open}
+	if err := f.sniff(options); err != nil {
 		return table.Table{}, files.WithPath(name, err)
 	}
-	profiles, err := f.inferTypes(options)
-	if err != nil {
+	if err := f.observe(); err != nil {
 		return table.Table{}, files.WithPath(name, err)
 	}
-	return table.Table{
-		Name:    name,
-		Schema:  f.batch(sheet{}, profiles),
-		Batches: f.batches(profiles),
-	}, nil
+	if f.csv != nil && f.csv.hasNoHeader && len(f.profiles) > 1 && options.IDColumn == "" && options.Columns == nil {
+		if err := checkFirstColumn(f.profiles[0]); err != nil {
+			return table.Table{}, files.WithPath(name, err)
+		}
+	}
+	f.profiles = slices.DeleteFunc(f.profiles, (*profile).isPadding)
+	id := idName(batch.Map(f.profiles, func(p *profile) string { return p.name }), options)
+	for _, p := range f.profiles {
+		if p.name == id && p.types&^typeInteger != 0 {
+			p.types = typeText // an id is a whole number or a name
+		}
+	}
+	markBytes(f.profiles, id)
+	meta := table.Meta{Numerals: findNumerals(f.profiles, id)}
+	return table.Table{Name: name, Meta: meta, Schema: f.batch(sheet{}), Batches: f.batches}, nil
 }
 
-func (f textFile) chunks() iter.Seq2[chunk, error] {
+func (f *textFile) chunks() iter.Seq2[chunk, error] {
 	in, err := f.open()
 	if err != nil {
 		return func(yield func(chunk, error) bool) { yield(chunk{}, err) }
 	}
-	return chunks(decodeText(in), !f.json)
+	return chunks(decodeText(in), f.csv)
 }
 
-func (f textFile) sniff(options Options) (dialect, error) {
-	in, err := f.open()
-	if err != nil {
-		return dialect{}, err
+func (f *textFile) split(c chunk) (sheet, error) {
+	if f.csv == nil {
+		return splitJSONLines(c)
 	}
-	head, _ := decodeText(in).Peek(4096) // an error comes back at the next read
-	head = bytes.TrimSpace(head)
-	_, second, _ := bytes.Cut(head, []byte("\n"))
-	switch {
-	case bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(second, []byte(`{"`)) && head[0] != '[':
-		return dialect{split: splitJSONLines, json: true}, nil
-	case bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte("["))), []byte("{")):
-		return dialect{}, errors.New("it is one JSON array, not JSON Lines with an object a line (jq -c '.[]' converts it)")
-	}
-	for first, err := range f.chunks() {
-		if err != nil {
-			return dialect{}, err
-		}
-		layout, err := sniffCSV(first, options.Header)
-		return dialect{split: layout.split}, err
-	}
-	return dialect{}, errNoRows
+	return f.csv.split(c)
 }
 
 var errNoRows = errors.New("it is empty")
 
-// inferTypes is the first pass.
-func (f textFile) inferTypes(options Options) ([]*profile, error) {
-	var all []*profile
-	byName := map[string]*profile{}
-	observe := func(c chunk) ([]*profile, error) {
-		s, err := f.split(c)
-		profiles := make([]*profile, len(s.names))
-		defer s.release()
-		bits := s.integerBits()
-		for i, name := range s.names {
-			profiles[i] = newProfile(name, f.json, options)
-			if s.holdsIntegers(i) {
-				profiles[i].observeIntegers(s.integers[i], bits[i], s.lines)
-			} else {
-				profiles[i].observe(s.columns[i], s.lines)
-			}
+// sniff sets csv, unless the file is JSON Lines.
+func (f *textFile) sniff(options Options) error {
+	for first, err := range f.chunks() {
+		head := strings.TrimSpace(first.text)
+		switch {
+		case err != nil:
+			return err
+		case strings.HasPrefix(head, "{"):
+			return nil
+		case strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(head, "[")), "{"):
+			return errors.New("it is one JSON array, not JSON Lines with an object a line (jq -c '.[]' converts it)")
 		}
-		return profiles, err
+		if _, second, _ := strings.Cut(head, "\n"); strings.HasPrefix(second, `{"`) && head[0] != '[' && options.Separator == 0 {
+			return nil // whose first line is damaged
+		}
+		layout, err := sniffCSV(first, options)
+		f.csv = &layout
+		return err
 	}
-	for profiles, err := range parallel.Map(f.chunks(), parallel.Workers(), observe) {
+	return errNoRows
+}
+
+// observe is the first pass.
+func (f *textFile) observe() error {
+	byName := map[string]*profile{}
+	for profiles, err := range parallel.Map(f.chunks(), parallel.Workers(), f.observeChunk) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, p := range profiles {
 			if known := byName[p.name]; known != nil {
 				known.merge(p)
 			} else {
 				byName[p.name] = p
-				all = append(all, p)
+				f.profiles = append(f.profiles, p)
 			}
 		}
-		if len(all) > maxColumns {
-			return nil, errTooWide
+		if len(f.profiles) > maxColumns {
+			return errTooWide
 		}
 	}
-	chooseTypes(all, f.name)
-	return slices.DeleteFunc(all, (*profile).isPadding), nil
+	return nil
 }
 
-func (f textFile) batches(profiles []*profile) iter.Seq2[table.Batch, error] {
-	return func(yield func(table.Batch, error) bool) {
-		build := func(c chunk) (table.Batch, error) {
-			s, err := f.split(c)
-			defer s.release()
-			return f.batch(s, profiles), err
+func (f *textFile) observeChunk(c chunk) ([]*profile, error) {
+	s, err := f.split(c)
+	defer s.release()
+	bits := s.integerBits()
+	profiles := make([]*profile, len(s.names))
+	for i, name := range s.names {
+		profiles[i] = newProfile(name, f.csv == nil)
+		if s.holdsIntegers(i) {
+			profiles[i].observeIntegers(len(s.lines), int64(bits[i]))
 		}
-		for batch, err := range parallel.Map(f.chunks(), parallel.Workers(), build) {
-			if (err != nil || batch.Rows() > 0) && !yield(batch, files.WithPath(f.name, err)) {
-				return
-			}
+		for _, cell := range s.columns[i] {
+			profiles[i].observe(cell)
+		}
+	}
+	return profiles, err
+}
+
+// batches is the second pass.
+func (f *textFile) batches(yield func(table.Batch, error) bool) {
+	build := func(c chunk) (table.Batch, error) {
+		s, err := f.split(c)
+		defer s.release()
+		return f.batch(s), err
+	}
+	for b, err := range parallel.Map(f.chunks(), parallel.Workers(), build) {
+		if (err != nil || b.Rows() > 0) && !yield(b, files.WithPath(f.name, err)) {
+			return
 		}
 	}
 }
 
-func (f textFile) batch(s sheet, profiles []*profile) table.Batch {
+func (f *textFile) batch(s sheet) table.Batch {
+	profiles := f.profiles
 	places := make(map[string]int, len(s.names))
 	for i, name := range s.names {
 		places[name] = i
@@ -157,10 +165,10 @@ func (f textFile) batch(s sheet, profiles []*profile) table.Batch {
 		switch place, present := places[p.name]; {
 		case !present:
 			columns[i] = p.build(make([]string, len(s.lines)))
-		case s.holdsIntegers(place) && p.valueType == typeByte:
+		case s.holdsIntegers(place) && p.isBytes:
 			narrow = append(narrow, i)
 			narrowPlaces = append(narrowPlaces, place)
-		case s.holdsIntegers(place) && p.valueType == typeInteger:
+		case s.holdsIntegers(place) && p.types == typeInteger:
 			wide = append(wide, i)
 			widePlaces = append(widePlaces, place)
 		default:

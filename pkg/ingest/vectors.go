@@ -20,8 +20,9 @@ type VectorLayout struct {
 	// Narrowing holds the origin that Read takes off the vectors. FindVectors leaves none.
 	table.Narrowing
 	// dim is 0 until the schema or a row tells it.
-	dim    int
-	totals totalsCheck
+	dim      int
+	totals   totalsCheck
+	numerals table.Numerals
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -63,7 +64,7 @@ func (l *VectorLayout) CheckPrecision(meanSquare float64) error {
 
 // FindVectors works out which columns hold t's bags or vectors.
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
-	layout := &VectorLayout{Space: t.Meta.Space}
+	layout := &VectorLayout{Space: t.Meta.Space, numerals: t.Meta.Numerals}
 	var err error
 	layout.Columns, layout.IsWide, err = chooseColumns(t, options)
 	if err != nil {
@@ -76,7 +77,8 @@ func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 		}
 	} else {
 		first := t.Schema.Column(layout.Columns[0])
-		layout.IsBags = first.NumberDepth() == 2 || strings.EqualFold(first.Name(), table.Bag) && first.NumberDepth() != 1
+		depth := max(first.NumberDepth(), t.Meta.Numerals.Of(first).Depth())
+		layout.IsBags = depth == 2 || strings.EqualFold(first.Name(), table.Bag) && depth != 1
 	}
 	_, err = layout.Read(t.Schema)
 	return layout, err
@@ -87,6 +89,10 @@ func (l *VectorLayout) Dim() int { return l.dim }
 
 // Read returns a batch's vectors. Calls must not overlap.
 func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
+	b, err = l.parseNumerals(b)
+	if err != nil {
+		return Vectors{}, err
+	}
 	first := b.Column(l.Columns[0])
 	switch {
 	case l.IsBags:

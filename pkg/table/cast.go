@@ -2,13 +2,19 @@ package table
 
 import (
 	"github.com/apache/arrow/go/v15/arrow"
+
+	"gossipdex/internal/batch"
 )
 
 // commonType returns a type that holds the values of both, or nil.
 func commonType(a, b arrow.DataType) arrow.DataType {
 	listA, aIsList := a.(arrow.ListLikeType)
 	listB, bIsList := b.(arrow.ListLikeType)
-	isTextual := func(t arrow.DataType) bool { return isNumber(t) || Column{data: nulls(t, 0)}.IsText() }
+	isText := func(t arrow.DataType) bool { return t.ID() == arrow.STRING || t.ID() == arrow.LARGE_STRING }
+	// These are the types that a column of a text file has unless one of its cells keeps it text.
+	isTextual := func(t arrow.DataType) bool {
+		return isText(t) || isNumber(t) || t.ID() == arrow.BOOL || t.ID() == arrow.LIST
+	}
 	switch {
 	case arrow.TypeEqual(a, b) || b.ID() == arrow.NULL:
 		return a
@@ -18,7 +24,11 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return arrow.PrimitiveTypes.Int64
 	case isNumber(a) && isNumber(b):
 		return arrow.PrimitiveTypes.Float64
-	case isTextual(a) && isTextual(b):
+	case extensionName(a) == jsonExtension && isTextual(b):
+		return a
+	case extensionName(b) == jsonExtension && isTextual(a):
+		return b
+	case isText(a) && isTextual(b) || isText(b) && isTextual(a):
 		return arrow.BinaryTypes.String
 	case aIsList && bIsList && !lengthsDiffer(a, b):
 		if item := commonType(listA.Elem(), listB.Elem()); item != nil {
@@ -64,10 +74,12 @@ func (c Column) cast(t arrow.DataType) (Column, error) {
 		out = NewLists("", items, offsets)
 	default:
 		values, err := c.Strings()
-		if err != nil {
+		if extensionName(t) == jsonExtension || isNested(c.data.DataType()) {
+			values = batch.Map(sequence(0, c.Len()), func(row int) string { return string(appendJSON(nil, c.data, row)) })
+		} else if err != nil {
 			return Column{}, err
 		}
-		out = NewStrings("", values)
+		out = newBinary("", t, values)
 	}
 	present := make([]bool, c.Len())
 	for row := range present {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -10,11 +11,10 @@ import (
 
 // Column is the values of one field in a batch. The errors of its methods name file, row and column.
 type Column struct {
-	name     string
-	data     arrow.Array
-	origins  origins
-	missing  bool
-	parseErr error
+	name    string
+	data    arrow.Array
+	origins origins
+	missing bool
 }
 
 // Name is the column's name.
@@ -81,25 +81,11 @@ func (c Column) NumberDepth() int {
 	return depth
 }
 
-// WithParseError marks a column of text that may have been meant as numbers. The error says what
-// kept it from being parsed as such.
-func (c Column) WithParseError(parseErr error) Column {
-	c.parseErr = parseErr
-	return c
-}
-
-// ParseError is the error given to WithParseError, if any.
-func (c Column) ParseError() error { return c.parseErr }
-
 func (c Column) wrongType(wanted string) error {
-	switch {
-	case c.missing:
+	if c.missing {
 		return c.Errorf(-1, "is missing")
-	case c.parseErr != nil:
-		return c.parseErr
-	default:
-		return c.Errorf(-1, "holds %s, not %s", c.Type(), wanted)
 	}
+	return c.Errorf(-1, "holds %s, not %s", c.Type(), wanted)
 }
 
 // firstNull returns the first row without a value, or -1.
@@ -151,8 +137,21 @@ func (c Column) Strings() ([]string, error) {
 // Blobs returns the values of a column made by NewBlobs, sharing the batch's memory.
 func (c Column) Blobs() ([][]byte, error) { return values[[]byte](c, "bytes") }
 
-// Bools returns the values of a column of truth values.
-func (c Column) Bools() ([]bool, error) { return values[bool](c, "true or false") }
+// Bools returns the values of a column of truth values, or of text such as TRUE.
+func (c Column) Bools() ([]bool, error) {
+	if !c.IsText() {
+		return values[bool](c, "true or false")
+	}
+	cells, err := c.Strings()
+	all := make([]bool, len(cells))
+	for row, cell := range cells {
+		all[row], err = strconv.ParseBool(strings.TrimSpace(cell))
+		if err != nil {
+			return nil, c.Errorf(row, "holds %.40q, not true or false", cell)
+		}
+	}
+	return all, err
+}
 
 func values[T any](c Column, wanted string) ([]T, error) {
 	data, ok := c.data.(valueArray[T])

@@ -41,7 +41,7 @@ func appendCSVRow(dst []byte, b Batch, row int) []byte {
 }
 
 func appendCSVField(dst []byte, s string) []byte {
-	if strings.ContainsAny(s, ",;\t\"\r\n") {
+	if strings.ContainsAny(s, ",;|\t\"\r\n") || strings.TrimSpace(s) != s {
 		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	return append(dst, s...)
@@ -52,9 +52,19 @@ func startsFormula(s string) bool {
 	return s != "" && strings.IndexByte("=+-@\t\r", s[0]) >= 0
 }
 
+// isSignedNumber accepts such as -1.50, -1e3 and +33 1 23, in which there is nothing to run.
+func isSignedNumber(s string) bool {
+	s = strings.TrimLeft(s, " ")
+	if s[0] != '+' && s[0] != '-' {
+		return false
+	}
+	_, isNumber := ParseNumber(s)
+	return isNumber && s[1] <= '9' || strings.Trim(s[1:], "0123456789., %") == ""
+}
+
 // escapeFormula puts an apostrophe before text that a spreadsheet would run as a formula.
 func escapeFormula(s string) string {
-	if startsFormula(s) {
+	if startsFormula(s) && !isSignedNumber(s) {
 		return "'" + s
 	}
 	return s

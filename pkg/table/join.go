@@ -25,6 +25,7 @@ func Join(tables []Table) (Table, error) {
 		names = append(names, t.Name)
 	}
 	all.Name = Abridge(names)
+	all.Meta.Numerals = joinNumerals(tables, all.Schema, exact)
 	all.Batches = func(yield func(Batch, error) bool) {
 		for input, t := range tables {
 			for batch, err := range t.Batches {
@@ -38,6 +39,31 @@ func Join(tables []Table) (Table, error) {
 		}
 	}
 	return all, nil
+}
+
+// joinNumerals lists the columns of text in schema that hold numbers in any of the tables.
+func joinNumerals(tables []Table, schema Batch, exact caseSensitive) Numerals {
+	all := Numerals{}
+	find := exact.lookup(schema)
+	for _, t := range tables {
+		for _, c := range t.Schema.Columns() {
+			switch joined := find(c.name); {
+			case !joined.IsText() && !joined.IsJSON():
+			case c.IsNumber():
+				all.Add(c.name, DecimalPoint)
+			case c.NumberDepth() == 1:
+				all.Add(c.name, JSONVector)
+			case c.NumberDepth() == 2:
+				all.Add(c.name, JSONBag)
+			default:
+				all.Add(c.name, t.Meta.Numerals.Of(c))
+			}
+		}
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	return all
 }
 
 // caseSensitive holds, in lower case, the names that some table has in more than one letter case.
@@ -106,7 +132,7 @@ func (t *Table) widenSchema(other Batch, exact caseSensitive) error {
 		if common == nil {
 			return c.Errorf(-1, "holds %s, but %s in %s", c.Type(), known.Type(), t.Name)
 		}
-		widened = append(widened, Column{name: known.name, data: nulls(common, 0), parseErr: cmp.Or(known.parseErr, c.parseErr)})
+		widened = append(widened, Column{name: known.name, data: nulls(common, 0)})
 	}
 	t.Schema = t.Schema.With(widened...)
 	return nil

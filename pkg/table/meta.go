@@ -44,6 +44,7 @@ type Meta struct {
 	Space Space
 	// Similarity names the metric by which the table's vectors are compared.
 	Similarity string
+	Numerals   Numerals
 	// Details is a JSON value that belongs to the kind, such as the costs of training a codebook.
 	Details json.RawMessage
 }
@@ -82,7 +83,7 @@ func (m *Meta) fields() map[string]any {
 	return map[string]any{
 		"kind": (*string)(&m.Kind), "id_column": &m.IDColumn, "settings": &m.Stages, "similarity": &m.Similarity,
 		"descriptor": &m.Space.Descriptor, "fingerprint": &m.Space.Fingerprint, "columns": &m.Space.Columns,
-		"nodes": &m.Nodes, "details": &m.Details,
+		"nodes": &m.Nodes, "details": &m.Details, "numerals": &m.Numerals,
 	}
 }
 

@@ -63,10 +63,21 @@ func (c Column) Items() (items Column, offsets []int, err error) {
 }
 
 // StringLists returns each row of a column of lists as text.
-func (c Column) StringLists() ([][]string, error) { return lists(c, Column.Strings) }
+func (c Column) StringLists() ([][]string, error) {
+	if c.IsText() || c.IsJSON() {
+		return c.parseStringLists()
+	}
+	return lists(c, Column.Strings)
+}
 
 // NumberLists returns each row of a column of lists of numbers.
-func NumberLists[T Number](c Column) ([][]T, error) { return lists(c, Numbers[T]) }
+func NumberLists[T Number](c Column) ([][]T, error) {
+	c, err := c.Parsed(JSONVector)
+	if err != nil {
+		return nil, err
+	}
+	return lists(c, Numbers[T])
+}
 
 func lists[T any](c Column, read func(Column) ([]T, error)) ([][]T, error) {
 	items, offsets, err := c.Items()

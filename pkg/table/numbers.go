@@ -8,8 +8,12 @@ import (
 )
 
 // Numbers returns a column of any numeric type as T, sharing its memory if it has that type.
-// A null is an error, and so is a value that an integer T cannot hold.
+// Text is parsed. A null is an error, and so is a value that an integer T cannot hold.
 func Numbers[T Number](c Column) ([]T, error) {
+	c, err := c.Parsed(DecimalPoint)
+	if err != nil {
+		return nil, err
+	}
 	if c.missing || !c.IsNumber() && !c.IsUntyped() {
 		return nil, c.wrongType("numbers")
 	}

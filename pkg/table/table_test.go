@@ -166,7 +166,7 @@ func TestJoinKeepsColumnsThatDifferInCase(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	texts := []string{"=1+1", "'=x", " @a", "-", "plain", "it's", "a\x1b[2J"}
 	table := func() Table { return Of(Meta{}, NewBatch(NewStrings("+h", texts))) }
-	if got, want := string(written(t, CSV, table())), "'+h\n'=1+1\n''=x\n' @a\n'-\nplain\nit's\na\x1b[2J\n"; got != want {
+	if got, want := string(written(t, CSV, table())), "'+h\n'=1+1\n''=x\n' @a\n-\nplain\nit's\na\x1b[2J\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for _, text := range texts {

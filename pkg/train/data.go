@@ -127,7 +127,11 @@ func LoadBags(t table.Table, layout *ingest.VectorLayout) (*Data, error) {
 	}
 	sizes := map[uint32][]int{}
 	t, err = t.Map(func(b table.Batch) (table.Batch, error) {
-		_, offsets, err := b.Column(layout.Columns[0]).Items()
+		bags, err := b.Column(layout.Columns[0]).Parsed(table.JSONBag)
+		if err != nil {
+			return b, err
+		}
+		_, offsets, err := bags.Items()
 		if err != nil || b.Rows() == 0 {
 			return b, nil //nolint:nilerr // Load says it better
 		}

@@ -9,7 +9,7 @@ import (
 // ReadChanges reads the command's input. It leaves standard input alone when deletions are all that was given.
 func ReadChanges(env *cli.Env, deletions []string, read func(table.Table) (fcindex.Changes, error)) (changes fcindex.Changes, err error) {
 	if len(env.Args) > 0 || len(deletions) == 0 {
-		t, err := env.Open(env.Args...)
+		t, err := env.OpenDocuments(env.Args...)
 		if err != nil {
 			return changes, err
 		}

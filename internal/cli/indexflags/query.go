@@ -78,7 +78,7 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 func (f *Query) Open(env *cli.Env, searched []string) (table.Table, error) {
 	switch {
 	case f.queries != nil:
-		return env.Open(f.queries...)
+		return env.OpenDocuments(f.queries...)
 	case f.Like == nil:
 		return fcquery.OneQuery(f.words), nil
 	}

@@ -25,7 +25,7 @@ func must[T any](value T, err error) T {
 }
 
 func open(text string) table.Table {
-	return must(ingest.Read("test", strings.NewReader(text), ingest.Options{}))
+	return must(ingest.Read("test", strings.NewReader(text), ingest.Options{Keywords: true}))
 }
 
 func findVectors(t table.Table) (*ingest.VectorLayout, error) {

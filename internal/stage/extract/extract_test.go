@@ -99,7 +99,7 @@ func TestTagsFindTheirImages(t *testing.T) {
 	folder := folderOf(t, map[string][]byte{"a/cafe\u0301.png": tiny, "b.png": tiny, "c.png": tiny})
 	rows := table.NewBatch(
 		table.NewStrings("path", []string{`.\a\café.png`, "home/b.png", "home/b.png", "lost.png"}),
-		table.NewStringLists("tags", [][]string{{"x"}, {"y"}, {"z"}, {"w"}}),
+		table.NewStringLists(table.Keywords, [][]string{{"x"}, {"y"}, {"z"}, {"w"}}),
 	)
 	all, log, err := run(Finder{Paths: []string{folder}, IDPrefix: "home/"}, Options{Tags: must(ReadTags(table.Of(table.Meta{}, rows)))})
 	if err != nil {

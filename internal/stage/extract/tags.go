@@ -26,25 +26,24 @@ type tagged struct {
 
 // tagKey lets a name as Windows or macOS writes it meet the same name as typed.
 func tagKey(id string) string {
-	return norm.NFC.String(strings.TrimPrefix(strings.ReplaceAll(id, `\`, "/"), "./"))
+	return norm.NFC.String(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(id), `\`, "/"), "./"))
 }
 
-// ReadTags reads a table with an id and keywords in each row. Rows with one id add up.
+// ReadTags reads a table with an id and a list of keywords in each row. Rows with one id add up.
 func ReadTags(t table.Table) (*Tags, error) {
 	firstOf := func(names ...string) string {
 		return cmp.Or(slices.DeleteFunc(names, func(name string) bool { return !t.Schema.Has(name) })...)
 	}
-	column := firstOf(table.Keywords, "tags", "keyword", "tag")
 	t.Meta.IDColumn = firstOf(table.ID, "path", "file", "filename", "image", t.Meta.IDColumn)
-	if column == "" || t.Meta.IDColumn == "" {
-		return nil, t.WrongKind("tags", `it lacks the column "id" or "keywords"`)
+	if !t.Schema.Has(table.Keywords) || t.Meta.IDColumn == "" {
+		return nil, t.WrongKind("tags", `it lacks the column "id", or "keywords" (--keywords-column names another)`)
 	}
 	all, err := t.ReadAll()
 	if err != nil {
 		return nil, err
 	}
 	ids, idErr := ingest.IDs(t, all)
-	lists, err := ingest.KeywordLists(all.Column(column))
+	lists, err := all.Column(table.Keywords).StringLists()
 	if err := cmp.Or(idErr, err); err != nil {
 		return nil, err
 	}

@@ -52,7 +52,10 @@ func ReadRowChanges(t table.Table) (Changes, error) {
 	if err != nil {
 		return Changes{}, err
 	}
-	kept, err := changes.takeDeletions(rows, ids)
+	kept, deleted, err := splitDeleted(rows)
+	for _, row := range deleted {
+		changes.Delete = append(changes.Delete, ids[row])
+	}
 	if err != nil || len(kept) == 0 {
 		return changes, err
 	}
@@ -107,21 +110,21 @@ func (c *Changes) after(old table.Table) (table.Table, error) {
 	return table.Join([]table.Table{old, theirs})
 }
 
-// takeDeletions notes the ids of the rows that are marked as deleted, and gives the other rows.
-func (c *Changes) takeDeletions(rows table.Batch, ids []string) (kept []int, err error) {
+// splitDeleted tells the rows that are marked as deleted from the others.
+func splitDeleted(rows table.Batch) (kept, deleted []int, err error) {
 	if !rows.Has(table.Deleted) {
-		return batch.Range(len(ids)), nil
+		return batch.Range(rows.Rows()), nil, nil
 	}
 	marks, err := rows.Column(table.Deleted).Strings()
 	for row, mark := range marks {
 		switch strings.ToLower(strings.TrimSpace(mark)) {
 		case "true", "1":
-			c.Delete = append(c.Delete, ids[row])
+			deleted = append(deleted, row)
 		case "false", "0", "":
 			kept = append(kept, row)
 		default:
-			return nil, rows.Column(table.Deleted).Errorf(row, "holds %q, not true or false", mark)
+			return nil, nil, rows.Column(table.Deleted).Errorf(row, "holds %q, not true or false", mark)
 		}
 	}
-	return kept, err
+	return kept, deleted, err
 }

@@ -19,6 +19,7 @@ type Documents struct {
 }
 
 // ReadDocuments reads a table that has keywords, or signatures with cells, or both. Without ids, its rows are numbered from 0.
+// Rows that are marked as deleted are left out.
 func ReadDocuments(t table.Table) (Documents, error) {
 	err := requireDescriptions(t)
 	if err == nil {
@@ -30,6 +31,13 @@ func ReadDocuments(t table.Table) (Documents, error) {
 	rows, err := t.ReadAll()
 	if err != nil {
 		return Documents{}, err
+	}
+	if rows.Has(table.Deleted) {
+		kept, _, err := splitDeleted(rows)
+		if err != nil {
+			return Documents{}, err
+		}
+		rows = rows.Take(kept)
 	}
 	return newDocuments(t, rows)
 }
@@ -86,8 +94,8 @@ func RequireKeywords(t table.Table, wanted table.Kind) (table.Table, error) {
 	if t.Meta.Kind == table.KindResults {
 		return table.Table{}, t.WrongKind(string(wanted), "") // though it has the keywords of its queries
 	}
-	if err := t.Require(string(wanted), table.Keywords); err != nil {
-		return table.Table{}, err
+	if !t.Schema.Has(table.Keywords) {
+		return table.Table{}, t.WrongKind(string(wanted), `it has no column "keywords", and --keywords-column names no other`)
 	}
 	return ingest.WithIDs(t)
 }

@@ -110,7 +110,7 @@ func byRuns(idColumn string, draw func() uint32) placer {
 	return func(b table.Batch) ([]uint32, error) {
 		ids := b.Column(idColumn)
 		repeats := make([]bool, b.Rows())
-		if numbers, err := table.Numbers[int64](ids); err == nil { // several times quicker than formatting them
+		if numbers, ok := integerIDs(ids); ok { // several times quicker than formatting them
 			markRepeats(repeats, numbers, &lastNumber, math.MinInt64)
 		} else if texts, err := ids.Strings(); err == nil {
 			markRepeats(repeats, texts, &lastText, "")
@@ -124,6 +124,15 @@ func byRuns(idColumn string, draw func() uint32) placer {
 		}
 		return nodes, nil
 	}
+}
+
+// integerIDs leaves text alone, in which 1.0 and 1 are two ids.
+func integerIDs(ids table.Column) (numbers []int64, ok bool) {
+	if !ids.IsNumber() {
+		return nil, false
+	}
+	numbers, err := table.Numbers[int64](ids)
+	return numbers, err == nil
 }
 
 func markRepeats[T comparable](repeats []bool, ids []T, last *T, none T) {
