@@ -34,7 +34,7 @@ func guessColumns(t table.Table, options Options) (names []string, wide bool, er
 	var lists, doubtful []string
 	for _, c := range t.Schema.Columns() {
 		switch name, notation := c.Name(), t.Meta.Numerals.Of(c); {
-		case strings.EqualFold(name, options.IDColumn):
+		case strings.EqualFold(name, options.IDColumn) || slices.Contains(t.Meta.Index, name):
 		case isDoubtfulID(t, c):
 			doubtful = append(doubtful, name)
 		case name == t.Meta.IDColumn || isNoCoordinate(name):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -22,47 +23,62 @@ func ReadArrow(name string, in io.Reader) (Table, error) {
 	if err != nil {
 		return Table{}, files.WithPath(name, err)
 	}
-	return ofRecords(name, reader.Schema(), reader.Records())
+	t, err := describedBy(name, reader)
+	if err != nil {
+		return Table{}, err
+	}
+	return t.withRecords(reader).withPandasIndex(reader.Schema().Metadata(), -1)
 }
 
-func ofRecords(name string, schema *arrow.Schema, records iter.Seq2[arrow.Record, error]) (Table, error) {
-	meta, err := metaFromArrow(schema.Metadata())
+// describedBy returns a table that has no batches yet.
+func describedBy(name string, reader *arrowio.Reader) (Table, error) {
+	meta, err := metaFromArrow(reader.Schema().Metadata())
 	if err != nil {
 		return Table{}, files.WithPath(name, err)
 	}
-	empty, err := emptyBatch(schema)
+	empty, err := emptyBatch(reader.Schema(), reader.IsFile())
 	if err != nil {
 		return Table{}, files.WithPath(name, err)
 	}
-	batches := func(yield func(Batch, error) bool) {
-		for record, err := range records {
+	return Table{Name: name, Meta: meta, Schema: empty.From(Origin{File: name})}, nil
+}
+
+func (t Table) withRecords(reader *arrowio.Reader) Table {
+	t.Batches = func(yield func(Batch, error) bool) {
+		for record, err := range reader.Records() {
 			if err != nil {
-				yield(Batch{}, files.WithPath(name, err))
+				yield(Batch{}, files.WithPath(t.Name, err))
 				return
 			}
-			for batch := range empty.batchesOf(record) {
-				if !yield(batch, nil) {
+			for batch, err := range t.Schema.batchesOf(record) {
+				if !yield(batch, err) || err != nil {
 					return
 				}
 			}
 		}
 	}
-	return Table{Meta: meta, Schema: empty, Batches: batches}.FromFile(name), nil
+	return t.FromFile(t.Name)
 }
 
 // batchesOf gives a record the types of the schema b. It cuts one that is far above BatchBytes,
 // as polars writes them, so that later stages work on all cores and in little memory.
-func (b Batch) batchesOf(record arrow.Record) iter.Seq[Batch] {
-	return func(yield func(Batch) bool) {
-		whole := make([]arrow.Array, record.NumCols())
+func (b Batch) batchesOf(record arrow.Record) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) {
+		whole := b.Columns()
 		size := 0
 		for i, data := range record.Columns() {
-			// Views may hold more text than one plain array can, so they are converted piece by piece.
-			if _, isView := data.DataType().(arrow.BinaryViewDataType); !isView {
-				data = plain(data, b.columns[i].data.DataType())
+			t := whole[i].data.DataType()
+			whole[i].categories = whole[i].categories.listing(data, t)
+			var err error
+			if !isView(data) {
+				data, err = retype(data, t)
 			}
-			whole[i] = data
-			size += sizeOf(data.Data())
+			if err != nil {
+				yield(Batch{}, b.Errorf(-1, "column %q: %w", whole[i].name, err))
+				return
+			}
+			whole[i].data = data
+			size += sizeOf(data.Data()) + denseBytes(data)
 		}
 		rows := int(record.NumRows())
 		step := rows
@@ -70,18 +86,26 @@ func (b Batch) batchesOf(record arrow.Record) iter.Seq[Batch] {
 			step = max(1, rows/pieces)
 		}
 		for lo := 0; lo < rows && len(whole) > 0; lo += step {
-			columns := b.Columns()
-			for i, data := range whole {
-				if _, isView := data.DataType().(arrow.BinaryViewDataType); isView || step < rows {
-					data = take(data, sequence(lo, min(lo+step, rows)))
+			columns := slices.Clone(whole)
+			for i, c := range whole {
+				if isView(c.data) || step < rows {
+					columns[i].data = take(c.data, sequence(lo, min(lo+step, rows)))
 				}
-				columns[i].data = data
+				if isView(c.data) {
+					columns[i].data, _ = retype(columns[i].data, b.columns[i].data.DataType()) // at most to an extension
+				}
 			}
-			if !yield(NewBatch(columns...)) {
+			if !yield(NewBatch(columns...), nil) {
 				return
 			}
 		}
 	}
+}
+
+// isView tells the arrays that may hold more text than a plain one can, and so are converted piece by piece.
+func isView(data arrow.Array) bool {
+	_, ok := data.DataType().(arrow.BinaryViewDataType)
+	return ok
 }
 
 func sizeOf(data arrow.ArrayData) (size int) {
@@ -96,7 +120,7 @@ func sizeOf(data arrow.ArrayData) (size int) {
 	return size
 }
 
-func emptyBatch(schema *arrow.Schema) (Batch, error) {
+func emptyBatch(schema *arrow.Schema, isFile bool) (Batch, error) {
 	var columns []Column
 	for i, field := range schema.Fields() {
 		if field.Name == "" {
@@ -105,11 +129,11 @@ func emptyBatch(schema *arrow.Schema) (Batch, error) {
 		if len(schema.FieldIndices(field.Name)) > 1 {
 			return Batch{}, fmt.Errorf("two columns are named %q", field.Name)
 		}
-		t, err := plainType(field.Type)
+		t, err := plainType(field)
 		if err != nil {
 			return Batch{}, fmt.Errorf("column %q: %w", field.Name, err)
 		}
-		columns = append(columns, Column{name: field.Name, data: nulls(t, 0)})
+		columns = append(columns, Column{name: field.Name, data: nulls(t, 0), categories: categoriesOf(field, isFile)})
 	}
 	b := NewBatch(columns...)
 	if len(b.columns) < len(columns) {
@@ -123,6 +147,10 @@ type arrowWriter struct {
 	*arrowio.Writer
 	// isSeekable gives each batch a checksum of its own.
 	isSeekable bool
+	isFile     bool
+	schema     Batch
+	// dictionaries last for a file, and for one batch of a stream.
+	dictionaries dictionaries
 }
 
 func newArrowFileWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
@@ -138,8 +166,8 @@ func newArrowWriter(out io.Writer, meta Meta, schema Batch, isFile bool) (arrowW
 	if err != nil {
 		return arrowWriter{}, err
 	}
-	w, err := arrowio.NewWriter(out, schema.record(&metadata), isFile)
-	return arrowWriter{Writer: w}, err
+	w, err := arrowio.NewWriter(out, schema.emptyRecord(&metadata), isFile)
+	return arrowWriter{Writer: w, isFile: isFile, schema: schema, dictionaries: newDictionaries(schema)}, err
 }
 
 func (w arrowWriter) Prepare(b Batch) (func() error, error) {
@@ -148,7 +176,20 @@ func (w arrowWriter) Prepare(b Batch) (func() error, error) {
 		return func() error { return nil }, nil
 	case w.isSeekable:
 		return w.PrepareSeekable(b.record(nil))
+	case w.dictionaries != nil:
+		return func() error { return w.writeCoded(b) }, nil
 	default:
 		return w.Writer.Prepare(b.record(nil))
 	}
+}
+
+func (w arrowWriter) writeCoded(b Batch) error {
+	if !w.isFile {
+		w.dictionaries = newDictionaries(w.schema)
+	}
+	record, err := w.dictionaries.record(b, nil)
+	if err != nil {
+		return err
+	}
+	return w.WriteCoded(record)
 }

@@ -153,6 +153,7 @@ func Concat(batches []Batch) (Batch, error) {
 		parts := make([]arrow.Array, len(batches))
 		for j, b := range batches {
 			parts[j] = b.columns[i].data
+			all.columns[i].categories = all.columns[i].categories.followedBy(b.columns[i].categories)
 		}
 		var err error
 		all.columns[i].data, err = concatenate(parts)

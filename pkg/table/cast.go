@@ -16,10 +16,8 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return isText(t) || isNumber(t) || t.ID() == arrow.BOOL || t.ID() == arrow.LIST
 	}
 	switch {
-	case arrow.TypeEqual(a, b) || b.ID() == arrow.NULL:
-		return a
-	case a.ID() == arrow.NULL:
-		return b
+	case sharedType(a, b) != nil:
+		return sharedType(a, b)
 	case arrow.IsInteger(a.ID()) && arrow.IsInteger(b.ID()):
 		return arrow.PrimitiveTypes.Int64
 	case isNumber(a) && isNumber(b):
@@ -49,8 +47,8 @@ func (c Column) cast(t arrow.DataType) (Column, error) {
 	if arrow.TypeEqual(c.data.DataType(), t) {
 		return c, nil
 	}
-	if c.IsUntyped() {
-		return Column{data: nulls(t, c.Len())}, nil
+	if arrow.TypeEqual(sharedType(t, c.data.DataType()), t) {
+		return c.retyped(t)
 	}
 	var out Column
 	switch t := t.(type) {

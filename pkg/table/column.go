@@ -15,6 +15,8 @@ type Column struct {
 	data    arrow.Array
 	origins origins
 	missing bool
+	// categories is nil unless the column was read from a dictionary.
+	categories *categories
 }
 
 // Name is the column's name.
@@ -59,7 +61,7 @@ func (c Column) IsUntyped() bool { return c.data.DataType().ID() == arrow.NULL }
 func (c Column) IsNumber() bool { return isNumber(c.data.DataType()) }
 
 func isNumber(t arrow.DataType) bool {
-	return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || t.ID() == arrow.DECIMAL128
+	return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || arrow.IsDecimal(t.ID())
 }
 
 // IsText reports whether the values are text.
@@ -70,9 +72,9 @@ func (c Column) IsText() bool {
 
 // NumberDepth is 1 for lists of numbers, 2 for lists of those, and so on; otherwise 0.
 func (c Column) NumberDepth() int {
-	t, depth := c.data.DataType(), 0
+	t, depth := listType(c.data.DataType()), 0
 	for list, ok := t.(arrow.ListLikeType); ok; list, ok = t.(arrow.ListLikeType) {
-		t = list.Elem()
+		t = listType(list.Elem())
 		depth++
 	}
 	if !isNumber(t) {

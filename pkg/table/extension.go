@@ -1,7 +1,9 @@
 package table
 
 import (
+	"fmt"
 	"reflect"
+	"strconv"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -10,6 +12,8 @@ import (
 // The canonical extensions whose values have a spelling of their own.
 const (
 	jsonExtension = "arrow.json"
+	uuidExtension = "arrow.uuid"
+	boolExtension = "arrow.bool8"
 )
 
 // extension is any Arrow extension type: a name and parameters that give plain values a meaning.
@@ -17,12 +21,17 @@ const (
 type extension struct {
 	arrow.ExtensionBase
 	name, parameters string
+	matrix           matrixShape
 }
 
 type extensionArray struct{ array.ExtensionArrayBase }
 
 func newExtension(name, parameters string, storage arrow.DataType) *extension {
-	return &extension{arrow.ExtensionBase{Storage: storage}, name, parameters}
+	e := &extension{ExtensionBase: arrow.ExtensionBase{Storage: storage}, name: name, parameters: parameters}
+	if name == "arrow.fixed_shape_tensor" {
+		e.matrix = parseMatrixShape(parameters, storage)
+	}
+	return e
 }
 
 func (*extension) ArrayType() reflect.Type { return reflect.TypeFor[extensionArray]() }
@@ -38,8 +47,30 @@ func (e *extension) ExtensionEquals(other arrow.ExtensionType) bool {
 	return e.name == other.ExtensionName() && e.parameters == other.Serialize() && arrow.TypeEqual(e.Storage, other.StorageType())
 }
 
-// ValueStr spells a value.
-func (a *extensionArray) ValueStr(row int) string { return scalarText(a.Storage(), row) }
+func (e *extension) isJSON() bool {
+	return e.name == jsonExtension && (e.Storage.ID() == arrow.STRING || e.Storage.ID() == arrow.LARGE_STRING)
+}
+
+func (e *extension) isUUID() bool {
+	return e.name == uuidExtension && arrow.TypeEqual(e.Storage, &arrow.FixedSizeBinaryType{ByteWidth: 16})
+}
+
+func (e *extension) isBool() bool { return e.name == boolExtension && e.Storage.ID() == arrow.INT8 }
+
+func (a *extensionArray) extension() *extension { return a.DataType().(*extension) }
+
+// ValueStr spells a value that is neither null nor nested.
+func (a *extensionArray) ValueStr(row int) string {
+	switch e := a.extension(); {
+	case e.isUUID():
+		id := a.Storage().(*array.FixedSizeBinary).Value(row)
+		return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+	case e.isBool():
+		return strconv.FormatBool(a.Storage().(*array.Int8).Value(row) != 0)
+	default:
+		return scalarText(a.Storage(), row)
+	}
+}
 
 // extensionName is "" for a plain type.
 func extensionName(t arrow.DataType) string {
@@ -69,4 +100,7 @@ func NewJSON(name string, raw []string) Column {
 }
 
 // IsJSON reports whether the column is of the type that NewJSON makes.
-func (c Column) IsJSON() bool { return extensionName(c.data.DataType()) == jsonExtension }
+func (c Column) IsJSON() bool {
+	e, ok := c.data.DataType().(*extension)
+	return ok && e.isJSON()
+}

@@ -9,6 +9,7 @@ import (
 // letter case unless a table has two that differ only in that. A column that some lack is null
 // there, and one whose types differ is widened to float64 or to text where that loses nothing.
 func Join(tables []Table) (Table, error) {
+	tables = alignIndexes(tables)
 	all := tables[0]
 	if len(tables) == 1 {
 		return all, nil
@@ -133,6 +134,7 @@ func (t *Table) widenSchema(other Batch, exact caseSensitive) error {
 			return c.Errorf(-1, "holds %s, but %s in %s", c.Type(), known.Type(), t.Name)
 		}
 		widened = append(widened, Column{name: known.name, data: nulls(common, 0)})
+		widened[len(widened)-1].categories = known.categories.joined(c.categories)
 	}
 	t.Schema = t.Schema.With(widened...)
 	return nil
@@ -148,6 +150,7 @@ func (b Batch) conform(schema Batch, exact caseSensitive) (Batch, error) {
 			return Batch{}, err
 		}
 		columns[i].data = c.data
+		columns[i].categories = wanted.categories.listingAs(find(wanted.name).categories)
 	}
 	b.columns = columns
 	return b, nil

@@ -34,10 +34,7 @@ func appendJSON(dst []byte, data arrow.Array, row int) []byte {
 	}
 	switch data := data.(type) {
 	case *extensionArray:
-		if extensionName(data.DataType()) == jsonExtension {
-			return appendRawJSON(dst, data.ValueStr(row))
-		}
-		return appendJSON(dst, data.Storage(), row)
+		return appendExtensionJSON(dst, data, row)
 	case *array.Boolean:
 		return strconv.AppendBool(dst, data.Value(row))
 	case array.ListLike:
@@ -54,13 +51,28 @@ func appendJSON(dst []byte, data arrow.Array, row int) []byte {
 		return appendJSONRow(dst, fieldsOf(data), row)
 	}
 	if !isNumber(data.DataType()) {
-		return appendJSONString(dst, data.ValueStr(row))
+		return appendJSONString(dst, scalarText(data, row))
 	}
 	extended := appendNumber(dst, data, row)
 	if last := extended[len(extended)-1]; last == 'N' || last == 'f' { // JSON has no NaN or Inf
 		return append(dst, "null"...)
 	}
 	return extended
+}
+
+func appendExtensionJSON(dst []byte, data *extensionArray, row int) []byte {
+	switch e := data.extension(); {
+	case e.isJSON():
+		return appendRawJSON(dst, data.ValueStr(row))
+	case e.isUUID():
+		return appendJSONString(dst, data.ValueStr(row))
+	case e.isBool():
+		return append(dst, data.ValueStr(row)...)
+	case e.matrix.rows > 0:
+		return appendJSON(dst, array.NewSlice(data, int64(row), int64(row+1)).(*extensionArray).unwrap(), 0)
+	default:
+		return appendJSON(dst, data.Storage(), row)
+	}
 }
 
 // appendRawJSON keeps a value on one line. Text that only claims to be JSON becomes a string.

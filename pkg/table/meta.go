@@ -37,6 +37,8 @@ type Meta struct {
 	Kind Kind
 	// IDColumn is the column that names the rows, where that is known.
 	IDColumn string
+	// Index lists the columns that were the index of a data frame, and so are no coordinates.
+	Index []string
 	// Stages are the commands that led to the table, oldest first, those of its models included.
 	Stages []Stage
 	// Nodes is how many nodes the rows were dealt to, of which some may have got none; 0 if not known.
@@ -83,7 +85,7 @@ func (m *Meta) fields() map[string]any {
 	return map[string]any{
 		"kind": (*string)(&m.Kind), "id_column": &m.IDColumn, "settings": &m.Stages, "similarity": &m.Similarity,
 		"descriptor": &m.Space.Descriptor, "fingerprint": &m.Space.Fingerprint, "columns": &m.Space.Columns,
-		"nodes": &m.Nodes, "details": &m.Details, "numerals": &m.Numerals,
+		"index": &m.Index, "nodes": &m.Nodes, "details": &m.Details, "numerals": &m.Numerals,
 	}
 }
 

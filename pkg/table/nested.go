@@ -27,6 +27,12 @@ func fieldsOf(structs *array.Struct) Batch {
 // Items opens a column of lists: row i is items from offsets[i] up to offsets[i+1], and the first
 // offset is 0. A null row is an empty list.
 func (c Column) Items() (items Column, offsets []int, err error) {
+	if wrapped, ok := c.data.(*extensionArray); ok && isList(wrapped.Storage().DataType()) {
+		c.data = wrapped.unwrap()
+	}
+	if isSparkVector(c.data.DataType()) {
+		return c.sparkItems()
+	}
 	items = Column{name: c.name, data: array.NewNull(0), origins: c.origins.fileOnly()}
 	offsets = make([]int, c.Len()+1)
 	list, ok := c.data.(array.ListLike)
@@ -93,4 +99,9 @@ func lists[T any](c Column, read func(Column) ([]T, error)) ([][]T, error) {
 		rows[i] = values[offsets[i]:offsets[i+1]:offsets[i+1]]
 	}
 	return rows, nil
+}
+
+func isList(t arrow.DataType) bool {
+	_, ok := t.(arrow.ListLikeType)
+	return ok
 }

@@ -58,6 +58,12 @@ func convertArray[T Number](data arrow.Array) (values []T, outOfRange int) {
 			floats[i] = data.Value(i).ToFloat64(data.DataType().(*arrow.Decimal128Type).Scale)
 		}
 		return convert[T](floats)
+	case *array.Decimal256:
+		floats := make([]float64, data.Len())
+		for i := range floats {
+			floats[i] = data.Value(i).ToFloat64(data.DataType().(*arrow.Decimal256Type).Scale)
+		}
+		return convert[T](floats)
 	case *array.Float32:
 		return convert[T](data.Float32Values())
 	case *array.Float64:

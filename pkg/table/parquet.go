@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"gossipdex/internal/files"
+	"gossipdex/pkg/table/internal/arrowio"
 	"gossipdex/pkg/table/internal/parquetio"
 )
 
@@ -15,23 +15,36 @@ import (
 // footer opens with a control character, which a CSV header such as PAR1,PAR2 does not.
 func IsParquet(head []byte) bool {
 	rest, found := bytes.CutPrefix(head, []byte(parquetio.Magic))
-	return found && (len(rest) == 0 || rest[0] < ' ' && rest[0] > '\r')
+	isEncrypted := bytes.HasPrefix(head, []byte(parquetio.EncryptedMagic)) && bytes.IndexByte(head[:min(len(head), 8)], 0) > 0
+	return isEncrypted || found && (len(rest) == 0 || rest[0] < ' ' && rest[0] > '\r')
 }
 
 // ReadParquet opens a Parquet file.
-func ReadParquet(name string, file *io.SectionReader) (Table, error) {
-	stream, err := parquetio.AsArrow(file, BatchBytes)
+func ReadParquet(name string, in *io.SectionReader) (Table, error) {
+	file, err := parquetio.Open(in, BatchBytes)
 	if err != nil {
 		return Table{}, files.WithPath(name, err)
 	}
-	return ReadArrow(name, stream)
+	reader, err := arrowio.NewReader(file.Stream)
+	if err != nil {
+		return Table{}, files.WithPath(name, err)
+	}
+	t, err := describedBy(name, reader)
+	if err != nil {
+		return Table{}, err
+	}
+	t.Schema = restoreTypes(t.Schema, reader.Schema(), file)
+	return t.withRecords(reader).withPandasIndex(reader.Schema().Metadata(), file.Rows)
 }
 
 // parquetWriter makes a row group of each batch, or of several small ones.
 type parquetWriter struct {
-	file         *parquetio.Writer
-	pending      []Batch
-	pendingBytes int
+	file     *parquetio.Writer
+	metadata arrow.Metadata
+	// stored has the types in which the columns are written, and saved those that readers are to restore.
+	stored, saved Batch
+	pending       []Batch
+	pendingBytes  int
 }
 
 func newParquetWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
@@ -39,8 +52,20 @@ func newParquetWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parquetio.NewWriter(out, forParquet(schema).record(&metadata))
-	return &parquetWriter{file: file}, err
+	saved, stored := schema.Columns(), schema.Columns()
+	for i, c := range saved {
+		t := mapType(c.data.DataType(), typeToSave)
+		saved[i].data = nulls(t, 0)
+		stored[i].data = nulls(mapType(t, typeToStore), 0)
+		if _, isText := t.(arrow.BinaryDataType); !isText { // readers restore no other dictionaries
+			saved[i].categories, stored[i].categories = nil, nil
+		} else if c.categories != nil {
+			stored[i].categories = &categories{categoryType: &categoryType{index: arrow.PrimitiveTypes.Int32}}
+		}
+	}
+	w := &parquetWriter{metadata: metadata, stored: NewBatch(stored...), saved: NewBatch(saved...)}
+	w.file, err = parquetio.NewWriter(out, w.stored.emptyRecord(&metadata))
+	return w, err
 }
 
 func (w *parquetWriter) Prepare(b Batch) (func() error, error) {
@@ -67,47 +92,25 @@ func (w *parquetWriter) flush() error {
 	if err != nil || group.Rows() == 0 {
 		return err
 	}
-	return w.file.Write(forParquet(group).record(nil))
+	for i, c := range group.columns {
+		if lacksFixedList(c.data.Data()) { // which pyarrow would refuse to restore
+			w.saved.columns[i].data = nulls(mapType(w.saved.columns[i].data.DataType(), unfixed), 0)
+		}
+		group.columns[i], err = c.retyped(w.stored.columns[i].data.DataType())
+		if err != nil {
+			return err
+		}
+	}
+	record, err := newDictionaries(w.stored).record(group, nil)
+	if err != nil {
+		return err
+	}
+	return w.file.Write(record)
 }
 
 func (w *parquetWriter) Close() error {
 	if err := w.flush(); err != nil {
 		return err
 	}
-	return w.file.Close()
-}
-
-// forParquet turns the types that Parquet lacks into text.
-func forParquet(b Batch) Batch {
-	b.columns = b.Columns()
-	for i, c := range b.columns {
-		b.columns[i].data = array.MakeFromData(durationsAsText(c.data.Data()))
-	}
-	return b
-}
-
-func durationsAsText(data arrow.ArrayData) arrow.ArrayData {
-	var children []arrow.ArrayData
-	for _, child := range data.Children() {
-		children = append(children, durationsAsText(child))
-	}
-	t := data.DataType()
-	switch old := t.(type) {
-	case *arrow.DurationType, *arrow.MonthIntervalType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
-		text, _ := Column{data: array.MakeFromData(data)}.cast(arrow.BinaryTypes.String) // these are all ASCII
-		return text.data.Data()
-	case *arrow.ListType:
-		t = arrow.ListOf(children[0].DataType())
-	case *arrow.LargeListType:
-		t = arrow.LargeListOf(children[0].DataType())
-	case *arrow.FixedSizeListType:
-		t = arrow.FixedSizeListOf(old.Len(), children[0].DataType())
-	case *arrow.StructType:
-		fields := old.Fields()
-		for i := range fields {
-			fields[i].Type = children[i].DataType()
-		}
-		t = arrow.StructOf(fields...)
-	}
-	return array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
+	return w.file.Close(w.saved.emptyRecord(&w.metadata))
 }

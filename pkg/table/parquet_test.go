@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"io"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -16,7 +15,7 @@ import (
 )
 
 func rereadParquet(data []byte) (Meta, string, error) {
-	table, err := ReadParquet("in.parquet", io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	table, err := ReadParquet("in.parquet", sectionOf(data))
 	if err != nil {
 		return Meta{}, "", err
 	}
@@ -144,7 +143,11 @@ func FuzzReadParquet(f *testing.F) {
 	for _, data := range theirParquet(f) {
 		f.Add(data)
 	}
+	for _, data := range append(typedFiles(f, ".parquet"), dictionaryThenDeltas(f)) {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		useAll(ReadParquet("in.parquet", sectionOf(data)))
 		if _, _, err := rereadParquet(data); err != nil && !strings.HasPrefix(err.Error(), "in.parquet: ") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

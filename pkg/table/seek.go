@@ -18,7 +18,11 @@ type Seekable struct {
 
 // WriteSeekable writes an Arrow file with a batch for each row, which OpenSeekable reads as needed.
 func WriteSeekable(out io.Writer, t Table) error {
-	w, err := newArrowWriter(out, t.Meta, t.Schema, true)
+	columns := t.Schema.Columns()
+	for i := range columns {
+		columns[i].categories = nil // a row must load by itself
+	}
+	w, err := newArrowWriter(out, t.Meta, NewBatch(columns...), true)
 	if err != nil {
 		return err
 	}
@@ -49,16 +53,15 @@ func OpenSeekable(name string, file *io.SectionReader) (Seekable, bool) {
 	if _, err := reader.At(0); err != nil { // which vouches for the schema
 		return Seekable{}, false
 	}
-	t, err := ofRecords(name, reader.Schema(), nil)
-	t.Batches = nil
+	t, err := describedBy(name, reader.Reader)
 	readRow := func(row int) (Batch, error) {
 		record, err := reader.At(row)
 		if err != nil {
 			return Batch{}, t.Errorf("%w", err)
 		}
-		for batch := range t.Schema.batchesOf(record) {
-			if batch.Rows() == 1 {
-				return batch.From(Origin{File: name, FirstRow: row}), nil
+		for batch, err := range t.Schema.batchesOf(record) {
+			if err != nil || batch.Rows() == 1 {
+				return batch.From(Origin{File: name, FirstRow: row}), err
 			}
 		}
 		return Batch{}, t.Errorf("damaged Arrow data: batch %d is not one row", row)

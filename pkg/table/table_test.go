@@ -118,7 +118,11 @@ func FuzzReadArrow(f *testing.F) {
 		}
 		f.Add(data)
 	}
+	for _, data := range typedFiles(f, ".arrow") {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		useAll(ReadArrow("in.arrow", bytes.NewReader(data)))
 		if _, _, err := reread(data); err != nil && !strings.HasPrefix(err.Error(), "in.arrow: ") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

@@ -30,6 +30,10 @@ func take(data arrow.Array, rows []int) arrow.Array {
 		return takeValues(data, rows, array.NewInt64Builder(allocator))
 	case *array.Uint32:
 		return takeValues(data, rows, array.NewUint32Builder(allocator))
+	case *array.Float32:
+		return takeValues(data, rows, array.NewFloat32Builder(allocator))
+	case *array.LargeString:
+		return takeValues(data, rows, array.NewLargeStringBuilder(allocator))
 	case *array.Float64:
 		return takeValues(data, rows, array.NewFloat64Builder(allocator))
 	}

@@ -90,6 +90,11 @@ func display(data arrow.Array, row int) string {
 		return ""
 	}
 	switch data := data.(type) {
+	case *extensionArray:
+		if isNested(data.DataType()) {
+			return display(data.Storage(), row)
+		}
+		return Printable(data.ValueStr(row))
 	case *array.Float32:
 		return displayFloat(float64(data.Value(row)))
 	case *array.Float64:

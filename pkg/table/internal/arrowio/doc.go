@@ -52,10 +52,17 @@ func damaged(format string, args ...any) error {
 // catchDamage turns a panic into *err. Flatbuffers and the Arrow library have no other way to
 // report an offset that leads out of the data.
 func catchDamage(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case refusal:
+		*err = cause.error
+	default:
 		*err = damaged("%v", cause)
 	}
 }
+
+// refusal is a panic about sound data that is not supported.
+type refusal struct{ error }
 
 func padded(n int) int { return (n + 7) &^ 7 }
 

@@ -57,6 +57,9 @@ func (f *frameReader) schema() (m message, err error) {
 	if !f.isFile || f.nextIs(continuation) {
 		return f.next()
 	}
+	if head, _ := f.in.Peek(4); len(head) == 4 && le.Uint32(head) > 32 && le.Uint32(head) < maxHeaderBytes {
+		return message{}, errors.New("the Arrow format from before version 0.15 is not supported; save the file again")
+	}
 	// Polars leaves out the length of a file's schema. It ends at the next marker, which is neither
 	// text nor an offset that a schema can hold.
 	for word := make([]byte, 4); !f.nextIs(continuation) && len(m.header) < maxHeaderBytes; {

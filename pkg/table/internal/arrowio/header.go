@@ -15,8 +15,10 @@ const (
 	compressionCodec                                              = 0
 	schemaFields, schemaMetadata                                  = 1, 2
 	fieldName, fieldChildren, fieldMetadata                       = 0, 5, 6
+	fieldTypeID, fieldType                                        = 2, 3
 	pairKey, pairValue                                            = 0, 1
-	footerVersion, footerSchema, footerBatches                    = 0, 1, 3
+	footerVersion, footerSchema                                   = 0, 1
+	footerDictionaries, footerBatches                             = 2, 3
 
 	codecLZ4, codecZstd = 0, 1
 	// spanSize is the size of a FieldNode (length, nulls) and of a Buffer (offset, length).
@@ -95,30 +97,6 @@ func putSpan(spans []byte, i, first, second int) {
 	le.PutUint64(spans[i*spanSize+8:], uint64(second))
 }
 
-// checkSchema panics unless the library can load the schema in memory proportional to its size.
-func checkSchema(m message) {
-	budget := 4 * len(m.header)
-	spend := func(n int) {
-		budget -= n + 4
-		if budget < 0 {
-			panic("the schema claims more than it holds")
-		}
-	}
-	pair := func(o object) { spend(len(o.vector(pairKey, 1)) + len(o.vector(pairValue, 1))) }
-	var field func(o object, depth int)
-	field = func(o object, depth int) {
-		if depth > maxDepth {
-			panic("the schema nests too deeply")
-		}
-		spend(len(o.vector(fieldName, 1)))
-		o.eachChild(fieldMetadata, pair)
-		o.eachChild(fieldChildren, func(child object) { field(child, depth+1) })
-	}
-	schema := root(m.header).child(messageHeader)
-	schema.eachChild(schemaMetadata, pair)
-	schema.eachChild(schemaFields, func(o object) { field(o, 0) })
-}
-
 func buildSpans(b *flatbuffers.Builder, spans []byte, size int) flatbuffers.UOffsetT {
 	b.StartVector(size, len(spans)/size, 8)
 	for end := len(spans); end > 0; end -= 8 {
@@ -159,7 +137,7 @@ const blockSize = 24
 
 // footer lists the batches of a file. Flatbuffers are position-independent, so it embeds the
 // schema message whole and points at the schema inside it.
-func footer(schema message, blocks []byte) []byte {
+func footer(schema message, dictionaryBlocks, blocks []byte) []byte {
 	b := flatbuffers.NewBuilder(len(schema.header) + len(blocks) + 64)
 	b.Prep(8, len(schema.header))
 	for i := len(schema.header) - 1; i >= 0; i-- {
@@ -167,8 +145,13 @@ func footer(schema message, blocks []byte) []byte {
 	}
 	schemaAt := b.Offset() - root(schema.header).child(messageHeader).Pos
 	batches := buildSpans(b, blocks, blockSize)
+	var dictionaries flatbuffers.UOffsetT
+	if len(dictionaryBlocks) > 0 {
+		dictionaries = buildSpans(b, dictionaryBlocks, blockSize)
+	}
 
 	b.StartObject(footerBatches + 1)
+	b.PrependUOffsetTSlot(footerDictionaries, dictionaries, 0)
 	b.PrependUOffsetTSlot(footerSchema, schemaAt, 0)
 	b.PrependUOffsetTSlot(footerBatches, batches, 0)
 	b.PrependInt16Slot(footerVersion, int16(ipc.MetadataV5), 0)

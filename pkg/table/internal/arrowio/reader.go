@@ -18,7 +18,8 @@ import (
 type Reader struct {
 	frames        *frameReader
 	schemaMessage message
-	schema        *arrow.Schema
+	// schema is that of the records as they are loaded, and described the one that the writer meant.
+	schema, described *arrow.Schema
 }
 
 // NewReader reads the schema.
@@ -36,8 +37,12 @@ func NewReader(in io.Reader) (r *Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	checkSchema(r.schemaMessage)
-	loader, err := r.loader(nil)
+	r.described, err = describe(r.schemaMessage)
+	if err != nil {
+		return nil, err
+	}
+	r.schemaMessage = rewritten(r.schemaMessage, makeLoadable)
+	loader, err := newLoader(r.schemaMessage, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +50,10 @@ func NewReader(in io.Reader) (r *Reader, err error) {
 	return r, nil
 }
 
-// Schema is the table's schema.
-func (r *Reader) Schema() *arrow.Schema { return r.schema }
+// Schema is the table's schema, with two changes for the library's sake. A map is given as a list
+// view of its entries, whose extension types would be dropped otherwise. A decimal32 or decimal64 is
+// given as a decimal128, though the records hold its bytes.
+func (r *Reader) Schema() *arrow.Schema { return r.described }
 
 // Records yields the batches, decompressed on all cores. Their arrays are safe to index.
 func (r *Reader) Records() iter.Seq2[arrow.Record, error] {
@@ -97,7 +104,7 @@ func (r *Reader) load(j job) (record arrow.Record, err error) {
 		return nil, err
 	}
 	defer putBuffer(batch.body) // the library copies what it loads
-	loader, err := r.loader(append(j.dictionaries, batch))
+	loader, err := newLoader(r.schemaMessage, append(j.dictionaries, batch))
 	if err != nil {
 		return nil, err
 	}
@@ -136,9 +143,9 @@ func plainBatch(m message, views int) (message, error) {
 	return m, nil
 }
 
-// loader is the library's reader over the schema and the given plain messages.
-func (r *Reader) loader(messages []message) (*ipc.Reader, error) {
-	queue := messageQueue(append([]message{r.schemaMessage}, messages...))
+// newLoader is the library's reader over a schema and the given plain messages.
+func newLoader(schema message, messages []message) (*ipc.Reader, error) {
+	queue := messageQueue(append([]message{schema}, messages...))
 	limit := &cappedAllocator{left: trustedBytes}
 	for _, m := range messages {
 		limit.left += 2*len(m.body) + 8*len(m.header)
@@ -186,3 +193,6 @@ func (q *messageQueue) Message() (*ipc.Message, error) {
 	*q = (*q)[1:]
 	return ipc.NewMessage(memory.NewBufferBytes(m.header), memory.NewBufferBytes(m.body)), nil
 }
+
+// IsFile reports whether the input is a file, in which a column has one dictionary, or a stream.
+func (r *Reader) IsFile() bool { return r.frames.isFile }

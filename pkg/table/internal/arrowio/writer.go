@@ -30,7 +30,7 @@ func serialize(record arrow.Record) (schema, batch message, err error) {
 	if err := ipc.NewWriterWithPayloadWriter(&c, ipc.WithSchema(record.Schema())).Write(record); err != nil {
 		return message{}, message{}, err
 	}
-	return c.messages[0], c.messages[1], nil
+	return c.messages[0], c.messages[len(c.messages)-1], nil
 }
 
 // Writer writes a file or a stream without seeking.
@@ -42,6 +42,7 @@ type Writer struct {
 	written int
 	sum     *xxh3.Hasher
 	blocks  []byte
+	coded   codedWriter
 }
 
 // NewWriter starts a file, or else a plain stream, with the schema of an empty record.
@@ -93,21 +94,30 @@ func pack(record arrow.Record) (message, error) {
 	return compress(batch), nil
 }
 
-func (w *Writer) putBatch(p message) error {
+// putBlock writes a message, and appends its entry for the footer to blocks.
+func (w *Writer) putBlock(blocks []byte, m message) []byte {
 	start := w.written
-	w.putMessage(p)
-	for _, n := range []int{start, w.written - start - len(p.body), len(p.body)} {
-		w.blocks = le.AppendUint64(w.blocks, uint64(n))
+	w.putMessage(m)
+	for _, n := range []int{start, w.written - start - len(m.body), len(m.body)} {
+		blocks = le.AppendUint64(blocks, uint64(n))
 	}
+	return blocks
+}
+
+func (w *Writer) putBatch(p message) error {
+	w.blocks = w.putBlock(w.blocks, p)
 	putBuffer(p.body)
 	return w.err
 }
 
 // Close marks the output as complete. Without it, readers report it as cut short.
 func (w *Writer) Close() error {
+	if err := w.finishDictionaries(); err != nil {
+		return err
+	}
 	w.put([]byte(endMarker))
 	if w.isFile {
-		tail := footer(w.schema, w.blocks)
+		tail := footer(w.schema, w.coded.blocks, w.blocks)
 		tail = append(le.AppendUint32(tail, uint32(len(tail))), fileMagic...)
 		w.put(append(fileSum(w.sum, tail), tail...))
 	}

@@ -6,10 +6,18 @@
 // makes it allocate: footer.go and pages.go do that first.
 package parquetio
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
-// Magic starts and ends a Parquet file.
-const Magic = "PAR1"
+// Magic starts and ends a Parquet file, and EncryptedMagic one whose footer is encrypted.
+const Magic, EncryptedMagic = "PAR1", "PARE"
+
+// schemaKey is where a file's metadata holds the Arrow schema that its writer had, in base 64.
+const schemaKey = "ARROW:schema"
+
+var errTooLarge = errors.New("a Parquet page is damaged, or passes the limit on its decoded size; save the file with smaller pages")
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("damaged Parquet data: "+format, args...)
@@ -17,7 +25,9 @@ func damaged(format string, args ...any) error {
 
 // catchDamage turns a panic of the library into *err.
 func catchDamage(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); cause == errTooLarge {
+		*err = errTooLarge
+	} else if cause != nil {
 		*err = damaged("%v", cause)
 	}
 }

@@ -3,10 +3,10 @@ package parquetio
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -14,11 +14,17 @@ import (
 // Arrow keeps its structures for footers and page headers private, so these are parquet-go's.
 var compact = new(thrift.CompactProtocol)
 
+var errEncrypted = errors.New("encrypted Parquet is not supported")
+
 // readFooter returns a footer whose counts of rows and columns agree.
 func readFooter(file *io.SectionReader) (*format.FileMetaData, error) {
 	tail := make([]byte, 8)
 	tailAt := file.Size() - int64(len(tail))
-	if _, err := file.ReadAt(tail, tailAt); err != nil || string(tail[4:]) != Magic {
+	_, err := file.ReadAt(tail, tailAt)
+	if string(tail[4:]) == EncryptedMagic {
+		return nil, errEncrypted
+	}
+	if err != nil || string(tail[4:]) != Magic {
 		return nil, errors.New("the Parquet file is cut short (did the command that wrote it fail?)")
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
@@ -29,9 +35,18 @@ func readFooter(file *io.SectionReader) (*format.FileMetaData, error) {
 	if _, ok := decodeAt(file, tailAt-length, length, footer); !ok {
 		return nil, damaged("its footer cannot be read")
 	}
+	if footer.EncryptionAlgorithm.Value != nil {
+		return nil, errEncrypted
+	}
+	if len(footer.Schema) == 1 {
+		return nil, errors.New("it has no columns")
+	}
 	for _, element := range footer.Schema {
-		if int(element.NumChildren.V) >= len(footer.Schema) || element.TypeLength.V > 1<<16 {
+		if int(element.NumChildren.V) >= len(footer.Schema) {
 			return nil, damaged("the schema claims more than it holds")
+		}
+		if width := element.TypeLength.V; width > 1<<16 {
+			return nil, fmt.Errorf("column %q: type fixed_size_binary[%d] is not supported", element.Name, width)
 		}
 	}
 	var rows int64
@@ -39,6 +54,9 @@ func readFooter(file *io.SectionReader) (*format.FileMetaData, error) {
 	for _, group := range footer.RowGroups {
 		if len(group.Columns) != columns || group.NumRows < 0 {
 			return nil, damaged("a row group does not fit the schema")
+		}
+		if slices.ContainsFunc(group.Columns, func(chunk format.ColumnChunk) bool { return chunk.FilePath != "" }) {
+			return nil, errors.New("a Parquet summary of other files is not supported; name those, or their folder")
 		}
 		rows += group.NumRows
 	}
@@ -74,37 +92,4 @@ func valueBytes(column *format.SchemaElement) int64 {
 		format.ByteArray: 22, format.FixedLenByteArray: column.TypeLength.V,
 	}
 	return int64(widths[column.Type.V]) + 2
-}
-
-// simplify rewrites a footer so that the library reads each column, and as a type that tables have.
-func simplify(footer *format.FileMetaData) {
-	// The Arrow types that a writer had, such as dictionaries, would only have to be undone.
-	footer.KeyValueMetadata = slices.DeleteFunc(footer.KeyValueMetadata, func(pair format.KeyValue) bool { return pair.Key == "ARROW:schema" })
-	for i, column := range leaves(footer) {
-		switch column.ConvertedType {
-		case thrift.New(deprecated.Enum), thrift.New(deprecated.Json):
-			column.ConvertedType = thrift.New(deprecated.UTF8)
-			column.LogicalType.Value = nil
-		case thrift.New(deprecated.Decimal):
-			if column.Precision.V > 38 { // read as bytes
-				*column = format.SchemaElement{Name: column.Name, Type: column.Type, TypeLength: column.TypeLength, RepetitionType: column.RepetitionType}
-			}
-		}
-		// The library has the delta encoding only for byte arrays of any length, which are laid out alike.
-		isOther := func(group format.RowGroup) bool { return !isAllDelta(group.Columns[i].MetaData.Encoding) }
-		if column.Type.V == format.FixedLenByteArray && len(footer.RowGroups) > 0 && !slices.ContainsFunc(footer.RowGroups, isOther) {
-			column.Type.V = format.ByteArray
-			column.LogicalType.Value = nil
-			for _, group := range footer.RowGroups {
-				group.Columns[i].MetaData.Type = format.ByteArray
-			}
-		}
-	}
-}
-
-func isAllDelta(encodings []format.Encoding) bool {
-	isOther := func(e format.Encoding) bool {
-		return e == format.Plain || e == format.RLEDictionary || e == format.ByteStreamSplit
-	}
-	return slices.Contains(encodings, format.DeltaByteArray) && !slices.ContainsFunc(encodings, isOther)
 }

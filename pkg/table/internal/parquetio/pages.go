@@ -1,7 +1,6 @@
 package parquetio
 
 import (
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -14,24 +13,17 @@ import (
 	"gossipdex/pkg/table/internal/zstdio"
 )
 
-// checkPages verifies the sizes and checksums of a column chunk whose values each take valueBytes.
-func checkPages(file io.ReaderAt, chunk *format.ColumnMetaData, valueBytes int64) error {
+// checkPages verifies the sizes and checksums of a column chunk.
+func checkPages(file io.ReaderAt, chunk *format.ColumnMetaData, column *format.SchemaElement) error {
 	if _, err := compress.GetCodec(compress.Compression(chunk.Codec)); err != nil {
 		return fmt.Errorf("the Parquet compression %s is not supported; save the file with snappy or zstd", chunk.Codec)
 	}
-	at := chunk.DataPageOffset
-	if first := chunk.DictionaryPageOffset; first > 0 && first < at {
-		at = first
-	}
+	at := firstPage(chunk)
 	end := at + chunk.TotalCompressedSize
 	for unseen := chunk.NumValues; unseen > 0; {
-		var header format.PageHeader
-		length, ok := decodeAt(file, at, 1<<10, &header)
-		if !ok { // a header does not state its length, and may hold long statistics
-			length, ok = decodeAt(file, at, 4<<20, &header)
-		}
-		if !ok {
-			return damaged("a page header cannot be read")
+		header, length, err := readPageHeader(file, at)
+		if err != nil {
+			return err
 		}
 		stored := int64(header.CompressedPageSize)
 		plain := int64(header.UncompressedPageSize)
@@ -40,18 +32,39 @@ func checkPages(file io.ReaderAt, chunk *format.ColumnMetaData, valueBytes int64
 		page := io.NewSectionReader(file, at+length, stored)
 		at += length + stored
 		unseen -= values
-		if stored < 0 || at > end || unseen < 0 || !isPlausible(plain, stored) || !isPlausible(entries*valueBytes, plain) {
+		if stored < 0 || at > end || unseen < 0 {
 			return damaged("a page holds less than it claims")
 		}
+		if !isPlausible(plain, stored) || !isPlausible(entries*valueBytes(column), plain) {
+			return errTooLarge
+		}
 		encoding := max(header.DataPageHeader.V.Encoding, header.DataPageHeaderV2.V.Encoding)
-		if encoding == format.DeltaByteArray && chunk.Type == format.FixedLenByteArray {
-			return errors.New("a Parquet column of fixed width mixes the delta encoding with others, which is not supported; save it with pages of version 1")
+		if isReadAsVariable(column) && values > 0 && (encoding == format.Plain || encoding == format.ByteStreamSplit) {
+			return fmt.Errorf("column %q: fixed-width values in both the delta and the %s encoding are not supported", column.Name, encoding)
 		}
 		if header.CRC != 0 && uint32(header.CRC) != checksum(page) {
 			return damaged("a page's checksum does not match")
 		}
 	}
 	return nil
+}
+
+func firstPage(chunk *format.ColumnMetaData) int64 {
+	if first := chunk.DictionaryPageOffset; first > 0 && (first < chunk.DataPageOffset || chunk.DataPageOffset == 0) {
+		return first
+	}
+	return chunk.DataPageOffset
+}
+
+func readPageHeader(file io.ReaderAt, at int64) (header format.PageHeader, length int64, err error) {
+	length, ok := decodeAt(file, at, 1<<10, &header)
+	if !ok { // a header does not state its length, and may hold long statistics
+		length, ok = decodeAt(file, at, 4<<20, &header)
+	}
+	if !ok {
+		return header, 0, damaged("a page header cannot be read")
+	}
+	return header, length, nil
 }
 
 // isPlausible reports whether stored bytes may expand to claim, which the library will allocate.
@@ -70,7 +83,7 @@ func (a *cappedAllocator) Allocate(size int) []byte { return a.Reallocate(size, 
 
 func (a *cappedAllocator) Reallocate(size int, old []byte) []byte {
 	if size > 2<<30 {
-		panic("a few rows pass the limit of 2 GiB")
+		panic(errTooLarge)
 	}
 	return a.GoAllocator.Reallocate(size, old)
 }

@@ -14,13 +14,14 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	arrow15 "github.com/apache/arrow/go/v15/arrow"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 // stream converts a file as it is read. It holds one page of each column, however large the row groups are.
 type stream struct {
-	in         *io.SectionReader
+	in         *patchedFile
 	groups     []format.RowGroup
 	columns    []*format.SchemaElement
 	file       *pqarrow.FileReader
@@ -38,32 +39,48 @@ type stream struct {
 	err error
 }
 
-// AsArrow returns a Parquet file as an Arrow stream, in batches of about batchBytes.
-func AsArrow(in *io.SectionReader, batchBytes int) (_ io.Reader, err error) {
+// File is a Parquet file as an Arrow stream, with what it takes to give the values their true types.
+type File struct {
+	Stream io.Reader
+	Rows   int64
+	Groups int
+	// Leaves has an entry for each value that is not nested, from left to right. If that has a Type,
+	// the stream holds only its bytes.
+	Leaves []arrow15.Field
+	// Saved holds the columns of the writer's Arrow schema, if it left one.
+	Saved map[string]arrow15.Field
+}
+
+// Open starts to read a file, in batches of about batchBytes.
+func Open(in *io.SectionReader, batchBytes int) (f File, err error) {
 	defer catchDamage(&err)
 	footer, err := readFooter(in)
 	if err != nil {
-		return nil, err
+		return File{}, err
 	}
-	s := &stream{in: in, groups: footer.RowGroups, columns: leaves(footer), batchBytes: batchBytes}
-	s.file, err = open(in, footer)
+	s := &stream{in: &patchedFile{SectionReader: in}, groups: footer.RowGroups, columns: leaves(footer), batchBytes: batchBytes}
+	f = File{Stream: s, Rows: footer.NumRows, Groups: len(footer.RowGroups), Leaves: simplify(footer)}
+	f.Saved, err = takeSavedSchema(footer)
 	if err != nil {
-		return nil, damaged("%w", err)
+		return File{}, err
+	}
+	s.file, err = open(s.in, footer, keepDictionaries(footer, f.Saved))
+	if err != nil {
+		return File{}, damaged("%w", err)
 	}
 	fields, err := s.file.Schema()
 	if err != nil {
-		return nil, damaged("%w", err)
+		return File{}, damaged("%w", err)
 	}
 	pairs := s.file.ParquetReader().MetaData().KeyValueMetadata()
 	described := arrow.NewMetadata(pairs.Keys(), pairs.Values())
 	s.schema = arrow.NewSchema(fields.Fields(), &described)
 	s.encoder = ipc.NewWriter(&s.encoded, ipc.WithSchema(s.schema))
-	return s, nil
+	return f, s.chooseUnits(f.Leaves)
 }
 
 // open makes a reader that starts no goroutines, so that its panics can be caught.
-func open(in *io.SectionReader, footer *format.FileMetaData) (*pqarrow.FileReader, error) {
-	simplify(footer)
+func open(in *patchedFile, footer *format.FileMetaData, arrowProperties pqarrow.ArrowReadProperties) (*pqarrow.FileReader, error) {
 	encoded, err := thrift.Marshal(compact, footer)
 	if err != nil {
 		return nil, err
@@ -82,7 +99,7 @@ func open(in *io.SectionReader, footer *format.FileMetaData) (*pqarrow.FileReade
 	if err != nil {
 		return nil, err
 	}
-	return pqarrow.NewFileReader(pages, pqarrow.ArrowReadProperties{}, allocator)
+	return pqarrow.NewFileReader(pages, arrowProperties, allocator)
 }
 
 func (s *stream) Read(p []byte) (int, error) {
@@ -126,10 +143,15 @@ func (s *stream) openGroup() error {
 	}
 	group := s.groups[s.nextGroup]
 	size := 1.0
+	s.in.patches = nil
 	for i := range group.Columns {
 		chunk := &group.Columns[i].MetaData
 		width := valueBytes(s.columns[i])
-		if err := checkPages(s.in, chunk, width); err != nil {
+		err := checkPages(s.in.SectionReader, chunk, s.columns[i])
+		if err == nil && isReadAsVariable(s.columns[i]) && chunk.NumValues > 0 {
+			err = s.patchDictionary(s.nextGroup, i)
+		}
+		if err != nil {
 			return err
 		}
 		size += max(0, float64(chunk.NumValues*width), float64(chunk.TotalUncompressedSize))

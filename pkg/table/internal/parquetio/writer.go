@@ -2,6 +2,8 @@ package parquetio
 
 import (
 	"bytes"
+	"encoding/base64"
+	"fmt"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,6 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	arrow15 "github.com/apache/arrow/go/v15/arrow"
 	ipc15 "github.com/apache/arrow/go/v15/arrow/ipc"
+
+	"gossipdex/pkg/table/internal/arrowio"
 )
 
 // Writer writes a Parquet file without seeking: a row group for each record, in zstd pages whose
@@ -30,12 +34,21 @@ func NewWriter(out io.Writer, empty arrow15.Record) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewWriterProperties(
+	options := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1),
-		parquet.WithDictionaryDefault(false), parquet.WithStats(false), parquet.WithCreatedBy("gossipdex"))
+		parquet.WithDictionaryDefault(false), parquet.WithStats(false), parquet.WithCreatedBy("gossipdex"),
+	}
+	for _, field := range converted.Schema().Fields() {
+		if field.Type.ID() == arrow.DICTIONARY {
+			options = append(options, parquet.WithDictionaryFor(field.Name, true))
+		}
+	}
 	w := &Writer{out: out, schema: converted.Schema()}
-	w.file, err = pqarrow.NewFileWriter(w.schema, &w.encoded, properties, pqarrow.DefaultWriterProps())
-	return w, w.flush(err)
+	w.file, err = pqarrow.NewFileWriter(w.schema, &w.encoded, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
+	if err != nil {
+		return nil, fmt.Errorf("a column cannot be written as Parquet: %w", err)
+	}
+	return w, w.flush(nil)
 }
 
 func toV18(record arrow15.Record) (arrow.RecordBatch, error) {
@@ -59,8 +72,18 @@ func (w *Writer) Write(record arrow15.Record) error {
 	return w.flush(w.file.Write(array.NewRecordBatch(w.schema, converted.Columns(), converted.NumRows())))
 }
 
-// Close writes the footer. Without it, readers report the file as cut short.
-func (w *Writer) Close() error { return w.flush(w.file.Close()) }
+// Close writes the footer, with the schema of an empty record for Arrow's readers to restore. Without
+// a footer, readers report the file as cut short.
+func (w *Writer) Close(saved arrow15.Record) error {
+	schema, err := arrowio.EncodeSchema(saved)
+	if err != nil {
+		return err
+	}
+	if err := w.file.AppendKeyValueMetadata(schemaKey, base64.StdEncoding.EncodeToString(schema)); err != nil {
+		return err
+	}
+	return w.flush(w.file.Close())
+}
 
 // flush passes on what a step encoded, unless it failed.
 func (w *Writer) flush(stepErr error) error {
