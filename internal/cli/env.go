@@ -35,6 +35,8 @@ type Env struct {
 	output    *files.Output
 	// inputs are the files read so far, which no output may replace.
 	inputs []string
+	// folders are those read as tables, in which no output may lie.
+	folders []string
 	// mainInputs are the files that Open has opened, whose bytes measure progress.
 	mainInputs []*files.Input
 }

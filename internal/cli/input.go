@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/ingest"
@@ -12,11 +13,27 @@ import (
 
 func isSameFile(input, output string) bool {
 	existing, err := os.Stat(output)
-	if err != nil || !existing.Mode().IsRegular() {
-		return false
+	return err == nil && existing.Mode().IsRegular() && files.AreSame(input, output)
+}
+
+// claimFolder is Claim for the shards in a folder. It also refuses an output inside, which the next
+// command would take for one more.
+func (e *Env) claimFolder(folder string) error {
+	shards := ingest.ShardPaths(folder)
+	if len(shards) == 0 {
+		return nil
 	}
-	info, err := os.Stat(input)
-	return err == nil && os.SameFile(info, existing)
+	e.folders = append(e.folders, folder)
+	return cmp.Or(e.Claim(shards...), e.checkOutside(e.OutputPath))
+}
+
+func (e *Env) checkOutside(output string) error {
+	for _, folder := range e.folders {
+		if output != "" && files.LiesIn(output, folder) {
+			return Usagef("%s: the output would become a part of the input %s; write it elsewhere", output, folder)
+		}
+	}
+	return nil
 }
 
 // Claim records paths as inputs, and refuses one that -o would replace.
@@ -63,13 +80,21 @@ func (e *Env) OpenWith(options ingest.Options, paths ...string) (table.Table, er
 	if err := e.Claim(append([]string{options.IDs}, paths...)...); err != nil {
 		return table.Table{}, err
 	}
+	for _, path := range paths {
+		if !files.IsFolder(path) {
+			continue
+		}
+		if err := e.claimFolder(path); err != nil {
+			return table.Table{}, err
+		}
+	}
 	return ingest.Open(paths, e.streams.In, options)
 }
 
 // OpenTableOrText is Open, except that one file of text without columns comes back as a reader,
 // beside a table that has only its name.
 func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.Table, text io.Reader, err error) {
-	if len(paths) > 1 {
+	if len(paths) > 1 || slices.ContainsFunc(paths, files.IsFolder) {
 		t, err = e.OpenWith(options, paths...)
 		return t, nil, err
 	}

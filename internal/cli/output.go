@@ -98,6 +98,9 @@ func (e *Env) Create(path string) (*files.Output, error) {
 	if slices.ContainsFunc(e.inputs, func(input string) bool { return isSameFile(input, path) }) {
 		return nil, Usagef("%s: the output would replace an input", path)
 	}
+	if err := e.checkOutside(path); err != nil {
+		return nil, err
+	}
 	return files.Create(path)
 }
 

@@ -13,6 +13,13 @@ import (
 // OpenSeekable opens a table whose rows are read as they are needed. One that table.WriteSeekable
 // did not write, or that is on a pipe, is read whole, unless accept refuses its description.
 func (e *Env) OpenSeekable(path string, accept func(table.Table) error) (table.Seekable, error) {
+	if files.IsFolder(path) {
+		t, err := e.OpenSide(path)
+		if err != nil {
+			return table.Seekable{}, err
+		}
+		return readWhole(t, accept)
+	}
 	if err := e.Claim(path); err != nil {
 		return table.Seekable{}, err
 	}
@@ -35,6 +42,10 @@ func readSeekable(name string, in io.Reader, accept func(table.Table) error) (ta
 	if err != nil {
 		return table.Seekable{}, err
 	}
+	return readWhole(t, accept)
+}
+
+func readWhole(t table.Table, accept func(table.Table) error) (table.Seekable, error) {
 	if err := accept(t); err != nil {
 		return table.Seekable{}, err
 	}

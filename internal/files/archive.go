@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,13 +17,16 @@ import (
 const tarBlock = 512
 
 // IsArchive reports whether the content is a tar or zip archive.
-func (in *Input) IsArchive() bool {
+func (in *Input) IsArchive() bool { return in.IsZip() || in.isTar() }
+
+func (in *Input) isTar() bool {
 	const magicAt = 257
 	head, _ := in.Peek(tarBlock) // an error comes back at the next read
-	return in.isZip() || len(head) == tarBlock && bytes.HasPrefix(head[magicAt:], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0
+	return len(head) == tarBlock && bytes.HasPrefix(head[magicAt:], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0
 }
 
-func (in *Input) isZip() bool {
+// IsZip reports whether the content is a zip archive.
+func (in *Input) IsZip() bool {
 	head, _ := in.Peek(4) // as above
 	return string(head) == "PK\x03\x04" || string(head) == "PK\x05\x06"
 }
@@ -34,7 +38,7 @@ func (in *Input) Members(name string) iter.Seq2[Member, error] {
 
 func (in *Input) unpack(archive string, yield func(Member) bool) error {
 	list := in.listTar
-	if in.isZip() {
+	if in.IsZip() {
 		list = in.listZip
 	}
 	err := list(func(m Member) bool {
@@ -54,6 +58,9 @@ func (in *Input) listZip(yield func(Member) bool) error {
 	if err != nil {
 		return fmt.Errorf("the archive is damaged or cut short (%w)", err)
 	}
+	if !startsWithOneOf(file, archive.File) {
+		return errors.New("the archive's index does not cover all of it; were several zips joined?")
+	}
 	for _, f := range archive.File {
 		f.Name = strings.ReplaceAll(f.Name, `\`, "/") // as PowerShell writes them
 	}
@@ -70,21 +77,67 @@ func (in *Input) listZip(yield func(Member) bool) error {
 	return nil
 }
 
+// startsWithOneOf reports whether a zip's index covers its first file. Where zips were joined, the
+// library reads only the last.
+func startsWithOneOf(file io.ReaderAt, members []*zip.File) bool {
+	var header [30]byte
+	_, _ = file.ReadAt(header[:], 0) // an archive without members is shorter
+	name := binary.LittleEndian.Uint16(header[26:])
+	extra := binary.LittleEndian.Uint16(header[28:])
+	return name == 0 || slices.ContainsFunc(members, func(f *zip.File) bool {
+		offset, err := f.DataOffset()
+		return err != nil || offset == int64(len(header))+int64(name)+int64(extra) // an error comes back on opening
+	})
+}
+
+// listTar goes on past the end of an archive, as others may have been joined to it.
 func (in *Input) listTar(yield func(Member) bool) error {
-	counted := &io.LimitedReader{R: in, N: 1 << 62}
+	counted := &countingReader{Reader: in}
+	for {
+		if err := in.listOneTar(counted, yield); err != nil {
+			return err
+		}
+		// Reading to the end also reaches the checksum of any compression.
+		for {
+			block, err := in.Head(tarBlock)
+			if err != nil || len(block) == 0 {
+				return err
+			}
+			if len(bytes.Trim(block, "\x00")) > 0 {
+				break
+			}
+			_, _ = counted.Read(make([]byte, len(block))) // it is in the buffer
+		}
+		if !in.isTar() {
+			return errors.New("something other than a tar follows the end of the archive")
+		}
+	}
+}
+
+type countingReader struct {
+	io.Reader
+	read int64
+}
+
+func (c *countingReader) Read(b []byte) (int, error) {
+	n, err := c.Reader.Read(b)
+	c.read += int64(n)
+	return n, err
+}
+
+func (in *Input) listOneTar(counted *countingReader, yield func(Member) bool) error {
 	archive := tar.NewReader(counted)
 	for {
 		if _, err := io.Copy(io.Discard, archive); err != nil {
 			return err
 		}
-		before := counted.N
+		before := counted.read
 		header, err := archive.Next()
 		switch {
-		case errors.Is(err, io.EOF) && before-counted.N < tarBlock: // the library does not miss the closing block
+		case errors.Is(err, io.EOF) && counted.read-before < tarBlock: // the library does not miss the closing block
 			return ErrCutShort
 		case errors.Is(err, io.EOF):
-			_, err = io.Copy(io.Discard, in) // reaches the checksum of any compression
-			return err
+			return nil
 		case err != nil:
 			return err
 		case header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader:
@@ -93,11 +146,32 @@ func (in *Input) listTar(yield func(Member) bool) error {
 			return fmt.Errorf("%s is stored as a sparse file, which cannot be read; unpack the archive", header.Name)
 		}
 		m := Member{Name: header.Name, size: header.Size, Open: openerOf(archive)}
-		if header.Typeflag != tar.TypeReg {
+		if header.Typeflag == tar.TypeReg {
+			m.keep = func() (*io.SectionReader, error) { return in.keep(archive, counted.read, header.Size) }
+		} else {
 			m.Open = failingOpen("it is a link or a device; unpack the archive")
 		}
 		if !yield(m) {
 			return errStopped
 		}
 	}
+}
+
+// keep returns a tar's member for reading later: in place if the tar is a plain file, or else as a
+// copy at the end of one scratch file.
+func (in *Input) keep(member io.Reader, offset, size int64) (_ *io.SectionReader, err error) {
+	if in.scratch == nil && in.stored != nil && !in.isCompressed {
+		return io.NewSectionReader(in.stored, offset, size), nil
+	}
+	if in.scratch == nil {
+		in.scratch, err = Scratch()
+		if err != nil {
+			return nil, err
+		}
+		in.stored = &countingFile{SectionReader: io.NewSectionReader(in.scratch, 0, 0)} // progress now goes by the copies
+	}
+	offset = in.stored.Size()
+	size, err = io.Copy(in.scratch, member)
+	in.stored.SectionReader = io.NewSectionReader(in.scratch, 0, offset+size)
+	return io.NewSectionReader(in.stored, offset, size), CutShort(err)
 }

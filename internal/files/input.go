@@ -32,6 +32,8 @@ type Input struct {
 	// stored is the input from its start, once it can be read more than once.
 	stored       *countingFile
 	isCompressed bool
+	// scratch holds what had to be copied, if anything.
+	scratch *os.File
 }
 
 // countingFile is a file that remembers how much of it has been read.
@@ -58,6 +60,9 @@ func NewInput(in io.Reader) (_ *Input, err error) {
 			input.stored = &countingFile{SectionReader: io.NewSectionReader(file, start, info.Size()-start)}
 			in = input.stored.fromStart()
 		}
+	}
+	if part, ok := in.(section); ok {
+		input.stored = &countingFile{SectionReader: part.SectionReader}
 	}
 	buffered := bufio.NewReader(in)
 	input.Reader, err = decompressed(buffered)
@@ -102,6 +107,7 @@ func (in *Input) spool() error {
 	if err != nil {
 		return err
 	}
+	in.scratch = file
 	size, err := io.Copy(file, in.Reader)
 	in.stored = &countingFile{SectionReader: io.NewSectionReader(file, 0, size)}
 	in.isCompressed = false

@@ -23,10 +23,44 @@ type Member struct {
 	Path string
 	// IsAlone says that the file was named itself.
 	IsAlone bool
-	// Open gives the content. In a tar archive it works only until the next member is yielded.
+	// Open gives the content. In a tar archive it works only until the next member is yielded, unless Kept.
 	Open func() (io.ReadCloser, error)
 	// size is what the content is said to take, or 0.
 	size int64
+	// keep is set where Open works only once.
+	keep func() (*io.SectionReader, error)
+}
+
+// Kept returns a member of a folder or an archive that can be opened at any time, and more than
+// once. It must be called before the member is read and before the next is yielded.
+func (m Member) Kept() (Member, error) {
+	if m.keep == nil {
+		return m, nil
+	}
+	content, err := m.keep()
+	m.keep = nil
+	m.Open = func() (io.ReadCloser, error) { return section{io.NewSectionReader(content, 0, content.Size())}, nil }
+	return m, WithPath(m.Path, err)
+}
+
+// section is a part of a file that others go on using.
+type section struct{ *io.SectionReader }
+
+func (section) Close() error { return nil }
+
+// Use calls f on the content, and then closes all that was opened for it.
+func (m Member) Use(f func(*Input) error) error {
+	stored, err := m.Open()
+	if err != nil {
+		return WithPath(m.Path, err)
+	}
+	defer stored.Close()
+	in, err := NewInput(stored)
+	if err != nil {
+		return WithPath(m.Path, err)
+	}
+	defer func() { _ = in.scratch.Close() }() // there may be none
+	return f(in)
 }
 
 // IsHidden reports whether the member is, or lies in, something that a system put there: a dot

@@ -126,7 +126,7 @@ func TestBinaryErrorsNameTheCause(t *testing.T) {
 		npy("<f4", "False", "(1, 99999999)", "x"):            "outside the limits",
 		archive[:len(archive)-2*512]:                         "cut short",
 		tarOf("a.siftgeo", siftgeo(1, 1)+"x"):                "in: a.siftgeo: descriptor 2 is cut short",
-		zipOf("a.npy", "x"):                                  "no .siftgeo files (but a.npy)",
+		zipOf("a.npy", "x"):                                  "in: a.npy: its .npy header is damaged",
 		"\x89HDF\r\n":                                        "HDF5",
 		"a,b\n1,2\n" + table.BrokenLine + "\n":               "the command that wrote it failed",
 	} {

@@ -19,23 +19,29 @@ type source struct {
 	options Options
 }
 
-// formats is every format that can be read, in the order in which they are tried. A new one is a row
-// here and a file with its two functions. Package table has the list of those that can be written.
-var formats = []struct {
+type format struct {
 	// matches may look ahead, and consumes nothing.
 	matches func(source) bool
 	read    func(source) (table.Table, error)
-}{
-	{isArrow, readArrow},
-	{isParquet, readParquet},
-	{isNPY, readNPY},
-	{isUnsupported, refuseUnsupported},
-	{isSiftgeoArchive, readSiftgeoArchive},
-	{isVecs, readVecs},
-	{isSiftgeo, readSiftgeoFile},
 }
 
-var errBinary = errors.New("it is damaged, or in none of the formats Arrow, Parquet, CSV, JSON Lines, .npy, .fvecs, .bvecs, .ivecs and .siftgeo")
+// formats is every format that can be read, in the order in which they are tried. A new one is a row
+// here and a file with its two functions. Package table has the list of those that can be written.
+func formats() []format {
+	return []format{
+		{isNamedBigANN, readNamedBigANN},
+		{isArrow, readArrow},
+		{isParquet, readParquet},
+		{isNPY, readNPY},
+		{isUnsupported, refuseUnsupported},
+		{isArchive, readArchive},
+		{isVecs, readVecs},
+		{isSiftgeo, readSiftgeoFile},
+		{isSizedBigANN, readSizedBigANN},
+	}
+}
+
+var errBinary = errors.New("it is damaged, or in none of the formats Arrow, Parquet, CSV, JSON Lines, .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin, .i8bin and .siftgeo")
 
 // readAnyFormat takes a file in none of the formats for CSV or JSON Lines.
 func readAnyFormat(name string, in *files.Input, options Options) (table.Table, error) {
@@ -47,7 +53,7 @@ func readAnyFormat(name string, in *files.Input, options Options) (table.Table, 
 		return table.Table{}, files.WithPath(name, errNoRows)
 	}
 	file := source{Input: in, name: name, head: bytes.Clone(head), options: options}
-	for _, format := range formats {
+	for _, format := range formats() {
 		if format.matches(file) {
 			return format.read(file)
 		}

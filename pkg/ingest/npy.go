@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -9,20 +11,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
 
-// npyHeader describes a NumPy array: rows of vectors, or with three axes rows of bags.
-type npyHeader struct {
-	kind               string // such as f4
-	size               int    // of a number
+// array describes the numbers that follow a header: rows of vectors, or with three axes rows of bags.
+// Beside those, one with a single axis is a column, and may hold text.
+type array struct {
+	kind               string // as in NumPy, such as f4
+	size               int    // of an item
 	bigEndian, fortran bool
 	shape              []int
 	// length is where the numbers start.
 	length int
+	// name is that of its column, if not the usual one for vectors or bags.
+	name string
 }
 
 const npyMagic = "\x93NUMPY"
@@ -34,12 +40,19 @@ func readNPY(s source) (table.Table, error) {
 	if err != nil {
 		return s.fail(err)
 	}
+	if len(h.shape) < 2 {
+		return s.fail(h.wrongShape())
+	}
+	return h.read(s)
+}
+
+func (h array) read(s source) (_ table.Table, err error) {
 	rows, rowBytes := h.shape[0], h.size
 	for _, length := range h.shape[1:] {
 		rowBytes *= length
 	}
 	var read func(first, n int) ([]byte, error)
-	if h.fortran {
+	if h.fortran && len(h.shape) > 1 {
 		read, err = h.acrossColumns(s.Input, rowBytes)
 	} else {
 		_, err = s.Discard(h.length)
@@ -60,7 +73,7 @@ func readNPY(s source) (table.Table, error) {
 	}), nil
 }
 
-var errTrailing = errors.New("more bytes follow the array (was numpy.save called several times on one file?)")
+var errTrailing = errors.New("more bytes follow the array than its header says (were several saved to one file?)")
 
 func readExactly(in *files.Input, n int, isLast bool) ([]byte, error) {
 	raw := make([]byte, n)
@@ -79,7 +92,7 @@ func readExactly(in *files.Input, n int, isLast bool) ([]byte, error) {
 }
 
 // acrossColumns reads rows of an array in which the first axis varies fastest.
-func (h npyHeader) acrossColumns(in *files.Input, rowBytes int) (func(first, n int) ([]byte, error), error) {
+func (h array) acrossColumns(in *files.Input, rowBytes int) (func(first, n int) ([]byte, error), error) {
 	file, err := in.Random()
 	if err != nil {
 		return nil, err
@@ -110,14 +123,20 @@ func (h npyHeader) acrossColumns(in *files.Input, rowBytes int) (func(first, n i
 	}, nil
 }
 
-func (h npyHeader) batch(raw []byte) table.Batch {
+func (h array) batch(raw []byte) table.Batch {
+	if h.isText() {
+		return table.NewBatch(table.NewStrings(h.name, h.strings(raw)))
+	}
 	if h.bigEndian {
 		for number := range slices.Chunk(raw, h.size) {
 			slices.Reverse(number)
 		}
 	}
-	numbers, _ := table.NewRawNumbers("", h.kind, raw) // the header was checked
-	vectors := table.NewFixedLists(table.Vector, numbers, h.shape[len(h.shape)-1])
+	numbers, _ := table.NewRawNumbers(h.name, h.kind, raw) // the header was checked
+	if len(h.shape) == 1 {
+		return table.NewBatch(numbers)
+	}
+	vectors := table.NewFixedLists(cmp.Or(h.name, table.Vector), numbers, h.shape[len(h.shape)-1])
 	if len(h.shape) == 2 {
 		return table.NewBatch(vectors)
 	}
@@ -125,13 +144,34 @@ func (h npyHeader) batch(raw []byte) table.Batch {
 	for i := range offsets {
 		offsets[i] = i * h.shape[1]
 	}
-	return table.NewBatch(table.NewLists(table.Bag, vectors, offsets))
+	return table.NewBatch(table.NewLists(cmp.Or(h.name, table.Bag), vectors, offsets))
+}
+
+func (h array) isText() bool { return strings.HasPrefix(h.kind, "U") || strings.HasPrefix(h.kind, "S") }
+
+// strings decodes items of UTF-32 or of bytes, which are padded with zeros.
+func (h array) strings(raw []byte) (values []string) {
+	var order binary.ByteOrder = le
+	if h.bigEndian {
+		order = binary.BigEndian
+	}
+	for item := range slices.Chunk(raw, h.size) {
+		text := item
+		if h.kind[0] == 'U' {
+			text = nil
+			for code := range slices.Chunk(item, 4) {
+				text = utf8.AppendRune(text, rune(order.Uint32(code)))
+			}
+		}
+		values = append(values, string(bytes.TrimRight(text, "\x00")))
+	}
+	return values
 }
 
 var errNPYHeader = errors.New("its .npy header is damaged or cut short")
 
 // readNPYHeader consumes nothing.
-func readNPYHeader(in *files.Input) (h npyHeader, err error) {
+func readNPYHeader(in *files.Input) (h array, err error) {
 	const versionAt, lengthAt = 6, 8
 	head, err := in.Head(4 << 10)
 	if err != nil {
@@ -162,26 +202,54 @@ func readNPYHeader(in *files.Input) (h npyHeader, err error) {
 	h.kind = strings.TrimLeft(descr, "<>|=")
 	h.bigEndian = strings.HasPrefix(descr, ">")
 	h.fortran = order == "True"
-	if _, known := table.NewRawNumbers("", h.kind, nil); !known {
-		return h, errors.New("the array holds objects, text, records or complex numbers; save plain numbers, as with numpy.stack(rows).astype('float32')")
-	}
-	h.size = int(h.kind[1] - '0')
-	for _, digits := range strings.FieldsFunc(shape, func(r rune) bool { return r < '0' || r > '9' }) {
+	for _, digits := range digitRun.FindAllString(shape, -1) {
 		length, _ := strconv.Atoi(digits) // one out of range is the largest int, which is refused later
 		h.shape = append(h.shape, length)
 	}
-	return h, h.checkShape(shape)
+	h.size, _ = strconv.Atoi(digitRun.FindString(h.kind)) // as above
+	if len(h.shape) == 0 {
+		return h, nil // nothing reads a scalar
+	}
+	_, isNumbers := table.NewRawNumbers("", h.kind, nil)
+	isColumn := len(h.shape) == 1
+	switch {
+	case isColumn && h.isText() && isDim(h.size):
+		if h.kind[0] == 'U' {
+			h.size *= 4
+		}
+		return h, nil
+	case isColumn && !isNumbers:
+		return h, errors.New("the array holds objects, dates, records or complex numbers; save plain numbers or text, as with numpy.stack(rows) or array.astype(str)")
+	case isColumn:
+		return h, nil
+	case !isNumbers:
+		return h, errors.New("the array holds objects, text, records or complex numbers; save plain numbers, as with numpy.stack(rows).astype('float32')")
+	}
+	return h, h.checkShape()
 }
 
-func (h npyHeader) checkShape(written string) error {
+func (h array) checkShape() error {
 	const maxBagNumbers = 1 << 25
 	switch axes := len(h.shape); {
-	case axes != 2 && axes != 3:
-		return fmt.Errorf("the array has the shape %s, not (rows, dimension); reshape(1, -1) makes it one vector", written)
+	case axes > 3:
+		return h.wrongShape()
 	case !isDim(h.shape[axes-1]):
-		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", written, vec.MaxDim)
+		return fmt.Errorf("the array has the shape %s, whose dimension is outside the limits of 1 to %d", h.tuple(), vec.MaxDim)
 	case axes == 3 && (h.shape[1] < 1 || h.shape[1] > maxBagNumbers/h.shape[2]):
-		return fmt.Errorf("the array has the shape %s, whose bags are outside the limits of 1 to %d numbers", written, maxBagNumbers)
+		return fmt.Errorf("the array has the shape %s, whose bags are outside the limits of 1 to %d numbers", h.tuple(), maxBagNumbers)
 	}
 	return nil
+}
+
+func (h array) wrongShape() error {
+	return fmt.Errorf("the array has the shape %s, not (rows, dimension); reshape(1, -1) makes it one vector", h.tuple())
+}
+
+// tuple writes the shape as Python does.
+func (h array) tuple() string {
+	lengths := strings.ReplaceAll(strings.Trim(fmt.Sprint(h.shape), "[]"), " ", ", ")
+	if len(h.shape) == 1 {
+		lengths += ","
+	}
+	return "(" + lengths + ")"
 }

@@ -7,7 +7,6 @@ package ingest
 
 import (
 	"io"
-	"os"
 
 	"gossipdex/internal/files"
 	"gossipdex/pkg/table"
@@ -46,8 +45,8 @@ type Options struct {
 // Stdin is the path that stands for standard input.
 const Stdin = files.Stdin
 
-// Open reads the files as one table. No paths means standard input, and a folder means the
-// .siftgeo files in it. Files stay open until the table is garbage-collected.
+// Open reads the files as one table. No paths means standard input, and a folder or an archive
+// means the tables in it. Files stay open until the table is garbage-collected.
 func Open(paths []string, stdin io.Reader, options Options) (_ table.Table, err error) {
 	if len(paths) == 0 {
 		paths = []string{Stdin}
@@ -67,9 +66,12 @@ func Open(paths []string, stdin io.Reader, options Options) (_ table.Table, err 
 }
 
 func open(path string, stdin io.Reader, options Options) (table.Table, error) {
-	info, err := os.Stat(path)
-	if path != Stdin && err == nil && info.IsDir() {
-		return readSiftgeo(path, files.Members(path, nil)), nil
+	if files.IsFolder(path) {
+		t, err := folder{name: path, options: options}.read(files.Members(path, nil))
+		if err != nil {
+			return table.Table{}, err
+		}
+		return describe(t, options)
 	}
 	name, in, err := files.Open(path, stdin)
 	if err != nil {
@@ -89,13 +91,18 @@ func Read(name string, stored io.Reader, options Options) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	t, err = table.RestoreSimilarity(t)
-	if err != nil {
-		return table.Table{}, err
-	}
 	in.ResetProgress()
 	if options.Opened != nil {
 		options.Opened(in)
+	}
+	return describe(t, options)
+}
+
+// describe adds to t.Meta what only the columns tell.
+func describe(t table.Table, options Options) (table.Table, error) {
+	t, err := table.RestoreSimilarity(t)
+	if err != nil {
+		return table.Table{}, err
 	}
 	return findColumns(t, options)
 }

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -22,10 +21,8 @@ const (
 	maxSiftgeoBytes  = 1 << 30
 )
 
-func isSiftgeoArchive(s source) bool { return s.IsArchive() }
-
-func readSiftgeoArchive(s source) (table.Table, error) {
-	return readSiftgeo(s.name, s.Members(s.name)), nil
+func isSiftgeoMember(m files.Member) bool {
+	return m.IsAlone || !m.IsHidden() && files.Extension(m.Name) == siftgeoExtension
 }
 
 // isSiftgeo goes by the name, or by a first record that does not start as one of .fvecs would.
@@ -42,24 +39,17 @@ func readSiftgeoFile(s source) (table.Table, error) {
 // readSiftgeo makes a bag of each .siftgeo file among members.
 func readSiftgeo(name string, members iter.Seq2[files.Member, error]) table.Table {
 	bags := func(yield func(table.ImageBag, error) bool) {
-		found, other := false, ""
 		for m, err := range members {
-			if err == nil && !m.IsAlone && (m.IsHidden() || files.Extension(m.Name) != siftgeoExtension) {
-				other = cmp.Or(other, m.Name)
+			if err == nil && !isSiftgeoMember(m) {
 				continue
 			}
 			var bag table.ImageBag
-			found = true
 			if err == nil {
 				bag, err = parseSiftgeo(m)
 			}
 			if !yield(bag, err) || err != nil {
 				return
 			}
-		}
-		if !found {
-			const advice = "images go to extract, and tables are unpacked and named one by one"
-			yield(table.ImageBag{}, fmt.Errorf("%s: it holds no .siftgeo files (but %s); %s", name, cmp.Or(other, "nothing"), advice))
 		}
 	}
 	meta := table.Meta{Space: table.Space{Descriptor: "siftgeo"}}

@@ -85,6 +85,13 @@ func (b Batch) fromInput(input int) Batch {
 	return b
 }
 
+// AsOneInput returns a table that Join made as if it were one of a command's files. Errors still
+// name the file of each row.
+func (t Table) AsOneInput() Table {
+	t, _ = t.Map(func(b Batch) (Batch, error) { return b.fromInput(0), nil }) // which cannot fail
+	return t
+}
+
 // Errorf makes an error that names the file and the row's line or number; a negative row names only the file.
 func (b Batch) Errorf(row int, format string, args ...any) error {
 	return b.origins.errorf(row, format, args...)
