@@ -78,7 +78,7 @@ func (b Batch) batchesOf(record arrow.Record) iter.Seq2[Batch, error] {
 				return
 			}
 			whole[i].data = data
-			size += sizeOf(data.Data()) + denseBytes(data)
+			size += sizeOf(data.Data()) + denseCoordinates(data)
 		}
 		rows := int(record.NumRows())
 		step := rows

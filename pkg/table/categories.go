@@ -32,7 +32,7 @@ type categoryType struct {
 // may need wider indices.
 func categoriesOf(field arrow.Field, hasOneDictionary bool) *categories {
 	t, ok := field.Type.(*arrow.DictionaryType)
-	if !ok || t.ValueType.ID() == arrow.NULL || field.Metadata.FindKey(ipc.ExtensionTypeKeyName) >= 0 {
+	if !ok || t.ValueType.ID() == arrow.NULL || isNested(t.ValueType) || field.Metadata.FindKey(ipc.ExtensionTypeKeyName) >= 0 {
 		return nil
 	}
 	c := &categories{categoryType: &categoryType{t.IndexType, t.Ordered, field.Metadata}}
@@ -114,7 +114,8 @@ func newDictionaries(schema Batch) dictionaries {
 // record is Batch.record with codes for values. The dictionaries grow by what is new.
 func (all dictionaries) record(b Batch, metadata *arrow.Metadata) (arrow.Record, error) {
 	plain := b.record(metadata)
-	fields, arrays := plain.Schema().Fields(), slices.Clone(plain.Columns())
+	fields := plain.Schema().Fields()
+	arrays := slices.Clone(plain.Columns())
 	for i, d := range all {
 		if d == nil {
 			continue

@@ -23,7 +23,7 @@ func convertValues(a arrow.Array, t arrow.DataType) (arrow.Array, error) {
 		if a.IsNull(row) {
 			builder.AppendNull()
 		} else if !appendConverted(builder, t, a, row) {
-			return nil, fmt.Errorf("%w exactly", cannotHold(t, a))
+			return nil, fmt.Errorf("a value that %s cannot hold exactly is not supported", typeName(t))
 		}
 	}
 	return builder.NewArray(), nil

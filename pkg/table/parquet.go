@@ -52,7 +52,8 @@ func newParquetWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, stored := schema.Columns(), schema.Columns()
+	saved := schema.Columns()
+	stored := schema.Columns()
 	for i, c := range saved {
 		t := mapType(c.data.DataType(), typeToSave)
 		saved[i].data = nulls(t, 0)

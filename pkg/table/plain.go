@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
@@ -36,7 +37,7 @@ func plainStorage(t arrow.DataType) (arrow.DataType, error) {
 	}
 	switch t := t.(type) {
 	case *arrow.DictionaryType:
-		if !isNested(t.ValueType) {
+		if !slices.ContainsFunc(fieldsIn(t.ValueType), isIndirect) {
 			return plainStorage(t.ValueType)
 		}
 	case *arrow.StringViewType:
@@ -65,6 +66,12 @@ func plainStorage(t arrow.DataType) (arrow.DataType, error) {
 		return t, nil
 	}
 	return nil, fmt.Errorf("type %s is not supported", t)
+}
+
+// isIndirect reports whether a field has a dictionary or a view at any depth.
+func isIndirect(field arrow.Field) bool {
+	_, isView := field.Type.(arrow.BinaryViewDataType)
+	return isView || field.Type.ID() == arrow.DICTIONARY || slices.ContainsFunc(fieldsIn(field.Type), isIndirect)
 }
 
 func maxDigits(decimal arrow.Type) int32 {

@@ -84,7 +84,8 @@ func hasLargeOffsets(t arrow.DataType) bool {
 
 // relabel retypes between layouts that differ at most in their children and the width of their offsets.
 func relabel(a arrow.Array, t arrow.DataType) (arrow.Array, error) {
-	data, fields := a.Data(), fieldsIn(t)
+	data := a.Data()
+	fields := fieldsIn(t)
 	if len(fields) != len(data.Children()) {
 		return nil, cannotHold(t, a)
 	}
@@ -98,7 +99,9 @@ func relabel(a arrow.Array, t arrow.DataType) (arrow.Array, error) {
 	}
 	buffers := append([]*memory.Buffer(nil), data.Buffers()...)
 	count := data.Offset() + data.Len() + 1
-	switch wasLarge, isLarge := hasLargeOffsets(a.DataType()), hasLargeOffsets(t); {
+	wasLarge := hasLargeOffsets(a.DataType())
+	isLarge := hasLargeOffsets(t)
+	switch {
 	case isLarge && !wasLarge:
 		wide, _ := convert[int64](vec.Reinterpret[int32](buffers[1].Bytes())[:count])
 		buffers[1] = bufferOf(wide)

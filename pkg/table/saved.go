@@ -40,7 +40,7 @@ func restoreTypes(read Batch, schema *arrow.Schema, file parquetio.File) Batch {
 		}
 		columns[i].data = nulls(t, 0)
 	}
-	return NewBatch(columns...)
+	return read.With(columns...)
 }
 
 // savedType returns as much of saved as agrees with stored. A program that rewrites a file may
@@ -55,7 +55,8 @@ func savedType(stored, saved arrow.DataType) arrow.DataType {
 	if e, ok := stored.(*extension); ok {
 		return newExtension(e.name, e.parameters, savedType(e.Storage, saved))
 	}
-	storedFields, savedFields := fieldsIn(stored), fieldsIn(saved)
+	storedFields := fieldsIn(stored)
+	savedFields := fieldsIn(saved)
 	if len(storedFields) != len(savedFields) {
 		return stored
 	}

@@ -45,7 +45,8 @@ func sharedTimestamp(zoneA, zoneB string, unit arrow.TimeUnit) arrow.DataType {
 }
 
 func sharedNested(a, b arrow.DataType) arrow.DataType {
-	fieldsA, fieldsB := fieldsIn(a), fieldsIn(b)
+	fieldsA := fieldsIn(a)
+	fieldsB := fieldsIn(b)
 	if !slices.EqualFunc(fieldsA, fieldsB, func(x, y arrow.Field) bool { return x.Name == y.Name }) {
 		return nil
 	}

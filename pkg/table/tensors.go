@@ -94,14 +94,14 @@ func sparkSizes(vectors *array.Struct) []int64 {
 	return sizes
 }
 
-// denseBytes is the memory that the sparse vectors of a column will take when they are read.
-func denseBytes(data arrow.Array) (bytes int) {
+// denseCoordinates is how many numbers the sparse vectors of a column will be when they are read.
+func denseCoordinates(data arrow.Array) (count int) {
 	if isSparkVector(data.DataType()) {
 		for _, size := range sparkSizes(data.(*array.Struct)) {
-			bytes += 8 * int(min(size, vec.MaxDim))
+			count += int(min(size, vec.MaxDim))
 		}
 	}
-	return bytes
+	return count
 }
 
 // sparkItems is Items for Spark's vectors, with the zeros of sparse ones filled in.

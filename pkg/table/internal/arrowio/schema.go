@@ -11,9 +11,10 @@ import (
 // Members of the union Type in Schema.fbs, and their field numbers.
 const (
 	typeInt, typeDecimal, typeList, typeUnion, typeFixedSizeBinary = 2, 7, 12, 14, 15
+	typeFixedSizeList                                              = 16
 	typeMap, typeRunEnds, typeListView, typeLargeListView          = 17, 22, 25, 26
 
-	intBitWidth, decimalBitWidth, binaryByteWidth = 0, 2, 0
+	intBitWidth, decimalBitWidth, binaryByteWidth, listSize = 0, 2, 0, 0
 )
 
 // eachField visits the fields of a schema at every depth, with the column that each is part of. It
@@ -68,6 +69,10 @@ func narrowDecimalBytes(field object) int32 {
 	return 0
 }
 
+func isAlwaysEmpty(list object) bool {
+	return list.child(fieldType).GetInt32Slot(slot(listSize), 0) == 0
+}
+
 // makeLoadable gives a field a type whose arrays the library loads and validate checks.
 func makeLoadable(column string, field object) {
 	switch field.typeID() {
@@ -77,6 +82,10 @@ func makeLoadable(column string, field object) {
 		panic(unsupported(column, "run_end_encoded"))
 	case typeListView, typeLargeListView:
 		panic(unsupported(column, "list_view"))
+	case typeFixedSizeList:
+		if isAlwaysEmpty(field) {
+			panic(unsupported(column, "fixed_size_list[0]"))
+		}
 	}
 	if width := narrowDecimalBytes(field); width > 0 {
 		field.setTypeID(typeFixedSizeBinary)
@@ -93,6 +102,10 @@ func makeDescribable(column string, field object) {
 		}
 	case typeListView, typeLargeListView:
 		field.setTypeID(typeList)
+	case typeFixedSizeList:
+		if isAlwaysEmpty(field) {
+			field.setTypeID(typeList)
+		}
 	case typeMap:
 		field.setTypeID(typeListView)
 	}

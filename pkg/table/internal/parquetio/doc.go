@@ -12,7 +12,10 @@ import (
 )
 
 // Magic starts and ends a Parquet file, and EncryptedMagic one whose footer is encrypted.
-const Magic, EncryptedMagic = "PAR1", "PARE"
+const (
+	Magic          = "PAR1"
+	EncryptedMagic = "PARE"
+)
 
 // schemaKey is where a file's metadata holds the Arrow schema that its writer had, in base 64.
 const schemaKey = "ARROW:schema"
@@ -25,7 +28,8 @@ func damaged(format string, args ...any) error {
 
 // catchDamage turns a panic of the library into *err.
 func catchDamage(err *error) {
-	if cause := recover(); cause == errTooLarge {
+	cause := recover()
+	if failure, _ := cause.(error); errors.Is(failure, errTooLarge) {
 		*err = errTooLarge
 	} else if cause != nil {
 		*err = damaged("%v", cause)
