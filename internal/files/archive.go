@@ -58,7 +58,7 @@ func (in *Input) listZip(yield func(Member) bool) error {
 	if err != nil {
 		return fmt.Errorf("the archive is damaged or cut short (%w)", err)
 	}
-	if !startsWithOneOf(file, archive.File) {
+	if !isOneZip(file, archive.Comment) {
 		return errors.New("the archive's index does not cover all of it; were several zips joined?")
 	}
 	for _, f := range archive.File {
@@ -77,17 +77,24 @@ func (in *Input) listZip(yield func(Member) bool) error {
 	return nil
 }
 
-// startsWithOneOf reports whether a zip's index covers its first file. Where zips were joined, the
-// library reads only the last.
-func startsWithOneOf(file io.ReaderAt, members []*zip.File) bool {
-	var header [30]byte
-	_, _ = file.ReadAt(header[:], 0) // an archive without members is shorter
-	name := binary.LittleEndian.Uint16(header[26:])
-	extra := binary.LittleEndian.Uint16(header[28:])
-	return name == 0 || slices.ContainsFunc(members, func(f *zip.File) bool {
-		offset, err := f.DataOffset()
-		return err != nil || offset == int64(len(header))+int64(name)+int64(extra) // an error comes back on opening
-	})
+// isOneZip reports whether a zip's closing record lies where its own offsets put it. It does not where
+// zips were joined, of which the library reads only one.
+func isOneZip(file *io.SectionReader, comment string) bool {
+	const endBytes, locatorBytes, end64Bytes = 22, 20, 56
+	at := file.Size() - int64(endBytes+len(comment))
+	var tail [locatorBytes + endBytes]byte
+	_, _ = file.ReadAt(tail[:], at-locatorBytes) // an archive without members is shorter
+	locator := tail[:locatorBytes]
+	end := tail[locatorBytes:]
+	le := binary.LittleEndian
+	switch {
+	case !bytes.HasPrefix(end, []byte("PK\x05\x06")): // padding follows it
+		return true
+	case bytes.HasPrefix(locator, []byte("PK\x06\x07")):
+		return int64(le.Uint64(locator[8:]))+end64Bytes+locatorBytes == at
+	default:
+		return le.Uint32(end[12:])+le.Uint32(end[16:]) == uint32(at) // the index's size and offset
+	}
 }
 
 // listTar goes on past the end of an archive, as others may have been joined to it.

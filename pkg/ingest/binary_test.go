@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,11 +48,14 @@ func tarOf(namesAndContents ...string) string {
 	return out.String()
 }
 
-func zipOf(name, content string) string {
+func zipOf(namesAndContents ...string) string {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
-	member, _ := w.Create(name)
-	_, _ = io.WriteString(member, content)
+	for file := range slices.Chunk(namesAndContents, 2) {
+		if member, err := w.Create(file[0]); err == nil {
+			_, _ = io.WriteString(member, file[1])
+		}
+	}
 	_ = w.Close()
 	return out.String()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"strings"
 	"unique"
 
@@ -107,8 +108,9 @@ func (f folder) stack(members []files.Member, read shardReader) (table.Table, er
 			continue
 		case tables == nil:
 			first = s
-		case s.columns == last.columns:
-			s.Schema = last.Schema // wide ones add up
+		case s.columns == last.columns && maps.Equal(s.Meta.Numerals, last.Meta.Numerals):
+			s.Schema = last.Schema // those of wide tables add up
+			s.Meta.Numerals = last.Meta.Numerals
 		}
 		if err := first.accept(s); err != nil {
 			return table.Table{}, err

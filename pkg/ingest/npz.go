@@ -37,7 +37,7 @@ func (f folder) arrayColumns(members []files.Member) ([]*arrayColumn, error) {
 	var columns []*arrayColumn
 	byName := map[string]*arrayColumn{}
 	for _, m := range members {
-		name := series(m)
+		name := cmp.Or(series(m), table.Vector) // 0.npy has only its number
 		if isNPZ {
 			name = strings.TrimSuffix(m.Name, ".npy")
 		}
