@@ -64,7 +64,7 @@ func readSizedBigANN(s source) (table.Table, error) {
 	if err != nil {
 		return s.fail(err)
 	}
-	s.Reader.Reset(again)
+	s.Reset(again)
 	head, _ := s.Head(1 << 16) // an error comes back at the next read
 	if len(head) > bigANNHeaderBytes && looksLikeIntegers(head[bigANNHeaderBytes:], len(head)) {
 		return readBigANN(s, "i4")

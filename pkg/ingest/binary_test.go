@@ -203,6 +203,9 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add("id,keywords\n1,\"['a', 'b']\"\n2,c;d\n")
 	f.Add("1,2,3,4,5,6,7\n8,9,10,0,1,2,x\n")
+	f.Add(tarOf("k=1/a.csv", oneRow) + tarOf("k=2/a.csv", oneRow))
+	f.Add(zipOf("x.npy", byteRows(1), "ids.npy", byteColumn(1)))
+	f.Add(encoded(le, []uint32{1, 2}, []float32{1.5, -2}))
 	f.Add(gzipped("a,b\n1,2\n"))
 	f.Add(zstdOf("a,b\n1,2\n"))
 	f.Fuzz(func(t *testing.T, content string) {

@@ -41,7 +41,8 @@ func formats() []format {
 	}
 }
 
-var errBinary = errors.New("it is damaged, or in none of the formats Arrow, Parquet, CSV, JSON Lines, .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin, .i8bin and .siftgeo")
+var errBinary = errors.New("it is damaged, or in none of the formats Arrow, Parquet, CSV, JSON Lines, " +
+	".npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin, .i8bin and .siftgeo")
 
 // readAnyFormat takes a file in none of the formats for CSV or JSON Lines.
 func readAnyFormat(name string, in *files.Input, options Options) (table.Table, error) {
