@@ -9,9 +9,10 @@ import (
 	"gossipdex/pkg/table"
 )
 
+// isKnownName accepts the names by which columns are found without a flag.
 func isKnownName(field string) bool {
 	field = strings.TrimSpace(field)
-	return isReserved(field) || isIDName(field)
+	return isReserved(field) || isIDName(field) || slices.Contains(keywordNames, strings.ToLower(field))
 }
 
 func countNumbers(fields []string) int {
@@ -43,7 +44,7 @@ func isTitle(fields []string, width int, header Header) bool {
 // nor can shorter rows that a blank line sets apart.
 func (s sample) doubtfulTitle() (line int) {
 	for _, title := range s.titles {
-		isSetApart := s.titles[len(s.titles)-1].nextLine < s.records[0].line && !title.fits(s.width)
+		isSetApart := s.titles[len(s.titles)-1].nextLine < s.line() && !title.fits(s.width)
 		if !isComment(title.fields) && !isSetApart {
 			return title.line
 		}

@@ -12,12 +12,14 @@ import (
 	"gossipdex/pkg/table"
 )
 
+var keywordNames = []string{table.Keywords, "tags", "keyword", "tag"}
+
 // findKeywords returns the column that holds a table's keywords, or "".
 func findKeywords(t table.Table, options Options) (string, error) {
 	if name := options.KeywordsColumn; name != "" && !t.Schema.Has(name) {
 		return "", t.Errorf("--keywords-column: it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
 	}
-	for _, name := range []string{options.KeywordsColumn, table.Keywords, "tags", "keyword", "tag"} {
+	for _, name := range append([]string{options.KeywordsColumn}, keywordNames...) {
 		if name != "" && t.Schema.Has(name) {
 			return t.Schema.Column(name).Name(), nil
 		}

@@ -24,7 +24,8 @@ func takeSample(c chunk, separator byte, header Header) sample {
 	s := sample{separator: separator}
 	widths := map[int]int{}
 	for r, err := range (csvLayout{separator: separator, id: -1}).records(c) {
-		if s.err = err; err != nil || len(s.records) == size {
+		s.err = err
+		if err != nil || len(s.records) == size {
 			break
 		}
 		r.fields = slices.Clone(r.fields)
@@ -40,6 +41,16 @@ func takeSample(c chunk, separator byte, header Header) sample {
 		s.records = s.records[1:]
 	}
 	return s
+}
+
+// line is where the table starts.
+func (s sample) line() int { return s.records[0].line }
+
+// beatsOthers reports whether any other separator in the first record must belong to its cells. That
+// holds beside a tab, and for decimal commas between semicolons.
+func (s sample) beatsOthers() bool {
+	first := s.records[0]
+	return s.separator == '\t' || s.separator == ';' && first.isNumeric() && countNumbers(first.fields) > 1
 }
 
 // isEven reports whether all records have as many fields as the first.
@@ -62,18 +73,16 @@ func chooseSeparator(c chunk, header Header) (sample, error) {
 	if len(candidates) == 0 {
 		return singleOrBlanks(c, header)
 	}
-	// Where two split the same first row, a tab wins, and so does a separator between decimal commas.
-	first := candidates[0]
-	if top := first.records[0]; first.separator == '\t' || first.separator == ';' && countNumbers(top.fields[1:]) == len(top.fields)-1 && (len(top.fields) > 2 || isNumber(top.fields[0])) {
-		candidates = slices.DeleteFunc(candidates, func(s sample) bool { return s.separator != first.separator && s.records[0].line == top.line })
+	if first := candidates[0]; first.beatsOthers() {
+		candidates = slices.DeleteFunc(candidates, func(s sample) bool { return s.separator != first.separator && s.line() == first.line() })
 	}
-	slices.SortStableFunc(candidates, func(a, b sample) int { return a.records[0].line - b.records[0].line })
-	first = candidates[0]
+	slices.SortStableFunc(candidates, func(a, b sample) int { return a.line() - b.line() })
+	first := candidates[0]
 	even := slices.DeleteFunc(candidates, func(s sample) bool { return !s.isEven() })
 	switch {
 	case len(even) == 0:
 		return first, nil // whose reading tells which row is wrong
-	case len(even) > 1 && even[0].records[0].line == even[1].records[0].line:
+	case len(even) > 1 && even[0].line() == even[1].line():
 		return sample{}, errTwoSeparators(even[0].separator, even[1].separator)
 	}
 	return even[0], nil
