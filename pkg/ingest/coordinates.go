@@ -33,7 +33,8 @@ func chooseColumns(t table.Table, options Options) (names []string, wide bool, e
 func guessColumns(t table.Table, options Options) (names []string, wide bool, err error) {
 	var lists, doubtful []string
 	for _, c := range t.Schema.Columns() {
-		switch name, notation := c.Name(), t.Meta.Numerals.Of(c); {
+		notation := t.Meta.Numerals.Of(c)
+		switch name := c.Name(); {
 		case strings.EqualFold(name, options.IDColumn) || slices.Contains(t.Meta.Index, name):
 		case isDoubtfulID(t, c):
 			doubtful = append(doubtful, name)

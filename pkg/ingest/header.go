@@ -1,11 +1,13 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/table"
 )
 
@@ -13,16 +15,6 @@ import (
 func isKnownName(field string) bool {
 	field = strings.TrimSpace(field)
 	return isReserved(field) || isIDName(field) || slices.Contains(keywordNames, strings.ToLower(field))
-}
-
-func countNumbers(fields []string) int {
-	n := 0
-	for _, field := range fields {
-		if isNumber(field) {
-			n++
-		}
-	}
-	return n
 }
 
 func isComment(fields []string) bool { return strings.HasPrefix(fields[0], "#") }
@@ -62,13 +54,13 @@ func (s sample) findHeader() (Header, error) {
 		return "", fmt.Errorf("line %d: it could be a title, a header or data; say which with --header yes or --header no", line)
 	}
 	switch {
-	case isNamed || countNumbers(first.fields) == 0:
+	case isNamed || len(first.numbers()) == 0:
 		return HeaderYes, nil
-	case countsFromZero(first.fields): // as pandas numbers columns
-		if len(first.fields) >= 8 || len(first.fields) > 2 && isWholeAboveFractions(first.fields, rest) {
+	case slices.Equal(first.fields, batch.Map(batch.Range(max(2, len(first.fields))), strconv.Itoa)): // as pandas numbers columns
+		if len(first.fields) >= 8 || len(first.fields) > 2 && isWholeAboveFractions(first, rest) {
 			return HeaderYes, nil
 		}
-	case !headsNumbers && !isScale(first.fields, rest):
+	case !headsNumbers && !isScale(first, rest):
 		return HeaderNo, nil
 	}
 	return "", fmt.Errorf("line %d: it could be a header or data; say which with --header yes or --header no", first.line)
@@ -83,65 +75,44 @@ func hasWordAboveNumber(above, below []string) bool {
 	return false
 }
 
-func countsFromZero(fields []string) bool {
-	for i, field := range fields {
-		if field != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(fields) > 1
-}
-
-// isWholeAboveFractions reports whether the numbers of a row are all whole, and most below them are not.
-func isWholeAboveFractions(first []string, rest []record) bool {
-	balance := 0
-	for i, field := range first {
-		if !isNumber(field) {
-			continue
-		}
-		if strings.ContainsAny(field, ".,") {
-			return false
-		}
-		for _, r := range rest {
-			if i < len(r.fields) && strings.ContainsAny(r.fields[i], ".,") {
-				balance++
-			} else {
-				balance--
-			}
-		}
-	}
-	return balance > 0
-}
-
-// isScale reports whether the numbers of the first row may be names, such as years or wavelengths:
-// they rise or fall all along, in a way that the rows below do not.
-func isScale(first []string, rest []record) bool {
-	isOrdered, isRegular := trend(first)
-	isUnlikeRest := len(rest) == 0 || slices.ContainsFunc(rest, func(r record) bool {
-		_, isRegular := trend(r.fields)
-		return !isRegular
-	})
-	return isOrdered && isWholeAboveFractions(first, rest) || isRegular && isUnlikeRest
-}
-
-// trend reports whether the numbers of a row rise or fall all along, and whether chance would
-// hardly do that: they are many, or evenly spaced, or successive years.
-func trend(fields []string) (isOrdered, isRegular bool) {
-	var values, steps []float64
-	for _, field := range fields {
+func (r record) numbers() (values []float64) {
+	for _, field := range r.fields {
 		if value, ok := table.ParseNumber(strings.TrimSpace(field)); ok {
 			values = append(values, value)
 		}
 	}
-	for i := 1; i < len(values); i++ {
-		steps = append(steps, values[i]-values[i-1])
+	return values
+}
+
+func (r record) isWhole() bool {
+	return !slices.ContainsFunc(r.fields, func(field string) bool { return strings.ContainsAny(field, ".,") && isNumber(field) })
+}
+
+func isWholeAboveFractions(first record, rest []record) bool {
+	return first.isWhole() && 2*len(slices.DeleteFunc(slices.Clone(rest), record.isWhole)) > len(rest)
+}
+
+// isScale reports whether the numbers of the first row may be names, such as years or wavelengths:
+// they rise or fall all along, and are unlike the rows below.
+func isScale(first record, rest []record) bool {
+	values := first.numbers()
+	isOrdered := slices.IsSorted(values) || slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) })
+	if !isOrdered || len(slices.Compact(first.numbers())) < len(values) {
+		return false
 	}
-	if len(steps) == 0 {
-		return true, false
+	isIrregular := func(r record) bool { return !isRegular(r.numbers()) }
+	isUnlikeRest := len(rest) == 0 || slices.ContainsFunc(rest, isIrregular)
+	return isWholeAboveFractions(first, rest) || isUnlikeRest && (len(values) >= 6 || isRegular(values))
+}
+
+// isRegular accepts successive years, and three or more evenly spaced numbers.
+func isRegular(values []float64) bool {
+	for i := 2; i < len(values); i++ {
+		if values[i]-values[i-1] != values[1]-values[0] {
+			return false
+		}
 	}
-	least, most := slices.Min(steps), slices.Max(steps)
-	isOrdered = least > 0 || most < 0
-	return isOrdered, isOrdered && (len(values) >= 6 || least == most && (len(values) > 2 || least == 1 && values[0] >= 1000))
+	return len(values) > 2 || len(values) == 2 && values[0] >= 1000 && values[1] == values[0]+1
 }
 
 // inventedPrefix starts the column names of a file without a header.

@@ -50,7 +50,7 @@ func (s sample) line() int { return s.records[0].line }
 // holds beside a tab, and for decimal commas between semicolons.
 func (s sample) beatsOthers() bool {
 	first := s.records[0]
-	return s.separator == '\t' || s.separator == ';' && first.isNumeric() && countNumbers(first.fields) > 1
+	return s.separator == '\t' || s.separator == ';' && first.isNumeric() && len(first.numbers()) > 1
 }
 
 // isEven reports whether all records have as many fields as the first.
@@ -60,7 +60,7 @@ func (s sample) isEven() bool {
 }
 
 // isNumeric reports whether a record is numbers, but for perhaps one name.
-func (r record) isNumeric() bool { return countNumbers(r.fields) >= max(1, len(r.fields)-1) }
+func (r record) isNumeric() bool { return len(r.numbers()) >= max(1, len(r.fields)-1) }
 
 // chooseSeparator returns the sample of the only separator that makes a table of the first rows.
 func chooseSeparator(c chunk, header Header) (sample, error) {

@@ -130,17 +130,13 @@ func TestUnusedCellsComeBack(t *testing.T) {
 	for seed := range uint64(500) {
 		f := randomTable(seed)
 		f.hasHeader = true
-		options := ingest.Options{Header: ingest.HeaderYes, Separator: byte(f.separator)}
-		var text, id string
-		var got []map[string]string
+		text, id := partitioned(t, f.String(), ingest.Options{Header: ingest.HeaderYes, Separator: byte(f.separator)}, table.Arrow)
+		format, rowsOf := table.CSV, csvRows
 		if f.isJSON {
-			text, id = partitioned(t, f.String(), options, table.JSONLines)
-			got = jsonRows(t, text)
-		} else {
-			text, id = partitioned(t, f.String(), options, table.Arrow)
-			text, _ = partitioned(t, text, ingest.Options{}, table.CSV)
-			got = csvRows(t, text)
+			format, rowsOf = table.JSONLines, jsonRows
 		}
+		text, _ = partitioned(t, text, ingest.Options{}, format)
+		got := rowsOf(t, text)
 		if len(got) != len(f.rows) {
 			t.Fatalf("seed %d: %q came back as %q", seed, f, text)
 		}
