@@ -84,6 +84,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"7,1.5\nx,2.5\ny,3.5\n":        "give --id-column column_1",
 		"index,a\n1.33,2\n":            `the column "index" may hold names or coordinates`,
 		"{\"v\":[1]}\n{\"v\":[\"x\"]}": `in: line 2: column "v" holds "x"`,
+		"x\n1,5\n2,5\n":                "in: line 1: it could be a title, or the header of one column",
 		"a,a\n1,2\n":                   `in: line 1: two columns are named "a"`,
 		"0,1\n5,6\n":                   "in: line 1: it could be a header or data",
 		"id,a\nx,1\n\"y,2\nz,3\n":      "in: line 3: a quote is never closed",

@@ -179,7 +179,7 @@ func (p *profile) valueType() valueTypes {
 		return typeFloat
 	case !isMixed:
 		return p.types
-	case p.json || p.types == typeNumber: // JSON has both 3 and 1.5 as numbers, each as it was typed
+	case p.json:
 		return typeJSON
 	default:
 		return typeText

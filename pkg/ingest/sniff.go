@@ -131,6 +131,8 @@ func sniffCSV(c chunk, options Options) (_ csvLayout, err error) {
 		return csvLayout{}, cmp.Or(s.err, errNoRows)
 	case len(s.records[0].fields) > maxColumns:
 		return csvLayout{}, errTooWide
+	case s.doubtfulTitle() > 0 && separator == 0 && len(s.titles[0].fields) == 1 && len(s.records[0].numbers()) == s.width:
+		return csvLayout{}, fmt.Errorf("line %d: it could be a title, or the header of one column; remove it, or give --separator tab", s.doubtfulTitle())
 	}
 	header := options.Header
 	if header != HeaderYes && header != HeaderNo {

@@ -45,20 +45,29 @@ func Join(tables []Table) (Table, error) {
 // joinNumerals lists the columns of text in schema that hold numbers in any of the tables.
 func joinNumerals(tables []Table, schema Batch, exact caseSensitive) Numerals {
 	all := Numerals{}
+	hasText := map[string]bool{}
 	find := exact.lookup(schema)
 	for _, t := range tables {
 		for _, c := range t.Schema.Columns() {
 			switch joined := find(c.name); {
 			case !joined.IsText() && !joined.IsJSON():
 			case c.IsNumber():
-				all.Add(c.name, DecimalPoint)
+				all.Add(c.name, ShortestNumbers)
 			case c.NumberDepth() == 1:
 				all.Add(c.name, JSONVector)
 			case c.NumberDepth() == 2:
 				all.Add(c.name, JSONBag)
 			default:
 				all.Add(c.name, t.Meta.Numerals.Of(c))
+				if !c.IsUntyped() && t.Meta.Numerals.Of(c) != ShortestNumbers {
+					hasText[strings.ToLower(c.name)] = true
+				}
 			}
+		}
+	}
+	for name := range all {
+		if hasText[name] {
+			all.Add(name, DecimalPoint) // as "true" or "1e3" in one file must stay text beside numbers in another
 		}
 	}
 	if len(all) == 0 {

@@ -12,7 +12,9 @@ import (
 )
 
 func newJSONLinesWriter(out io.Writer, meta Meta, schema Batch) (Writer, error) {
-	return &lineWriter{out: out, complete: stateSimilarity(meta, schema), appendRow: appendJSONRow}, nil
+	stated := stateSimilarity(meta, schema)
+	complete := func(b Batch) Batch { return stated(meta.Numerals.asJSON(b)) }
+	return &lineWriter{out: out, complete: complete, appendRow: appendJSONRow}, nil
 }
 
 func appendJSONRow(dst []byte, b Batch, row int) []byte {

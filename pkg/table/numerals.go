@@ -8,6 +8,7 @@ import (
 
 	"gossipdex/internal/batch"
 
+	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/tidwall/gjson"
 )
 
@@ -18,15 +19,17 @@ type Notation string
 const (
 	// QuotedDigits are JSON strings such as "12345", which may as well be codes.
 	QuotedDigits Notation = "quoted"
-	DecimalPoint Notation = "point"
-	DecimalComma Notation = "comma"
+	// ShortestNumbers mix such as 3 and 1.5, which JSON Lines can hold as numbers.
+	ShortestNumbers Notation = "shortest"
+	DecimalPoint    Notation = "point"
+	DecimalComma    Notation = "comma"
 	// UnclearComma has commas that may as well group digits, or separate several numbers.
 	UnclearComma Notation = "unclear"
 	JSONVector   Notation = "vector"
 	JSONBag      Notation = "bag"
 )
 
-var notations = []Notation{QuotedDigits, DecimalPoint, DecimalComma, UnclearComma, JSONVector, JSONBag}
+var notations = []Notation{QuotedDigits, ShortestNumbers, DecimalPoint, DecimalComma, UnclearComma, JSONVector, JSONBag}
 
 // Depth is the NumberDepth of what the notation writes.
 func (n Notation) Depth() int { return slices.Index([]Notation{JSONVector, JSONBag}, n) + 1 }
@@ -49,6 +52,17 @@ func (n Numerals) Add(name string, notation Notation) {
 	if slices.Index(notations, notation) > slices.Index(notations, n[name]) {
 		n[name] = notation
 	}
+}
+
+// asJSON returns the batch with its ShortestNumbers as JSON values.
+func (n Numerals) asJSON(b Batch) Batch {
+	b.columns = slices.Clone(b.columns)
+	for i, c := range b.columns {
+		if text, ok := c.data.(*array.String); ok && n.Of(c) == ShortestNumbers {
+			b.columns[i].data = array.NewExtensionArrayWithStorage(newExtension(jsonExtension, "", text.DataType()), text)
+		}
+	}
+	return b
 }
 
 // IsAbsent accepts the ways to write that a number is missing.
