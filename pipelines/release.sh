@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds release archives, each with the commands, the pipelines and the manual.
+# Builds release archives, each with the commands, the pipelines, the manual and the libraries' licences.
 #
 #   pipelines/release.sh FOLDER [OS/ARCH…]
 set -euo pipefail
@@ -25,7 +25,13 @@ for target; do
     # Without the tag, the HEIC and AVIF libraries would link the system's loader, and a binary would need glibc.
     CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -tags nodynamic -trimpath -ldflags="-s -X gossipdex/internal/cli.release=$version" \
         -o "$stage/$name/bin/" ./cmd/...
-    git ls-files README.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' | tar -cf - -T - | tar -xf - -C "$stage/$name"
+    git ls-files README.md CHANGELOG.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' | tar -cf - -T - | tar -xf - -C "$stage/$name"
+    GOOS=$os GOARCH=$arch go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
+        while read -r module folder; do
+            mkdir -p "$stage/$name/licences/$module"
+            find "$folder" -maxdepth 2 -type f \( -iname 'LICEN*' -o -name 'COPYING*' -o -name 'NOTICE*' \) \
+                -exec sh -c 'cat "$0" >>"$1/${0##*/}"' {} "$stage/$name/licences/$module" \;
+        done
     if [ "$os" = windows ]; then
         archive=$out/$name.zip
         rm -f "$archive"
