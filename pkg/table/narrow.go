@@ -36,7 +36,9 @@ func chooseOrigin(values []float64, dim int) []float64 {
 		}
 		slices.Sort(sample)
 		median := float64(float32(sample[len(sample)/2]))
-		if roundingError(sample, 0) > leastGain*roundingError(sample, median) {
+		plain := roundingError(sample, 0)
+		isSmallConstant := sample[0] == sample[len(sample)-1] && plain < 0.01 // such as 0.1, which has no differences to lose
+		if plain > leastGain*roundingError(sample, median) && !isSmallConstant {
 			origin = vec.Resized(origin, dim)
 			origin[j] = median
 		}

@@ -87,7 +87,7 @@ func appendNumber(dst []byte, data arrow.Array, row int) []byte {
 
 // appendFloat keeps a decimal point, so that readers that guess types see floats in every row.
 func appendFloat(dst []byte, f float64, bits int) []byte {
-	if size := math.Abs(f); !(size < 1e15) || size != 0 && size < 1e-5 {
+	if size := math.Abs(f); !(size < 1e16) || size != 0 && size < 1e-4 { // as Python does
 		return strconv.AppendFloat(dst, f, 'e', -1, bits)
 	}
 	start := len(dst)
