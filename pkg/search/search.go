@@ -186,3 +186,18 @@ func (l *shortlist) trim(top int) {
 		l.matches, l.floor = l.matches[:top], l.matches[top-1].Score
 	}
 }
+
+// MeanSquare is the mean squared distance of some queries' matches under L2, or +Inf if there are none.
+func MeanSquare(matches [][]Match) float64 {
+	sum, count := 0.0, 0
+	for _, ofQuery := range matches {
+		for _, m := range ofQuery {
+			sum -= float64(m.Score)
+		}
+		count += len(ofQuery)
+	}
+	if count == 0 {
+		return math.Inf(1)
+	}
+	return sum / float64(count)
+}

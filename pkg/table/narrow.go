@@ -17,9 +17,16 @@ type Narrowing struct {
 	// Chooses has the next vectors choose the Origin.
 	Chooses bool
 
-	// lost adds up, for each coordinate, the variance among successive values that became one number.
-	lost []float64
-	rows int
+	// recent holds centred values, each at a hash of its coordinate and of the float32 that it became.
+	recent []float64
+	merges []merges // of each coordinate
+	rows   int
+}
+
+// merges sums up the values that became the same number as a different, recent one.
+type merges struct {
+	count    int
+	variance float64
 }
 
 // chooseOrigin returns the median of each coordinate that would be far more exact about it, and 0 for
@@ -73,20 +80,25 @@ func (n *Narrowing) narrow(values []float64, dim int) []float32 {
 	if len(origin) != dim {
 		origin = make([]float64, dim)
 	}
-	n.lost = vec.Resized(n.lost, dim)
+	const hashBits, hashFactor = 12, 0x9e3779b1
+	n.recent = vec.Resized(n.recent, 1<<hashBits)
+	n.merges = vec.Resized(n.merges, dim)
 	n.rows += len(values) / dim
 
 	// Gaps below this share of a value are the noise of float64 itself.
 	const noise = 1e-14
-	first := slices.Clone(values[:dim]) // of each coordinate's run of values that become one number
 	for at := 0; at < len(values); at += dim {
-		before := floats[max(0, at-dim):][:dim]
 		for j, v := range values[at:][:dim] {
-			floats[at+j] = float32(v - origin[j])
-			if gap := v - first[j]; floats[at+j] != before[j] {
-				first[j] = v
+			centred := v - origin[j]
+			narrow := float32(centred)
+			floats[at+j] = narrow
+			hash := math.Float32bits(narrow) * hashFactor >> (32 - hashBits)
+			earlier := &n.recent[(int(hash)+j)%(1<<hashBits)]
+			if gap := centred - *earlier; float32(*earlier) != narrow {
+				*earlier = centred
 			} else if gap*gap > noise*noise*v*v {
-				n.lost[j] += gap * gap / 2
+				n.merges[j].count++
+				n.merges[j].variance += gap * gap / 2
 			}
 		}
 	}
@@ -97,7 +109,10 @@ func (n *Narrowing) narrow(values []float64, dim int) []float32 {
 // squared distance, or -1.
 func (n *Narrowing) Blurred(meanSquare float64) int {
 	const tolerated = 0.01
-	return slices.IndexFunc(n.lost, func(lost float64) bool { return lost > tolerated*meanSquare*float64(n.rows) })
+	byChance := 1 + n.rows/500 // any float64 values merge now and then
+	return slices.IndexFunc(n.merges, func(m merges) bool {
+		return m.count > byChance && m.variance > tolerated*meanSquare*float64(n.rows)
+	})
 }
 
 // NewVectorsAbout is NewVectors for vectors that had an origin taken off. It gives their true values,

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -102,10 +101,13 @@ func (d *Data) meta(stage table.Stage) table.Meta {
 // Under a cosine or an inner product, only their directions are left.
 func (d *Data) Suit(metric search.Metric) (err error) {
 	d.metric, err = d.Table.Metric(metric)
-	if err == nil && (d.metric == search.Cosine || d.metric == search.Dot) {
-		err = cmp.Or(d.recentre(nil), d.rewrite(linalg.UnitRows))
+	if err != nil || d.metric != search.Cosine && d.metric != search.Dot {
+		return err
 	}
-	return err
+	if err := d.recentre(nil); err != nil {
+		return err
+	}
+	return d.rewrite(linalg.UnitRows)
 }
 
 // recentre puts the vectors about another origin. Angles need the true one, which is nil.

@@ -72,7 +72,10 @@ func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) 
 // ProjectionPart is like CodebookPart. Every report of a PCA rests on all of a peer's vectors, so
 // minCell only refuses a peer that has too few.
 func ProjectionPart(data *Data, o ProjectionOptions, nodes, minCell int) (Part[*model.Projection], error) {
-	if err := cmp.Or(data.recentre(nil), o.complete(data, nodes)); err != nil {
+	if err := data.recentre(nil); err != nil {
+		return Part[*model.Projection]{}, err
+	}
+	if err := o.complete(data, nodes); err != nil {
 		return Part[*model.Projection]{}, err
 	}
 	vectors := data.all()

@@ -6,6 +6,8 @@ import (
 
 	"gossipdex/internal/collection"
 	"gossipdex/pkg/freecore"
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -74,10 +76,28 @@ func ReadSignatures(t table.Table, rows table.Batch) (s Signatures, err error) {
 	if len(signed) < rows.Rows() {
 		vectors = vectors.Take(signed)
 	}
-	s.vectors, err = vectors.Vectors()
+	var layout ingest.VectorLayout
+	s.vectors, err = layout.Vectors(vectors)
+	if err != nil {
+		return Signatures{}, err
+	}
+	if metric, _ := t.Metric(""); metric == search.L2 && layout.Blurred(0) >= 0 {
+		if err := layout.CheckPrecision(neighbourSquare(s.vectors)); err != nil {
+			return Signatures{}, t.Errorf("%w", err)
+		}
+	}
 	s.vectors = s.vectors.Narrowed()
 	s.Space.Dim = s.vectors.Dim
-	return s, err
+	return s, nil
+}
+
+// neighbourSquare estimates, from the first vectors, the mean squared distance to the nearest other.
+func neighbourSquare(vectors vec.Matrix) float64 {
+	const sampleRows = 64
+	isSelf := func(query, row int) bool { return query == row }
+	scanner := search.NewScanner(vectors.Slice(0, min(sampleRows, vectors.Rows())), search.Options{Metric: search.L2, Top: 1, Skip: isSelf})
+	scanner.Add(vectors)
+	return search.MeanSquare(scanner.Matches())
 }
 
 func (s Signatures) has(row int) bool { return row < len(s.cells) && len(s.cells[row]) > 0 }

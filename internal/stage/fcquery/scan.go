@@ -40,6 +40,12 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 			return Results{}, err
 		}
 	}
+	if s.metric == search.L2 {
+		used, _ := layout() // Open has reported any error
+		if err := used.CheckPrecision(search.MeanSquare(s.best)); err != nil {
+			return Results{}, signatures.Errorf("%w", err)
+		}
+	}
 	rows, err := table.Concat(s.rows)
 	if err != nil {
 		return Results{}, signatures.Errorf("%w", err)
