@@ -45,8 +45,8 @@ func findNumerals(profiles []*profile, id string) table.Numerals {
 		case p.numberDepth() == 2:
 			numerals.Add(p.name, table.JSONBag)
 		case !p.holdsNumbers():
-		case p.types == typeNumber:
-			numerals.Add(p.name, table.ShortestNumbers)
+		case !p.json && !p.lacksJSONNumber || p.types == typeNumber:
+			numerals.Add(p.name, table.JSONNumbers)
 		case p.json && p.types == typeText && p.points+p.commas+p.groups == 0:
 			numerals.Add(p.name, table.QuotedDigits)
 		case p.commas+p.groups == 0:

@@ -126,7 +126,7 @@ func namedColumns(t table.Table, wanted ...string) (names []string, err error) {
 	place := func(name string) int { return slices.Index(all, t.Schema.Column(strings.TrimSpace(name)).Name()) }
 	for _, name := range wanted {
 		first := place(name)
-		last := place(name)
+		last := first
 		if from, to, isRange := strings.Cut(name, rangeMark); first < 0 && isRange {
 			first = place(from)
 			last = place(to)

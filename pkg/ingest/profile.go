@@ -40,6 +40,8 @@ type profile struct {
 	// bits are those that any whole number sets.
 	bits    int64
 	isBytes bool
+	// lacksJSONNumber says that some cell of bare text is no number as JSON writes them.
+	lacksJSONNumber bool
 	// largest is the largest magnitude of a whole number, where a float64 may have to hold it.
 	largest uint64
 	// items profiles the items of the cells that are lists.
@@ -71,6 +73,7 @@ func (p *profile) observe(cell string) {
 		p.largest = max(p.largest, uint64(max(value, -value)))
 		return
 	}
+	p.lacksJSONNumber = p.lacksJSONNumber || !p.json && cell != "" && !isJSONNumber(cell)
 	switch {
 	case cell == "" || p.json && cell == "null":
 	case cell == "true" || cell == "false":
@@ -140,6 +143,9 @@ func (p *profile) count(cell string) {
 	case table.IsAbsent(cell):
 	case p.depth < maxNesting && isJSONArray(cell):
 		p.observeList(cell)
+	case table.PrintedNumbers(cell) != nil:
+		p.lists++
+		p.itemProfile().numbers++
 	case isNumber(cell):
 		p.numbers++
 		p.points += strings.Count(cell, ".")
@@ -159,6 +165,7 @@ func (p *profile) count(cell string) {
 func (p *profile) merge(other *profile) {
 	p.types |= other.types
 	p.bits |= other.bits
+	p.lacksJSONNumber = p.lacksJSONNumber || other.lacksJSONNumber
 	p.largest = max(p.largest, other.largest)
 	p.numbers += other.numbers
 	p.lists += other.lists

@@ -33,6 +33,8 @@ func appendCSVRow(dst []byte, b Batch, row int) []byte {
 			dst = appendNumber(dst, c.data, row)
 		case isNested(c.data.DataType()):
 			dst = appendCSVField(dst, string(appendJSON(nil, c.data, row)))
+		case c.IsJSON():
+			dst = appendCSVField(dst, escapeFormula(JSONText(scalarText(c.data, row))))
 		default:
 			dst = appendCSVField(dst, escapeFormula(scalarText(c.data, row)))
 		}

@@ -52,14 +52,14 @@ func joinNumerals(tables []Table, schema Batch, exact caseSensitive) Numerals {
 			switch joined := find(c.name); {
 			case !joined.IsText() && !joined.IsJSON():
 			case c.IsNumber():
-				all.Add(c.name, ShortestNumbers)
+				all.Add(c.name, JSONNumbers)
 			case c.NumberDepth() == 1:
 				all.Add(c.name, JSONVector)
 			case c.NumberDepth() == 2:
 				all.Add(c.name, JSONBag)
 			default:
 				all.Add(c.name, t.Meta.Numerals.Of(c))
-				if !c.IsUntyped() && t.Meta.Numerals.Of(c) != ShortestNumbers {
+				if !c.IsUntyped() && t.Meta.Numerals.Of(c) != JSONNumbers {
 					hasText[strings.ToLower(c.name)] = true
 				}
 			}

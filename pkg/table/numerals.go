@@ -19,17 +19,17 @@ type Notation string
 const (
 	// QuotedDigits are JSON strings such as "12345", which may as well be codes.
 	QuotedDigits Notation = "quoted"
-	// ShortestNumbers mix such as 3 and 1.5, which JSON Lines can hold as numbers.
-	ShortestNumbers Notation = "shortest"
-	DecimalPoint    Notation = "point"
-	DecimalComma    Notation = "comma"
+	// JSONNumbers are such as 3, 1.5 and 0.50, which JSON Lines can hold as numbers.
+	JSONNumbers  Notation = "json"
+	DecimalPoint Notation = "point"
+	DecimalComma Notation = "comma"
 	// UnclearComma has commas that may as well group digits, or separate several numbers.
 	UnclearComma Notation = "unclear"
 	JSONVector   Notation = "vector"
 	JSONBag      Notation = "bag"
 )
 
-var notations = []Notation{QuotedDigits, ShortestNumbers, DecimalPoint, DecimalComma, UnclearComma, JSONVector, JSONBag}
+var notations = []Notation{QuotedDigits, JSONNumbers, DecimalPoint, DecimalComma, UnclearComma, JSONVector, JSONBag}
 
 // Depth is the NumberDepth of what the notation writes.
 func (n Notation) Depth() int { return slices.Index([]Notation{JSONVector, JSONBag}, n) + 1 }
@@ -54,11 +54,11 @@ func (n Numerals) Add(name string, notation Notation) {
 	}
 }
 
-// asJSON returns the batch with its ShortestNumbers as JSON values.
+// asJSON returns the batch with its JSONNumbers as JSON values.
 func (n Numerals) asJSON(b Batch) Batch {
 	b.columns = slices.Clone(b.columns)
 	for i, c := range b.columns {
-		if text, ok := c.data.(*array.String); ok && n.Of(c) == ShortestNumbers {
+		if text, ok := c.data.(*array.String); ok && n.Of(c) == JSONNumbers {
 			b.columns[i].data = array.NewExtensionArrayWithStorage(newExtension(jsonExtension, "", text.DataType()), text)
 		}
 	}
@@ -130,6 +130,23 @@ func JSONItems(array string) (items []string) {
 	return items
 }
 
+// PrintedNumbers returns the items of a list as NumPy or Python prints it, such as [1. -0.5] or
+// [1.0, nan]; or nil unless the cell is in brackets and starts with two numbers.
+func PrintedNumbers(cell string) []string {
+	if !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {
+		return nil
+	}
+	items := strings.Fields(strings.ReplaceAll(cell[1:len(cell)-1], ", ", " "))
+	isWord := func(item string) bool {
+		_, ok := ParseNumber(item)
+		return !ok
+	}
+	if len(items) < 2 || slices.ContainsFunc(items[:2], isWord) {
+		return nil
+	}
+	return items
+}
+
 // Parsed reads a column of text, cell by cell, as float64 or as lists of them. A column of any
 // other type comes back as it is.
 func (c Column) Parsed(notation Notation) (Column, error) {
@@ -178,10 +195,11 @@ func (c Column) splitLists(cells []string, rowOf func(int) int) (lists [][]strin
 		if IsAbsent(cell) {
 			continue
 		}
-		if cell[0] != '[' || !json.Valid([]byte(cell)) {
+		if cell[0] == '[' && json.Valid([]byte(cell)) {
+			lists[i] = JSONItems(cell)
+		} else if lists[i] = PrintedNumbers(cell); lists[i] == nil {
 			return nil, nil, c.Errorf(rowOf(i), "holds %.40q, which is not a list", cell)
 		}
-		lists[i] = JSONItems(cell)
 		present[i] = true
 	}
 	return lists, present, nil

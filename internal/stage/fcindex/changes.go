@@ -118,9 +118,9 @@ func splitDeleted(rows table.Batch) (kept, deleted []int, err error) {
 	marks, err := rows.Column(table.Deleted).Strings()
 	for row, mark := range marks {
 		switch strings.ToLower(strings.TrimSpace(mark)) {
-		case "true", "1":
+		case "true", "yes", "1", "1.0":
 			deleted = append(deleted, row)
-		case "false", "0", "":
+		case "false", "no", "0", "0.0", "":
 			kept = append(kept, row)
 		default:
 			return nil, nil, rows.Column(table.Deleted).Errorf(row, "holds %q, not true or false", mark)
