@@ -11,16 +11,24 @@ import (
 type depthGauge struct {
 	used   uint16
 	uneven bool // some sample is not a byte twice over, as 8 bits scaled to 16 are
+	// Samples of 0xffff are counted apart, as a few may mark hot or missing pixels at any depth.
+	saturated, others int
 }
 
 func (g *depthGauge) add(sample uint16) {
+	if sample == 0xffff {
+		g.saturated++
+		return
+	}
+	g.others++
 	g.used |= sample
 	g.uneven = g.uneven || sample>>8 != sample&0xff
 }
 
 // depth is 8, 10, 12, 14 or 16.
 func (g *depthGauge) depth() int {
-	if !g.uneven {
+	const rare = 1000
+	if !g.uneven || g.saturated > g.others/rare {
 		return 16
 	}
 	return max(8, (bits.Len16(g.used)+1)&^1)

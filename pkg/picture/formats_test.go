@@ -36,9 +36,13 @@ func TestAJPEGNeedsItsScansButNotItsEnd(t *testing.T) {
 		whole := file(t, name)
 		want := decoded(t, whole, 0)
 		scans := whole[:len(whole)-2]
-		for _, trailer := range []string{"", "\xff", strings.Repeat("\x00", 30000), "SEFT\xff\xe1\xff\xff", string(file(t, "turned.jpg"))} {
+		for _, trailer := range []string{"", "\xff", strings.Repeat("\x00", 30000), string(file(t, "turned.jpg"))} {
 			wantSame(t, name, slices.Concat(whole, []byte(trailer)), want)
 			wantSame(t, name+" without its end", slices.Concat(scans, []byte(trailer)), want)
+		}
+		wantSame(t, name, slices.Concat(whole, []byte("SEFT\xff\xe1\xff\xff")), want)
+		if _, err := Decode(slices.Concat(scans[:len(scans)-8], bytes.Repeat([]byte("hello world "), 999)), 0); err == nil {
+			t.Errorf("%s: text passed for its last bytes", name)
 		}
 		lastScan := bytes.LastIndex(whole, []byte{markerPrefix, startOfScan})
 		for _, length := range []int{lastScan, len(scans) / 2, len(scans) - 8, len(scans) - 1} {
@@ -78,6 +82,25 @@ func TestSixteenBitFilesAreScaledByTheBitsTheyUse(t *testing.T) {
 				t.Errorf("%v as %s: got %v, want %v", samples, name, got, want)
 			}
 		}
+	}
+}
+
+func TestAHotPixelDoesNotSetTheDepth(t *testing.T) {
+	grey := image.NewGray16(image.Rect(0, 0, 50, 50))
+	grey.Set(0, 0, color.Gray16{Y: 0xffff})
+	grey.Set(1, 0, color.Gray16{Y: 1638})
+	for _, data := range [][]byte{encoded(t, png.Encode, grey), append([]byte("P5 50 50 65535\n"), grey.Pix...)} {
+		if got := decoded(t, data, 0).Pix[:2]; !slices.Equal(got, []uint8{255, 102}) {
+			t.Errorf("got %v", got)
+		}
+	}
+}
+
+func TestATIFFOfFloatsIsNotCalledDamaged(t *testing.T) {
+	const sampleFormat = "\x53\x01\x03\x00\x01\x00\x00\x00\x03\x00\x00\x00"
+	_, err := Decode([]byte("II*\x00\x08\x00\x00\x00\x01\x00"+sampleFormat+"\x00\x00\x00\x00"), 0)
+	if err == nil || !strings.Contains(err.Error(), "floating-point") {
+		t.Errorf("got %v", err)
 	}
 }
 

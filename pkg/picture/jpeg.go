@@ -36,14 +36,28 @@ func decodeJPEG(file []byte) (image.Image, error) {
 	}
 	// Zeros would decode as pixels, and are what an interrupted copy leaves. Only one may belong to the scan.
 	end := min(scans.end, len(bytes.TrimRight(file[:scans.end], "\x00"))+1)
-	mended := slices.Concat(file[:end], []byte{markerPrefix, endOfImage})
-	if img, err := jpeg.Decode(bytes.NewReader(mended)); err == nil {
+	if img, err := decodeEnded(file[:end]); err == nil && needsLastByte(file[:end]) {
 		return img, nil
 	}
 	if scans.miscounted {
 		return nil, unsupported("a progressive JPEG with both restart markers and subsampled colour")
 	}
 	return nil, err
+}
+
+func decodeEnded(scans []byte) (image.Image, error) {
+	return jpeg.Decode(bytes.NewReader(slices.Concat(scans, []byte{markerPrefix, endOfImage})))
+}
+
+// needsLastByte reports whether the last block ends where the data does. Almost any bytes decode as
+// pixels, so those left over are the only sign that a file was cut and something else follows.
+func needsLastByte(scans []byte) bool {
+	end := len(scans)
+	for end > 1 && (scans[end-1] == 0 || scans[end-1] == markerPrefix) { // which may be padding
+		end--
+	}
+	_, err := decodeEnded(scans[:end-1])
+	return err != nil
 }
 
 // scanSurvey is what the headers of a JPEG file say of its scans.

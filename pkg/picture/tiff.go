@@ -3,6 +3,7 @@ package picture
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"image"
 
 	"golang.org/x/image/tiff"
@@ -19,7 +20,11 @@ func tiffHeader(file []byte) (image.Config, error) {
 	case tags[compression] == oldJPEG || tags[compression] == newJPEG:
 		return image.Config{}, unsupported("a TIFF with JPEG compression")
 	}
-	return tiff.DecodeConfig(bytes.NewReader(file))
+	header, err := tiff.DecodeConfig(bytes.NewReader(file))
+	if errors.Is(err, tiff.UnsupportedError("sample format")) {
+		return image.Config{}, unsupported("a TIFF of signed or floating-point samples")
+	}
+	return header, err
 }
 
 // firstDirectory gives each tag's value or offset. Neither library shows whether there are subdirectories.
