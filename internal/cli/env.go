@@ -43,6 +43,7 @@ type Env struct {
 
 func newEnv(name string, streams Streams) *Env {
 	e := &Env{name: name, streams: streams, Seed: 1}
+	e.Input.Notef = e.Notef
 	e.Input.Opened = func(in *files.Input) { e.mainInputs = append(e.mainInputs, in) }
 	return e
 }

@@ -17,7 +17,7 @@ import (
 const tarBlock = 512
 
 // IsArchive reports whether the content is a tar or zip archive.
-func (in *Input) IsArchive() bool { return in.IsZip() || in.isTar() }
+func (in *Input) IsArchive() bool { return in.isZip() || in.isTar() }
 
 func (in *Input) isTar() bool {
 	const magicAt = 257
@@ -25,8 +25,8 @@ func (in *Input) isTar() bool {
 	return len(head) == tarBlock && bytes.HasPrefix(head[magicAt:], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0
 }
 
-// IsZip reports whether the content is a zip archive.
-func (in *Input) IsZip() bool {
+// isZip reports whether the content is a zip archive.
+func (in *Input) isZip() bool {
 	head, _ := in.Peek(4) // as above
 	return string(head) == "PK\x03\x04" || string(head) == "PK\x05\x06"
 }
@@ -38,7 +38,7 @@ func (in *Input) Members(name string) iter.Seq2[Member, error] {
 
 func (in *Input) unpack(archive string, yield func(Member) bool) error {
 	list := in.listTar
-	if in.IsZip() {
+	if in.isZip() {
 		list = in.listZip
 	}
 	err := list(func(m Member) bool {

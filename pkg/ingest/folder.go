@@ -1,10 +1,12 @@
 package ingest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
+	"slices"
 	"strings"
 	"unique"
 
@@ -18,14 +20,13 @@ import (
 // take no more descriptors or buffers than a few.
 type folder struct {
 	name    string
-	isZip   bool
 	options Options
 }
 
 func isArchive(s source) bool { return s.IsArchive() }
 
 func readArchive(s source) (table.Table, error) {
-	return folder{name: s.name, isZip: s.IsZip(), options: s.options}.read(s.Members(s.name))
+	return folder{name: s.name, options: s.options}.read(s.Members(s.name))
 }
 
 // read makes one table of the members. If any is a .siftgeo file, only those count, and they stream.
@@ -53,6 +54,9 @@ func (f folder) read(members iter.Seq2[files.Member, error]) (table.Table, error
 	shards, err := findShards(all, f.options.IDs)
 	if err != nil {
 		return table.Table{}, files.WithPath(f.name, err)
+	}
+	if names := passedOver(all, shards, f.options.IDs); len(names) > 0 {
+		f.options.note("%s: passing over %d of its files: %s", f.name, len(names), table.Abridge(names))
 	}
 	t, err := f.readShards(shards)
 	t.Name = f.name
@@ -93,6 +97,7 @@ type shard struct {
 	member files.Member
 	// columns spells out the schema.
 	columns string
+	isCSV   bool
 }
 
 // stack returns the rows of the members, one after another.
@@ -112,7 +117,7 @@ func (f folder) stack(members []files.Member, read shardReader) (table.Table, er
 			s.Schema = last.Schema // those of wide tables add up
 			s.Meta.Numerals = last.Meta.Numerals
 		}
-		if err := first.accept(s); err != nil {
+		if err := first.accept(s, f.options.Header); err != nil {
 			return table.Table{}, err
 		}
 		tables = append(tables, s.Table)
@@ -132,7 +137,9 @@ func (f folder) stack(members []files.Member, read shardReader) (table.Table, er
 // which is what Spark and partition write for no rows.
 func describeShard(m files.Member, read shardReader) (shard, error) {
 	var t table.Table
+	var isCSV bool
 	err := m.Use(func(in *files.Input) (err error) {
+		isCSV = !binaryName.MatchString(m.Name) && startsLikeCSV(in)
 		t, err = read(m, in)
 		return err
 	})
@@ -144,7 +151,12 @@ func describeShard(m files.Member, read shardReader) (shard, error) {
 	}
 	columns := spellColumns(t.Schema)
 	t.Batches = shardBatches(m, read, unique.Make(columns))
-	return shard{t, m, columns}, nil
+	return shard{t, m, columns, isCSV}, nil
+}
+
+func startsLikeCSV(in *files.Input) bool {
+	head, _ := in.Head(8) // the reader reports the error
+	return !table.IsArrow(head) && !table.IsParquet(head) && !bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{"))
 }
 
 var errChanged = errors.New("it changed while the folder was being read")
@@ -178,7 +190,7 @@ func spellColumns(schema table.Batch) string {
 
 // accept returns an error unless other can be a shard of the same table. Within a numbered series,
 // columns may come and go, as they do in JSON Lines and in tables that grow over years.
-func (s shard) accept(other shard) error {
+func (s shard) accept(other shard, header Header) error {
 	if s.Name == other.Name {
 		return nil
 	}
@@ -188,12 +200,26 @@ func (s shard) accept(other shard) error {
 	if s.columns == other.columns {
 		return nil
 	}
-	mine := s.Schema.Names()
-	theirs := other.Schema.Names()
-	added := other.Schema.Without(mine...).Names()
-	isSame := len(added) == 0 && len(mine) == len(theirs)
-	if isSame || len(added) < len(theirs) && series(s.member) == series(other.member) {
+	mine := s.Schema.Without(table.UnnamedIndex).Names()
+	theirs := other.Schema.Without(table.UnnamedIndex).Names()
+	added := other.Schema.Without(table.UnnamedIndex).Without(mine...).Names()
+	if len(added) == 0 && len(mine) == len(theirs) {
 		return nil
 	}
-	return other.Errorf("its columns (%s) are not those of %s (%s); %s", table.Abridge(theirs), s.member.Name, table.Abridge(mine), nameTheFiles)
+	difference := fmt.Sprintf("its columns (%s) are not those of %s (%s)", table.Abridge(theirs), s.member.Name, table.Abridge(mine))
+	isHeaderGuessed := header != HeaderYes && header != HeaderNo && (s.mayLackHeader() || other.mayLackHeader())
+	switch {
+	case isHeaderGuessed:
+		return other.Errorf("%s; say whether the files have headers with --header yes or --header no, or %s", difference, nameTheFiles)
+	case len(added) < len(theirs) && series(s.member) == series(other.member):
+		return nil
+	}
+	return other.Errorf("%s; %s", difference, nameTheFiles)
+}
+
+// mayLackHeader reports whether the names of the columns were invented, or could be a row of words.
+func (s shard) mayLackHeader() bool {
+	names := s.Schema.Names()
+	isInvented := func(name string) bool { return strings.HasPrefix(name, inventedPrefix) }
+	return s.isCSV && (slices.ContainsFunc(names, isInvented) || !slices.ContainsFunc(names, isReserved))
 }

@@ -23,6 +23,9 @@ func AsBags(t table.Table, layout *VectorLayout) (table.Table, *VectorLayout, er
 	if t.Meta.IDColumn == "" {
 		return table.Table{}, nil, notBags("it has no ids")
 	}
+	if isUnnamedIndex(t.Meta.IDColumn) && !layout.isIDChosen { // it repeats wherever a part counts from 0 again
+		return table.Table{}, nil, notBags("its only ids are an unnamed index")
+	}
 	g := &grouping{table: t, layout: layout, numbers: map[string]int{}, varies: map[string]bool{}, first: map[string][]uint64{}}
 	spooled, err := t.Spool(g.observe)
 	if err != nil {

@@ -33,8 +33,8 @@ func isIDName(name string) bool {
 
 // isRowIndex accepts the names under which pandas, polars and R save row numbers.
 func isRowIndex(name string) bool {
-	return name == table.UnnamedPrefix+"0" ||
-		slices.Contains([]string{"__index_level_0__", "index", "idx", "row_nr", "rowname", "row.names", "...1"}, strings.ToLower(name))
+	return isUnnamedIndex(name) ||
+		slices.Contains([]string{"index", "idx", "row_nr", "rowname", "row.names", "...1"}, strings.ToLower(name))
 }
 
 func isNoCoordinate(name string) bool { return isReserved(name) || isIDName(name) || isRowIndex(name) }
@@ -81,14 +81,37 @@ func findID(t table.Table, options Options) (string, error) {
 		return "", t.Errorf("--id-column: it has no column %q (its columns: %s)", options.IDColumn, table.Abridge(names))
 	}
 	options.IDColumn = cmp.Or(options.IDColumn, t.Meta.IDColumn)
-	return idName(names, options), nil
+	id := idName(names, options)
+	if options.IDColumn == "" && !isIDName(id) {
+		id = cmp.Or(namedIndex(t), id)
+	}
+	return id, nil
+}
+
+// namedIndex returns the index of a data frame, if a user gave it a name that has no other meaning.
+func namedIndex(t table.Table) string {
+	index := t.Meta.Index
+	if len(index) != 1 || !t.Schema.Has(index[0]) || isUnnamedIndex(index[0]) || isReserved(index[0]) {
+		return ""
+	}
+	return index[0]
+}
+
+func isUnnamedIndex(name string) bool {
+	return name == table.UnnamedIndex || name == table.UnnamedPrefix+"0"
 }
 
 // findColumns finds the ids of one file, and its keywords if options ask for them.
 func findColumns(t table.Table, options Options) (_ table.Table, err error) {
 	t.Meta.IDColumn, err = findID(t, options)
-	if err != nil || !options.Keywords {
-		return t, err
+	if err != nil {
+		return table.Table{}, err
+	}
+	if t.Meta.LostIndex != "" && t.Meta.IDColumn == "" && options.IDs == "" {
+		options.note("%s: its index %q cannot name the rows, as pandas stored only a range that does not fit them; save it after reset_index()", t.Name, t.Meta.LostIndex)
+	}
+	if !options.Keywords {
+		return t, nil
 	}
 	return withKeywordLists(t, options)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (f folder) arrayColumns(members []files.Member) ([]*arrayColumn, error) {
 	var columns []*arrayColumn
 	byName := map[string]*arrayColumn{}
 	for _, m := range members {
-		name := cmp.Or(series(m), table.Vector) // 0.npy has only its number
+		name := arrayName(m)
 		if isNPZ {
 			name = strings.TrimSuffix(m.Name, ".npy")
 		}
@@ -62,18 +63,25 @@ func (f folder) arrayColumns(members []files.Member) ([]*arrayColumn, error) {
 		c.hasVectors = c.hasVectors || len(h.shape) > 1
 		c.err = cmp.Or(c.err, err)
 	}
-	mayBeNPZ := isNPZ || f.isZip && files.Extension(f.name) != ".zip" && len(columns) > 1
-	isColumn := func(c *arrayColumn) bool { return !c.hasVectors || c.name == f.options.VectorColumn }
-	if !mayBeNPZ && !slices.ContainsFunc(columns, isColumn) {
+	if !isNPZ && len(columns) == 1 && columns[0].hasVectors && columns[0].name != f.options.VectorColumn {
 		return nil, nil
 	}
 	return columns, nil
 }
 
+// arrayName is the series of an .npy file. One that has only a number, as ids/0.npy, takes its folder's.
+func arrayName(m files.Member) string {
+	parent := path.Base(path.Dir(m.Name))
+	if parent == "." || strings.Contains(parent, "=") {
+		parent = ""
+	}
+	return cmp.Or(series(m), serial.ReplaceAllString(parent, ""), table.Vector)
+}
+
 // readColumnHeader takes ids or labels of the shape (n, 1) as a plain column.
 func readColumnHeader(m files.Member, in *files.Input) (array, error) {
 	h, err := readNPYHeader(in)
-	if usualNames[series(m)] != "" && len(h.shape) == 2 && h.shape[1] == 1 {
+	if usualNames[arrayName(m)] != "" && len(h.shape) == 2 && h.shape[1] == 1 {
 		h.shape = h.shape[:1]
 	}
 	return h, files.WithPath(m.Path, err)
@@ -103,6 +111,9 @@ func (f folder) readArrays(columns []*arrayColumn) (table.Table, error) {
 			return table.Table{}, fmt.Errorf("%s: its rows (%d) are not those of %s (%d); %s", c.members[0].Path, sum(c.lengths), lead.members[0].Name,
 				sum(lead.lengths), "--vector-column leaves out such arrays, except ids and labels")
 		}
+		if err := checkPaired(c.members, lead.members); err != nil {
+			return table.Table{}, err
+		}
 		if usual != "" && c.name != f.options.IDColumn && !slices.ContainsFunc(columns, func(c *arrayColumn) bool { return c.name == usual }) {
 			c.name = usual
 		}
@@ -118,6 +129,39 @@ func (f folder) readArrays(columns []*arrayColumn) (table.Table, error) {
 // areAligned reports whether two series cover the same rows: shard by shard, unless one is a single file.
 func areAligned(a, b []int) bool {
 	return slices.Equal(a, b) || min(len(a), len(b)) == 1 && sum(a) == sum(b)
+}
+
+// checkPaired returns an error unless two aligned series are numbered alike.
+func checkPaired(a, b []files.Member) error {
+	if len(a) != len(b) { // one is a single file
+		return nil
+	}
+	theirs := serialNumbers(b)
+	for i, mine := range serialNumbers(a) {
+		if !slices.Equal(mine, theirs[i]) {
+			return fmt.Errorf("%s: it would go with %s, which has another number; number the two series alike", a[i].Path, b[i].Name)
+		}
+	}
+	return nil
+}
+
+// serialNumbers returns the numbers in each member's name, without those that all share, as in emb768_0.
+func serialNumbers(members []files.Member) [][]string {
+	all := make([][]string, len(members))
+	for i, m := range members {
+		for _, digits := range digitRun.FindAllString(m.Name, -1) {
+			all[i] = append(all[i], strings.TrimLeft(digits, "0"))
+		}
+	}
+	for place, number := range slices.Backward(slices.Clone(all[0])) {
+		if slices.ContainsFunc(all, func(numbers []string) bool { return place >= len(numbers) || numbers[place] != number }) {
+			continue
+		}
+		for i := range all {
+			all[i] = slices.Delete(all[i], place, place+1)
+		}
+	}
+	return all
 }
 
 func sum(lengths []int) (total int) {
@@ -146,7 +190,7 @@ func (f folder) leadingArray(columns []*arrayColumn) (*arrayColumn, error) {
 		return nil, cmp.Or(columns[0].err, fmt.Errorf("%s: none of its arrays has the shape (rows, dimension); numpy.stack makes one of many vectors", f.name))
 	case len(candidates) > 1:
 		if slices.ContainsFunc(candidates, func(c *arrayColumn) bool { return !areAligned(c.lengths, candidates[0].lengths) }) {
-			return nil, fmt.Errorf("%s: the arrays %s all hold vectors; choose one with --vector-column", f.name, table.Abridge(names))
+			return nil, fmt.Errorf("%s: the arrays %s all hold vectors; choose one with --vector-column, or %s", f.name, table.Abridge(names), nameTheFiles)
 		}
 	default:
 		candidates[0].name = ""

@@ -40,6 +40,14 @@ type Options struct {
 	IDs string
 	// Opened, if not nil, is told of each file, so that its progress can be watched.
 	Opened func(*files.Input)
+	// Notef, if not nil, is told of what was left out of a table.
+	Notef func(format string, args ...any)
+}
+
+func (o Options) note(format string, args ...any) {
+	if o.Notef != nil {
+		o.Notef(format, args...)
+	}
 }
 
 // Stdin is the path that stands for standard input.

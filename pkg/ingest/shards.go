@@ -97,6 +97,20 @@ func findShards(all []files.Member, idsPath string) ([]files.Member, error) {
 	return shards, checkNoCopies(shards)
 }
 
+// passedOver lists the files that are no shards, except those that a user would not miss.
+func passedOver(all, shards []files.Member, idsPath string) (names []string) {
+	isShard := make(map[string]bool, len(shards))
+	for _, m := range shards {
+		isShard[m.Name] = true
+	}
+	for _, m := range all {
+		if !isShard[m.Name] && !m.IsHidden() && !underscored.MatchString(m.Name) && !files.AreSame(idsPath, m.Path) {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
 func checkSigns(all []files.Member) error {
 	var pending string
 	var isCommitted bool

@@ -23,6 +23,8 @@ type VectorLayout struct {
 	dim      int
 	totals   totalsCheck
 	numerals table.Numerals
+	// isIDChosen says that a flag named the column of ids.
+	isIDChosen bool
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -64,7 +66,7 @@ func (l *VectorLayout) CheckPrecision(meanSquare float64) error {
 
 // FindVectors works out which columns hold t's bags or vectors.
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
-	layout := &VectorLayout{Space: t.Meta.Space, numerals: t.Meta.Numerals}
+	layout := &VectorLayout{Space: t.Meta.Space, numerals: t.Meta.Numerals, isIDChosen: options.IDColumn != ""}
 	var err error
 	layout.Columns, layout.IsWide, err = chooseColumns(t, options)
 	if err != nil {

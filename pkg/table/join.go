@@ -9,7 +9,7 @@ import (
 // letter case unless a table has two that differ only in that. A column that some lack is null
 // there, and one whose types differ is widened to float64 or to text where that loses nothing.
 func Join(tables []Table) (Table, error) {
-	tables = alignIndexes(tables)
+	tables = dropPartialIndex(tables)
 	all := tables[0]
 	if len(tables) == 1 {
 		return all, nil
@@ -127,6 +127,10 @@ func (t *Table) mergeMeta(other Table) error {
 	mine.Kind = cmp.Or(mine.Kind, theirs.Kind)
 	mine.Similarity = cmp.Or(mine.Similarity, theirs.Similarity)
 	mine.IDColumn = cmp.Or(mine.IDColumn, theirs.IDColumn)
+	mine.LostIndex = cmp.Or(mine.LostIndex, theirs.LostIndex)
+	if mine.Index == nil {
+		mine.Index = theirs.Index
+	}
 	mine.Nodes = max(mine.Nodes, theirs.Nodes)
 	*mine = mine.After(theirs.Stages...)
 	return nil

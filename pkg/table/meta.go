@@ -39,6 +39,8 @@ type Meta struct {
 	IDColumn string
 	// Index lists the columns that were the index of a data frame, and so are no coordinates.
 	Index []string
+	// LostIndex names an index that was stored as a range which does not fit the rows. It is never written.
+	LostIndex string
 	// Stages are the commands that led to the table, oldest first, those of its models included.
 	Stages []Stage
 	// Nodes is how many nodes the rows were dealt to, of which some may have got none; 0 if not known.

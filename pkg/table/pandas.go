@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 )
 
-// unnamedIndex is the column in which pandas stores an index that has no name.
-const unnamedIndex = "__index_level_0__"
+// UnnamedIndex is the column in which pandas stores an index that has no name.
+const UnnamedIndex = "__index_level_0__"
 
 // rangeIndex is a RangeIndex, which pandas keeps only in a file's metadata.
 type rangeIndex struct {
@@ -40,15 +40,15 @@ func pandasIndex(metadata arrow.Metadata) (stored []string, counted *rangeIndex)
 	return nil, &ranges[0]
 }
 
-// withPandasIndex makes the index of a data frame name the rows, of which there are an unknown
-// number if rows is negative.
+// withPandasIndex notes the index of a data frame, and makes a column of a range. The count of rows
+// is unknown if negative.
 func (t Table) withPandasIndex(metadata arrow.Metadata, rows int64) (Table, error) {
 	stored, counted := pandasIndex(metadata)
 	switch {
-	case counted == nil:
-		return t.indexedBy(slices.DeleteFunc(stored, func(name string) bool { return !t.Schema.Has(name) })...), nil
-	case counted.Name == nil && counted.Start == 0 && counted.Step == 1:
-		t.hasDefaultIndex = true
+	case len(stored) > 0:
+		t.Meta.Index = stored // even those that it lacks, which a partition's folder may supply
+		return t, nil
+	case counted == nil || counted.Name == nil && counted.Start == 0 && counted.Step == 1:
 		return t, nil
 	case rows < 0:
 		rows = 0
@@ -62,6 +62,7 @@ func (t Table) withPandasIndex(metadata arrow.Metadata, rows int64) (Table, erro
 		}
 	}
 	if rows != counted.rows() { // rows were added or dropped since, so pandas ignores it too
+		t.Meta.LostIndex, _ = counted.Name.(string)
 		return t, nil
 	}
 	return t.withRange(*counted), nil
@@ -70,7 +71,7 @@ func (t Table) withPandasIndex(metadata arrow.Metadata, rows int64) (Table, erro
 func (t Table) withRange(r rangeIndex) Table {
 	name := fmt.Sprint(r.Name)
 	if r.Name == nil || name == "" || t.Schema.Has(name) {
-		name = unnamedIndex
+		name = UnnamedIndex
 	}
 	if t.Schema.Has(name) {
 		return t
@@ -83,33 +84,25 @@ func (t Table) withRange(r rangeIndex) Table {
 		}
 		return b.WithFirst(NewNumbers(name, values)), nil
 	})
-	return t.indexedBy(name)
-}
-
-// indexedBy notes the levels of an index. One that a user has named holds the ids, unless a column
-// is called id or the name has another meaning.
-func (t Table) indexedBy(levels ...string) Table {
-	if len(levels) == 0 {
-		return t
-	}
-	t.Meta.Index = levels
-	isTaken := slices.Contains([]string{unnamedIndex, Node, Label, Keywords, Content}, strings.ToLower(levels[0]))
-	if len(levels) == 1 && !isTaken && !t.Schema.Has(ID) {
-		t.Meta.IDColumn = cmp.Or(t.Meta.IDColumn, levels[0])
-	}
+	t.Meta.Index = []string{name}
 	return t
 }
 
-// alignIndexes spells out the default index of a data frame's first part, if other parts have theirs.
-func alignIndexes(tables []Table) []Table {
-	if !slices.ContainsFunc(tables, func(t Table) bool { return t.Schema.Has(unnamedIndex) }) {
+// dropPartialIndex removes an unnamed index of numbers unless all the tables have one. pandas stores
+// none for a part that counts from 0, and nothing tells whether the other parts go on from there.
+func dropPartialIndex(tables []Table) []Table {
+	if !slices.ContainsFunc(tables, func(t Table) bool { return !t.Schema.Has(UnnamedIndex) }) {
 		return tables
 	}
 	tables = slices.Clone(tables)
 	for i, t := range tables {
-		if t.hasDefaultIndex {
-			tables[i] = t.withRange(rangeIndex{Step: 1})
+		if !t.Schema.Has(UnnamedIndex) || !t.Schema.Column(UnnamedIndex).IsNumber() {
+			continue
 		}
+		if t.Meta.IDColumn == UnnamedIndex {
+			t.Meta.IDColumn = ""
+		}
+		tables[i], _ = t.Map(func(b Batch) (Batch, error) { return b.Without(UnnamedIndex), nil }) // which cannot fail
 	}
 	return tables
 }

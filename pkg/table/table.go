@@ -48,8 +48,6 @@ type Table struct {
 	Schema Batch
 	// Batches can be ranged over once. It ends after its first error.
 	Batches iter.Seq2[Batch, error]
-	// hasDefaultIndex says that the table was a data frame of pandas whose index counts from 0.
-	hasDefaultIndex bool
 }
 
 // Of makes a table of one or more batches that are already in memory.
