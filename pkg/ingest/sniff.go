@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// sampleSize is how many records decide the layout.
+const sampleSize = 100
+
 // sample is the first records of a file, as one separator cuts them.
 type sample struct {
 	separator byte
@@ -20,12 +23,11 @@ type sample struct {
 }
 
 func takeSample(c chunk, separator byte, header Header) sample {
-	const size = 100
 	s := sample{separator: separator}
 	widths := map[int]int{}
 	for r, err := range (csvLayout{separator: separator, id: -1}).records(c) {
 		s.err = err
-		if err != nil || len(s.records) == size {
+		if err != nil || len(s.records) == sampleSize {
 			break
 		}
 		r.fields = slices.Clone(r.fields)
@@ -36,10 +38,8 @@ func takeSample(c chunk, separator byte, header Header) sample {
 			s.width = width
 		}
 	}
-	for len(s.records) > 1 && isTitle(s.records[0].fields, s.width, header) {
-		s.titles = append(s.titles, s.records[0])
-		s.records = s.records[1:]
-	}
+	titles := s.countTitles(header)
+	s.titles, s.records = s.records[:titles], s.records[titles:]
 	return s
 }
 
