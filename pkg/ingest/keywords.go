@@ -1,8 +1,10 @@
 package ingest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -91,8 +93,11 @@ func findKeywordSeparator(batches []table.Batch, name string) (string, error) {
 			return "", err
 		}
 		for row, cell := range cells {
-			if isKeywordList(cell) {
+			if _, isList := keywordList(cell); isList {
 				continue
+			}
+			if resemblesList(cell) {
+				return "", column.Errorf(row, `holds %.40q, which looks like a list but cannot be read as one; write it as ["a", "b"], or give --keyword-separator to split it as text`, cell)
 			}
 			for _, mark := range []string{"|", ";", ","} {
 				if mark == found || !strings.Contains(cell, mark) {
@@ -114,26 +119,87 @@ func findKeywordSeparator(batches []table.Batch, name string) (string, error) {
 	return found, nil
 }
 
-// isKeywordList accepts a JSON array, and a list as pandas writes it to CSV.
-func isKeywordList(cell string) bool {
-	return isJSONArray(cell) || strings.HasSuffix(cell, "]") && (strings.HasPrefix(cell, "['") || strings.HasPrefix(cell, `["`))
-}
-
-var pythonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`) })
-
-var pythonEscapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`)
-
 func splitKeywords(cell, separator string) []string {
-	var words []string
+	words, isList := keywordList(cell)
 	switch {
-	case isJSONArray(cell):
-		words = batch.Map(slices.DeleteFunc(table.JSONItems(cell), func(raw string) bool { return raw == "null" }), table.JSONText)
-	case isKeywordList(cell):
-		words = batch.Map(pythonString().FindAllString(cell, -1), func(quoted string) string { return pythonEscapes.Replace(quoted[1 : len(quoted)-1]) })
+	case isList:
 	case separator == " ":
 		words = strings.Fields(cell)
 	default:
 		words = strings.Split(cell, separator)
 	}
 	return slices.DeleteFunc(batch.Map(words, strings.TrimSpace), func(word string) bool { return word == "" })
+}
+
+// keywordList reads a JSON array, and a list, set or tuple as Python, NumPy or R prints one.
+func keywordList(cell string) (words []string, ok bool) {
+	if isJSONArray(cell) {
+		return batch.Map(slices.DeleteFunc(table.JSONItems(cell), func(raw string) bool { return raw == "null" }), table.JSONText), true
+	}
+	if slices.Contains([]string{"()", "{}", "set()", "character(0)"}, cell) {
+		return nil, true
+	}
+	items, ok := cutBrackets(cell)
+	if !ok || !strings.ContainsAny(items, `'"`) { // (1999) is a keyword
+		return nil, false
+	}
+	for items != "" {
+		match := listItem().FindStringSubmatch(items)
+		if match == nil {
+			return nil, false
+		}
+		quoted, number := cmp.Or(match[1], match[2]), match[3]
+		if quoted != "" {
+			words = append(words, unescapePython(quoted[1:len(quoted)-1]))
+		} else if number != "" {
+			words = append(words, number)
+		}
+		items = items[len(match[0]):]
+	}
+	return words, true
+}
+
+// listItem matches a string, a number or a missing value, and what parts it from the next.
+var listItem = sync.OnceValue(func() *regexp.Regexp {
+	const quoted = `('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`
+	return regexp.MustCompile(`^\s*(?:u?` + quoted + `|np\.str_\(` + quoted + `\)|(-?\d[\d.]*)|None|nan|NA)(?:\s*,\s*|\s+|$)`)
+})
+
+// unescapePython reads such as \' and \xa0. An unknown escape stays as it is, as in Python.
+func unescapePython(text string) string {
+	var out strings.Builder
+	for text != "" {
+		quote := byte('"')
+		if strings.HasPrefix(text, `\'`) {
+			quote = '\''
+		}
+		r, _, rest, err := strconv.UnquoteChar(text, quote)
+		if err != nil {
+			r, rest = rune(text[0]), text[1:]
+		}
+		out.WriteRune(r)
+		text = rest
+	}
+	return out.String()
+}
+
+// cutBrackets returns what stands between the brackets at both ends of a cell.
+func cutBrackets(cell string) (inner string, ok bool) {
+	for _, pair := range [][2]string{{"[", "]"}, {"{", "}"}, {"(", ")"}, {"c(", ")"}} {
+		if rest, found := strings.CutPrefix(cell, pair[0]); found {
+			return strings.CutSuffix(rest, pair[1])
+		}
+	}
+	return "", false
+}
+
+// resemblesList accepts [a, b], whose brackets would end up in keywords, but not (a)|(b).
+func resemblesList(cell string) bool {
+	inner, ok := cutBrackets(cell)
+	if !ok {
+		return false
+	}
+	closing := strings.IndexAny(inner, ")]}")
+	closesEarly := closing >= 0 && !strings.ContainsAny(inner[:closing], "([{")
+	return strings.IndexAny(inner, `'"`) == 0 || !closesEarly && strings.ContainsAny(inner, "|;,")
 }
