@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // blanks is the separator of files whose fields lie between runs of white space.
@@ -81,12 +83,19 @@ func (l csvLayout) records(c chunk) iter.Seq2[record, error] {
 			read := text[:len(text)-len(rest)]
 			r.nextLine += strings.Count(strings.TrimSuffix(read, "\n"), "\n") + 1
 			text = rest
-			isSkipped := isBlank(r.fields) && (!strings.Contains(read, `"`) || strings.Join(r.fields, "") == "")
-			if !isSkipped && !yield(r, nil) {
+			if !l.isSkipped(r, read) && !yield(r, nil) {
 				return
 			}
 		}
 	}
+}
+
+// isSkipped spares quoted spaces, and the "" that stands for a missing value in a table of one column.
+func (l csvLayout) isSkipped(r record, text string) bool {
+	if !isBlank(r.fields) {
+		return false
+	}
+	return !strings.Contains(text, `"`) || len(l.names) != 1 && strings.Join(r.fields, "") == ""
 }
 
 var (
@@ -99,7 +108,7 @@ var (
 func (l csvLayout) cutRecord(fields []string, text string) (_ []string, rest string, err error) {
 	line, rest, _ := strings.Cut(text, "\n")
 	if l.separator == blanks {
-		return slices.AppendSeq(fields, strings.FieldsSeq(line)), rest, nil
+		return appendBlankSeparated(fields, line), rest, nil
 	}
 	for lineBytes := len(line); ; {
 		end := strings.IndexByte(text[:lineBytes], l.separator)
@@ -130,6 +139,26 @@ func (l csvLayout) cutRecord(fields []string, text string) (_ []string, rest str
 		text = text[end+1:]
 		lineBytes -= end + 1
 	}
+}
+
+// quotedOrBare matches a field between blanks. R writes a quote within quotes as \".
+var quotedOrBare = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"((?:[^"\\]|""|\\.)*)"(?:\s|$)|\S+`) })
+
+var innerQuotes = strings.NewReplacer(`""`, `"`, `\"`, `"`)
+
+// appendBlankSeparated keeps a quoted field whole if it closes on its line. A number keeps its
+// quotes, so that R's row names do not become a coordinate.
+func appendBlankSeparated(fields []string, line string) []string {
+	for strings.Contains(line, `"`) {
+		at := quotedOrBare().FindStringSubmatchIndex(line)
+		field := line[at[0]:at[1]]
+		if at[2] >= 0 && !isNumber(line[at[2]:at[3]]) {
+			field = innerQuotes.Replace(line[at[2]:at[3]])
+		}
+		fields = append(fields, field)
+		line = line[at[1]:]
+	}
+	return slices.AppendSeq(fields, strings.FieldsSeq(line))
 }
 
 // cutQuoted reads the quoted field that starts text, and says how many bytes it takes up.

@@ -219,7 +219,7 @@ func cleanNames(header record) ([]string, error) {
 	for i, field := range header.fields {
 		names[i] = table.RestoreCSVText(strings.TrimSpace(field))
 		if names[i] == "" {
-			names[i] = table.UnnamedPrefix + strconv.Itoa(i)
+			names[i] = unnamed(i, header.fields)
 		}
 		if seen[names[i]] {
 			return nil, fmt.Errorf("line %d: two columns are named %q", header.line, names[i])
@@ -227,4 +227,14 @@ func cleanNames(header record) ([]string, error) {
 		seen[names[i]] = true
 	}
 	return names, nil
+}
+
+// unnamed names a column as pandas does, also in a table that pandas has saved more than once.
+func unnamed(place int, taken []string) string {
+	stem := table.UnnamedPrefix + strconv.Itoa(place)
+	name := stem
+	for n := 1; place == 0 && slices.Contains(taken, name); n++ {
+		name = stem + "." + strconv.Itoa(n)
+	}
+	return name
 }

@@ -98,7 +98,7 @@ func namedIndex(t table.Table) string {
 }
 
 func isUnnamedIndex(name string) bool {
-	return name == table.UnnamedIndex || name == table.UnnamedPrefix+"0"
+	return name == table.UnnamedIndex || strings.HasPrefix(name, table.UnnamedPrefix+"0")
 }
 
 // findColumns finds the ids of one file, and its keywords if options ask for them.

@@ -32,6 +32,13 @@ func TestBareQuoteInLongFile(t *testing.T) {
 	}
 }
 
+func TestMissingValueInOneColumn(t *testing.T) {
+	const want = "x\n1\n\"\"\n3\n"
+	if got, err := rewritten(want+"\n", Options{}, table.CSV); err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 // FuzzText checks that errors name the file, that records are cut as encoding/csv cuts them, and that
 // what is written can be read again.
 func FuzzText(f *testing.F) {

@@ -23,6 +23,7 @@ func appendCSVHeader(dst []byte, schema Batch) []byte {
 
 // appendCSVRow writes lists and structs as JSON.
 func appendCSVRow(dst []byte, b Batch, row int) []byte {
+	start := len(dst)
 	for i, c := range b.columns {
 		if i > 0 {
 			dst = append(dst, ',')
@@ -38,6 +39,9 @@ func appendCSVRow(dst []byte, b Batch, row int) []byte {
 		default:
 			dst = appendCSVField(dst, escapeFormula(scalarText(c.data, row)))
 		}
+	}
+	if len(b.columns) == 1 && len(dst) == start {
+		return append(dst, `""`...) // readers skip a blank line
 	}
 	return dst
 }
