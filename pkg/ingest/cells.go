@@ -77,10 +77,10 @@ func resemblesNumber(cell string) bool {
 // grouped matches such as 1,234, whose comma may also group thousands.
 var grouped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`) })
 
-// isJSONNumber takes a cell that is not empty.
-func isJSONNumber(cell string) bool {
+// isJSONFraction accepts 0.50 and 1e-05, but not 1e3 or a run of digits, which may be codes.
+func isJSONFraction(cell string) bool {
 	startsNumber := cell[0] == '-' || cell[0]-'0' <= 9
-	return startsNumber && cell[len(cell)-1]-'0' <= 9 && gjson.Valid(cell)
+	return startsNumber && cell[len(cell)-1]-'0' <= 9 && strings.ContainsAny(cell[1:], ".+-") && gjson.Valid(cell)
 }
 
 func isJSONArray(cell string) bool { return strings.HasPrefix(cell, "[") && json.Valid([]byte(cell)) }

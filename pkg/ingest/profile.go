@@ -73,7 +73,7 @@ func (p *profile) observe(cell string) {
 		p.largest = max(p.largest, uint64(max(value, -value)))
 		return
 	}
-	p.lacksJSONNumber = p.lacksJSONNumber || !p.json && cell != "" && !isJSONNumber(cell)
+	p.lacksJSONNumber = p.lacksJSONNumber || !p.json && cell != "" && !isJSONFraction(cell)
 	switch {
 	case cell == "" || p.json && cell == "null":
 	case cell == "true" || cell == "false":
