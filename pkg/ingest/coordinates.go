@@ -78,6 +78,46 @@ func isDoubtfulID(t table.Table, c table.Column) bool {
 	return false
 }
 
+// textAside lists the columns of text that are neither coordinates nor known to be something else.
+func textAside(t table.Table, coordinates []string, options Options) []string {
+	others := t.Schema.Without(coordinates...).Without(t.Meta.Index...).Without(t.Meta.IDColumn, options.IDColumn)
+	return slices.DeleteFunc(others.Names(), func(name string) bool { return !others.Column(name).IsText() || isNoCoordinate(name) })
+}
+
+// checkAside refuses measurements among the strings left aside. Another program that saves our
+// table again drops the metadata which says that they are numbers.
+func (l *VectorLayout) checkAside(b table.Batch) error {
+	if b.Rows() == 0 {
+		return nil
+	}
+	for _, c := range b.Select(l.aside...) {
+		cells, err := c.Strings()
+		if err != nil {
+			return err
+		}
+		if areMeasurements(cells) {
+			return c.Errorf(-1, "holds numbers as text, which may be coordinates; name the coordinates with --columns")
+		}
+	}
+	l.aside = nil
+	return nil
+}
+
+// areMeasurements accepts numbers with fractions that seldom repeat, unlike codes and versions.
+func areMeasurements(cells []string) bool {
+	const sampleRows, fewest = 100, 3
+	cells = cells[:min(len(cells), sampleRows)]
+	fractions := map[string]bool{}
+	for _, cell := range cells {
+		if isPlainDecimal(cell) {
+			fractions[cell] = true
+		} else if !isNumber(cell) {
+			return false
+		}
+	}
+	return len(fractions) >= max(fewest, len(cells)/4)
+}
+
 // parseNumerals returns the batch with numbers in those of the layout's columns that are text.
 func (l *VectorLayout) parseNumerals(b table.Batch) (table.Batch, error) {
 	if l.numerals == nil {

@@ -142,3 +142,16 @@ func TestKeywordsInOneCell(t *testing.T) {
 		}
 	}
 }
+
+func TestMeasurementsInStringsAreNotLeftAside(t *testing.T) {
+	for cells, isRefused := range map[string]bool{"0.50 0.25 3 0.75": true, "1.10 1.10 1.2 1.2": false, "0.5 0.6 0.7 x": false} {
+		b := table.NewBatch(table.NewNumbers("a", []float64{1, 2, 3, 4}), table.NewStrings("b", strings.Fields(cells)))
+		layout, err := FindVectors(table.Table{Schema: b.Slice(0, 0)}, Options{})
+		if err == nil {
+			_, err = layout.Read(b)
+		}
+		if (err != nil) != isRefused {
+			t.Errorf("%s: %v", cells, err)
+		}
+	}
+}

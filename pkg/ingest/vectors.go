@@ -25,6 +25,8 @@ type VectorLayout struct {
 	numerals table.Numerals
 	// isIDChosen says that a flag named the column of ids.
 	isIDChosen bool
+	// aside lists the columns of text that a guess left out, until the first rows have been checked.
+	aside []string
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -74,6 +76,9 @@ func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 	}
 	if layout.IsWide {
 		layout.Space = table.Space{}
+		if options.Columns == nil {
+			layout.aside = textAside(t, layout.Columns, options)
+		}
 		if !strings.HasPrefix(layout.Columns[0], inventedPrefix) {
 			layout.Space.Columns = layout.Columns
 		}
@@ -91,6 +96,9 @@ func (l *VectorLayout) Dim() int { return l.dim }
 
 // Read returns a batch's vectors. Calls must not overlap.
 func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
+	if err := l.checkAside(b); err != nil {
+		return Vectors{}, err
+	}
 	b, err = l.parseNumerals(b)
 	if err != nil {
 		return Vectors{}, err
