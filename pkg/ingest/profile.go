@@ -86,7 +86,7 @@ func (p *profile) observe(cell string) {
 	case p.isFloat(cell):
 		p.types |= typeFloat
 		p.numbers++
-		p.points++
+		p.points += strings.Count(cell, ".")
 	case p.json:
 		p.types |= typeJSON
 		p.count(cell)

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/files"
@@ -34,6 +35,8 @@ type textFile struct {
 	// csv is nil for JSON Lines.
 	csv      *csvLayout
 	profiles []*profile
+	// knownText has the names of the columns in which some chunk found text. Later ones skip the slow test for floats.
+	knownText sync.Map
 }
 
 func readText(name string, open func() (io.Reader, error), options Options) (table.Table, error) {
@@ -129,11 +132,17 @@ func (f *textFile) observeChunk(c chunk) ([]*profile, error) {
 	profiles := make([]*profile, len(s.names))
 	for i, name := range s.names {
 		profiles[i] = newProfile(name, f.csv == nil)
+		if _, isText := f.knownText.Load(name); isText {
+			profiles[i].types = typeText
+		}
 		if s.holdsIntegers(i) {
 			profiles[i].observeIntegers(len(s.lines), int64(bits[i]))
 		}
 		for _, cell := range s.columns[i] {
 			profiles[i].observe(cell)
+		}
+		if f.csv != nil && profiles[i].types&typeText != 0 {
+			f.knownText.LoadOrStore(name, nil)
 		}
 	}
 	return profiles, err

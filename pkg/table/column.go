@@ -2,11 +2,13 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
 )
 
 // Column is the values of one field in a batch. The errors of its methods name file, row and column.
@@ -124,6 +126,12 @@ func (c Column) Strings() ([]string, error) {
 		formatNumbers(values, c.data)
 		return values, nil
 	}
+	if text, ok := c.data.(*array.String); ok && text.NullN() == 0 && text.Len() > 0 && isASCII(text.ValueBytes()) {
+		for row := range values {
+			values[row] = text.Value(row)
+		}
+		return values, nil
+	}
 	for row := range values {
 		if c.IsNull(row) {
 			continue
@@ -134,6 +142,10 @@ func (c Column) Strings() ([]string, error) {
 		}
 	}
 	return values, nil
+}
+
+func isASCII(text []byte) bool {
+	return !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
 // Blobs returns the values of a column made by NewBlobs, sharing the batch's memory.

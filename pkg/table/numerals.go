@@ -76,7 +76,10 @@ func IsAbsent(cell string) bool {
 
 // ParseNumber reads a number with a decimal point or comma. It refuses 007, which is a code.
 func ParseNumber(cell string) (value float64, ok bool) {
-	digits := strings.TrimLeft(cell, "+-")
+	digits := cell
+	if cell != "" && (cell[0] == '-' || cell[0] == '+') {
+		digits = cell[1:]
+	}
 	if digits == "" || digits[0] > '9' && !strings.ContainsRune("nNiI", rune(digits[0])) || strings.IndexByte(digits, '_') >= 0 {
 		return 0, false
 	}
