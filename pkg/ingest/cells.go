@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
@@ -82,5 +81,3 @@ func isJSONFraction(cell string) bool {
 	startsNumber := cell[0] == '-' || cell[0]-'0' <= 9
 	return startsNumber && cell[len(cell)-1]-'0' <= 9 && strings.ContainsAny(cell[1:], ".+-") && gjson.Valid(cell)
 }
-
-func isJSONArray(cell string) bool { return strings.HasPrefix(cell, "[") && json.Valid([]byte(cell)) }

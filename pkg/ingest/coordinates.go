@@ -87,10 +87,10 @@ func textAside(t table.Table, coordinates []string, options Options) []string {
 // checkAside refuses measurements among the strings left aside. Another program that saves our
 // table again drops the metadata which says that they are numbers.
 func (l *VectorLayout) checkAside(b table.Batch) error {
-	if b.Rows() == 0 {
+	if len(l.aside) == 0 || b.Rows() == 0 {
 		return nil
 	}
-	for _, c := range b.Select(l.aside...) {
+	for _, c := range b.Slice(0, min(b.Rows(), sampleSize)).Select(l.aside...) {
 		cells, err := c.Strings()
 		if err != nil {
 			return err
@@ -105,8 +105,7 @@ func (l *VectorLayout) checkAside(b table.Batch) error {
 
 // areMeasurements accepts numbers with fractions that seldom repeat, unlike codes and versions.
 func areMeasurements(cells []string) bool {
-	const sampleRows, fewest = 100, 3
-	cells = cells[:min(len(cells), sampleRows)]
+	const fewest = 3
 	fractions := map[string]bool{}
 	for _, cell := range cells {
 		if isPlainDecimal(cell) {

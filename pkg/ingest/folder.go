@@ -201,8 +201,9 @@ func (s shard) accept(other shard, header Header) error {
 		return nil
 	}
 	mine := s.Schema.Without(table.UnnamedIndex).Names()
-	theirs := other.Schema.Without(table.UnnamedIndex).Names()
-	added := other.Schema.Without(table.UnnamedIndex).Without(mine...).Names()
+	theirColumns := other.Schema.Without(table.UnnamedIndex)
+	theirs := theirColumns.Names()
+	added := theirColumns.Without(mine...).Names()
 	if len(added) == 0 && len(mine) == len(theirs) {
 		return nil
 	}

@@ -207,7 +207,7 @@ func inventNames(first []string, options Options) []string {
 		names[i] = inventedPrefix + strconv.Itoa(i+1)
 	}
 	isFlagged := strings.HasPrefix(strings.ToLower(options.IDColumn), inventedPrefix) || strings.EqualFold(options.KeywordsColumn, names[0])
-	if len(first) > 1 && isWord(first[0]) && !resemblesNumber(first[0]) && !isJSONArray(first[0]) && !isFlagged {
+	if len(first) > 1 && isWord(first[0]) && !resemblesNumber(first[0]) && !table.IsJSONArray(first[0]) && !isFlagged {
 		names[0] = table.ID
 	}
 	return names

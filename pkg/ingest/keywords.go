@@ -133,7 +133,7 @@ func splitKeywords(cell, separator string) []string {
 
 // keywordList reads a JSON array, and a list, set or tuple as Python, NumPy or R prints one.
 func keywordList(cell string) (words []string, ok bool) {
-	if isJSONArray(cell) {
+	if table.IsJSONArray(cell) {
 		return batch.Map(slices.DeleteFunc(table.JSONItems(cell), func(raw string) bool { return raw == "null" }), table.JSONText), true
 	}
 	if slices.Contains([]string{"()", "{}", "set()", "character(0)"}, cell) {

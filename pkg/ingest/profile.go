@@ -79,7 +79,7 @@ func (p *profile) observe(cell string) {
 	case cell == "true" || cell == "false":
 		p.types |= typeBool
 		p.words++
-	case p.depth < maxNesting && cell[0] == '[' && (p.json || isJSONArray(cell)):
+	case p.depth < maxNesting && cell[0] == '[' && (p.json || table.IsJSONArray(cell)):
 		p.observeList(cell)
 	case p.json && cell[0] == '"':
 		p.observeString(cell)
@@ -141,7 +141,7 @@ func (p *profile) count(cell string) {
 		p.numbers++
 		p.points++
 	case table.IsAbsent(cell):
-	case p.depth < maxNesting && isJSONArray(cell):
+	case p.depth < maxNesting && table.IsJSONArray(cell):
 		p.observeList(cell)
 	case table.PrintedNumbers(cell) != nil:
 		p.lists++

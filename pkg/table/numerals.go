@@ -125,6 +125,9 @@ func JSONText(raw string) string {
 	return raw
 }
 
+// IsJSONArray reports whether a cell is a valid JSON array.
+func IsJSONArray(cell string) bool { return strings.HasPrefix(cell, "[") && json.Valid([]byte(cell)) }
+
 // JSONItems returns the values of a valid JSON array, each as it was written.
 func JSONItems(array string) (items []string) {
 	for _, item := range gjson.Parse(array).ForEach {
@@ -198,7 +201,7 @@ func (c Column) splitLists(cells []string, rowOf func(int) int) (lists [][]strin
 		if IsAbsent(cell) {
 			continue
 		}
-		if cell[0] == '[' && json.Valid([]byte(cell)) {
+		if IsJSONArray(cell) {
 			lists[i] = JSONItems(cell)
 		} else if lists[i] = PrintedNumbers(cell); lists[i] == nil {
 			return nil, nil, c.Errorf(rowOf(i), "holds %.40q, which is not a list", cell)
