@@ -58,7 +58,7 @@ func chunks(in *bufio.Reader, csv *csvLayout) iter.Seq2[chunk, error] {
 			if !atEnd {
 				end = bytes.LastIndexByte(pending, '\n') + 1
 			}
-			mayGrow := line == 1 && !atEnd && len(pending) < MaxLineBytes/2
+			mayGrow := line == 1 && err == nil && len(pending) < MaxLineBytes/2
 			if mayGrow && bytes.Count(pending[:end], []byte("\n")) < 4 && bytes.IndexByte(pending, 0) < 0 {
 				continue // the first chunk must show a header and some rows
 			}

@@ -155,3 +155,10 @@ func TestMeasurementsInStringsAreNotLeftAside(t *testing.T) {
 		}
 	}
 }
+
+func TestGzipCutInItsFirstLinesIsAnError(t *testing.T) {
+	const cut = "\x1f\x8b\b\x00\x00\x00\x00\x00\x00\xff\x00\x20\x00\xdf\xffid,a,b\nx,1,2\n"
+	if _, err := readVectors(cut); err == nil || !strings.Contains(err.Error(), "cut short") {
+		t.Errorf("got %v, want that it is cut short", err)
+	}
+}
