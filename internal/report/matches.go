@@ -56,7 +56,7 @@ type searchView struct {
 
 type matchesView struct {
 	Searches           []searchView
-	Thumbnails         []thumbnail
+	Thumbnails         []embedded
 	Queries, Top       int
 	Judged, RightFirst int
 }

@@ -1,22 +1,16 @@
 package report
 
 import (
-	"bytes"
 	"encoding/base64"
 	"html/template"
-	"image/jpeg"
 	"slices"
 
 	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
-	"gossipdex/pkg/picture"
+	"gossipdex/internal/thumbnail"
 )
 
-const (
-	thumbnailSide    = 192
-	thumbnailQuality = 75
-	maxPhotoBytes    = 1 << 30
-)
+const maxPhotoBytes = 1 << 30
 
 // Album is some photos by their ids. An id is only looked up, so it can lead to no other file.
 type Album map[string]files.Member
@@ -33,7 +27,7 @@ type wantedPhoto struct {
 	id string
 }
 
-type thumbnail struct {
+type embedded struct {
 	Number int
 	Data   template.URL
 }
@@ -56,7 +50,7 @@ func (g *gallery) add(id string, albums ...Album) int {
 }
 
 // render makes the thumbnails on all cores, and gives the ids that are left without one.
-func (g *gallery) render(progress func(done int)) (thumbnails []thumbnail, missing []string) {
+func (g *gallery) render(progress func(done int)) (thumbnails []embedded, missing []string) {
 	smallOnes := parallel.Map(parallel.Items(g.wanted), 8*parallel.Workers(), func(photo wantedPhoto) ([]byte, error) {
 		small, _ := shrink(photo.Member) // one bad photo leaves a gap, and is reported as missing
 		return small, nil
@@ -68,7 +62,7 @@ func (g *gallery) render(progress func(done int)) (thumbnails []thumbnail, missi
 			g.missing = append(g.missing, g.wanted[done-1].id)
 		} else {
 			data := "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(small)
-			thumbnails = append(thumbnails, thumbnail{done, template.URL(data)})
+			thumbnails = append(thumbnails, embedded{done, template.URL(data)})
 		}
 		progress(done)
 	}
@@ -82,11 +76,6 @@ func shrink(photo files.Member) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	small, err := picture.Thumbnail(data, thumbnailSide)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	err = jpeg.Encode(&out, small, &jpeg.Options{Quality: thumbnailQuality})
-	return out.Bytes(), err
+	small, err := thumbnail.Make(data)
+	return small.JPEG, err
 }

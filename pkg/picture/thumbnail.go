@@ -5,11 +5,18 @@ import (
 	"image/color"
 )
 
+// Colour is a picture in colour.
+type Colour struct {
+	*image.YCbCr
+	// The size of the upright picture before it was shrunk.
+	OriginalWidth, OriginalHeight int
+}
+
 // Thumbnail is like [Decode], but keeps the colours.
-func Thumbnail(data []byte, maxSide int) (*image.YCbCr, error) {
+func Thumbnail(data []byte, maxSide int) (Colour, error) {
 	p, err := open(data)
 	if err != nil {
-		return nil, err
+		return Colour{}, err
 	}
 	// The eye asks less of chroma, so a few samples for each pixel will do.
 	const samplesAcross = 4
@@ -22,10 +29,11 @@ func Thumbnail(data []byte, maxSide int) (*image.YCbCr, error) {
 		return upright(Gray{Width: width, Height: height, Pix: pix}, p.orientation).Pix
 	}
 	grey := p.grey(maxSide)
-	return &image.YCbCr{
+	small := &image.YCbCr{
 		Y: grey.Pix, Cb: shrunk(blue), Cr: shrunk(red), YStride: grey.Width, CStride: grey.Width,
 		SubsampleRatio: image.YCbCrSubsampleRatio444, Rect: image.Rect(0, 0, grey.Width, grey.Height),
-	}, nil
+	}
+	return Colour{small, grey.OriginalWidth, grey.OriginalHeight}, nil
 }
 
 // sampleChroma gives the planes Cb and Cr at the points of a grid. The grey backdrop adds nothing to them.

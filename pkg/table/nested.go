@@ -1,6 +1,8 @@
 package table
 
 import (
+	"encoding/json"
+
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 )
@@ -83,6 +85,24 @@ func NumberLists[T Number](c Column) ([][]T, error) {
 		return nil, err
 	}
 	return lists(c, Numbers[T])
+}
+
+// Unmarshal stores a row's lists and structs in v, as encoding/json does. It also reads the JSON text
+// that stands for them in CSV and JSON Lines. A null leaves v as it is.
+func (c Column) Unmarshal(row int, v any) error {
+	if c.IsNull(row) {
+		return nil
+	}
+	var text []byte
+	if c.IsText() {
+		text = []byte(c.data.ValueStr(row))
+	} else {
+		text = appendJSON(nil, c.data, row)
+	}
+	if json.Unmarshal(text, v) != nil {
+		return c.Errorf(row, "holds %.40q, which is cut short or of another type", text)
+	}
+	return nil
 }
 
 func lists[T any](c Column, read func(Column) ([]T, error)) ([][]T, error) {
