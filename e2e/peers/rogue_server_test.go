@@ -19,7 +19,7 @@ import (
 )
 
 // The ops of package replica that a faultyClient uses.
-const opPropose, opPut = 1, 3
+const opPropose, opPut = 1, 4
 
 // faultyClient holds the key, and writes its requests to one server by hand.
 type faultyClient struct {

@@ -25,7 +25,10 @@ func (s *Server) answer(d *wire.Decoder, reply func([]byte)) error {
 	var note roster.Note
 	var h header
 	var items []item
+	var share shareRequest
 	switch {
+	case o == opShare:
+		share = decodeShareRequest(d)
 	case o == opPropose:
 		note = roster.DecodeNote(d)
 	case o >= opPut:
@@ -39,6 +42,8 @@ func (s *Server) answer(d *wire.Decoder, reply func([]byte)) error {
 	case o == opHealth:
 		reply(success(s.health()))
 		return nil
+	case o == opShare:
+		return s.answerShare(share, reply)
 	case s.state == nil:
 		return cmp.Or(s.trouble, errStarting)
 	case o < opPut:

@@ -64,6 +64,8 @@ type Client struct {
 
 	// failures counts a server's failed calls since it last replied. One that was never dialled is not listed.
 	failures map[roster.ID]int
+	// lapses has the sharers that lately gave no answer.
+	lapses map[roster.ID]lapse
 	// timeouts counts the rounds that took too long.
 	timeouts int
 	cost     overlay.Cost
@@ -72,7 +74,7 @@ type Client struct {
 
 // NewClient calls nobody yet.
 func NewClient(c ClientConfig) *Client {
-	return &Client{ClientConfig: c, entrance: c.Join[0], failures: map[roster.ID]int{}}
+	return &Client{ClientConfig: c, entrance: c.Join[0], failures: map[roster.ID]int{}, lapses: map[roster.ID]lapse{}}
 }
 
 // Fork is a client for another goroutine, which searches at the same moment and prefers the same servers.
@@ -80,6 +82,7 @@ func (c *Client) Fork() *Client {
 	fork := *c
 	fork.Rand = rand.New(rand.NewPCG(c.Rand.Uint64(), 0))
 	fork.failures = maps.Clone(c.failures)
+	fork.lapses = maps.Clone(c.lapses)
 	fork.listings = map[Name]listing{}
 	return &fork
 }

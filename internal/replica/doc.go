@@ -12,4 +12,7 @@
 //   - A holder that is away at a commit is struck off. A server that lacks a shard empties it, takes
 //     the new batches directly, and copies the rest from a holder. So no stale entry ever travels.
 //   - Each holder sweeps out the entries that no recent snapshot can see.
+//
+// A server may also share a collection of its own, of which the roster has only its publisher's name.
+// A client asks all such servers, and its answer is complete if every one has replied.
 package replica

@@ -90,11 +90,11 @@ func (s *Server) watchBatches() {
 
 // forgetReplaced strikes off a server that nothing needs, if another is at its address or needs its place.
 // Any other stays listed, and the leader keeps calling it: that heals a partition, and tells a server
-// that was wiped that it has a network.
+// that was wiped that it has a network. A sharer is needed for as long as it has its name.
 func (s *Server) forgetReplaced() {
 	all := s.state.Servers
 	for _, gone := range all {
-		if !gone.IsAway || s.group.IsVoter(uint64(gone.ID)) {
+		if !gone.IsAway || gone.Publisher != "" || s.group.IsVoter(uint64(gone.ID)) {
 			continue
 		}
 		isReplaced := slices.ContainsFunc(all, func(other roster.Server) bool { return !other.IsAway && other.Address == gone.Address })

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,6 +35,10 @@ type membership struct {
 	settled, warned uint64
 	isStranded      bool
 	rival           roster.Network
+	// told is the state in the last welcome that it followed.
+	told *roster.State
+	// namesake has this server's publisher on the roster, and is being asked whether it still runs.
+	namesake roster.Server
 }
 
 type contact struct {
@@ -84,7 +89,7 @@ func (s *Server) keepMembership() {
 	switch age := s.now - s.born; {
 	case !hasLeader && age%greetTicks == 1:
 		s.greetAround()
-	case hasLeader && !s.IsAdmitted():
+	case hasLeader && !s.isListedIn(s.state):
 		s.sayHello(s.state, func(hello roster.Note) { s.propose(0, hello) })
 	case hasLeader && age%knockTicks == 0:
 		// An empty server there would otherwise found a network of its own.
@@ -187,12 +192,14 @@ func (s *Server) witness(from sender, position consensus.Position) {
 }
 
 func (s *Server) welcome(to sender) {
-	s.send(to.locator, welcome{s.position(), s.trouble == nil && s.group.Leader() != 0, s.state})
+	s.send(to.locator, welcome{s.position(), s.trouble == nil && s.group.Leader() != 0, s.Publisher, s.state})
 }
 
 func (s *Server) welcomed(from sender, m welcome) {
 	ours, theirs := s.network, m.state.Network
 	switch {
+	case from.id == s.namesake.ID && m.publisher == s.Publisher:
+		s.fatal = fmt.Errorf("the server at %s already shares as %q; give this one another --publisher", s.namesake.Address, s.Publisher)
 	case ours.ID == 0 && theirs.ID == s.left && m.state.Commits == 0:
 	case ours.ID != 0 && ours.ID != theirs.ID:
 		s.meetRival(from, m.state)
@@ -224,6 +231,7 @@ func (s *Server) follow(from sender, m welcome) {
 		return
 	}
 	s.led = s.now
+	s.told = m.state
 	if m.state.Network != s.network {
 		s.enter(m.state.Network, nil)
 	}
@@ -250,20 +258,33 @@ func (s *Server) enter(network roster.Network, first *roster.State) {
 
 func (s *Server) hello(known *roster.State) roster.Hello {
 	since := known.Server(s.id).Since
-	return roster.Hello{ID: s.id, Address: s.Address, Locator: s.Locator, Run: s.run, Since: since, Mark: s.mark, HasImport: s.HasImport}
+	return roster.Hello{
+		ID: s.id, Address: s.Address, Locator: s.Locator, Run: s.run, Since: since, Mark: s.mark, HasImport: s.HasImport, Publisher: s.Publisher,
+	}
 }
 
 func (s *Server) sayHello(known *roster.State, say func(roster.Note)) {
-	if s.now >= s.nextHello && !s.isAdmittedBy(known) {
-		s.nextHello = s.now + greetTicks
-		say(s.hello(known))
+	if s.now < s.nextHello || s.isListedIn(known) {
+		return
 	}
+	s.nextHello = s.now + greetTicks
+	hello := s.hello(known)
+	s.namesake = known.Namesake(hello)
+	if s.namesake.ID != 0 {
+		// Either that one answers, and this one exits, or the leader soon has it as away.
+		s.send(s.namesake.Locator, s.greeting())
+		// A newcomer stays out until then, as it would count towards the majority.
+		if known.Server(s.id).ID == 0 || s.isAdmittedBy(known) {
+			return
+		}
+	}
+	say(hello)
 }
 
 // meetRival deals with another network under the same key. One that was never published to gives way.
 func (s *Server) meetRival(from sender, theirs *roster.State) {
 	switch {
-	case s.isBlank() && (theirs.Commits > 0 || theirs.Network.ID < s.network.ID):
+	case s.isBlank() && s.yieldsTo(theirs):
 		s.addContact(from.locator)
 		s.left = s.network.ID
 		s.rejoinEmpty(errors.New("it has met an older network"))
@@ -274,4 +295,13 @@ func (s *Server) meetRival(from sender, theirs *roster.State) {
 		s.rival = theirs.Network
 		s.Log.Warn("another network with documents of its own uses this key; to merge them, empty the folders of one and publish again", "at", theirs.Server(from.id).Address)
 	}
+}
+
+// yieldsTo reports whether a blank network should give way to another. Only its roster knows of a sharer that is away.
+func (s *Server) yieldsTo(theirs *roster.State) bool {
+	sharers := 0
+	if ours := cmp.Or(s.state, s.told); ours != nil {
+		sharers = len(ours.Sharers())
+	}
+	return theirs.Commits > 0 || cmp.Or(cmp.Compare(len(theirs.Sharers()), sharers), cmp.Compare(s.network.ID, theirs.Network.ID)) > 0
 }

@@ -43,6 +43,7 @@ type knock struct{}
 type welcome struct {
 	position  consensus.Position
 	hasLeader bool
+	publisher string // that the sender was started with
 	state     *roster.State
 }
 
@@ -84,7 +85,7 @@ func decodeMessage(frame []byte) (from sender, body any, err error) {
 	case tagKnock:
 		body = knock{}
 	case tagWelcome:
-		body = welcome{consensus.DecodePosition(d), d.Bool(), roster.DecodeState(d)}
+		body = welcome{consensus.DecodePosition(d), d.Bool(), string(d.Bytes()), roster.DecodeState(d)}
 	case tagRaft:
 		body = raftMessage(d.Bytes())
 	case tagProposal:
@@ -120,6 +121,7 @@ func (m welcome) Encode(e *wire.Encoder) {
 	e.Uint(tagWelcome)
 	m.position.Encode(e)
 	e.Bool(m.hasLeader)
+	e.String(m.publisher)
 	m.state.Encode(e)
 }
 

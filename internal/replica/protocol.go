@@ -11,7 +11,7 @@ import (
 
 const (
 	// Version changes with the messages, and with anything that moves what a server holds.
-	Version = 2
+	Version = 3
 	// MaxFrame is the most that a driver need take.
 	MaxFrame = 64 << 20
 )
@@ -22,6 +22,7 @@ const (
 	opView    op = iota // for a fresh View
 	opPropose           // a note, for the View that has it
 	opHealth            // for a Health
+	opShare             // a shareRequest, for a shareReply
 
 	// The rest have a header and items. The reply has the server's mark, and an answer for as many of the first items as fit.
 	opPut   // entries of a batch

@@ -55,6 +55,7 @@ type Config struct {
 	// ForgetAbsent gives up, once, on the servers that do not answer at the start.
 	ForgetAbsent bool
 	HasImport    bool
+	Sharing
 }
 
 // Server is the state machine of one server. Its events are Tick, Receive and Answer, which must not overlap.
@@ -69,6 +70,9 @@ type Server struct {
 	knowsOfNetwork, wasToldOfNetwork bool
 	// left is a blank network that it has given up for another.
 	left uint64
+	// shareJobs owe nothing to the disk, so they go on whatever becomes of that.
+	shareJobs    []*shareJob
+	finishedJobs uint64
 	life
 }
 
@@ -131,9 +135,15 @@ func (s *Server) isAdmittedBy(state *roster.State) bool {
 	return state != nil && state.IsPresent(s.id) && state.Server(s.id).Run == s.run
 }
 
+// isListedIn reports whether a state has admitted this run, and under the name that it shares by.
+func (s *Server) isListedIn(state *roster.State) bool {
+	return s.isAdmittedBy(state) && state.Server(s.id).Publisher == s.Publisher
+}
+
 // Tick is the passing of one TickInterval.
 func (s *Server) Tick() {
 	s.now++
+	s.tickShareJobs()
 	if s.trouble != nil {
 		s.tickInTrouble()
 		return
@@ -221,7 +231,7 @@ const lastResort = " (only if they are lost for good, --forget-absent gives up w
 
 func (s *Server) logSettled() {
 	state := s.state
-	if s.settled == state.Epoch || s.group.Leader() == 0 {
+	if s.settled == state.Epoch || s.group.Leader() == 0 || !s.isListedIn(state) {
 		return
 	}
 	if unreachable := state.Unreachable(); unreachable > 0 && s.warned != state.Epoch {

@@ -17,9 +17,10 @@ import (
 // Options are a server's, beside those of its host.
 type Options struct {
 	Folder string
-	// Nodes and ForgetAbsent are as in replica.Config.
+	// The rest is as in replica.Config.
 	Nodes        int
 	ForgetAbsent bool
+	replica.Sharing
 }
 
 // driver gives a replica.Server its events one at a time, and is its replica.Port.
@@ -29,8 +30,6 @@ type driver struct {
 
 	mutex  sync.Mutex
 	server *replica.Server
-	// jobs were started by the event under way.
-	jobs []job
 	// failures is what was last logged of each address to join.
 	failures map[string]string
 	// own has those of them that lead to this server.
@@ -38,8 +37,6 @@ type driver struct {
 	// company is empty once it has been noted.
 	company company
 }
-
-type job struct{ work, done func() }
 
 // Serve keeps a server's part of the index until it can do no more, and says why.
 func Serve(c p2p.Config, o Options) error {
@@ -75,6 +72,7 @@ func Serve(c p2p.Config, o Options) error {
 	config := replica.Config{
 		Scheme: freecore.Fast{Shape: c.Key.Shape}, Sizes: replica.DefaultSizes, Disk: store, Port: d, Rand: newRand(), Log: c.Log,
 		Address: p2p.Addresses(host.Locator()), Locator: host.Locator(), Join: c.Join, Nodes: o.Nodes, ForgetAbsent: o.ForgetAbsent,
+		Sharing: o.Sharing,
 	}
 	d.company = companyOf(c)
 	if o.Nodes == 0 && !o.ForgetAbsent && d.company.wasHad() {
@@ -102,7 +100,7 @@ func (d *driver) keepTicking() (err error) {
 		time.Sleep(replica.TickInterval)
 		d.handle(func() {
 			d.server.Tick()
-			if state := d.server.State(); state != nil && len(state.Servers) > 1 && state.Commits > 0 {
+			if state := d.server.State(); state != nil && len(state.Servers) > 1 && (state.Commits > 0 || len(state.Sharers()) > 0) {
 				d.company.note()
 				d.company = ""
 			}
@@ -112,17 +110,10 @@ func (d *driver) keepTicking() (err error) {
 	return err
 }
 
-// handle runs an event, and then its jobs while other events go on.
 func (d *driver) handle(event func()) {
 	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	event()
-	jobs := d.jobs
-	d.jobs = nil
-	d.mutex.Unlock()
-	for _, j := range jobs {
-		j.work()
-		d.handle(j.done)
-	}
 }
 
 func (d *driver) answer(request []byte) []byte {
@@ -160,4 +151,9 @@ func (d *driver) IsSelf(address string) bool {
 	return d.own[address]
 }
 
-func (d *driver) Work(work, done func()) { d.jobs = append(d.jobs, job{work, done}) }
+func (d *driver) Work(job, done func()) {
+	go func() {
+		job()
+		d.handle(done)
+	}()
+}

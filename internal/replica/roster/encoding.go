@@ -46,10 +46,11 @@ func (s Server) Encode(e *wire.Encoder) {
 	e.Bool(s.IsAway)
 	e.Bool(s.IsExcused)
 	e.Bool(s.HasImport)
+	e.String(s.Publisher)
 }
 
 func decodeServer(d *wire.Decoder) Server {
-	return Server{DecodeID(d), string(d.Bytes()), string(d.Bytes()), d.Uint(), d.Uint(), d.Uint(), d.Bool(), d.Bool(), d.Bool()}
+	return Server{DecodeID(d), string(d.Bytes()), string(d.Bytes()), d.Uint(), d.Uint(), d.Uint(), d.Bool(), d.Bool(), d.Bool(), string(d.Bytes())}
 }
 
 // Encode implements wire.Message.

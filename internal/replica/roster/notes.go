@@ -29,7 +29,7 @@ func (s *State) After(index uint64, note Note) *State {
 }
 
 // Hello admits a server that is new, has started again or is back in reach. Its Since is the
-// roster's, or 0, and its Mark is its folder's.
+// roster's, or 0, and its Mark is its folder's. It takes its publisher's name from any server that is away.
 type Hello Server
 
 func (n Hello) apply(s *State) {
@@ -40,6 +40,9 @@ func (n Hello) apply(s *State) {
 	admitted := Server(n)
 	admitted.Since = s.Index
 	admitted.Mark = known.Mark
+	if s.Namesake(n).ID != 0 {
+		admitted.Publisher = ""
+	}
 	switch at, found := s.find(n.ID); {
 	case found:
 		s.Servers[at] = admitted
@@ -51,6 +54,9 @@ func (n Hello) apply(s *State) {
 	for i, other := range s.Servers {
 		if other.Address == n.Address && other.ID != n.ID { // it cannot be there too
 			s.Servers[i].IsAway = true
+		}
+		if other.Publisher == admitted.Publisher && other.ID != n.ID {
+			s.Servers[i].Publisher = ""
 		}
 	}
 	s.startEpoch()

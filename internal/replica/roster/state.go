@@ -30,6 +30,8 @@ type Server struct {
 	IsExcused bool
 	// HasImport says that it keeps a store of an earlier format.
 	HasImport bool
+	// Publisher is the name under which it shares a collection of its own, if it does. No two servers have the same.
+	Publisher string
 }
 
 // BatchID is the index of the note that began a batch. Batches of one publisher never overlap, so
@@ -109,6 +111,24 @@ func (s *State) Present() (ids []ID) {
 		}
 	}
 	return ids
+}
+
+// Sharers lists the servers that share, present or away, in the order of their publishers.
+func (s *State) Sharers() []Server {
+	sharers := slices.DeleteFunc(slices.Clone(s.Servers), func(server Server) bool { return server.Publisher == "" })
+	slices.SortFunc(sharers, func(a, b Server) int { return cmp.Compare(a.Publisher, b.Publisher) })
+	return sharers
+}
+
+// Namesake gives the present server that keeps another from sharing under its name, or the zero value.
+func (s *State) Namesake(of Hello) Server {
+	for _, other := range s.Servers {
+		isAnother := other.ID != of.ID && other.Address != of.Address
+		if of.Publisher != "" && other.Publisher == of.Publisher && isAnother && !other.IsAway {
+			return other
+		}
+	}
+	return Server{}
 }
 
 // OutnumbersAbsent reports whether more servers are present than hold something, and are away unexcused. Only a few

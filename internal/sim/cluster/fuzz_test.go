@@ -24,12 +24,14 @@ func (r recorder) Exchange(calls []replica.Call, timeout time.Duration) {
 func FuzzServer(f *testing.F) {
 	start := func(requests *[][]byte) *world {
 		w := newWorld(small, 1, 1, 2)
+		w.share(w.Machines[0], "a")
 		w.await(w.start(w.Machines[0], func(j *job, c *replica.Client) {
 			c.Link = recorder{c.Link, requests}
 			changes := replica.Changes{Publisher: "a", Put: []replica.Document{version{1, 3, 3}.document("0")}, Mirror: true}
 			if _, j.err = c.Publish(changes, func(int) {}); j.err != nil {
 				f.Fatal(j.err)
 			}
+			c.Gather(func(string) []byte { return []byte("?") })
 			for _, q := range []question{{word: "red", withRows: true}, {cells: 1}} {
 				if answer, err := c.Search(q.query()); err != nil || len(answer.Matches) != 1 {
 					f.Fatal(answer, err)

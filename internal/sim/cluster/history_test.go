@@ -35,9 +35,9 @@ type history struct {
 	forgot   time.Duration
 	flipped  []byte // the value that a flipped bit made last
 	// calm is when servers may be cut off again, after one came back that only the others can tell is not itself.
-	calm               time.Duration
-	publishing, asking []*job
-	counts             map[string]int
+	calm                          time.Duration
+	publishing, asking, gathering []*job
+	counts                        map[string]int
 }
 
 func (h *history) anyMachine() *Machine { return h.Machines[h.rng.IntN(len(h.Machines))] }
@@ -52,12 +52,15 @@ func runHistory(seed int, prepare func(*world)) (counts map[string]int, err erro
 	spares := min(seed/10%3, servers-3)
 	h := &history{world: newWorld(small, uint64(seed), servers-spares, 5), backups: map[*Machine][]Disk{}, counts: map[string]int{}}
 	defer h.close()
+	for _, m := range h.Machines[:seed/30%(len(h.Machines)+1)] {
+		h.share(m, m.Address)
+	}
 	prepare(h.world)
 	if err = h.settle(h.Machines...); err == nil {
 		err = h.live(servers)
 	}
 	h.close()
-	if err = cmp.Or(h.check(), err); err != nil {
+	if err = cmp.Or(h.check(), h.unheard, err); err != nil {
 		return nil, fmt.Errorf("seed %d: %w\n%s", seed, err, strings.Join(h.diary, "\n"))
 	}
 	return h.counts, nil
@@ -75,6 +78,10 @@ func (h *history) live(servers int) error {
 			}
 		}
 		h.After(h.within(20*time.Millisecond), h.askAny)
+		if len(h.sharers) > 0 && hasRoom(&h.gathering) {
+			h.gathering = append(h.gathering, h.gather(h.anyMachine(), 2))
+			h.counts["gatherings"]++
+		}
 	}
 	h.Conditions = sim.Conditions{}
 	h.mend()
@@ -90,7 +97,7 @@ func (h *history) live(servers int) error {
 	if last.err != nil {
 		return fmt.Errorf("%w: %w", errStuck, last.err)
 	}
-	return cmp.Or(h.settle(h.Machines...), h.askAll(h.anyMachine()))
+	return cmp.Or(h.settle(h.Machines...), h.askAll(h.anyMachine()), h.hearAll(h.anyMachine()))
 }
 
 // hasRoom bounds the runs that overlap, as the check takes time that doubles with each.

@@ -19,7 +19,10 @@ type Machine struct {
 
 	Join         []string
 	ForgetAbsent bool
+	Sharing      replica.Sharing
 	Log          slog.Handler
+	// Slowness is how much longer each job of its server takes.
+	Slowness time.Duration
 	// Tamper, if not nil, may change each reply to a client.
 	Tamper func(reply []byte) []byte
 
@@ -50,7 +53,7 @@ func (m *Machine) Start() {
 	m.Disk.isOff = false
 	p.server = replica.NewServer(replica.Config{
 		Scheme: c.Scheme, Sizes: c.Sizes, Disk: m.Disk, Port: p, Rand: c.newRand(), Log: slog.New(handler),
-		Address: m.Address, Locator: m.Address, Join: m.Join, ForgetAbsent: m.ForgetAbsent,
+		Address: m.Address, Locator: m.Address, Join: m.Join, ForgetAbsent: m.ForgetAbsent, Sharing: m.Sharing,
 	})
 	m.Server = p.server
 	m.ForgetAbsent = false
@@ -95,7 +98,7 @@ func (p *process) Send(to string, frame []byte) {
 func (p *process) IsSelf(address string) bool { return address == p.Address }
 
 func (p *process) Work(job, done func()) {
-	p.cluster.After(p.cluster.latency(), func() {
+	p.cluster.After(p.Slowness+p.cluster.latency(), func() {
 		job()
 		p.handle(done)
 	})

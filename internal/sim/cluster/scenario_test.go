@@ -24,7 +24,7 @@ func newScene(t *testing.T, sizes replica.Sizes, seed uint64, servers, ids int) 
 	s := scene{newWorld(sizes, seed, servers, ids), t}
 	t.Cleanup(func() {
 		s.close()
-		if err := s.check(); err != nil {
+		if err := errors.Join(s.check(), s.unheard); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
 	})
@@ -210,6 +210,9 @@ func TestOneNetworkIsFoundedWhoeverJoinsWhom(t *testing.T) {
 				m.Join = batch.Map(s.Machines, func(m *Machine) string { return m.Address })
 			case 3: // a tree
 				m.Join = []string{s.Machines[s.rng.IntN(max(1, i))].Address}
+			}
+			if seed%8 >= 4 {
+				m.Sharing = sharing(m.Address)
 			}
 			s.After(time.Duration(s.rng.IntN(3)*s.rng.IntN(8000))*time.Millisecond, m.Start)
 		}

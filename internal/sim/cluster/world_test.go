@@ -34,6 +34,10 @@ type world struct {
 	// settled is when each machine last logged that, unless it has had trouble since.
 	settled map[*Machine]settling
 	diary   []string
+	// sharers were seen to hold their names, so that a complete answer must hear them from then on.
+	sharers map[string]bool
+	// unheard is the first complete answer that did not.
+	unheard error
 }
 
 type settling struct {
@@ -42,7 +46,7 @@ type settling struct {
 }
 
 func newWorld(sizes replica.Sizes, seed uint64, servers, ids int) *world {
-	w := &world{Cluster: New(sizes, seed), rng: random.New(seed, "world", 0), settled: map[*Machine]settling{}}
+	w := &world{Cluster: New(sizes, seed), rng: random.New(seed, "world", 0), settled: map[*Machine]settling{}, sharers: map[string]bool{}}
 	w.operations = map[replica.Name][]porcupine.Operation{}
 	for id := range ids {
 		w.names = append(w.names, replica.Name{Publisher: "a", ID: fmt.Sprint(id)}, replica.Name{Publisher: "b", ID: fmt.Sprint(id)})
@@ -79,6 +83,9 @@ func (l listener) Handle(_ context.Context, r slog.Record) error {
 	l.tell("%d: %s %v", slices.Index(l.Machines, l.machine), r.Message, attrs)
 	if r.Message == "settled" {
 		l.settled[l.machine] = settling{l.Now(), l.machine.Server.State().Present()}
+		if name := l.machine.Server.Publisher; name != "" {
+			l.sharers[name] = true
+		}
 	} else if r.Level >= slog.LevelWarn {
 		delete(l.settled, l.machine)
 	}
@@ -108,9 +115,10 @@ func (w *world) settle(machines ...*Machine) error {
 // job is a client's run, and how it ended.
 type job struct {
 	*Task
-	err     error
-	answer  replica.Answer
-	outcome replica.Outcome
+	err      error
+	answer   replica.Answer
+	outcome  replica.Outcome
+	gathered []replica.Gathered
 }
 
 const timeout = 15 * time.Second
