@@ -152,16 +152,21 @@ func indexCommand() cli.Command {
 }
 
 func describeCommand() cli.Command {
+	var isBrief bool
 	return measuring(cli.Command{
 		Name:    "describe",
 		Summary: "check a table and say what it holds and how it was made",
 		Args:    "[TABLE…]",
 		Example: "evaluate describe bags.arrow",
+		Flags:   []cli.Flag{cli.Bool(&isBrief, "brief", "read no rows, and say only how the table was made")},
 		Traits:  cli.ReadsVectors,
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		t, err := env.Open(env.Args...)
 		if err != nil {
 			return nil, err
+		}
+		if isBrief {
+			return evaluate.DescribeBriefly(t), nil
 		}
 		return evaluate.Describe(t, env.FindVectors)
 	})

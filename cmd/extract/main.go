@@ -2,12 +2,16 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/files"
+	"gossipdex/internal/journal"
 	"gossipdex/internal/stage/extract"
 	"gossipdex/pkg/sift"
+	"gossipdex/pkg/table"
 )
 
 func main() { os.Exit(cli.Main(command())) }
@@ -17,6 +21,8 @@ type flags struct {
 	finder    extract.Finder
 	tagsPath  string
 	since     string
+	journal   string
+	cache     string
 	sample    int
 	checksums bool
 }
@@ -40,6 +46,8 @@ func command() cli.Command {
 			cli.Int(&f.sample, "sample", 0, 1<<30, "describe only this many images, drawn at random; 0 describes all"),
 			cli.Bool(&f.checksums, "checksums", "add a checksum of each image's file and tags"),
 			cli.String(&f.since, "since", "FILE", "give only what differs from this table with checksums, and mark the images that are gone as deleted"),
+			cli.String(&f.journal, "journal", "FOLDER", "as --since, and after it, for the changes that fcindex --journal has stored here, if any"),
+			cli.String(&f.cache, "cache", "FILE", "keep the size and time of each file here, and let --since read only those where either has changed"),
 			cli.Bool(&f.SkipBad, "skip-bad", "list images that cannot be read, and go on"),
 		},
 		Run: f.run,
@@ -56,8 +64,13 @@ func (f *flags) run(env *cli.Env) error {
 		}
 		f.finder.Paths = []string{files.Stdin}
 	}
-	if f.sample > 0 && f.since != "" {
-		return cli.Usagef("give --sample or --since, not both")
+	for _, flag := range []string{"since", "journal", "cache"} {
+		if f.sample > 0 && env.IsSet(flag) {
+			return cli.Usagef("give --sample or --%s, not both", flag)
+		}
+	}
+	if err := f.openCache(env); err != nil {
+		return err
 	}
 	paths, complete, err := f.finder.List()
 	if err != nil {
@@ -80,7 +93,7 @@ func (f *flags) run(env *cli.Env) error {
 		return err
 	}
 	expected := len(paths)
-	if !complete || f.since != "" {
+	if !complete || !f.Manifest.IsEmpty() {
 		expected = 0
 	}
 	return env.WriteCounting(bags, "images", expected)
@@ -97,10 +110,45 @@ func (f *flags) loadTables(env *cli.Env) (err error) {
 			return err
 		}
 	}
-	if f.since != "" {
-		f.Manifest, err = cli.Load(env, f.since, extract.ReadManifest)
-	} else if f.checksums {
+	if f.since != "" || f.journal != "" {
+		return f.readManifest(env)
+	}
+	if f.checksums || f.cache != "" {
 		f.Manifest = new(extract.Manifest)
 	}
+	return nil
+}
+
+func (f *flags) readManifest(env *cli.Env) (err error) {
+	var earlier, waiting []table.Table
+	if f.since != "" {
+		t, err := env.OpenSide(f.since)
+		if err != nil {
+			return err
+		}
+		earlier = append(earlier, t)
+	}
+	if f.journal != "" {
+		waiting, err = journal.Parts(f.journal)
+		if err != nil {
+			return err
+		}
+	}
+	f.Manifest, err = extract.ReadManifest(append(earlier, waiting...)...)
 	return err
+}
+
+func (f *flags) openCache(env *cli.Env) error {
+	if f.cache == "" {
+		return nil
+	}
+	f.finder.Cache = &extract.Cache{Path: f.cache}
+	if _, err := os.Stat(f.cache); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	t, err := env.OpenSide(f.cache)
+	if err != nil {
+		return err
+	}
+	return f.finder.Cache.Load(t)
 }

@@ -20,6 +20,7 @@ func main() {
 
 type flags struct {
 	fcindex.Settings
+	journalling
 	update, updateTable string
 	deletions           []string
 }
@@ -35,7 +36,7 @@ fcindex --nodes 100 described.arrow > images.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow
 fcquery --index index.arrow bloom filter`,
 		Traits: cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			cli.Int(&f.Nodes, "nodes", 1, chord.MaxNodes, "number of nodes on the ring"),
 			cli.Choice(&f.Scheme, "scheme", fcindex.Schemes, "way to index and search"),
 			cli.Int(&f.Replicas, "replicas", 1, chord.MaxReplicas, "nodes that keep each list of the index; 2N-1 keep each publication"),
@@ -46,14 +47,21 @@ fcquery --index index.arrow bloom filter`,
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
 			cli.String(&f.updateTable, "update-table", "TABLE", "the same for a plain table, such as signatures to scan in full; no network takes part"),
 			cli.Strings(&f.deletions, "delete", "ID", "in an update, delete this document; may repeat"),
-		},
+		}, f.journalling.flags()...),
 		Run: f.run,
 	}
 }
 
 func (f *flags) run(env *cli.Env) error {
 	f.Seed = env.Seed
-	if f.updateTable != "" {
+	switch {
+	case f.lock != "":
+		return f.takeLock(env)
+	case f.journal != "":
+		return f.append(env)
+	case f.replay != "":
+		return f.replayOn(env, f.updateTable)
+	case f.updateTable != "":
 		return f.reviseTable(env)
 	}
 	if f.update != "" {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -25,6 +26,8 @@ type Member struct {
 	IsAlone bool
 	// Open gives the content. In a tar archive it works only until the next member is yielded, unless Kept.
 	Open func() (io.ReadCloser, error)
+	// Modified is when a file in a folder was last written. It is zero for other members.
+	Modified time.Time
 	// size is what the content is said to take, or 0.
 	size int64
 	// keep is set where Open works only once.
@@ -71,6 +74,26 @@ func (m Member) IsHidden() bool {
 
 func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") && name != ".." || name == "@eaDir" || name == "__MACOSX"
+}
+
+// Stamp changes when the size or the time of a file in a folder does. It is "" for other members.
+func (m Member) Stamp() string {
+	if m.Modified.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%d %s", m.size, m.Modified.UTC().Format(time.RFC3339Nano))
+}
+
+// AwaitTick returns once any further edit would change the Stamp. A file system's clock moves in
+// ticks, and an edit within the tick of the last keeps the file's time.
+func (m Member) AwaitTick() {
+	tick := 20 * time.Millisecond
+	if m.Modified.Nanosecond() == 0 {
+		tick += 2 * time.Second // FAT's, the coarsest
+	}
+	if age := time.Since(m.Modified); -tick < age && age < tick {
+		time.Sleep(tick - age)
+	}
 }
 
 // Read returns the content, decompressed, unless it passes limit bytes.
@@ -169,7 +192,7 @@ func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) e
 		case err != nil:
 			return WithPath(m.Path, err)
 		case info.Mode().IsRegular():
-			m.size = info.Size()
+			m.size, m.Modified = info.Size(), info.ModTime()
 		case !info.IsDir():
 			m.Open = failingOpen("it is not a regular file")
 		case slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):

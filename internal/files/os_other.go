@@ -3,8 +3,10 @@
 package files
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 )
@@ -18,4 +20,15 @@ func createPending(path string) (file *os.File, commit func() error, err error) 
 		return nil, nil, err
 	}
 	return pending.File, pending.CloseAtomicallyReplace, nil
+}
+
+// Lock takes the exclusive lock of an open file, and calls onWait if another holds it. The lock
+// lasts until all processes that share this opening of the file have closed it or ended.
+func Lock(file *os.File, onWait func()) error {
+	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if !errors.Is(err, syscall.EWOULDBLOCK) {
+		return err
+	}
+	onWait()
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
 }

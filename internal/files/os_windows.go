@@ -26,3 +26,6 @@ func createPending(path string) (file *os.File, commit func() error, err error) 
 		return os.Rename(file.Name(), path)
 	}, err
 }
+
+// Lock does nothing, as Windows lets no lock outlive the process that took it.
+func Lock(*os.File, func()) error { return nil }

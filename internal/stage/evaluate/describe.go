@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -71,12 +72,23 @@ func describeRows(t table.Table, layout *ingest.VectorLayout) (*Result, error) {
 		sizes := slices.Collect(maps.Values(d.rowsByNode))
 		r.add(usedNodesFigure.Of(len(sizes)), fewestRowsFigure.Of(slices.Min(sizes)), mostRowsFigure.Of(slices.Max(sizes)))
 	}
+	r.addStated(t)
+	return r, nil
+}
+
+// DescribeBriefly says what a table states of itself, without reading its rows.
+func DescribeBriefly(t table.Table) *Result {
+	r := newResult(t.Meta, sweep.Column("kind", cmp.Or(t.Meta.Kind, "table")))
+	r.addStated(t)
+	return r
+}
+
+func (r *Result) addStated(t table.Table) {
 	for _, stated := range [][2]string{{"id_column", t.Meta.IDColumn}, {"similarity", t.Meta.Similarity}, {"fingerprint", t.Meta.Space.Fingerprint}} {
 		if stated[1] != "" {
 			r.add(sweep.Column(stated[0], stated[1]))
 		}
 	}
-	return r, nil
 }
 
 type description struct {

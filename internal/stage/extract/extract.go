@@ -1,11 +1,12 @@
 // Package extract turns image files into a table of bags of descriptors.
 //
 // A Finder lists the images, and Bags reads, decodes and describes them. Tags add keywords, and a
-// Manifest keeps the work to what has changed since an earlier table.
+// Manifest keeps the work to what has changed since an earlier table. A Cache spares reading the rest.
 package extract
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 
 	"gossipdex/internal/files"
@@ -28,7 +29,8 @@ type Options struct {
 	// Tags, if not nil, adds keywords.
 	Tags *Tags
 	// Manifest, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
-	// the table with a row for each that is gone, as fcindex takes them in an update.
+	// the table with a row for each that is gone, as fcindex takes them in an update. A finder with
+	// a Cache needs one.
 	Manifest *Manifest
 	// SkipBad logs an image that cannot be read, and goes on with the others.
 	SkipBad bool
@@ -53,8 +55,10 @@ type extraction struct {
 // job is an image on its way from its file's bytes to its bag.
 type job struct {
 	Image
-	data     []byte
-	checksum string
+	data []byte
+	// reading is what the file's bytes turned out to be, now or in an earlier run.
+	reading
+	isCached bool
 	bag      table.ImageBag
 	// err is why the image has no bag.
 	err error
@@ -71,14 +75,14 @@ func Bags(finder *Finder, o Options) (table.Table, error) {
 		e.extractors <- extractor
 	}
 	// Running well ahead keeps all cores busy behind one large image.
-	done := parallel.Map(load(finder.Images()), 8*parallel.Workers(), e.process)
+	done := parallel.Map(e.load(finder.Images()), 8*parallel.Workers(), e.process)
 	bags := table.OfBags(o.meta(), e.collect(done), sift.Dim, o.Keypoints)
 	return bags.Finally(e.summarise).Map(e.annotate)
 }
 
 // process keeps an image's error in its job, so that the others can go on. Calls overlap.
 func (e *extraction) process(j job) (job, error) {
-	if j.err == nil {
+	if j.err == nil && !j.isCached {
 		j.err = e.describe(&j)
 	}
 	j.data = nil // a finished job may wait long for its turn
@@ -88,13 +92,14 @@ func (e *extraction) process(j job) (job, error) {
 // describe gives a job its checksum and, unless the image is unchanged, its bag.
 func (e *extraction) describe(j *job) error {
 	if e.Manifest != nil {
-		j.checksum = checksum(j.data, e.Tags.of(j.ID, e.finder.IDPrefix))
+		j.checksum = checksum(j.data, j.tags)
 		if j.checksum == e.Manifest.earlier[j.ID] {
 			return nil
 		}
 	}
 	gray, err := picture.Decode(j.data, e.MaxSide)
 	if err != nil {
+		j.fault = err.Error()
 		return err
 	}
 	j.data = nil // SIFT needs the memory
@@ -109,6 +114,7 @@ func (e *extraction) collect(done iter.Seq2[job, error]) iter.Seq2[table.ImageBa
 	return func(yield func(table.ImageBag, error) bool) {
 		for j, err := range done {
 			err = cmp.Or(err, files.WithPath(j.Path, j.err))
+			e.finder.Cache.record(j.ID, j.reading, e.Log)
 			switch {
 			case j.err != nil && e.SkipBad:
 				e.skipped++
@@ -122,9 +128,11 @@ func (e *extraction) collect(done iter.Seq2[job, error]) iter.Seq2[table.ImageBa
 				}
 			}
 		}
-		if e.Manifest == nil {
+		// A folder without images is more likely an unmounted disk than a reason to delete everything.
+		if e.Manifest == nil || e.skipped == e.finder.found {
 			return
 		}
+		e.finder.Cache.finish(e.Log)
 		for _, id := range e.Manifest.gone() {
 			if !yield(table.ImageBag{ID: id}, nil) {
 				return
@@ -150,17 +158,36 @@ func (e *extraction) annotate(bags table.Batch) (table.Batch, error) {
 }
 
 // load reads the files one after another, as a tar archive demands.
-func load(images iter.Seq2[Image, error]) iter.Seq2[job, error] {
+func (e *extraction) load(images iter.Seq2[Image, error]) iter.Seq2[job, error] {
 	return func(yield func(job, error) bool) {
 		for image, err := range images {
 			j := job{Image: image}
 			if err == nil {
-				j.data, j.err = image.Read(maxFileBytes)
+				e.read(&j)
 			}
 			if !yield(j, err) {
 				return
 			}
 		}
+	}
+}
+
+// read gives a job its file's bytes, unless the cache knows that they are unchanged or of no use.
+func (e *extraction) read(j *job) {
+	j.stamp = j.Stamp()
+	j.tags = hashTags(e.Tags.of(j.ID, e.finder.IDPrefix))
+	cached, isKnown := e.finder.Cache.lookUp(j.Image)
+	switch {
+	case isKnown && cached.fault != "":
+		j.reading, j.isCached = cached, true
+		j.err = errors.New(cached.fault)
+	case isKnown && cached.tags == j.tags && cached.checksum == e.Manifest.earlier[j.ID]:
+		j.reading, j.isCached = cached, true
+	default:
+		if e.finder.Cache != nil {
+			j.AwaitTick()
+		}
+		j.data, j.err = j.Read(maxFileBytes)
 	}
 }
 

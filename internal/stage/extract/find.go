@@ -40,7 +40,9 @@ type Finder struct {
 	Paths    []string
 	Stdin    io.Reader
 	IDPrefix string
-	sample   map[string]bool // the only paths to take, or nil
+	// Cache, if not nil, spares reading the files that it knows.
+	Cache  *Cache
+	sample map[string]bool // the only paths to take, or nil
 
 	// found counts the images that were yielded, and ignored the files that are none.
 	found, ignored int
@@ -87,7 +89,7 @@ func (f *Finder) accept(m *files.Member) bool {
 		return true
 	case slices.Contains(cameraRaw, extension) || !isOnlyInput && slices.Contains(unreadable, extension):
 		f.unsupported = append(f.unsupported, m.Path)
-	case isOnlyInput || slices.Contains(readable, extension) || (m.IsAlone || extension == "") && startsLikeImage(m):
+	case isOnlyInput || slices.Contains(readable, extension) || (m.IsAlone || extension == "") && f.startsLikeImage(m):
 		f.found++
 		return true
 	default:
@@ -102,12 +104,27 @@ func isInRecycleBin(name string) bool {
 	return slices.ContainsFunc(folders[:len(folders)-1], func(folder string) bool { return slices.Contains(recycleBins, folder) })
 }
 
-// startsLikeImage reads a file, and leaves m able to give it once more.
-func startsLikeImage(m *files.Member) bool {
+// startsLikeImage looks into a file, and leaves m able to give it once more.
+func (f *Finder) startsLikeImage(m *files.Member) bool {
+	if _, isKnown := f.Cache.lookUp(Image{*m, f.IDPrefix + m.Name}); isKnown {
+		return true
+	}
+	if isInFolder := m.Stamp() != ""; isInFolder {
+		return picture.Sniff(headOf(*m))
+	}
 	const largest = 256 << 20 // spares reading the videos that photos/* names
 	data, err := m.Read(largest)
 	m.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 	return err == nil && picture.Sniff(data)
+}
+
+// headOf gives the first bytes of a file, or as many as can be read.
+func headOf(m files.Member) (head []byte) {
+	_ = m.Use(func(in *files.Input) (err error) {
+		head, err = io.ReadAll(io.LimitReader(in, 512))
+		return err
+	})
+	return head
 }
 
 // Sample keeps the finder to count of the paths that List gave, drawn at random, and gives those.
@@ -129,7 +146,7 @@ func (f *Finder) List() (paths []string, complete bool, err error) {
 		isPlain := err != nil || info.IsDir() || info.Mode().IsRegular() && slices.Contains(readable, files.Extension(path))
 		return path == files.Stdin || !isPlain
 	}
-	ahead := Finder{IDPrefix: f.IDPrefix, Paths: slices.DeleteFunc(slices.Clone(f.Paths), isReadOnce)}
+	ahead := Finder{IDPrefix: f.IDPrefix, Cache: f.Cache, Paths: slices.DeleteFunc(slices.Clone(f.Paths), isReadOnce)}
 	for image, err := range ahead.Images() {
 		if err != nil {
 			return nil, false, err

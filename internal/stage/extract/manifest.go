@@ -25,30 +25,48 @@ type Manifest struct {
 	unchanged int
 }
 
-// ReadManifest reads the ids and checksums of bags, or of what was made of them.
-func ReadManifest(t table.Table) (*Manifest, error) {
-	if !t.Schema.Has(Checksum) || t.Meta.IDColumn == "" {
-		return nil, t.Errorf("it has no ids with a column %q, which extract --checksums adds", Checksum)
-	}
+// ReadManifest reads the ids and checksums of bags, or of what was made of them. Later rows stand
+// over earlier ones, so the changes that wait for a table may follow it.
+func ReadManifest(tables ...table.Table) (*Manifest, error) {
 	m := &Manifest{earlier: map[string]string{}}
-	for b, err := range t.Batches {
-		if err != nil {
+	for _, t := range tables {
+		if err := m.read(t); err != nil {
 			return nil, err
-		}
-		ids, idErr := ingest.IDs(t, b)
-		sums, err := b.Column(Checksum).Strings()
-		if err := cmp.Or(idErr, err); err != nil {
-			return nil, err
-		}
-		for row, id := range ids {
-			m.earlier[strings.Clone(id)] = strings.Clone(sums[row]) // or they would keep the batch alive
 		}
 	}
 	return m, nil
 }
 
-func checksum(file []byte, tags []string) string {
-	return fmt.Sprintf("%016x", xxh3.HashSeed(file, xxh3.HashString(fmt.Sprintf("%q", tags))))
+func (m *Manifest) read(t table.Table) error {
+	if !t.Schema.Has(Checksum) || t.Meta.IDColumn == "" {
+		return t.Errorf("it has no ids with a column %q, which extract --checksums adds", Checksum)
+	}
+	for b, err := range t.Batches {
+		if err != nil {
+			return err
+		}
+		ids, idErr := ingest.IDs(t, b)
+		sums, err := b.Column(Checksum).Strings()
+		if err := cmp.Or(idErr, err); err != nil {
+			return err
+		}
+		for row, id := range ids {
+			m.earlier[strings.Clone(id)] = strings.Clone(sums[row]) // or they would keep the batch alive
+			if sums[row] == "" && b.Has(table.Deleted) {
+				delete(m.earlier, id)
+			}
+		}
+	}
+	return nil
+}
+
+// IsEmpty reports whether m, which may be nil, knows of no earlier image.
+func (m *Manifest) IsEmpty() bool { return m == nil || len(m.earlier) == 0 }
+
+func hashTags(tags []string) uint64 { return xxh3.HashString(fmt.Sprintf("%q", tags)) }
+
+func checksum(file []byte, tags uint64) string {
+	return fmt.Sprintf("%016x", xxh3.HashSeed(file, tags))
 }
 
 // record notes an image that was found, and reports whether it is new or changed.

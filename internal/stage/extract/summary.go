@@ -21,7 +21,7 @@ func (e *extraction) summarise() error {
 	if f.ignored > 0 {
 		e.Log.Notef("passed over %d files that are hidden, in a recycle bin or not images", f.ignored)
 	}
-	if e.Manifest != nil && e.Manifest.earlier != nil {
+	if !e.Manifest.IsEmpty() {
 		e.Log.Notef("%d images are unchanged", e.Manifest.unchanged)
 	}
 	if e.skipped > 0 {

@@ -31,13 +31,21 @@ func ReadChanges(t table.Table) (Changes, error) {
 	return changes, changes.Put.readDescriptions(t)
 }
 
-// ReadRowChanges is ReadChanges for UpdateTable, whose rows may have any columns.
-func ReadRowChanges(t table.Table) (Changes, error) {
+// AcceptChanges refuses a table whose rows cannot be changes.
+func AcceptChanges(t table.Table) error {
 	if t.Meta.Kind == table.KindIndex || t.Meta.Kind == table.KindResults {
-		return Changes{}, t.WrongKind(string(table.KindDocuments), "")
+		return t.WrongKind(string(table.KindDocuments), "")
 	}
 	if t.Meta.IDColumn == "" {
-		return Changes{}, t.Errorf("an update goes by id, and it has no id column (name one with --id-column)")
+		return t.Errorf("an update goes by id, and it has no id column (name one with --id-column)")
+	}
+	return nil
+}
+
+// ReadRowChanges is ReadChanges for UpdateTable, whose rows may have any columns.
+func ReadRowChanges(t table.Table) (Changes, error) {
+	if err := AcceptChanges(t); err != nil {
+		return Changes{}, err
 	}
 	changes := Changes{Source: t}
 	t, _ = t.Map(func(b table.Batch) (table.Batch, error) { // which cannot fail

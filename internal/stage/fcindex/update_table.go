@@ -9,25 +9,13 @@ import (
 // UpdateTable makes changes to a plain table as it streams past. The rows that are put go last. The
 // outcome is whole once the table has been read.
 func UpdateTable(old table.Table, changes Changes) (table.Table, *Outcome, error) {
-	switch {
-	case old.Meta.Kind == table.KindIndex:
-		return table.Table{}, nil, old.Errorf("it is an index, which --update changes")
-	case old.Meta.IDColumn == "":
-		return table.Table{}, nil, old.Errorf("an update goes by id, and it has no id column")
-	}
 	pending, err := changes.Pending()
 	if err != nil {
 		return table.Table{}, nil, err
 	}
 	outcome := new(Outcome)
 	outcome.Added = len(changes.Put.IDs)
-	kept, err := old.Map(func(b table.Batch) (table.Batch, error) {
-		ids, err := ingest.IDs(old, b)
-		if rows := outcome.settle(ids, pending); len(rows) < len(ids) {
-			b = b.Take(rows)
-		}
-		return b, err
-	})
+	kept, err := outcome.unnamed(old, pending)
 	if err == nil {
 		kept, err = changes.after(kept)
 	}
@@ -38,6 +26,28 @@ func UpdateTable(old table.Table, changes Changes) (table.Table, *Outcome, error
 		outcome.Unknown = changes.unknown(pending)
 		return nil
 	}), outcome, err
+}
+
+// unnamed is the rows of a table that no pending change names. It settles the others as they pass.
+func (o *Outcome) unnamed(old table.Table, pending map[string]int) (table.Table, error) {
+	switch {
+	case old.Meta.Kind == table.KindIndex:
+		return table.Table{}, old.Errorf("it is an index, which --update changes")
+	case old.Meta.IDColumn == "":
+		return table.Table{}, old.Errorf("an update goes by id, and it has no id column")
+	}
+	return old.Map(func(b table.Batch) (table.Batch, error) {
+		ids, err := ingest.IDs(old, b)
+		return keep(b, o.settle(ids, pending)), err
+	})
+}
+
+// keep is Take for rising rows, without a copy if they are all.
+func keep(b table.Batch, rows []int) table.Batch {
+	if len(rows) == b.Rows() {
+		return b
+	}
+	return b.Take(rows)
 }
 
 // settle counts and clears the changes that name some old rows, and gives the other rows.
