@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gossipdex/internal/cli"
@@ -14,6 +16,7 @@ import (
 	"gossipdex/internal/report/chart"
 	"gossipdex/internal/report/study"
 	"gossipdex/internal/stage/evaluate"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
 
@@ -21,6 +24,7 @@ import (
 type reportOptions struct {
 	report.MatchOptions
 	images, queryImages []string
+	publishers          []string
 	idPrefix, truth     string
 	labels              labels.Rule
 	layout              string
@@ -30,18 +34,19 @@ func reportCommand() cli.Command {
 	o := &reportOptions{MatchOptions: report.MatchOptions{Queries: 1000, Top: 10}}
 	return cli.Command{
 		Name:    "report",
-		Summary: "one HTML page: each query beside its matches, or plots and tables of figures",
-		Args:    "[RESULTS… | FIGURES… TRACES…]",
+		Summary: "one HTML page: each query beside its matches, groups of duplicates, or plots and tables of figures",
+		Args:    "[RESULTS… | PAIRS… | FIGURES… TRACES…]",
 		Example: "evaluate report --images photos/ --labels folder results.arrow -o report.html\nevaluate report metrics.csv trace.arrow -o report.html",
 		Traits:  cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
 		Flags: []cli.Flag{
 			cli.Strings(&o.images, "images", "FOLDER", "the photos that were given to extract, for thumbnails; may repeat"),
-			cli.Strings(&o.queryImages, "query-images", "PATH", "the photos of the queries, if they are others; may repeat"),
+			cli.Strings(&o.queryImages, "query-images", "PATH", "the photos of the queries, if they are others, or the first of two folders of duplicates; may repeat"),
+			cli.Strings(&o.publishers, "publisher", "NAME", "for a network's results: whose photos --images and --truth are; once, or once for each --images"),
 			cli.String(&o.idPrefix, "id-prefix", "TEXT", "as given to extract for --images"),
 			cli.String(&o.labels, "labels", "RULE", labels.Usage),
 			cli.String(&o.truth, "truth", "FILE", "the whole collection, for its labels and tags"),
-			cli.Int(&o.Queries, "queries", 0, math.MaxInt32, "queries to show; 0 shows all"),
-			cli.Int(&o.Top, "top", 0, math.MaxInt32, "matches to show for each; 0 shows all"),
+			cli.Int(&o.Queries, "queries", 0, math.MaxInt32, "queries or groups to show; 0 shows all"),
+			cli.Int(&o.Top, "top", 0, math.MaxInt32, "matches or copies to show for each; 0 shows all"),
 			cli.String(&o.layout, "layout", "FILE", "for figures: the sections to show, as JSON; with -o NAME.svg, only their plots"),
 		},
 		Run: o.run,
@@ -49,12 +54,20 @@ func reportCommand() cli.Command {
 }
 
 func (o *reportOptions) run(env *cli.Env) error {
-	tables, err := openAll(env)
-	if err != nil {
-		return err
+	var tables []table.Table
+	for _, path := range inputPaths(env) {
+		t, err := env.OpenSide(path)
+		switch {
+		case err == nil:
+			tables = append(tables, t)
+		case errors.Is(err, ingest.ErrEmpty) && table.FormatOf(path) == table.JSONLines && o.layout == "":
+			env.Notef("%v", err) // as a table without rows is in that format, which has no header
+		default:
+			return err
+		}
 	}
 	render := o.matches
-	if o.layout != "" || study.HasSubject(tables, evaluate.Figures()) {
+	if o.layout != "" || study.HasSubject(slices.DeleteFunc(slices.Clone(tables), evaluate.HoldsMatches), evaluate.Figures()) {
 		render = o.figures
 	}
 	page, err := render(env, tables)
@@ -66,7 +79,7 @@ func (o *reportOptions) run(env *cli.Env) error {
 
 // figures shows figures, traces and codebooks: as a page, or only their plots if -o names an SVG file.
 func (o *reportOptions) figures(env *cli.Env, tables []table.Table) ([]byte, error) {
-	for _, flag := range []string{"images", "query-images", "id-prefix", "labels", "truth", "queries", "top"} {
+	for _, flag := range []string{"images", "query-images", "publisher", "id-prefix", "labels", "truth", "queries", "top"} {
 		if env.IsSet(flag) {
 			return nil, cli.Usagef("--%s is for search results, not figures", flag)
 		}
@@ -102,53 +115,4 @@ func readLayout(env *cli.Env, path string) (study.Layout, error) {
 	}
 	layout, err := study.ParseLayout(text)
 	return layout, files.WithPath(path, err)
-}
-
-// matches shows search results.
-func (o *reportOptions) matches(env *cli.Env, results []table.Table) ([]byte, error) {
-	var truth *table.Table
-	if o.truth != "" {
-		t, err := env.OpenDocuments(o.truth)
-		if err != nil {
-			return nil, err
-		}
-		truth = &t
-	} else if o.labels != "" && !o.labels.FromIDs() {
-		return nil, cli.Usagef("--labels %s needs --truth, the table that has that column", o.labels)
-	}
-	searches, err := evaluate.ReadSearches(results, truth, o.labels)
-	if err != nil {
-		return nil, err
-	}
-	o.Images, err = openAlbum(env, o.images, o.idPrefix)
-	if err != nil {
-		return nil, err
-	}
-	o.QueryImages, err = openAlbum(env, o.queryImages, "")
-	if err != nil {
-		return nil, err
-	}
-	progress := env.Progress("thumbnails", 0)
-	page, missing, err := report.Matches(searches, o.MatchOptions, progress.Set)
-	progress.Close()
-	switch {
-	case len(o.images) == 0:
-		env.Notef("for thumbnails, name the photos' folder with --images")
-	case len(missing) > 0:
-		env.Warnf("no photo could be read for the ids %s", table.Abridge(missing))
-	}
-	if o.Queries > 0 && o.Queries < len(searches.Rankings) {
-		env.Notef("showing the first %d of %d queries; --queries 0 shows all", o.Queries, len(searches.Rankings))
-	}
-	return page, err
-}
-
-func openAlbum(env *cli.Env, paths []string, idPrefix string) (report.Album, error) {
-	album, err := evaluate.NewAlbum(paths, idPrefix)
-	for _, photo := range album {
-		if err := env.Claim(photo.Path); err != nil {
-			return nil, err
-		}
-	}
-	return album, err
 }

@@ -1,5 +1,5 @@
-// Package report shows a study of figures, or searches with their photos, as one HTML page that needs
-// no other file and runs no script.
+// Package report shows a study of figures, or searches and duplicates with their photos, as one HTML page
+// that needs no other file and runs no script.
 //
 // Below it, sweep joins and checks the figures of many runs, study arranges them, and chart draws them.
 package report
@@ -7,6 +7,7 @@ package report
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"html/template"
 	"sync"
 
@@ -18,12 +19,19 @@ import (
 var sources embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"svg": svg}).ParseFS(sources, "templates/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"svg": svg, "count": count}).ParseFS(sources, "templates/*.html"))
 })
 
 func svg(c chart.Chart) (template.HTML, error) {
 	picture, err := chart.SVG(c)
 	return template.HTML(picture), err // the canvas escapes all text
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
 }
 
 // Figures is a page of the charts and tables of a study.

@@ -124,7 +124,7 @@ func (f folder) stack(members []files.Member, read shardReader) (table.Table, er
 		last = s
 	}
 	if tables == nil {
-		return table.Table{}, files.WithPath(f.name, errNoRows)
+		return table.Table{}, files.WithPath(f.name, ErrEmpty)
 	}
 	all, err := table.Join(tables)
 	if err != nil {
@@ -143,7 +143,7 @@ func describeShard(m files.Member, read shardReader) (shard, error) {
 		t, err = read(m, in)
 		return err
 	})
-	if errors.Is(err, errNoRows) && !binaryName.MatchString(m.Name) {
+	if errors.Is(err, ErrEmpty) && !binaryName.MatchString(m.Name) {
 		return shard{}, nil
 	}
 	if err != nil {

@@ -51,7 +51,7 @@ func readAnyFormat(name string, in *files.Input, options Options) (table.Table, 
 		return table.Table{}, files.WithPath(name, err)
 	}
 	if len(head) == 0 && files.Extension(name) != siftgeoExtension {
-		return table.Table{}, files.WithPath(name, errNoRows)
+		return table.Table{}, files.WithPath(name, ErrEmpty)
 	}
 	file := source{Input: in, name: name, head: bytes.Clone(head), options: options}
 	for _, format := range formats() {

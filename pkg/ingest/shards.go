@@ -89,7 +89,7 @@ func findShards(all []files.Member, idsPath string) ([]files.Member, error) {
 	}
 	switch {
 	case len(all) == 0:
-		return nil, errNoRows
+		return nil, ErrEmpty
 	case len(shards) == 0:
 		return nil, fmt.Errorf("it holds no tables or .siftgeo files (but %s); images go to extract", all[0].Name)
 	}

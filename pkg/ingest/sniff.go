@@ -128,7 +128,7 @@ func sniffCSV(c chunk, options Options) (_ csvLayout, err error) {
 	case err != nil:
 		return csvLayout{}, err
 	case len(s.records) == 0:
-		return csvLayout{}, cmp.Or(s.err, errNoRows)
+		return csvLayout{}, cmp.Or(s.err, ErrEmpty)
 	case len(s.records[0].fields) > maxColumns:
 		return csvLayout{}, errTooWide
 	case s.doubtfulTitle() > 0 && separator == 0 && len(s.titles[0].fields) == 1 && len(s.records[0].numbers()) == s.width:

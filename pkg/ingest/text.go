@@ -79,7 +79,8 @@ func (f *textFile) split(c chunk) (sheet, error) {
 	return f.csv.split(c)
 }
 
-var errNoRows = errors.New("it is empty")
+// ErrEmpty says that a file holds not even the names of columns.
+var ErrEmpty = errors.New("it is empty")
 
 // sniff sets csv, unless the file is JSON Lines.
 func (f *textFile) sniff(options Options) error {
@@ -100,7 +101,7 @@ func (f *textFile) sniff(options Options) error {
 		f.csv = &layout
 		return err
 	}
-	return errNoRows
+	return ErrEmpty
 }
 
 // observe is the first pass.

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/labels"
+	"gossipdex/internal/report"
 	"gossipdex/internal/report/study"
 	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/ingest"
@@ -212,15 +214,26 @@ func TestAFigureThatVariesIsNoSetting(t *testing.T) {
 }
 
 func TestSearchesGetLabelsAndTagsFromTheTruth(t *testing.T) {
-	results := func() []table.Table {
-		return []table.Table{open(`{"query":"sea/1","ids":["b"],"scores":[1],"complete":true}`)}
-	}
 	truth := open(`{"id":"b","place":"here","keywords":["x","y"]}`)
-	s := must(ReadSearches(results(), &truth, "place"))
+	var s report.Searches
+	if err := AddTruth(&s, &truth, "place"); err != nil {
+		t.Fatal(err)
+	}
 	if s.Label("b") != "here" || s.Label("sea/1") != "" || !slices.Equal(s.Tags["b"], []string{"x", "y"}) {
 		t.Errorf("got %q, %q and %v", s.Label("b"), s.Label("sea/1"), s.Tags)
 	}
-	if got := must(ReadSearches(results(), nil, labels.Folder)).Label("sea/1"); got != "sea" {
-		t.Errorf("got %q", got)
+	if err := AddTruth(&s, nil, labels.Folder); err != nil || s.Label("sea/1") != "sea" {
+		t.Errorf("got %q, %v", s.Label("sea/1"), err)
+	}
+}
+
+func TestPairsOfQueriesThatShareANameStayApart(t *testing.T) {
+	s, _, err := ReadSearches([]table.Table{open("query,id,rank,score\nq,a,1,9\nq,b,2,8\nq,c,1,7\nr,d,3,6\n")})
+	var got []string
+	for _, ranking := range s.Rankings {
+		got = append(got, fmt.Sprint(ranking.Query, batch.Map(ranking.Matches, func(m report.Match) string { return fmt.Sprint(m.Rank, m.ID) })))
+	}
+	if want := []string{"q[1a 2b]", "q[1c]", "r[3d]"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

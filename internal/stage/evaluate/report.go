@@ -3,12 +3,13 @@ package evaluate
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 
 	"gossipdex/internal/labels"
 	"gossipdex/internal/report"
 	"gossipdex/internal/stage/extract"
-	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 
@@ -30,27 +31,43 @@ func NewAlbum(paths []string, idPrefix string) (report.Album, error) {
 	return album, nil
 }
 
-// ReadSearches reads search results for a page of matches. The truth, which may be nil, gives the
-// keywords of ids, and their labels unless the rule needs only ids. It need have no labels unless
-// the rule names them.
-func ReadSearches(results []table.Table, truth *table.Table, rule labels.Rule) (report.Searches, error) {
-	joined, err := table.Join(results)
-	if err != nil {
-		return report.Searches{}, err
+// ReadSearches reads tables of results, pairs or groups for a page of matches. It also gives the first
+// fault of each column that it has passed over in some rows.
+func ReadSearches(tables []table.Table) (s report.Searches, unread []error, err error) {
+	reader := matchReader{unread: map[string]error{}}
+	for _, t := range tables {
+		var rankings []report.Ranking
+		switch {
+		case !holdsGroups(t):
+			rankings, err = reader.rankings(t)
+		case len(tables) == 1:
+			s.AreGroups = true
+			s.Groups, err = reader.groups(t)
+		default:
+			err = t.Errorf("groups of duplicates need a page of their own; give this table alone")
+		}
+		if err != nil {
+			return report.Searches{}, nil, err
+		}
+		s.Rankings = append(s.Rankings, rankings...)
 	}
-	rankings, err := fcquery.ReadRankings(joined)
-	if err != nil {
-		return report.Searches{}, err
+	for _, column := range slices.Sorted(maps.Keys(reader.unread)) {
+		unread = append(unread, reader.unread[column])
 	}
+	return s, unread, nil
+}
+
+// AddTruth gives searches their labels and tags. The truth, which may be nil, has the keywords of ids,
+// and their labels unless the rule needs only ids. It need have no labels unless the rule names them.
+func AddTruth(s *report.Searches, truth *table.Table, rule labels.Rule) error {
 	groups := newGroundTruth("", rule)
-	s := report.Searches{Label: groups.label, Tags: map[string][]string{}}
-	for _, r := range rankings {
-		s.Rankings = append(s.Rankings, report.Ranking{Query: r.Query, IDs: r.IDs, Scores: r.Scores, Complete: r.Complete})
-	}
+	s.Label = groups.label
+	s.LabelsFromIDs = rule.FromIDs()
+	s.Tags = map[string][]string{}
 	if truth == nil {
-		return s, nil
+		return nil
 	}
-	return s, eachBatch(*truth, func(t table.Table, b table.Batch, ids []string) error {
+	return eachBatch(*truth, func(t table.Table, b table.Batch, ids []string) error {
 		if rule != "" || b.Has(table.Label) {
 			if err := groups.addBatch(t, b, ids); err != nil {
 				return err

@@ -16,26 +16,32 @@ type Ranking struct {
 
 // ReadRankings reads a whole results table.
 func ReadRankings(t table.Table) ([]Ranking, error) {
+	rankings, _, err := ReadRankingRows(t)
+	return rankings, err
+}
+
+// ReadRankingRows is ReadRankings, and gives the table's rows too, for their other columns.
+func ReadRankingRows(t table.Table) ([]Ranking, table.Batch, error) {
 	if err := t.Require(string(table.KindResults), Query, IDs, Scores, Complete); err != nil {
-		return nil, err
+		return nil, table.Batch{}, err
 	}
 	rows, err := t.ReadAll()
-	if err != nil {
-		return nil, err
+	if err != nil || rows.Rows() == 0 { // a header alone gives the columns no types
+		return nil, table.Batch{}, err
 	}
 	queries, queriesErr := rows.Column(Query).Strings()
 	ids, idsErr := rows.Column(IDs).StringLists()
 	scores, scoresErr := table.NumberLists[float64](rows.Column(Scores))
 	complete, completeErr := rows.Column(Complete).Bools()
 	if err := cmp.Or(queriesErr, idsErr, scoresErr, completeErr); err != nil {
-		return nil, err
+		return nil, table.Batch{}, err
 	}
 	rankings := make([]Ranking, len(queries))
 	for row := range rankings {
 		if len(ids[row]) != len(scores[row]) {
-			return nil, rows.Errorf(row, "it has %d ids but %d scores", len(ids[row]), len(scores[row]))
+			return nil, table.Batch{}, rows.Errorf(row, "it has %d ids but %d scores", len(ids[row]), len(scores[row]))
 		}
 		rankings[row] = Ranking{queries[row], ids[row], scores[row], complete[row]}
 	}
-	return rankings, nil
+	return rankings, rows, nil
 }
