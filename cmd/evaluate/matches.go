@@ -26,6 +26,7 @@ func (o *reportOptions) matches(env *cli.Env, tables []table.Table) ([]byte, err
 	if err := evaluate.AddTruth(&searches, truth, o.labels); err != nil {
 		return nil, err
 	}
+	evaluate.LocateKept(searches.Groups, o.queryImages, o.images)
 	progress := env.Progress("thumbnails", 0)
 	page, gaps, err := report.Matches(searches, o.MatchOptions, progress.Set)
 	progress.Close()

@@ -2,14 +2,8 @@ package report
 
 import "slices"
 
-const (
-	firstFolder  = "first folder"
-	secondFolder = "second folder"
-)
-
 type groupView struct {
-	Number int64
-	Keep   string
+	Group
 	// Copies starts with the one to keep. Each has the score and inliers of its best pair.
 	Copies   []card
 	Size     int
@@ -19,7 +13,7 @@ type groupView struct {
 // Hidden counts the copies that are not shown.
 func (g groupView) Hidden() int { return g.Size - len(g.Copies) }
 
-// LacksKept reports whether the rows of the copy to keep were taken out of the table.
+// LacksKept reports whether the copy to keep cannot be marked: its rows were taken out, or both folders have its id.
 func (g groupView) LacksKept() bool { return g.Keep != "" && g.Copies[0].Verdict != keep }
 
 type groupsView struct {
@@ -28,20 +22,23 @@ type groupsView struct {
 }
 
 // member names a photo of a group. Its folder is "" if there is only one.
-type member struct{ folder, publisher, id string }
+type member struct {
+	folder        Folder
+	publisher, id string
+}
 
-// SpanTwoFolders reports whether the groups show by themselves that their queries and their matches
-// are of different folders, as no photo is paired with itself.
+// SpanTwoFolders reports whether the groups show by themselves that they are of two folders. Within
+// one, no id is paired with itself.
 func (s Searches) SpanTwoFolders() bool {
 	return slices.ContainsFunc(s.Groups, func(g Group) bool {
-		return slices.ContainsFunc(g.Pairs, func(p Pair) bool { return p.Query == p.ID })
+		return g.KeepPath != "" || slices.ContainsFunc(g.Pairs, func(p Pair) bool { return p.Query == p.ID })
 	})
 }
 
 func (v viewer) groups() groupsView {
-	var queries, matches string
+	var queries, matches Folder
 	if v.QueryImages != nil || v.SpanTwoFolders() {
-		queries, matches = firstFolder, secondFolder
+		queries, matches = FirstFolder, SecondFolder
 	}
 	ends := func(p Pair) (member, member) { return member{queries, "", p.Query}, member{matches, p.Publisher, p.ID} }
 	view := groupsView{Groups: len(v.Groups)}
@@ -55,11 +52,15 @@ func (v viewer) groups() groupsView {
 
 func (v viewer) group(group Group, ends func(Pair) (query, match member)) groupView {
 	members, best := membersOf(group, ends)
-	view := groupView{Number: group.Number, Keep: group.Keep, Size: len(members)}
+	view := groupView{Group: group, Size: len(members)}
+	kept := keptOf(group, members)
+	if kept > 0 {
+		members = slices.Concat(members[kept:kept+1], members[:kept], members[kept+1:])
+	}
 	cards := map[member]card{}
 	for i, m := range head(members, v.Top) {
 		c := v.copyCard(m, best[m])
-		if i == 0 && m.id == group.Keep {
+		if i == 0 && kept >= 0 {
 			c.Verdict = keep
 		}
 		cards[m] = c
@@ -75,7 +76,7 @@ func (v viewer) group(group Group, ends func(Pair) (query, match member)) groupV
 	return view
 }
 
-// membersOf lists a group's photos with the one to keep first, and describes each by its best pair.
+// membersOf lists a group's photos, and describes each by its best pair.
 func membersOf(group Group, ends func(Pair) (query, match member)) (members []member, best map[member]Match) {
 	best = map[member]Match{}
 	for _, pair := range group.Pairs {
@@ -95,18 +96,23 @@ func membersOf(group Group, ends func(Pair) (query, match member)) (members []me
 			best[m] = known
 		}
 	}
-	kept := slices.IndexFunc(members, func(m member) bool { return m.id == group.Keep && m.folder != secondFolder })
-	if kept < 0 {
-		kept = slices.IndexFunc(members, func(m member) bool { return m.id == group.Keep })
-	}
-	if kept > 0 {
-		members = slices.Concat(members[kept:kept+1], members[:kept], members[kept+1:])
-	}
 	return members, best
 }
 
+// keptOf finds the copy to keep. It gives -1 unless just one can be meant, as the others may get deleted.
+func keptOf(group Group, members []member) int {
+	isMeant := func(m member) bool {
+		return m.id == group.Keep && (group.KeepFolder == "" || m.folder == group.KeepFolder)
+	}
+	kept := slices.IndexFunc(members, isMeant)
+	if slices.ContainsFunc(members[kept+1:], isMeant) {
+		return -1
+	}
+	return kept
+}
+
 func (v viewer) copyCard(m member, match Match) card {
-	if m.folder == firstFolder {
+	if m.folder == FirstFolder {
 		return card{Match: match, Photo: v.gallery.add(match, v.QueryImages), Folder: m.folder}
 	}
 	c := v.matchCard(match)

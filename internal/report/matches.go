@@ -54,8 +54,7 @@ type card struct {
 	Match
 	Photo   *photo // or nil
 	Verdict verdict
-	// Folder says which of two folders holds a copy.
-	Folder string
+	Folder  Folder
 }
 
 type searchView struct {

@@ -99,7 +99,7 @@ func TestUsersTextStaysTextAmongMatches(t *testing.T) {
 	options := MatchOptions{QueryImages: Album{markup: file("p", plain(t, 8, 8, 0))}}
 	for _, searches := range []Searches{
 		{Label: noLabel, Rankings: []Ranking{{Query: markup, Matches: []Match{match}}}},
-		{AreGroups: true, Groups: []Group{{Keep: markup, Pairs: []Pair{{markup, match}}}}},
+		{AreGroups: true, Groups: []Group{{Keep: markup, KeepFolder: FirstFolder, Pairs: []Pair{{markup, match}}}}},
 	} {
 		page, _, err := Matches(searches, options, func(int) {})
 		wantOnlyText(t, page, err, 11) // four photos' labels, four ids, the publisher twice, and the tag
@@ -181,17 +181,19 @@ func TestAGroupShowsEachCopyOnceAndTheKeptOneFirst(t *testing.T) {
 	searches.Groups[0].Pairs = searches.Groups[0].Pairs[:1]
 	page, _ = render(t, searches, MatchOptions{})
 	wantCards(t, page, shown{}, shown{})
-	wantTexts(t, page, "<bdi>c</bdi>, is in none")
+	wantTexts(t, page, "The copy to keep is <bdi>c</bdi>")
 }
 
 func TestTwoFoldersMayShareAnID(t *testing.T) {
 	first, second := Album{"a": file("1/a", plain(t, 8, 8, 32))}, Album{"a": file("2/a", plain(t, 8, 8, 64))}
 	searches := Searches{AreGroups: true, Groups: []Group{{Keep: "a", Pairs: []Pair{{"a", Match{ID: "a"}}}}}}
 	page, _ := render(t, searches, MatchOptions{QueryImages: first, Images: map[string]Album{"": second}})
-	wantCards(t, page, shown{32, "keep", ""}, shown{grey: 64})
+	wantCards(t, page, shown{grey: 32}, shown{grey: 64})
+	wantTexts(t, page, "its folder is not known")
 
+	searches.Groups[0].KeepFolder = SecondFolder
 	page, _ = render(t, searches, MatchOptions{Images: map[string]Album{"": second}})
-	wantCards(t, page, shown{verdict: "keep"}, shown{grey: 64})
+	wantCards(t, page, shown{64, "keep", ""}, shown{})
 }
 
 func TestPointsAreInPixelsOfTheOriginals(t *testing.T) {

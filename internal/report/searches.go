@@ -31,9 +31,22 @@ type Ranking struct {
 type Group struct {
 	Number int64
 	// Keep is the id of the copy to keep.
-	Keep  string
-	Pairs []Pair
+	Keep string
+	// KeepPath is the folder of that copy, as the table names it if there are two.
+	KeepPath string
+	// KeepFolder says which of the two that is, or is "" if that is not known.
+	KeepFolder Folder
+	Pairs      []Pair
 }
+
+// Folder is one of two that were compared, or "" where there is only one.
+type Folder string
+
+// The queries are of the first folder, and their matches of the second.
+const (
+	FirstFolder  Folder = "first folder"
+	SecondFolder Folder = "second folder"
+)
 
 // Pair is a query and one of its matches.
 type Pair struct {

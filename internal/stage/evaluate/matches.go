@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"gossipdex/internal/batch"
@@ -15,8 +14,6 @@ import (
 const (
 	inliersColumn = "inliers"
 	pointsColumn  = "points"
-	groupColumn   = "group"
-	keepColumn    = "keep"
 )
 
 // HoldsMatches reports whether a table is one of results or of pairs.
@@ -30,10 +27,6 @@ func holdsPairs(t table.Table) bool {
 		return t.Meta.Kind == fcquery.KindPairs
 	}
 	return t.Schema.Has(table.ID) && !(t.Schema.Has(fcquery.IDs) && t.Schema.Has(fcquery.Scores))
-}
-
-func holdsGroups(t table.Table) bool {
-	return holdsPairs(t) && t.Schema.Has(groupColumn) && t.Schema.Has(keepColumn)
 }
 
 // matchReader reads tables of results, pairs and groups.
@@ -75,19 +68,25 @@ func (r *matchReader) rankings(t table.Table) ([]report.Ranking, error) {
 		pairs, _, err := r.pairs(t)
 		return rankingsOf(pairs), err
 	}
+	rankings, _, err := r.results(t)
+	return rankings, err
+}
+
+// results reads a table that has a row for each query, and gives its rows too.
+func (r *matchReader) results(t table.Table) ([]report.Ranking, table.Batch, error) {
 	found, rows, err := fcquery.ReadRankingRows(t)
 	if err != nil {
-		return nil, err
+		return nil, rows, err
 	}
 	rankings := make([]report.Ranking, len(found))
 	for row, ranking := range found {
 		matches, err := r.matches(ranking, rows, row)
 		if err != nil {
-			return nil, err
+			return nil, rows, err
 		}
 		rankings[row] = report.Ranking{Query: ranking.Query, Matches: matches, Complete: ranking.Complete}
 	}
-	return rankings, nil
+	return rankings, rows, nil
 }
 
 // matches joins a ranking with the other lists of its row.
@@ -130,11 +129,8 @@ func (r *matchReader) pairs(t table.Table) ([]report.Pair, table.Batch, error) {
 	ids, idsErr := names(rows.Column(table.ID))
 	ranks, ranksErr := localNumbers[int64](t, rows.Column(fcquery.Rank))
 	scores, scoresErr := localNumbers[float64](t, rows.Column(fcquery.Score))
-	publishers := make([]string, rows.Rows())
-	if rows.Has(fcquery.Publisher) {
-		publishers, err = texts(rows.Column(fcquery.Publisher))
-	}
-	if err := cmp.Or(queriesErr, idsErr, ranksErr, scoresErr, err); err != nil {
+	publishers, publishersErr := textsIfAny(rows, fcquery.Publisher)
+	if err := cmp.Or(queriesErr, idsErr, ranksErr, scoresErr, publishersErr); err != nil {
 		return nil, rows, err
 	}
 	tags, err := rows.Column(table.Keywords).StringLists()
@@ -181,34 +177,20 @@ func rankingsOf(pairs []report.Pair) (rankings []report.Ranking) {
 	return rankings
 }
 
-// groups reads a table of pairs that has groups, and gives them in the order of their numbers.
-func (r *matchReader) groups(t table.Table) ([]report.Group, error) {
-	pairs, rows, err := r.pairs(t)
-	if err != nil {
-		return nil, err
-	}
-	groupNumbers, groupsErr := localNumbers[int64](t, rows.Column(groupColumn))
-	keeps, keepsErr := texts(rows.Column(keepColumn))
-	if err := cmp.Or(groupsErr, keepsErr); err != nil {
-		return nil, err
-	}
-	byNumber := map[int64]report.Group{}
-	for row, number := range groupNumbers {
-		group, known := byNumber[number]
-		if known && group.Keep != keeps[row] {
-			return nil, rows.Errorf(row, "group %d keeps %q here, but %q in an earlier row", number, keeps[row], group.Keep)
-		}
-		byNumber[number] = report.Group{Number: number, Keep: keeps[row], Pairs: append(group.Pairs, pairs[row])}
-	}
-	return slices.SortedFunc(maps.Values(byNumber), func(a, b report.Group) int { return cmp.Compare(a.Number, b.Number) }), nil
-}
-
 // names is texts for a column in which every row needs a value.
 func names(c table.Column) ([]string, error) {
 	if err := c.Complete(); err != nil {
 		return nil, err
 	}
 	return texts(c)
+}
+
+// textsIfAny is texts for a column that a table may lack.
+func textsIfAny(rows table.Batch, name string) ([]string, error) {
+	if !rows.Has(name) {
+		return make([]string, rows.Rows()), nil
+	}
+	return texts(rows.Column(name))
 }
 
 // texts also reads a column of JSON Lines in which only some names are in quotes.

@@ -2,6 +2,7 @@ package fcquery
 
 import (
 	"cmp"
+	"slices"
 
 	"gossipdex/pkg/table"
 )
@@ -22,7 +23,7 @@ func ReadRankings(t table.Table) ([]Ranking, error) {
 
 // ReadRankingRows is ReadRankings, and gives the table's rows too, for their other columns.
 func ReadRankingRows(t table.Table) ([]Ranking, table.Batch, error) {
-	if err := t.Require(string(table.KindResults), Query, IDs, Scores, Complete); err != nil {
+	if err := t.Require(string(table.KindResults), Query, IDs, Scores); err != nil {
 		return nil, table.Batch{}, err
 	}
 	rows, err := t.ReadAll()
@@ -32,8 +33,11 @@ func ReadRankingRows(t table.Table) ([]Ranking, table.Batch, error) {
 	queries, queriesErr := rows.Column(Query).Strings()
 	ids, idsErr := rows.Column(IDs).StringLists()
 	scores, scoresErr := table.NumberLists[float64](rows.Column(Scores))
-	complete, completeErr := rows.Column(Complete).Bools()
-	if err := cmp.Or(queriesErr, idsErr, scoresErr, completeErr); err != nil {
+	complete := slices.Repeat([]bool{true}, rows.Rows())
+	if rows.Has(Complete) { // a table of duplicates lacks it
+		complete, err = rows.Column(Complete).Bools()
+	}
+	if err := cmp.Or(queriesErr, idsErr, scoresErr, err); err != nil {
 		return nil, table.Batch{}, err
 	}
 	rankings := make([]Ranking, len(queries))
