@@ -80,7 +80,10 @@ func Matches(s Searches, o MatchOptions, progress func(done int)) ([]byte, Gaps,
 	} else {
 		data["Rankings"] = v.rankings()
 	}
-	photos, gaps := v.gallery.render(progress)
+	photos, gaps, err := v.gallery.render(progress)
+	if err != nil {
+		return nil, Gaps{}, err
+	}
 	data["Photos"] = photos
 	html, err := page(title, "matches.html", data)
 	return html, gaps, err

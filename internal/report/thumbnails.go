@@ -107,10 +107,12 @@ func (g *gallery) add(m Match, albums ...Album) *photo {
 }
 
 // render makes the thumbnails on all cores, and gives the photos that have one.
-func (g *gallery) render(progress func(done int)) (shown []*photo, gaps Gaps) {
+func (g *gallery) render(progress func(done int)) (shown []*photo, gaps Gaps, err error) {
 	gaps = g.gaps
-	for p := range parallel.Map(parallel.Items(g.photos), 8*parallel.Workers(), (*photo).shrink) {
+	for p, err := range parallel.Map(parallel.Items(g.photos), 8*parallel.Workers(), (*photo).shrink) {
 		switch {
+		case err != nil:
+			return nil, Gaps{}, err
 		case p.IsShown():
 			shown = append(shown, p)
 		case p.file != nil:
@@ -120,7 +122,7 @@ func (g *gallery) render(progress func(done int)) (shown []*photo, gaps Gaps) {
 		}
 		progress(p.Number)
 	}
-	return shown, Gaps{distinct(gaps.Missing), distinct(gaps.Refused)}
+	return shown, Gaps{distinct(gaps.Missing), distinct(gaps.Refused)}, nil
 }
 
 func distinct(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }

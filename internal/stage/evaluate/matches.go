@@ -26,7 +26,8 @@ func holdsPairs(t table.Table) bool {
 	if t.Meta.Kind != "" {
 		return t.Meta.Kind == fcquery.KindPairs
 	}
-	return t.Schema.Has(table.ID) && !(t.Schema.Has(fcquery.IDs) && t.Schema.Has(fcquery.Scores))
+	hasLists := t.Schema.Has(fcquery.IDs) && t.Schema.Has(fcquery.Scores)
+	return t.Schema.Has(table.ID) && !hasLists
 }
 
 // matchReader reads tables of results, pairs and groups.
