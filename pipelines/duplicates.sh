@@ -1,16 +1,14 @@
 #!/usr/bin/env bash
-# Lists the pairs of photos in a folder that are copies or near-copies of each other.
+# Lists the pairs of photos that are copies of each other, with their groups and the copy to keep. It changes no file.
 #
-#   pipelines/duplicates.sh PHOTOS [fcquery's flags, such as --min-score 0.5 or -o pairs.csv]
-# shellcheck source=pipelines/photos.sh
-. "$(dirname "$0")/photos.sh"
+#   pipelines/duplicates.sh PHOTOS [OTHER] [FLAGS]
+#
+#   OTHER            a second folder: only pairs across the two are listed
+#   --min-score X    lowest score to keep, from 0 to 1; 0.99 keeps only identical pictures
+#   -o FILE          write a table, such as pairs.csv
+#
+# `evaluate duplicates --help` lists the other flags.
+# shellcheck source=pipelines/common.sh
+. "$(dirname "$0")/common.sh"
 
-[ $# -ge 1 ] || fail "usage: $0 PHOTOS" 2
-photos=$1
-shift
-need_folder "$photos"
-side=256 # which hides what compression and resizing do to a copy
-locate "$scratch"
-learn "$photos"
-extract --max-side "$side" --skip-bad -- "$photos" | sign -o "$signatures"
-show --index "$signatures" --like "$signatures" --once --pairs --top 0 --min-score 0.08 "$@"
+evaluate duplicates "$@"

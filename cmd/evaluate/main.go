@@ -17,7 +17,7 @@ func main() {
 		Example: "evaluate map --labels holidays signatures.arrow",
 		Subcommands: []cli.Command{
 			mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(),
-			collectCommand(), checkCommand(), reportCommand(),
+			collectCommand(), checkCommand(), reportCommand(), duplicatesCommand(),
 		},
 	}))
 }

@@ -68,3 +68,11 @@ func addRunningTotal(totals []int64, row []uint8, weight int64) {
 		totals[x] += total * weight
 	}
 }
+
+// Shrunk averages a picture down until its longer side is at most maxSide.
+func (g Gray) Shrunk(maxSide int) Gray {
+	small := g
+	small.Width, small.Height = fit(g.Width, g.Height, maxSide)
+	small.Pix = shrink(func(y int) []uint8 { return g.Pix[y*g.Width:][:g.Width] }, g.Width, g.Height, small.Width, small.Height)
+	return small
+}

@@ -16,8 +16,8 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// maxFileBytes bounds an image file, which is read whole. It allows the largest picture at 48 bits a pixel.
-const maxFileBytes = 2 << 30
+// MaxFileBytes bounds an image file, which is read whole. It allows the largest picture at 48 bits a pixel.
+const MaxFileBytes = 2 << 30
 
 // Options says how to describe images.
 type Options struct {
@@ -187,7 +187,7 @@ func (e *extraction) read(j *job) {
 		if e.finder.Cache != nil {
 			j.AwaitTick()
 		}
-		j.data, j.err = j.Read(maxFileBytes)
+		j.data, j.err = j.Read(MaxFileBytes)
 	}
 }
 

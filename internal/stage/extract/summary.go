@@ -8,29 +8,36 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// summarise logs what was left out, and fails if that is everything.
-func (e *extraction) summarise() error {
-	f := e.finder
+// Summarise logs what was left out, with the skipped images that could not be read, and fails if that is everything.
+func (f *Finder) Summarise(log Logger, skipped int) error {
 	for _, path := range f.unsupported {
 		kind := "its format"
 		if slices.Contains(cameraRaw, files.Extension(path)) {
 			kind = "camera raw"
 		}
-		e.Log.Warnf("%s: left out, as %s cannot be read; convert it to JPEG or PNG", path, kind)
+		log.Warnf("%s: left out, as %s cannot be read; convert it to JPEG or PNG", path, kind)
 	}
 	if f.ignored > 0 {
-		e.Log.Notef("passed over %d files that are hidden, in a recycle bin or not images", f.ignored)
+		log.Notef("passed over %d files that are hidden, in a recycle bin or not images", f.ignored)
 	}
+	if skipped > 0 {
+		log.Warnf("skipped %d of %d images", skipped, f.found)
+	}
+	if skipped == f.found {
+		return fmt.Errorf("%s: no images found that can be read", table.Abridge(f.Paths))
+	}
+	return nil
+}
+
+// summarise adds what the manifest and the tags have to say.
+func (e *extraction) summarise() error {
 	if !e.Manifest.IsEmpty() {
 		e.Log.Notef("%d images are unchanged", e.Manifest.unchanged)
 	}
-	if e.skipped > 0 {
-		e.Log.Warnf("skipped %d of %d images", e.skipped, f.found)
+	if err := e.finder.Summarise(e.Log, e.skipped); err != nil {
+		return err
 	}
-	if e.skipped == f.found {
-		return fmt.Errorf("%s: no images found that can be read", table.Abridge(f.Paths))
-	}
-	if e.Tags == nil || f.sample != nil {
+	if e.Tags == nil || e.finder.sample != nil {
 		return nil
 	}
 	unused := e.Tags.unused()

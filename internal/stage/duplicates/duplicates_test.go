@@ -1,0 +1,159 @@
+package duplicates
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"gossipdex/datasets/scenes"
+	"gossipdex/internal/random"
+	"gossipdex/pkg/table"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func encoded(img image.Image) []byte {
+	var file bytes.Buffer
+	must(0, png.Encode(&file, img))
+	return file.Bytes()
+}
+
+// photo is the left part of a drawn scene, which is 200 pixels wide.
+func photo(scene, width int) []byte {
+	rng := random.New(1, "scene", scene)
+	return encoded(scenes.New(rng).View(200, rng).SubImage(image.Rect(0, 0, width, 150)))
+}
+
+func blank(c color.Color) []byte {
+	img := image.NewRGBA(image.Rect(0, 0, 8, 8))
+	draw.Draw(img, img.Rect, image.NewUniform(c), image.Point{}, draw.Src)
+	return encoded(img)
+}
+
+// padded has the same picture in a larger file.
+func padded(file []byte) []byte { return append(bytes.Clone(file), "padding"...) }
+
+func folderOf(t *testing.T, contents map[string][]byte) string {
+	folder := t.TempDir()
+	for name, data := range contents {
+		path := filepath.Join(folder, name)
+		must(0, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(0, os.WriteFile(path, data, 0o644))
+	}
+	return folder
+}
+
+type warnings []string
+
+func (*warnings) Notef(string, ...any) {}
+
+func (w *warnings) Warnf(format string, args ...any) { *w = append(*w, fmt.Sprintf(format, args...)) }
+
+func find(o Options, paths ...string) (Results, warnings) {
+	var w warnings
+	return must(Read(must(Folders(paths)), &w, func(int) {})).Pairs(o, func(int) {}), w
+}
+
+// rows gives the lines of the table as CSV, without some columns.
+func rows(r Results, without ...string) []string {
+	var out strings.Builder
+	must(0, table.Write(&out, table.CSV, table.Of(table.Meta{}, must(r.Pairs().ReadAll()).Without(without...))))
+	return strings.Fields(out.String())[1:]
+}
+
+func expect(t *testing.T, got []string, want string) {
+	t.Helper()
+	if strings.Join(got, " ") != want {
+		t.Errorf("got  %s\nwant %s", strings.Join(got, " "), want)
+	}
+}
+
+func TestGroupsKeepTheMostPixelsAndThenBytes(t *testing.T) {
+	folder := folderOf(t, map[string][]byte{
+		"a": photo(1, 150), "b": photo(1, 200), "c": photo(1, 200),
+		"d": photo(2, 200), "e": padded(photo(2, 200)), "f": photo(3, 200),
+	})
+	all, _ := find(Options{}, folder)
+	expect(t, rows(all, "score"), "a,b,1,1,b a,c,2,1,b b,c,1,1,b d,e,1,2,e")
+	top, _ := find(Options{Top: 1}, folder)
+	expect(t, rows(top, "score"), "a,b,1,1,b b,c,1,1,b d,e,1,2,e")
+	identical, _ := find(Options{MinScore: 0.99}, folder)
+	expect(t, rows(identical), "b,c,1,1.0,1,b d,e,1,0.995,2,e")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, threads := range []int{1, 5} {
+		runtime.GOMAXPROCS(threads)
+		again, _ := find(Options{}, folder)
+		expect(t, rows(again), strings.Join(rows(all), " "))
+	}
+}
+
+func TestBlankPicturesArePairedOnlyAsIdenticalFiles(t *testing.T) {
+	red, greyOfRed := blank(color.RGBA{R: 255, A: 255}), blank(color.Gray{76})
+	r, _ := find(Options{}, folderOf(t, map[string][]byte{"a": red, "b": greyOfRed, "c": red, "#recycle/a": red}))
+	expect(t, rows(r), "a,c,1,1.0,1,a")
+}
+
+func TestEachUnreadableFileIsSkippedWithAWarning(t *testing.T) {
+	cut := photo(1, 200)[:100]
+	r, warned := find(Options{}, folderOf(t, map[string][]byte{"a.png": cut, "b.png": cut, "c.png": nil, "d.png": blank(color.White)}))
+	expect(t, rows(r), "")
+	if len(warned) != 4 || !strings.Contains(warned[1], "b.png") || warned[3] != "skipped 3 of 4 images" {
+		t.Errorf("warned %q", warned)
+	}
+}
+
+func TestManyCopiesGiveAboutARowEach(t *testing.T) {
+	const count = 300
+	original := photo(1, 100)
+	contents := map[string][]byte{"crop": photo(1, 80)}
+	for i := range count {
+		contents[fmt.Sprint("copy", i)] = original
+		contents[fmt.Sprint("padded", i)] = padded(original)
+	}
+	folder := folderOf(t, contents)
+	all, _ := find(Options{}, folder)
+	if len(all.pairs) > 3*len(contents) || len(all.groups) != len(contents) || all.pairs[0].query.id != "copy0" {
+		t.Errorf("%d pairs join %d files", len(all.pairs), len(all.groups))
+	}
+	if identical, _ := find(Options{MinScore: 1}, folder); len(identical.pairs) != 2*(count-1) {
+		t.Errorf("%d pairs of identical files", len(identical.pairs))
+	}
+}
+
+func TestTwoFoldersGiveOnlyPairsAcross(t *testing.T) {
+	first := folderOf(t, map[string][]byte{"x": photo(1, 150), "y": photo(2, 200), "z1": photo(3, 200), "z2": photo(3, 150)})
+	second := folderOf(t, map[string][]byte{"x": photo(1, 200), "a": photo(2, 200), "b": photo(2, 150)})
+	r, _ := find(Options{}, first, second)
+	expect(t, rows(r, "score"), fmt.Sprintf("x,x,1,1,x,%s y,a,1,2,y,%s y,b,2,2,y,%[2]s", second, first))
+}
+
+func TestAFileIsNotACopyOfItself(t *testing.T) {
+	outer := folderOf(t, map[string][]byte{"in": photo(1, 100), "inner/a": photo(1, 100), "inner/b": photo(2, 100)})
+	r, _ := find(Options{}, outer, filepath.Join(outer, "inner"))
+	expect(t, rows(r), "in,a,1,1.0,1,in,"+outer)
+	if _, err := Folders([]string{outer, outer + "/."}); err == nil {
+		t.Error("one folder was taken for two")
+	}
+}
+
+func TestALinkIsNotKeptInPlaceOfItsTarget(t *testing.T) {
+	folder := folderOf(t, map[string][]byte{"real/x": blank(color.White)})
+	if err := os.Symlink("real", filepath.Join(folder, "album")); err != nil {
+		t.Skip(err)
+	}
+	r, _ := find(Options{}, folder)
+	expect(t, rows(r), "album/x,real/x,1,1.0,1,real/x")
+}
