@@ -8,10 +8,9 @@ import (
 	"gossipdex/pkg/picture"
 )
 
-// The overlap must cover these shares of the picture that it fills best, and of the other.
-const minCoverOfOne, minCoverOfBoth = 0.5, 0.1
-
 const (
+	// minCoverOfOne and minCoverOfBoth bound the covers of evidence.
+	minCoverOfOne, minCoverOfBoth = 0.5, 0.1
 	// maxZoom is how much finer one thumbnail may be than the other.
 	maxZoom = 8
 	// blockCount is about how many blocks an overlap is cut into, unless they would be narrower than minBlockSide.
@@ -41,16 +40,18 @@ type evidence struct {
 	added float64
 	// different is all other disagreement.
 	different float64
-	// cover is the share of a picture that lies in the overlap, for the one that it fills best.
-	cover float64
+	// The overlap covers these shares of the picture that it fills best, and of the other.
+	coverOfOne, coverOfBoth float64
 }
 
 // isCopy lets pictures differ only by the square of what they share. So two that share most of their detail may
-// differ by a banner, and two that share only a banner may hardly differ at all. Nor may two that only partly overlap.
+// differ by a banner, and two that share only a banner may hardly differ at all. Less is allowed where they only partly
+// overlap, and to a crop, or a small picture that a logo fills would pass for the corner of a large one.
 func (e evidence) isCopy() bool {
-	const minShared, costOfAdded, fullCover = 0.1, 0.25, 0.9
-	shared := e.same * min(1, e.cover/fullCover)
-	return shared >= minShared && e.different+costOfAdded*e.added <= shared*shared
+	const minShared, costOfAdded, nearlyAll, most = 0.1, 0.25, 0.9, 0.75
+	shared := e.same * min(1, e.coverOfOne/nearlyAll)
+	allowed := shared * shared * min(1, e.coverOfBoth/most)
+	return shared >= minShared && e.different+costOfAdded*e.added <= allowed
 }
 
 // score is the share of the detail that is the same.
@@ -67,7 +68,8 @@ func compare(a, b picture.Gray, t transform) evidence {
 	o := lay(a, b, t)
 	coverOfA := float64(o.area) / float64(len(a.Pix))
 	coverOfB := float64(o.area) * t.zoom() * t.zoom() / float64(len(b.Pix))
-	if max(coverOfA, coverOfB) < minCoverOfOne || min(coverOfA, coverOfB) < minCoverOfBoth {
+	coverOfOne, coverOfBoth := max(coverOfA, coverOfB), min(coverOfA, coverOfB)
+	if coverOfOne < minCoverOfOne || coverOfBoth < minCoverOfBoth {
 		return evidence{}
 	}
 	o.blur()
@@ -78,7 +80,7 @@ func compare(a, b picture.Gray, t transform) evidence {
 	}
 	side := int(math.Round(math.Sqrt(float64(o.area) / blockCount)))
 	e := weigh(o.blocks(max(side, minBlockSide)), limits)
-	e.cover = max(coverOfA, coverOfB)
+	e.coverOfOne, e.coverOfBoth = coverOfOne, coverOfBoth
 	return e
 }
 

@@ -183,6 +183,20 @@ func TestNearlyBlankPicturesAreNoCopies(t *testing.T) {
 	}
 }
 
+func TestAPictureThatALogoFillsIsNoCrop(t *testing.T) {
+	images := drawn(6)
+	for i, g := range images {
+		logo := image.Rect(60, 75, 100, 100)
+		if i == 0 {
+			g, logo = warped(g, 114, 64, 1, 0, 0, 1), image.Rect(10, 25, 100, 100)
+		}
+		images[i] = stamped(g, logo, "PhotoCo", color.Black, color.White)
+	}
+	if matches := findAll(sketchesOf(images)); len(matches) > 0 {
+		t.Errorf("found %v", matches)
+	}
+}
+
 func TestAnyShapeCanBeSketched(t *testing.T) {
 	scene := drawn(1)[0]
 	var images []*image.Gray
@@ -198,7 +212,7 @@ func TestAnyShapeCanBeSketched(t *testing.T) {
 }
 
 func TestACrowdOfCopiesIsJoinedByFewMatches(t *testing.T) {
-	const count = 8 * maxCandidates
+	const count = 12 * maxCandidates
 	sketch := sketchesOf([]*image.Gray{warped(drawn(1)[0], 48, 36, 0.2, 0, 0, 0.2)})[0]
 	matches := findAll(batch.Map(batch.Range(count), func(int) Sketch { return sketch }))
 	joined := map[int]bool{0: true}

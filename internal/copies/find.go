@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/spill"
 )
@@ -20,32 +19,29 @@ type Match struct {
 // Where a picture has dozens of copies, it is matched with enough of them to join them into a group.
 func Find(sketches []Sketch, isWanted func(a, b int) bool, progress func(done int)) []Match {
 	x := newIndex(sketches)
-	matchesOf := func(own int) ([]Match, error) {
-		spill.Trim()
-		var matches []Match
-		for _, c := range x.candidates(own, func(other int) bool { return other != own && isWanted(own, other) }) {
-			a, b := min(own, c.picture), max(own, c.picture)
-			if e := examine(&sketches[a], &sketches[b], c.isMirrored); e.isCopy() {
-				matches = append(matches, Match{a, b, e.score()})
-			}
-		}
-		return matches, nil
+	const step = 256 // pictures between reports of progress
+	byPicture := make([][]Match, len(sketches))
+	for first := 0; first < len(sketches); first += step {
+		progress(first)
+		parallel.For(min(step, len(sketches)-first), func(_, i int) { byPicture[first+i] = x.matches(first+i, isWanted) })
 	}
-	var all []Match
-	done := 0
-	for matches := range parallel.Map(parallel.Items(batch.Range(len(sketches))), 8*parallel.Workers(), matchesOf) {
-		all = append(all, matches...)
-		done++
-		progress(done)
-	}
+	all := slices.Concat(byPicture...)
 	slices.SortFunc(all, func(m, n Match) int { return cmp.Or(m.A-n.A, m.B-n.B, cmp.Compare(n.Score, m.Score)) })
 	return slices.CompactFunc(all, func(m, n Match) bool { return m.A == n.A && m.B == n.B })
 }
 
-func examine(a, b *Sketch, isMirrored bool) evidence {
-	t, ok := align(a, b, isMirrored)
-	if !ok {
-		return evidence{}
+// matches examines a picture's candidates. The lower number goes first, so that both of a pair get one verdict.
+func (x *index) matches(own int, isWanted func(a, b int) bool) (matches []Match) {
+	spill.Trim() // thumbnails may lie on disk
+	for _, c := range x.candidates(own, func(other int) bool { return other != own && isWanted(own, other) }) {
+		a, b := min(own, c.picture), max(own, c.picture)
+		t, ok := align(&x.sketches[a], &x.sketches[b], c.isMirrored)
+		if !ok {
+			continue
+		}
+		if e := compare(x.sketches[a].Thumbnail, x.sketches[b].Thumbnail, t); e.isCopy() {
+			matches = append(matches, Match{a, b, e.score()})
+		}
 	}
-	return compare(a.Thumbnail, b.Thumbnail, t)
+	return matches
 }
