@@ -24,6 +24,7 @@ func main() {
 		t.largestGap()
 		t.narrow()
 		t.restore()
+		t.signDots()
 		for _, e := range []element{bytes, floats} {
 			t.pairDistances(e)
 			t.addResidual(e)

@@ -89,7 +89,24 @@ func fisherCommand() cli.Command {
 
 func asmkCommand() cli.Command {
 	var asmk signature.ASMK
+	var compact signature.Compact
+	var isCompact bool
 	return ofBags(asmk.Kind(), "the direction of the residuals in each cell that it uses, of a large codebook", []cli.Flag{
-		cli.Bool(&asmk.Binary, "binary", "keep one bit a coordinate instead of a byte"),
-	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Sparse(in, asmk) })
+		cli.Bool(&isCompact, "compact", "the best for photos: a bit a coordinate, and each word's place, from extract --keypoints"),
+		cli.Bool(&compact.Query, "query", "with --compact: the larger form for queries, which finds more"),
+		cli.Bool(&asmk.Binary, "binary", "keep one bit a coordinate instead of a byte, and no places"),
+	}, func(env *cli.Env, in encode.Input) (table.Table, error) {
+		switch {
+		case isCompact && asmk.Binary:
+			return table.Table{}, cli.Usagef("give --compact or --binary, not both")
+		case compact.Query && !isCompact:
+			return table.Table{}, cli.Usagef("--query goes with --compact")
+		case !isCompact:
+			return encode.Sparse(in, asmk)
+		}
+		if !in.Model.Statistics.For(asmk.Kind()).IsEmpty() {
+			env.Notef("%s: --compact uses only its words, not its idf", in.Model.Name)
+		}
+		return encode.Compact(in, compact)
+	})
 }

@@ -32,6 +32,7 @@ func measuring(c cli.Command, measure func(*cli.Env) (*evaluate.Result, error)) 
 
 func mapCommand() cli.Command {
 	o := evaluate.MAPOptions{K: 10}
+	verify := search.DefaultVerify
 	var truthPath string
 	return measuring(cli.Command{
 		Name:    "map",
@@ -44,8 +45,12 @@ func mapCommand() cli.Command {
 			cli.String(&truthPath, "truth", "FILE", "the whole collection, as a table or a list of names; results need it"),
 			cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own or else cosine"),
 			cli.Int(&o.K, "k", 1, 1<<30, "depth of precision_at_k").Alias("top"),
+			cli.Int(&verify, "verify", 0, 1<<30, "where signatures have positions: check the geometry of this many of the best matches"),
 		},
 	}, func(env *cli.Env) (*evaluate.Result, error) {
+		if env.IsSet("verify") {
+			o.Verify = &verify
+		}
 		t, dat, err := env.OpenTableOrText(env.Input, env.Args...)
 		if err != nil {
 			return nil, err

@@ -6,11 +6,11 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/table"
 )
 
 func main() {
@@ -29,10 +29,11 @@ func command() cli.Command {
 	f := &flags{Settings: fcindex.DefaultSettings}
 	return cli.Command{
 		Name:    "fcindex",
-		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network",
+		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network; or make the inverted file of ASMK signatures",
 		Args:    "[DOCUMENTS…]",
 		Example: `fcindex --nodes 1000 articles.jsonl > index.arrow
 fcindex --nodes 100 described.arrow > images.arrow
+fcindex asmk.arrow > photos.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow
 fcquery --index index.arrow bloom filter`,
 		Traits: cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
@@ -65,7 +66,7 @@ func (f *flags) run(env *cli.Env) error {
 		return f.reviseTable(env)
 	}
 	if f.update != "" {
-		return env.Revise(f.update, fcindex.Accept, func(old table.Seekable) (table.Table, error) { return f.revise(env, old) })
+		return f.updateIndex(env)
 	}
 	if len(f.deletions) > 0 {
 		return cli.Usagef("--delete needs --update")
@@ -76,6 +77,9 @@ func (f *flags) run(env *cli.Env) error {
 	documents, err := env.OpenDocuments(env.Args...)
 	if err != nil {
 		return err
+	}
+	if collection.IsSparse(documents) {
+		return f.invert(env, documents)
 	}
 	progress := env.Progress("documents", 0)
 	draft, err := fcindex.Build(documents, f.Settings, progress.Set)

@@ -5,10 +5,20 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
+
+func (f *flags) updateIndex(env *cli.Env) error {
+	return env.Revise(f.update, fcindex.AcceptEither, func(old table.Seekable) (table.Table, error) {
+		if old.Meta.Kind == collection.KindInverted {
+			return f.reviseInverted(env, old)
+		}
+		return f.revise(env, old)
+	})
+}
 
 func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	index, err := fcindex.Open(old)
@@ -33,11 +43,19 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	return draft.Table()
 }
 
-func (f *flags) reviseTable(env *cli.Env) error {
-	for _, flag := range []string{"update", "scheme", "nodes", "replicas", "bloom-bits", "chunk-bits", "hashes", "metric"} {
+// refuseFreeCoreFlags is for work in which FreeCore takes no part. It refuses some more flags too.
+func refuseFreeCoreFlags(env *cli.Env, work string, more ...string) error {
+	for _, flag := range append(more, "scheme", "replicas", "bloom-bits", "chunk-bits", "hashes", "metric") {
 		if env.IsSet(flag) {
-			return cli.Usagef("--%s is for an index, not for --update-table", flag)
+			return cli.Usagef("--%s is for a FreeCore index, not for %s", flag, work)
 		}
+	}
+	return nil
+}
+
+func (f *flags) reviseTable(env *cli.Env) error {
+	if err := refuseFreeCoreFlags(env, "--update-table", "update", "nodes"); err != nil {
+		return err
 	}
 	old, err := env.OpenWith(ingest.Options{Keywords: true, KeywordSeparator: env.Input.KeywordSeparator}, f.updateTable)
 	if err != nil {

@@ -57,16 +57,24 @@ func (f *flags) search(env *cli.Env, progress func(done int)) (fcquery.Results, 
 	if err != nil {
 		return fcquery.Results{}, err
 	}
-	indexes, signatures, err := f.openSearched(env)
+	s, err := f.openSearched(env)
 	switch {
 	case err != nil:
 		return fcquery.Results{}, err
-	case indexes != nil && f.Once:
+	case (s.indexes != nil || s.inverted != nil) && f.Once:
 		return fcquery.Results{}, cli.Usagef("--once is for signatures that are scanned in full, not for an index")
-	case indexes != nil:
-		return f.Ask(indexes, queries, progress)
+	case s.indexes != nil:
+		return f.Ask(s.indexes, queries, progress)
+	case s.inverted != nil && env.IsSet("probes"):
+		return fcquery.Results{}, cli.Usagef("--probes is for signatures with cells, and %s holds sparse ones", s.signatures.Name)
+	case s.inverted != nil:
+		machines, err := fcquery.Simulate(s.inverted, f.Options)
+		if err != nil {
+			return fcquery.Results{}, err
+		}
+		return machines.Like(queries, f.Options, progress)
 	case f.Crash > 0 || env.IsSet("probes"):
-		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", signatures.Name)
+		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", s.signatures.Name)
 	}
-	return fcquery.Scan(signatures, env.FindVectors, queries, f.Options, progress)
+	return fcquery.Scan(s.signatures, env.FindVectors, queries, f.Options, progress)
 }

@@ -4,38 +4,59 @@ import (
 	"os"
 
 	"gossipdex/internal/cli"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/fcquery"
 	"gossipdex/pkg/table"
 )
 
-// openSearched opens what --index names: indexes, or else signatures, which only --like can search.
-func (f *flags) openSearched(env *cli.Env) (indexes fcquery.Indexes, signatures table.Table, err error) {
+// searched is what --index names: FreeCore's indexes, or inverted files, or else signatures to scan.
+type searched struct {
+	indexes    fcquery.Indexes
+	inverted   []*collection.Collection
+	signatures table.Table
+}
+
+func (f *flags) openSearched(env *cli.Env) (s searched, err error) {
 	if f.Like != nil {
 		options := env.Input
 		options.Keywords = len(f.Keywords) > 0
-		signatures, err = env.OpenWith(options, f.indexes...)
-		if err != nil || signatures.Meta.Kind != table.KindIndex {
-			return nil, signatures, err
+		s.signatures, err = env.OpenWith(options, f.indexes...)
+		if err != nil || fcindex.AcceptEither(s.signatures) != nil {
+			return s, err
 		}
 	}
 	for _, path := range f.indexes {
 		var file table.Seekable
 		if f.Like != nil && len(f.indexes) == 1 && !isRegular(path) {
-			file, err = signatures.ReadSeekable() // a pipe cannot be opened again
+			file, err = s.signatures.ReadSeekable() // a pipe cannot be opened again
 		} else {
-			file, err = env.OpenSeekable(path, fcindex.Accept)
+			file, err = env.OpenSeekable(path, fcindex.AcceptEither)
+		}
+		if err == nil {
+			err = s.add(file, f.Like != nil)
 		}
 		if err != nil {
-			return nil, table.Table{}, err
+			return s, err
 		}
-		index, err := fcindex.Open(file)
-		if err != nil {
-			return nil, table.Table{}, err
-		}
-		indexes = append(indexes, index)
 	}
-	return indexes, table.Table{}, nil
+	return s, nil
+}
+
+func (s *searched) add(file table.Seekable, byLikeness bool) error {
+	if file.Meta.Kind != collection.KindInverted {
+		index, err := fcindex.Open(file)
+		s.indexes = append(s.indexes, index)
+		return err
+	}
+	inverted, err := collection.OpenInverted(file)
+	if err != nil || byLikeness {
+		s.inverted = append(s.inverted, inverted)
+		return err
+	}
+	index, err := fcindex.OpenTags(inverted)
+	s.indexes = append(s.indexes, index)
+	return err
 }
 
 func isRegular(path string) bool {

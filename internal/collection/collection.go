@@ -1,19 +1,21 @@
-// Package collection reads tables of signatures, dense or sparse, into memory for package search, and
-// names the columns and settings by which encode describes them to the later stages.
+// Package collection reads tables of signatures, dense or sparse, for package search, and keeps sparse ones in
+// an inverted file. It names the columns and settings by which encode describes them to the later stages.
 package collection
 
 import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
+	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
 
-// Collection is a table of signatures, held in memory.
+// Collection is a table of signatures, held in memory or read from an inverted file as needed. Goroutines may share it.
 type Collection struct {
 	// Table gives the name and description; its batches are used up.
 	Table table.Table
@@ -23,7 +25,12 @@ type Collection struct {
 	// Vectors is empty if the signatures are sparse.
 	Vectors vec.Blocks
 	Dim     int
-	sparse  *sparseSet
+	// Sparse is nil if they are dense.
+	Sparse search.InvertedFile
+
+	tagsOnce sync.Once
+	tags     []keywords.Set
+	tagsErr  error
 }
 
 // Open reads sparse signatures, or else the dense ones that find locates.
@@ -35,11 +42,18 @@ func Open(t table.Table, find Finder) (*Collection, error) {
 		}
 		return load(t, layout)
 	}
-	c := &Collection{sparse: &sparseSet{format: search.SparseFormat{Binary: !t.Schema.Has(residualsColumn)}}}
-	if err := c.read(t, c.sparse.read); err != nil {
+	c, reader := &Collection{}, sparseReader{formatOf(t)}
+	var all []search.Sparse
+	err := c.read(t, func(b table.Batch) (table.Batch, error) {
+		signatures, rest, err := reader.read(b)
+		all = append(all, signatures...)
+		return rest, err
+	})
+	if err != nil {
 		return nil, err
 	}
-	c.Dim = c.sparse.format.Dim()
+	c.Sparse = search.Invert(all, reader.format)
+	c.Dim = reader.format.Dim()
 	return c, nil
 }
 
@@ -93,33 +107,13 @@ func (c *Collection) read(t table.Table, takeSignatures func(table.Batch) (table
 // Metric is ASMK for sparse signatures, and what the table says for dense ones.
 func (c *Collection) Metric(asked search.Metric) (search.Metric, error) {
 	switch {
-	case c.sparse == nil:
+	case c.Sparse == nil:
 		return c.Table.Metric(asked)
 	case asked != "" && asked != search.ASMK:
 		return "", c.Table.Errorf("it holds sparse signatures, which %s cannot compare", asked)
 	default:
 		return search.ASMK, nil
 	}
-}
-
-// form says how the signatures are stored, for messages.
-func (c *Collection) form() string {
-	switch {
-	case c.sparse == nil:
-		return "dense signatures"
-	case c.sparse.format.Binary:
-		return "binary sparse signatures"
-	default:
-		return string(KindSparse)
-	}
-}
-
-// Accept returns an error unless queries can be compared with the collection.
-func (c *Collection) Accept(queries *Collection) error {
-	if c.form() != queries.form() {
-		return queries.Table.Errorf("it holds %s, but %s holds %s", queries.form(), c.Table.Name, c.form())
-	}
-	return c.Table.VectorType(c.Dim).Accept(queries.Table.VectorType(queries.Dim))
 }
 
 // scan returns the matches of each dense query, best first.
@@ -132,7 +126,8 @@ func (c *Collection) scan(queries vec.Matrix, o search.Options) [][]search.Match
 }
 
 // SearchRows yields, in order, each row of queries that isAsked accepts (all, if that is nil) and its
-// matches. The collection must Accept the queries. Options.Skip is given rows of queries.
+// shortlist, which Options.Settle makes its answer. Both collections are from Open, and this one's Form must
+// Accept the other's. Options.Skip is given rows of queries.
 func (c *Collection) SearchRows(queries *Collection, isAsked func(row int) bool, o search.Options) iter.Seq2[int, []search.Match] {
 	var rows []int
 	for row := range queries.IDs {
@@ -160,7 +155,7 @@ func (c *Collection) SearchRows(queries *Collection, isAsked func(row int) bool,
 }
 
 func (c *Collection) searchBatch(queries *Collection, rows []int, o search.Options) [][]search.Match {
-	if c.sparse == nil {
+	if c.Sparse == nil {
 		batch := make(vec.Blocks, len(rows))
 		for i, row := range rows {
 			batch[i] = queries.Vectors.Row(row)
@@ -169,9 +164,10 @@ func (c *Collection) searchBatch(queries *Collection, rows []int, o search.Optio
 	}
 	batch := make([]search.Sparse, len(rows))
 	for i, row := range rows {
-		batch[i] = queries.sparse.signatures[row]
+		batch[i], _ = queries.Sparse.Signature(row) // nothing fails in memory
 	}
-	return c.sparse.search(batch, o)
+	shortlists, _ := search.SearchSparse(c.Sparse, batch, o)
+	return shortlists
 }
 
 // Finder says where a table has its dense vectors.

@@ -1,8 +1,7 @@
 package collection
 
 import (
-	"cmp"
-
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -11,13 +10,38 @@ import (
 // KindSparse is the kind of a table of sparse signatures.
 const KindSparse table.Kind = "sparse signatures"
 
-// Columns of sparse signatures. A table has residuals or signs.
+// Columns of sparse signatures. A table has residuals or signs; weights if they are full, and else the rest.
 const (
 	wordsColumn     = "words"
 	weightsColumn   = "weights"
 	residualsColumn = "residuals"
 	signsColumn     = "signs"
+	unitColumn      = "spot_unit"
+	weightColumn    = "signature_weight"
+	// A compact query's probes have the columns of words, signs and spots again, with this before their names.
+	probePrefix = "probe_"
 )
+
+// spotColumns has one for each byte of a search.Spot, as they compress better apart.
+var spotColumns = [4]string{"spot_x", "spot_y", "spot_scale", "spot_angle"}
+
+// IsSparse reports whether t has the columns of sparse signatures.
+func IsSparse(t table.Table) bool {
+	has := t.Schema.Has
+	return has(wordsColumn) && (has(weightsColumn) || has(weightColumn)) && (has(residualsColumn) || has(signsColumn))
+}
+
+// formatOf has no width for full signatures, as a text file does not state it.
+func formatOf(t table.Table) search.SparseFormat {
+	switch has := t.Schema.Has; {
+	case !has(weightColumn) || !has(unitColumn):
+		return search.SparseFormat{Binary: !has(residualsColumn)}
+	case has(probePrefix + wordsColumn):
+		return search.CompactQuery
+	default:
+		return search.CompactStored
+	}
+}
 
 func directionsColumn(format search.SparseFormat) string {
 	if format.Binary {
@@ -26,66 +50,53 @@ func directionsColumn(format search.SparseFormat) string {
 	return residualsColumn
 }
 
+// columnsOf names the columns of signatures in a format.
+func columnsOf(format search.SparseFormat) []string {
+	format.Width = max(format.Width, 1)
+	return table.NewBatch(SparseColumns(nil, format)...).Names()
+}
+
 // SparseColumns lays out sparse signatures, a row each.
 func SparseColumns(signatures []search.Sparse, format search.SparseFormat) []table.Column {
-	var words []uint32
-	var weights []float32
+	if !format.Compact {
+		return []table.Column{
+			table.NewNumberLists(wordsColumn, batch.Map(signatures, func(s search.Sparse) []uint32 { return s.Words })),
+			table.NewNumberLists(weightsColumn, batch.Map(signatures, func(s search.Sparse) []float32 { return s.Weights })),
+			layOutDirections("", signatures, format),
+		}
+	}
+	columns := append(layOutCompact("", signatures, format),
+		table.NewNumbers(unitColumn, batch.Map(signatures, func(s search.Sparse) float32 { return s.Unit })),
+		table.NewNumbers(weightColumn, batch.Map(signatures, func(s search.Sparse) float32 { return s.Weight })))
+	if format == search.CompactStored {
+		return columns
+	}
+	probes := batch.Map(signatures, func(s search.Sparse) search.Sparse {
+		return search.Sparse{Words: s.Probes.Words, Directions: s.Probes.Signs, Spots: s.Probes.Spots}
+	})
+	return append(columns, layOutCompact(probePrefix, probes, search.CompactStored)...)
+}
+
+func layOutDirections(prefix string, signatures []search.Sparse, format search.SparseFormat) table.Column {
 	offsets := []int{0}
 	directions := vec.Blocks{{Dim: format.Width}}
-	for _, s := range signatures {
-		words = append(words, s.Words...)
-		weights = append(weights, s.Weights...)
-		offsets = append(offsets, len(words))
+	for i, s := range signatures {
+		offsets = append(offsets, offsets[i]+len(s.Words))
 		directions = append(directions, vec.Matrix{Dim: format.Width, Bytes: s.Directions})
 	}
-	return []table.Column{
-		table.NewLists(wordsColumn, table.NewNumbers("", words), offsets),
-		table.NewLists(weightsColumn, table.NewNumbers("", weights), offsets),
-		table.NewLists(directionsColumn(format), table.NewVectors("", directions.Joined()), offsets),
-	}
+	return table.NewLists(prefix+directionsColumn(format), table.NewVectors("", directions.Joined()), offsets)
 }
 
-// IsSparse reports whether t has the columns of sparse signatures.
-func IsSparse(t table.Table) bool {
-	return t.Schema.Has(wordsColumn) && t.Schema.Has(weightsColumn) && (t.Schema.Has(residualsColumn) || t.Schema.Has(signsColumn))
-}
-
-// sparseSet is the sparse signatures of a Collection.
-type sparseSet struct {
-	signatures []search.Sparse
-	// format has no width until a direction has been read.
-	format search.SparseFormat
-	// index is made by the first search.
-	index *search.SparseIndex
-}
-
-// read adds a batch's signatures, and returns its other columns.
-func (s *sparseSet) read(b table.Batch) (table.Batch, error) {
-	column := b.Column(directionsColumn(s.format))
-	words, wordsErr := table.NumberLists[uint32](b.Column(wordsColumn))
-	weights, weightsErr := table.NumberLists[float32](b.Column(weightsColumn))
-	directions, offsets, directionsErr := column.Bags()
-	if err := cmp.Or(wordsErr, weightsErr, directionsErr); err != nil {
-		return b, err
+// layOutCompact gives the columns that have an item for each word.
+func layOutCompact(prefix string, signatures []search.Sparse, format search.SparseFormat) []table.Column {
+	words := batch.Map(signatures, func(s search.Sparse) []uint16 {
+		return batch.Map(s.Words, func(word uint32) uint16 { return uint16(word) })
+	})
+	columns := []table.Column{table.NewNumberLists(prefix+wordsColumn, words), layOutDirections(prefix, signatures, format)}
+	for at, name := range spotColumns {
+		columns = append(columns, table.NewNumberLists(prefix+name, batch.Map(signatures, func(s search.Sparse) []uint8 {
+			return batch.Map(vec.Reinterpret[[4]uint8](s.Spots), func(spot [4]uint8) uint8 { return spot[at] })
+		})))
 	}
-	directions = directions.Narrowed()
-	s.format.Width = cmp.Or(s.format.Width, directions.Dim)
-	if directions.Rows() > 0 && (!directions.IsBytes() || directions.Dim != s.format.Width) {
-		return b, column.Errorf(-1, "does not hold vectors of %d bytes", s.format.Width)
-	}
-	for row := range b.Rows() {
-		signature := search.Sparse{Words: words[row], Weights: weights[row], Directions: directions.Slice(offsets[row], offsets[row+1]).Bytes}
-		if !signature.IsValid(s.format.Width) {
-			return b, b.Errorf(row, "a sparse signature needs rising words below %d, each with one direction and a weight from 0 to 1", search.MaxWords)
-		}
-		s.signatures = append(s.signatures, signature)
-	}
-	return b.Without(wordsColumn, weightsColumn, column.Name()), nil
-}
-
-func (s *sparseSet) search(queries []search.Sparse, o search.Options) [][]search.Match {
-	if s.index == nil {
-		s.index = search.NewSparseIndex(s.signatures, s.format)
-	}
-	return s.index.Search(queries, o)
+	return columns
 }

@@ -22,6 +22,8 @@ type routines struct {
 	narrow     func(steps []uint8, x, known []float32, inverse float32)
 	restore    func(dst, known []float32, steps []uint8, unit float32)
 
+	signDots func(out []int16, signs []uint8, x *[SignBits]uint8)
+
 	centreWord func(out, word, centre []float32) (squares, largest float32)
 	widenRange func(low, high, x []float32)
 	roundWord  func(out []int8, x, centre []float32, step, inverse float32) (lost float32, squares, dot int32)
@@ -69,6 +71,7 @@ var plain = routines{
 	largestGap:          largestGapPlain,
 	narrow:              narrowPlain,
 	restore:             restorePlain,
+	signDots:            signDotsPlain,
 	centreWord:          centreWordPlain,
 	widenRange:          widenRangePlain,
 	roundWord:           roundWordPlain,

@@ -997,6 +997,110 @@ done78:
 	VZEROUPPER
 	RET
 
+// func signDotsAVX2(out []int16, signs []uint8, x *[128]uint8)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·signDotsAVX2(SB), NOSPLIT, $0-56
+	MOVQ         out_base+0(FP), AX
+	MOVQ         signs_base+24(FP), CX
+	MOVQ         x+48(FP), DX
+	MOVL         $0x41414141, BX
+	VMOVD        BX, X0
+	VBROADCASTSS X0, Y0
+	MOVL         $0x7e7e7e7e, BX
+	VMOVD        BX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      (DX), Y4
+	VPSUBUSB     Y0, Y4, Y4
+	VPMINUB      Y1, Y4, Y4
+	VPSADBW      Y2, Y4, Y5
+	VPADDQ       Y5, Y3, Y3
+	VMOVUPS      32(DX), Y5
+	VPSUBUSB     Y0, Y5, Y5
+	VPMINUB      Y1, Y5, Y5
+	VPSADBW      Y2, Y5, Y6
+	VPADDQ       Y6, Y3, Y3
+	VMOVUPS      64(DX), Y6
+	VPSUBUSB     Y0, Y6, Y6
+	VPMINUB      Y1, Y6, Y6
+	VPSADBW      Y2, Y6, Y7
+	VPADDQ       Y7, Y3, Y3
+	VMOVUPS      96(DX), Y7
+	VPSUBUSB     Y0, Y7, Y7
+	VPMINUB      Y1, Y7, Y7
+	VPSADBW      Y2, Y7, Y0
+	VPADDQ       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSHUFD      $0x4e, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, DX
+	SUBQ         $+8064, DX
+	VMOVUPS      signSpread<>+0(SB), Y0
+	VMOVUPS      signBit<>+0(SB), Y1
+	MOVQ         out_len+8(FP), BX
+
+loop79:
+	VBROADCASTSS (CX), Y3
+	VPSHUFB      Y0, Y3, Y3
+	VPAND        Y1, Y3, Y3
+	VPCMPEQB     Y1, Y3, Y3
+	VPAND        Y4, Y3, Y3
+	VBROADCASTSS 4(CX), Y8
+	VPSHUFB      Y0, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPCMPEQB     Y1, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VPADDB       Y3, Y8, Y3
+	VPSADBW      Y2, Y3, Y3
+	VBROADCASTSS 8(CX), Y8
+	VPSHUFB      Y0, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPCMPEQB     Y1, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VBROADCASTSS 12(CX), Y9
+	VPSHUFB      Y0, Y9, Y9
+	VPAND        Y1, Y9, Y9
+	VPCMPEQB     Y1, Y9, Y9
+	VPAND        Y7, Y9, Y9
+	VPADDB       Y8, Y9, Y8
+	VPSADBW      Y2, Y8, Y8
+	VPADDQ       Y8, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X8
+	VPADDQ       X8, X3, X3
+	VPSHUFD      $0x4e, X3, X8
+	VPADDQ       X8, X3, X3
+	VMOVQ        X3, SI
+	XORL         DI, DI
+	XORL         R8, R8
+	POPCNTQ      (CX), DI
+	POPCNTQ      8(CX), R8
+	ADDQ         R8, DI
+	IMUL3Q       $0x3f, DI, DI
+	SUBQ         DI, SI
+	ADDQ         SI, SI
+	SUBQ         DX, SI
+	MOVW         SI, (AX)
+	ADDQ         $+16, CX
+	ADDQ         $+2, AX
+	SUBQ         $+1, BX
+	JG           loop79
+	VZEROUPPER
+	RET
+
+DATA signSpread<>+0(SB)/8, $0x0000000000000000
+DATA signSpread<>+8(SB)/8, $0x0101010101010101
+DATA signSpread<>+16(SB)/8, $0x0202020202020202
+DATA signSpread<>+24(SB)/8, $0x0303030303030303
+GLOBL signSpread<>(SB), RODATA|NOPTR, $32
+
+DATA signBit<>+0(SB)/8, $0x8040201008040201
+DATA signBit<>+8(SB)/8, $0x8040201008040201
+DATA signBit<>+16(SB)/8, $0x8040201008040201
+DATA signBit<>+24(SB)/8, $0x8040201008040201
+GLOBL signBit<>(SB), RODATA|NOPTR, $32
+
 // func pairDistancesBytesAVX2(out []float32, pairs []struct{row int32; word int32}, at *[64]*uint8, words []float32, dim int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-88
@@ -1007,7 +1111,7 @@ TEXT ·pairDistancesBytesAVX2(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop79:
+loop80:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -1020,9 +1124,9 @@ loop79:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      done81
+	JL      done82
 
-loop80:
+loop81:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -1042,13 +1146,13 @@ loop80:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         loop80
+	JGE         loop81
 
-done81:
+done82:
 	CMPQ R11, $+8
-	JL   done83
+	JL   done84
 
-loop82:
+loop83:
 	VPMOVZXBD   (R8)(R10*1), Y4
 	VCVTDQ2PS   Y4, Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
@@ -1056,13 +1160,13 @@ loop82:
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         loop82
+	JGE         loop83
 
-done83:
+done84:
 	CMPQ R11, $+1
-	JL   done85
+	JL   done86
 
-loop84:
+loop85:
 	MOVBLZX     (R8)(R10*1), R12
 	VMOVD       R12, X5
 	VCVTDQ2PS   Y5, Y5
@@ -1072,9 +1176,9 @@ loop84:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         loop84
+	JGE         loop85
 
-done85:
+done86:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -1088,7 +1192,7 @@ done85:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop79
+	JG           loop80
 	VZEROUPPER
 	RET
 
@@ -1101,9 +1205,9 @@ TEXT ·addResidualBytesAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   done87
+	JL   done88
 
-loop86:
+loop87:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -1131,13 +1235,13 @@ loop86:
 	ADDQ      $+32, SI
 	SUBQ      $+32, BX
 	CMPQ      BX, $+32
-	JGE       loop86
+	JGE       loop87
 
-done87:
+done88:
 	CMPQ BX, $+8
-	JL   done89
+	JL   done90
 
-loop88:
+loop89:
 	VPMOVZXBD (CX)(SI*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VSUBPS    (DX)(SI*4), Y0, Y0
@@ -1147,13 +1251,13 @@ loop88:
 	ADDQ      $+8, SI
 	SUBQ      $+8, BX
 	CMPQ      BX, $+8
-	JGE       loop88
+	JGE       loop89
 
-done89:
+done90:
 	CMPQ BX, $+1
-	JL   done91
+	JL   done92
 
-loop90:
+loop91:
 	MOVBLZX   (CX)(SI*1), DI
 	VMOVD     DI, X2
 	VCVTDQ2PS Y2, Y2
@@ -1165,9 +1269,9 @@ loop90:
 	ADDQ      $+1, SI
 	SUBQ      $+1, BX
 	CMPQ      BX, $+1
-	JGE       loop90
+	JGE       loop91
 
-done91:
+done92:
 	VZEROUPPER
 	RET
 
@@ -1186,12 +1290,12 @@ TEXT ·scoreBytesAVX2(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done93
+	JL   done94
 
-loop92:
+loop93:
 	XORL BX, BX
 
-column94:
+column95:
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -1247,15 +1351,15 @@ column94:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet95
+	JNE          quiet96
 	ADDQ         SI, (SP)
-	JL           quiet95
+	JL           quiet96
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching97:
+fetching98:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1304,10 +1408,10 @@ fetching97:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching97
-	JMP          multiplied96
+	JNE          fetching98
+	JMP          multiplied97
 
-quiet95:
+quiet96:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1354,9 +1458,9 @@ quiet95:
 	VPADDD       Y12, Y11, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet95
+	JNE          quiet96
 
-multiplied96:
+multiplied97:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -1441,21 +1545,21 @@ multiplied96:
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column94
+	JL           column95
 	ADDQ         $+24, CX
 	ADDQ         $+1536, DX
 	SUBQ         $+6, AX
 	CMPQ         AX, $+6
-	JGE          loop92
+	JGE          loop93
 
-done93:
+done94:
 	CMPQ AX, $+2
-	JL   done99
+	JL   done100
 
-loop98:
+loop99:
 	XORL BX, BX
 
-column100:
+column101:
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -1479,15 +1583,15 @@ column100:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet101
+	JNE          quiet102
 	ADDQ         SI, (SP)
-	JL           quiet101
+	JL           quiet102
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching103:
+fetching104:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -1508,10 +1612,10 @@ fetching103:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching103
-	JMP          multiplied102
+	JNE          fetching104
+	JMP          multiplied103
 
-quiet101:
+quiet102:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -1530,9 +1634,9 @@ quiet101:
 	VPADDD       Y4, Y3, Y3
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet101
+	JNE          quiet102
 
-multiplied102:
+multiplied103:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -1565,14 +1669,14 @@ multiplied102:
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+64, BX
 	CMPQ         BX, $+256
-	JL           column100
+	JL           column101
 	ADDQ         $+8, CX
 	ADDQ         $+512, DX
 	SUBQ         $+2, AX
 	CMPQ         AX, $+2
-	JGE          loop98
+	JGE          loop99
 
-done99:
+done100:
 	VZEROUPPER
 	RET
 
@@ -1586,7 +1690,7 @@ TEXT ·pairDistancesFloatsAVX2(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop104:
+loop105:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -1599,9 +1703,9 @@ loop104:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+32
-	JL      done106
+	JL      done107
 
-loop105:
+loop106:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
@@ -1617,26 +1721,26 @@ loop105:
 	ADDQ        $+32, R10
 	SUBQ        $+32, R11
 	CMPQ        R11, $+32
-	JGE         loop105
+	JGE         loop106
 
-done106:
+done107:
 	CMPQ R11, $+8
-	JL   done108
+	JL   done109
 
-loop107:
+loop108:
 	VMOVUPS     (R8)(R10*4), Y4
 	VSUBPS      (R9)(R10*4), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $+8, R10
 	SUBQ        $+8, R11
 	CMPQ        R11, $+8
-	JGE         loop107
+	JGE         loop108
 
-done108:
+done109:
 	CMPQ R11, $+1
-	JL   done110
+	JL   done111
 
-loop109:
+loop110:
 	VMOVSS      (R8)(R10*4), X5
 	VMOVSS      (R9)(R10*4), X6
 	VSUBPS      Y6, Y5, Y5
@@ -1644,9 +1748,9 @@ loop109:
 	ADDQ        $+1, R10
 	SUBQ        $+1, R11
 	CMPQ        R11, $+1
-	JGE         loop109
+	JGE         loop110
 
-done110:
+done111:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
@@ -1660,7 +1764,7 @@ done110:
 	ADDQ         $+8, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DI
-	JG           loop104
+	JG           loop105
 	VZEROUPPER
 	RET
 
@@ -1673,9 +1777,9 @@ TEXT ·addResidualFloatsAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   done112
+	JL   done113
 
-loop111:
+loop112:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1699,13 +1803,13 @@ loop111:
 	ADDQ    $+32, SI
 	SUBQ    $+32, BX
 	CMPQ    BX, $+32
-	JGE     loop111
+	JGE     loop112
 
-done112:
+done113:
 	CMPQ BX, $+8
-	JL   done114
+	JL   done115
 
-loop113:
+loop114:
 	VMOVUPS (CX)(SI*4), Y0
 	VSUBPS  (DX)(SI*4), Y0, Y0
 	VMOVUPS (AX)(SI*4), Y1
@@ -1714,13 +1818,13 @@ loop113:
 	ADDQ    $+8, SI
 	SUBQ    $+8, BX
 	CMPQ    BX, $+8
-	JGE     loop113
+	JGE     loop114
 
-done114:
+done115:
 	CMPQ BX, $+1
-	JL   done116
+	JL   done117
 
-loop115:
+loop116:
 	VMOVSS (CX)(SI*4), X2
 	VMOVSS (DX)(SI*4), X3
 	VSUBPS Y3, Y2, Y2
@@ -1730,9 +1834,9 @@ loop115:
 	ADDQ   $+1, SI
 	SUBQ   $+1, BX
 	CMPQ   BX, $+1
-	JGE    loop115
+	JGE    loop116
 
-done116:
+done117:
 	VZEROUPPER
 	RET
 
@@ -1745,12 +1849,12 @@ TEXT ·scoreFloatsAVX2(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done118
+	JL   done119
 
-loop117:
+loop118:
 	XORL BX, BX
 
-column119:
+column120:
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -1806,15 +1910,15 @@ column119:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet120
+	JNE          quiet121
 	ADDQ         SI, (SP)
-	JL           quiet120
+	JL           quiet121
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching122:
+fetching123:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1839,10 +1943,10 @@ fetching122:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching122
-	JMP          multiplied121
+	JNE          fetching123
+	JMP          multiplied122
 
-quiet120:
+quiet121:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -1865,9 +1969,9 @@ quiet120:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet120
+	JNE          quiet121
 
-multiplied121:
+multiplied122:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Y0, (DX)(BX*1)
@@ -1898,21 +2002,21 @@ multiplied121:
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column119
+	JL      column120
 	ADDQ    $+24, CX
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop117
+	JGE     loop118
 
-done118:
+done119:
 	CMPQ AX, $+2
-	JL   done124
+	JL   done125
 
-loop123:
+loop124:
 	XORL BX, BX
 
-column125:
+column126:
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
 	MOVQ         terms_base+104(FP), DI
@@ -1936,15 +2040,15 @@ column125:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet126
+	JNE          quiet127
 	ADDQ         SI, (SP)
-	JL           quiet126
+	JL           quiet127
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching128:
+fetching129:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -1957,10 +2061,10 @@ fetching128:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching128
-	JMP          multiplied127
+	JNE          fetching129
+	JMP          multiplied128
 
-quiet126:
+quiet127:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -1971,9 +2075,9 @@ quiet126:
 	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet126
+	JNE          quiet127
 
-multiplied127:
+multiplied128:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Y0, (DX)(BX*1)
@@ -1988,14 +2092,14 @@ multiplied127:
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column125
+	JL      column126
 	ADDQ    $+8, CX
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop123
+	JGE     loop124
 
-done124:
+done125:
 	VZEROUPPER
 	RET
 
@@ -2019,9 +2123,9 @@ TEXT ·centreWordAVX2(SB), NOSPLIT, $0-80
 	VXORPS       Y6, Y6, Y6
 	XORL         SI, SI
 	CMPQ         BX, $+32
-	JL           done130
+	JL           done131
 
-loop129:
+loop130:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -2053,13 +2157,13 @@ loop129:
 	ADDQ        $+32, SI
 	SUBQ        $+32, BX
 	CMPQ        BX, $+32
-	JGE         loop129
+	JGE         loop130
 
-done130:
+done131:
 	CMPQ BX, $+8
-	JL   done132
+	JL   done133
 
-loop131:
+loop132:
 	VMOVUPS     (CX)(SI*4), Y7
 	VSUBPS      (DX)(SI*4), Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
@@ -2070,13 +2174,13 @@ loop131:
 	ADDQ        $+8, SI
 	SUBQ        $+8, BX
 	CMPQ        BX, $+8
-	JGE         loop131
+	JGE         loop132
 
-done132:
+done133:
 	CMPQ BX, $+1
-	JL   done134
+	JL   done135
 
-loop133:
+loop134:
 	VMOVSS      (CX)(SI*4), X9
 	VMOVSS      (DX)(SI*4), X10
 	VSUBPS      Y10, Y9, Y9
@@ -2088,9 +2192,9 @@ loop133:
 	ADDQ        $+1, SI
 	SUBQ        $+1, BX
 	CMPQ        BX, $+1
-	JGE         loop133
+	JGE         loop134
 
-done134:
+done135:
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y5, Y3, Y3
@@ -2120,9 +2224,9 @@ TEXT ·widenRangeAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_len+56(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+32
-	JL   done136
+	JL   done137
 
-loop135:
+loop136:
 	VMOVUPS (DX)(SI*4), Y0
 	VMOVUPS (AX)(SI*4), Y1
 	VMOVUPS (CX)(SI*4), Y2
@@ -2154,13 +2258,13 @@ loop135:
 	ADDQ    $+32, SI
 	SUBQ    $+32, BX
 	CMPQ    BX, $+32
-	JGE     loop135
+	JGE     loop136
 
-done136:
+done137:
 	CMPQ BX, $+8
-	JL   done138
+	JL   done139
 
-loop137:
+loop138:
 	VMOVUPS (DX)(SI*4), Y0
 	VMOVUPS (AX)(SI*4), Y1
 	VMOVUPS (CX)(SI*4), Y2
@@ -2171,13 +2275,13 @@ loop137:
 	ADDQ    $+8, SI
 	SUBQ    $+8, BX
 	CMPQ    BX, $+8
-	JGE     loop137
+	JGE     loop138
 
-done138:
+done139:
 	CMPQ BX, $+1
-	JL   done140
+	JL   done141
 
-loop139:
+loop140:
 	VMOVSS (DX)(SI*4), X3
 	VMOVSS (AX)(SI*4), X4
 	VMOVSS (CX)(SI*4), X5
@@ -2188,9 +2292,9 @@ loop139:
 	ADDQ   $+1, SI
 	SUBQ   $+1, BX
 	CMPQ   BX, $+1
-	JGE    loop139
+	JGE    loop140
 
-done140:
+done141:
 	VZEROUPPER
 	RET
 
@@ -2207,7 +2311,7 @@ TEXT ·roundWordAVX2(SB), NOSPLIT, $0-92
 	VXORPS       Y4, Y4, Y4
 	MOVQ         out_len+8(FP), BX
 
-loop141:
+loop142:
 	VMOVUPS      (CX), Y5
 	VMULPS       Y1, Y5, Y6
 	VCVTPS2DQ    Y6, Y6
@@ -2227,7 +2331,7 @@ loop141:
 	ADDQ         $+32, CX
 	ADDQ         $+32, DX
 	SUBQ         $+8, BX
-	JG           loop141
+	JG           loop142
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -2259,14 +2363,14 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-40
 	MOVQ at+24(FP), CX
 	MOVQ $+8, DX
 
-loop142:
+loop143:
 	LEAQ (AX), BX
 	MOVQ offset+32(FP), SI
 	MOVQ panel_len+8(FP), DI
 	CMPQ DI, $+8
-	JL   done144
+	JL   done145
 
-loop143:
+loop144:
 	MOVQ       (CX), R8
 	VMOVUPS    (R8)(SI*1), Y0
 	MOVQ       8(CX), R8
@@ -2319,13 +2423,13 @@ loop143:
 	ADDQ       $+2048, BX
 	SUBQ       $+8, DI
 	CMPQ       DI, $+8
-	JGE        loop143
+	JGE        loop144
 
-done144:
+done145:
 	CMPQ DI, $+4
-	JL   done146
+	JL   done147
 
-loop145:
+loop146:
 	MOVQ        (CX), R8
 	VMOVUPS     (R8)(SI*1), X5
 	MOVQ        8(CX), R8
@@ -2358,13 +2462,13 @@ loop145:
 	ADDQ        $+1024, BX
 	SUBQ        $+4, DI
 	CMPQ        DI, $+4
-	JGE         loop145
+	JGE         loop146
 
-done146:
+done147:
 	ADDQ $+32, AX
 	ADDQ $+64, CX
 	SUBQ $+1, DX
-	JG   loop142
+	JG   loop143
 	VZEROUPPER
 	RET
 
@@ -2386,7 +2490,7 @@ TEXT ·centreBytesAVX2(SB), NOSPLIT, $0-56
 	VXORPS       Y8, Y8, Y8
 	MOVQ         panel_len+16(FP), DX
 
-loop147:
+loop148:
 	VBROADCASTSS (CX), Y9
 	VMOVUPS      (AX), Y10
 	VPSUBUSB     Y10, Y9, Y11
@@ -2471,7 +2575,7 @@ loop147:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop147
+	JG           loop148
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
@@ -2507,7 +2611,7 @@ TEXT ·centreFloatsAVX2(SB), NOSPLIT, $0-56
 	VXORPS Y7, Y7, Y7
 	MOVQ   panel_len+16(FP), DX
 
-loop148:
+loop149:
 	VBROADCASTSS (CX), Y8
 	VMOVUPS      (AX), Y9
 	VSUBPS       Y8, Y9, Y9
@@ -2544,7 +2648,7 @@ loop148:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop148
+	JG           loop149
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -2566,12 +2670,12 @@ TEXT ·addDotsAVX2(SB), NOSPLIT, $8-128
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done150
+	JL   done151
 
-loop149:
+loop150:
 	XORL BX, BX
 
-column151:
+column152:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2609,15 +2713,15 @@ column151:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet152
+	JNE     quiet153
 	ADDQ    SI, (SP)
-	JL      quiet152
+	JL      quiet153
 	MOVQ    ahead_base+104(FP), R14
 	MOVQ    ahead_len+112(FP), R15
 	SUBQ    (SP), R15
 	LEAQ    (R14)(R15*8), R14
 
-fetching154:
+fetching155:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -2642,10 +2746,10 @@ fetching154:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching154
-	JMP          multiplied153
+	JNE          fetching155
+	JMP          multiplied154
 
-quiet152:
+quiet153:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -2668,9 +2772,9 @@ quiet152:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet152
+	JNE          quiet153
 
-multiplied153:
+multiplied154:
 	VADDPS  (DX)(BX*1), Y0, Y0
 	VADDPS  32(DX)(BX*1), Y1, Y1
 	VMOVUPS Y0, (DX)(BX*1)
@@ -2697,21 +2801,21 @@ multiplied153:
 	VMOVUPS Y11, 1312(DX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column151
+	JL      column152
 	ADDQ    $+24, CX
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop149
+	JGE     loop150
 
-done150:
+done151:
 	CMPQ AX, $+2
-	JL   done156
+	JL   done157
 
-loop155:
+loop156:
 	XORL BX, BX
 
-column157:
+column158:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2729,15 +2833,15 @@ column157:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet158
+	JNE     quiet159
 	ADDQ    SI, (SP)
-	JL      quiet158
+	JL      quiet159
 	MOVQ    ahead_base+104(FP), R10
 	MOVQ    ahead_len+112(FP), R11
 	SUBQ    (SP), R11
 	LEAQ    (R10)(R11*8), R10
 
-fetching160:
+fetching161:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -2750,10 +2854,10 @@ fetching160:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching160
-	JMP          multiplied159
+	JNE          fetching161
+	JMP          multiplied160
 
-quiet158:
+quiet159:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -2764,9 +2868,9 @@ quiet158:
 	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet158
+	JNE          quiet159
 
-multiplied159:
+multiplied160:
 	VADDPS  (DX)(BX*1), Y0, Y0
 	VADDPS  32(DX)(BX*1), Y1, Y1
 	VMOVUPS Y0, (DX)(BX*1)
@@ -2777,14 +2881,14 @@ multiplied159:
 	VMOVUPS Y3, 288(DX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column157
+	JL      column158
 	ADDQ    $+8, CX
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop155
+	JGE     loop156
 
-done156:
+done157:
 	VZEROUPPER
 	RET
 
@@ -2800,7 +2904,7 @@ TEXT ·reachAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y3, Y3, Y3
 	XORL         CX, CX
 
-lanes161:
+lanes162:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Y4
 	VBROADCASTSS 8(AX), Y5
@@ -2834,7 +2938,7 @@ lanes161:
 	VMOVUPS      Y6, (DX)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JL           lanes161
+	JL           lanes162
 	VZEROUPPER
 	RET
 
@@ -2860,7 +2964,7 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-80
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop162:
+loop163:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -2868,7 +2972,7 @@ loop162:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop163:
+loop164:
 	VCMPPS       $0x0d, (DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -2878,7 +2982,7 @@ loop163:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop163
+	JG           loop164
 	VMOVUPS      Y1, (CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -2913,7 +3017,7 @@ loop163:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop162
+	JG           loop163
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, (CX)
@@ -2945,7 +3049,7 @@ loop163:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop164:
+loop165:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -2953,7 +3057,7 @@ loop164:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop165:
+loop166:
 	VCMPPS       $0x0d, 64(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -2963,7 +3067,7 @@ loop165:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop165
+	JG           loop166
 	VMOVUPS      Y1, 64(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -2998,7 +3102,7 @@ loop165:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop164
+	JG           loop165
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 64(CX)
@@ -3030,7 +3134,7 @@ loop165:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop166:
+loop167:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -3038,7 +3142,7 @@ loop166:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop167:
+loop168:
 	VCMPPS       $0x0d, 128(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -3048,7 +3152,7 @@ loop167:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop167
+	JG           loop168
 	VMOVUPS      Y1, 128(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3083,7 +3187,7 @@ loop167:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop166
+	JG           loop167
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 128(CX)
@@ -3115,7 +3219,7 @@ loop167:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop168:
+loop169:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -3123,7 +3227,7 @@ loop168:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop169:
+loop170:
 	VCMPPS       $0x0d, 192(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -3133,7 +3237,7 @@ loop169:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop169
+	JG           loop170
 	VMOVUPS      Y1, 192(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3168,7 +3272,7 @@ loop169:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop168
+	JG           loop169
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 192(CX)
@@ -3202,7 +3306,7 @@ TEXT ·measureGapsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), SI
 	MOVQ         list_len+56(FP), DI
 
-loop170:
+loop171:
 	VMOVUPS      (SI), Y4
 	VADDPS       (CX), Y4, Y4
 	VMAXPS       Y0, Y4, Y4
@@ -3277,7 +3381,7 @@ loop170:
 	ADDQ         $+4, BX
 	ADDQ         $+256, SI
 	SUBQ         $+1, DI
-	JG           loop170
+	JG           loop171
 	VZEROUPPER
 	RET
 
@@ -3313,7 +3417,7 @@ TEXT ·measureMarginsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop171:
+loop172:
 	VMOVUPS      (AX), Y10
 	VMAXPS       Y2, Y10, Y11
 	VMINPS       Y2, Y10, Y2
@@ -3332,7 +3436,7 @@ loop171:
 	VMINPS       Y9, Y11, Y9
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
-	JG           loop171
+	JG           loop172
 	MOVQ         margin+0(FP), AX
 	MOVQ         floor+32(FP), CX
 	MOVQ         radius+40(FP), DX
@@ -3391,7 +3495,7 @@ loop171:
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop172:
+loop173:
 	VMOVUPS     128(AX), Y10
 	VMAXPS      Y2, Y10, Y11
 	VMINPS      Y2, Y10, Y2
@@ -3410,7 +3514,7 @@ loop172:
 	VMINPS      Y9, Y11, Y9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop172
+	JG          loop173
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -3455,7 +3559,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop173:
+loop174:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -3499,7 +3603,7 @@ loop173:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop173
+	JG           loop174
 	VZEROUPPER
 	RET
 
@@ -3515,9 +3619,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     done175
+	JL     done176
 
-loop174:
+loop175:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -3533,24 +3637,24 @@ loop174:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop174
+	JGE         loop175
 
-done175:
+done176:
 	CMPQ DX, $+16
-	JL   done177
+	JL   done178
 
-loop176:
+loop177:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop176
+	JGE         loop177
 
-done177:
+done178:
 	TESTQ       DX, DX
-	JE          swept178
+	JE          swept179
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3558,7 +3662,7 @@ done177:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept178:
+swept179:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3586,9 +3690,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     done180
+	JL     done181
 
-loop179:
+loop180:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3604,24 +3708,24 @@ loop179:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop179
+	JGE         loop180
 
-done180:
+done181:
 	CMPQ DX, $+16
-	JL   done182
+	JL   done183
 
-loop181:
+loop182:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop181
+	JGE         loop182
 
-done182:
+done183:
 	TESTQ       DX, DX
-	JE          swept183
+	JE          swept184
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3630,7 +3734,7 @@ done182:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept183:
+swept184:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3655,9 +3759,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           done185
+	JL           done186
 
-loop184:
+loop185:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -3681,13 +3785,13 @@ loop184:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop184
+	JGE         loop185
 
-done185:
+done186:
 	CMPQ DX, $+16
-	JL   done187
+	JL   done188
 
-loop186:
+loop187:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -3696,11 +3800,11 @@ loop186:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop186
+	JGE         loop187
 
-done187:
+done188:
 	TESTQ       DX, DX
-	JE          swept188
+	JE          swept189
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3710,7 +3814,7 @@ done187:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept188:
+swept189:
 	VZEROUPPER
 	RET
 
@@ -3722,9 +3826,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           done190
+	JL           done191
 
-loop189:
+loop190:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -3740,24 +3844,24 @@ loop189:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     loop189
+	JGE     loop190
 
-done190:
+done191:
 	CMPQ CX, $+16
-	JL   done192
+	JL   done193
 
-loop191:
+loop192:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     loop191
+	JGE     loop192
 
-done192:
+done193:
 	TESTQ     CX, CX
-	JE        swept193
+	JE        swept194
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -3765,7 +3869,7 @@ done192:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept193:
+swept194:
 	VZEROUPPER
 	RET
 
@@ -3779,9 +3883,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           done195
+	JL           done196
 
-loop194:
+loop195:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -3791,11 +3895,11 @@ loop194:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     loop194
+	JGE     loop195
 
-done195:
+done196:
 	TESTQ     CX, CX
-	JE        swept196
+	JE        swept197
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -3806,7 +3910,7 @@ done195:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept196:
+swept197:
 	VZEROUPPER
 	RET
 
@@ -3820,9 +3924,9 @@ TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-120
 	MOVQ moves_len+56(FP), SI
 	MOVQ ahead+112(FP), DI
 
-fetch197:
+fetch198:
 	DECQ       SI
-	JL         fetched198
+	JL         fetched199
 	MOVQ       x_base+72(FP), R8
 	MOVLQZX    (BX), R9
 	IMULQ      DX, R9
@@ -3831,23 +3935,23 @@ fetch197:
 	PREFETCHT0 -1(R9)(DX*1)
 	MOVQ       DX, R8
 
-loop199:
+loop200:
 	PREFETCHT0 (R9)
 	ADDQ       $+64, R9
 	SUBQ       $+64, R8
-	JG         loop199
+	JG         loop200
 	DECQ       DI
-	JG         fetch197
+	JG         fetch198
 
-fetched198:
+fetched199:
 	MOVQ moves_len+56(FP), DI
 
-loop200:
+loop201:
 	MOVQ $+1, R8
 
-fetch201:
+fetch202:
 	DECQ       SI
-	JL         fetched202
+	JL         fetched203
 	MOVQ       x_base+72(FP), R9
 	MOVLQZX    (BX), R10
 	IMULQ      DX, R10
@@ -3856,15 +3960,15 @@ fetch201:
 	PREFETCHT0 -1(R10)(DX*1)
 	MOVQ       DX, R9
 
-loop203:
+loop204:
 	PREFETCHT0 (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+64, R9
-	JG         loop203
+	JG         loop204
 	DECQ       R8
-	JG         fetch201
+	JG         fetch202
 
-fetched202:
+fetched203:
 	MOVQ         x_base+72(FP), R8
 	MOVLQZX      (CX), R9
 	IMULQ        DX, R9
@@ -3878,9 +3982,9 @@ fetched202:
 	MOVQ         width+96(FP), R8
 	XORL         R11, R11
 	CMPQ         R8, $+64
-	JL           done205
+	JL           done206
 
-loop204:
+loop205:
 	VPMOVZXBD (R9)(R11*1), Z2
 	VMOVUPS   (R10)(R11*4), Z3
 	VPMADDWD  Z2, Z2, Z4
@@ -3912,13 +4016,13 @@ loop204:
 	ADDQ      $+64, R11
 	SUBQ      $+64, R8
 	CMPQ      R8, $+64
-	JGE       loop204
+	JGE       loop205
 
-done205:
+done206:
 	CMPQ R8, $+16
-	JL   done207
+	JL   done208
 
-loop206:
+loop207:
 	VPMOVZXBD (R9)(R11*1), Z2
 	VMOVUPS   (R10)(R11*4), Z3
 	VPMADDWD  Z2, Z2, Z4
@@ -3929,11 +4033,11 @@ loop206:
 	ADDQ      $+16, R11
 	SUBQ      $+16, R8
 	CMPQ      R8, $+16
-	JGE       loop206
+	JGE       loop207
 
-done207:
+done208:
 	TESTQ       R8, R8
-	JE          swept208
+	JE          swept209
 	MOVQ        $-1, R12
 	BZHIQ       R8, R12, R12
 	KMOVW       R12, K1
@@ -3945,7 +4049,7 @@ done207:
 	VPADDD      Z0, Z3, Z3
 	VMOVUPS     Z3, K1, (R10)(R11*4)
 
-swept208:
+swept209:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VPADDD        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -3960,7 +4064,7 @@ swept208:
 	ADDQ          $+12, CX
 	ADDQ          $+8, AX
 	SUBQ          $+1, DI
-	JG            loop200
+	JG            loop201
 	VZEROUPPER
 	RET
 
@@ -3974,9 +4078,9 @@ TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-136
 	MOVQ moves_len+56(FP), SI
 	MOVQ ahead+128(FP), DI
 
-fetch209:
+fetch210:
 	DECQ       SI
-	JL         fetched210
+	JL         fetched211
 	MOVQ       x_base+72(FP), R8
 	MOVLQZX    (BX), R9
 	IMULQ      DX, R9
@@ -3985,23 +4089,23 @@ fetch209:
 	PREFETCHT0 -1(R9)(DX*4)
 	MOVQ       DX, R8
 
-loop211:
+loop212:
 	PREFETCHT0 (R9)
 	ADDQ       $+64, R9
 	SUBQ       $+16, R8
-	JG         loop211
+	JG         loop212
 	DECQ       DI
-	JG         fetch209
+	JG         fetch210
 
-fetched210:
+fetched211:
 	MOVQ moves_len+56(FP), DI
 
-loop212:
+loop213:
 	MOVQ $+1, R8
 
-fetch213:
+fetch214:
 	DECQ       SI
-	JL         fetched214
+	JL         fetched215
 	MOVQ       x_base+72(FP), R9
 	MOVLQZX    (BX), R10
 	IMULQ      DX, R10
@@ -4010,15 +4114,15 @@ fetch213:
 	PREFETCHT0 -1(R10)(DX*4)
 	MOVQ       DX, R9
 
-loop215:
+loop216:
 	PREFETCHT0 (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R9
-	JG         loop215
+	JG         loop216
 	DECQ       R8
-	JG         fetch213
+	JG         fetch214
 
-fetched214:
+fetched215:
 	MOVQ         x_base+72(FP), R8
 	MOVLQZX      (CX), R9
 	IMULQ        DX, R9
@@ -4040,9 +4144,9 @@ fetched214:
 	XORL         R8, R8
 	MOVQ         DX, R12
 	CMPQ         R12, $+32
-	JL           done217
+	JL           done218
 
-loop216:
+loop217:
 	VMOVUPS     (R9)(R8*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (R11)(R8*4), Y6
@@ -4082,13 +4186,13 @@ loop216:
 	ADDQ        $+32, R8
 	SUBQ        $+32, R12
 	CMPQ        R12, $+32
-	JGE         loop216
+	JGE         loop217
 
-done217:
+done218:
 	CMPQ R12, $+8
-	JL   done219
+	JL   done220
 
-loop218:
+loop219:
 	VMOVUPS     (R9)(R8*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (R11)(R8*4), Y6
@@ -4101,11 +4205,11 @@ loop218:
 	ADDQ        $+8, R8
 	SUBQ        $+8, R12
 	CMPQ        R12, $+8
-	JGE         loop218
+	JGE         loop219
 
-done219:
+done220:
 	TESTQ       R12, R12
-	JE          swept220
+	JE          swept221
 	MOVQ        $-1, R13
 	BZHIQ       R12, R13, R13
 	KMOVW       R13, K1
@@ -4119,7 +4223,7 @@ done219:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (R10)(R8*8)
 
-swept220:
+swept221:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -4133,7 +4237,7 @@ swept220:
 	ADDQ          $+12, CX
 	ADDQ          $+8, AX
 	SUBQ          $+1, DI
-	JG            loop212
+	JG            loop213
 	VZEROUPPER
 	RET
 
@@ -4145,9 +4249,9 @@ TEXT ·addIntegersAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	CMPQ DX, $+32
-	JL   done222
+	JL   done223
 
-loop221:
+loop222:
 	VMOVUPS   (CX)(BX*4), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVUPD   (AX)(BX*8), Z1
@@ -4171,13 +4275,13 @@ loop221:
 	ADDQ      $+32, BX
 	SUBQ      $+32, DX
 	CMPQ      DX, $+32
-	JGE       loop221
+	JGE       loop222
 
-done222:
+done223:
 	CMPQ DX, $+8
-	JL   done224
+	JL   done225
 
-loop223:
+loop224:
 	VMOVUPS   (CX)(BX*4), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVUPD   (AX)(BX*8), Z1
@@ -4186,11 +4290,11 @@ loop223:
 	ADDQ      $+8, BX
 	SUBQ      $+8, DX
 	CMPQ      DX, $+8
-	JGE       loop223
+	JGE       loop224
 
-done224:
+done225:
 	TESTQ     DX, DX
-	JE        swept225
+	JE        swept226
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -4200,7 +4304,7 @@ done224:
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept225:
+swept226:
 	VZEROUPPER
 	RET
 
@@ -4220,9 +4324,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           done227
+	JL           done228
 
-loop226:
+loop227:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -4274,13 +4378,13 @@ loop226:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         loop226
+	JGE         loop227
 
-done227:
+done228:
 	CMPQ SI, $+8
-	JL   done229
+	JL   done230
 
-loop228:
+loop229:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -4296,11 +4400,11 @@ loop228:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         loop228
+	JGE         loop229
 
-done229:
+done230:
 	TESTQ       SI, SI
-	JE          swept230
+	JE          swept231
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -4317,7 +4421,7 @@ done229:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept230:
+swept231:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -4343,9 +4447,9 @@ TEXT ·largestGapAVX512(SB), NOSPLIT, $0-52
 	MOVQ         a_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+16
-	JL           done232
+	JL           done233
 
-loop231:
+loop232:
 	VMOVUPS (AX)(BX*4), Z2
 	VSUBPS  (CX)(BX*4), Z2, Z2
 	VANDPS  Z0, Z2, Z2
@@ -4353,11 +4457,11 @@ loop231:
 	ADDQ    $+16, BX
 	SUBQ    $+16, DX
 	CMPQ    DX, $+16
-	JGE     loop231
+	JGE     loop232
 
-done232:
+done233:
 	TESTQ     DX, DX
-	JE        swept233
+	JE        swept234
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -4367,7 +4471,7 @@ done232:
 	VANDPS    Z0, Z2, Z2
 	VMAXPS    Z2, Z1, Z1
 
-swept233:
+swept234:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VMAXPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -4393,9 +4497,9 @@ TEXT ·narrowAVX512(SB), NOSPLIT, $0-76
 	MOVQ         x_len+32(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           done235
+	JL           done236
 
-loop234:
+loop235:
 	VMOVUPS   (CX)(SI*4), Z2
 	VSUBPS    (DX)(SI*4), Z2, Z2
 	VMULPS    Z0, Z2, Z2
@@ -4405,11 +4509,11 @@ loop234:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       loop234
+	JGE       loop235
 
-done235:
+done236:
 	TESTQ     BX, BX
-	JE        swept236
+	JE        swept237
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -4421,7 +4525,7 @@ done235:
 	VPADDD    Z1, Z2, Z2
 	VPMOVDB   Z2, K1, (AX)(SI*1)
 
-swept236:
+swept237:
 	VZEROUPPER
 	RET
 
@@ -4438,9 +4542,9 @@ TEXT ·restoreAVX512(SB), NOSPLIT, $0-76
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           done238
+	JL           done239
 
-loop237:
+loop238:
 	VPMOVZXBD   (DX)(SI*1), Z2
 	VCVTDQ2PS   Z2, Z2
 	VMOVUPS     (CX)(SI*4), Z3
@@ -4450,11 +4554,11 @@ loop237:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         loop237
+	JGE         loop238
 
-done238:
+done239:
 	TESTQ       BX, BX
-	JE          swept239
+	JE          swept240
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -4465,7 +4569,72 @@ done238:
 	VFMADD231PS Z0, Z2, Z3
 	VMOVUPS     Z3, K1, (AX)(SI*4)
 
-swept239:
+swept240:
+	VZEROUPPER
+	RET
+
+// func signDotsAVX512(out []int16, signs []uint8, x *[128]uint8)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, POPCNT
+TEXT ·signDotsAVX512(SB), NOSPLIT, $0-56
+	MOVQ          out_base+0(FP), AX
+	MOVQ          signs_base+24(FP), CX
+	MOVQ          x+48(FP), DX
+	MOVL          $0x41414141, BX
+	VMOVD         BX, X0
+	VBROADCASTSS  X0, Z0
+	MOVL          $0x7e7e7e7e, BX
+	VMOVD         BX, X1
+	VBROADCASTSS  X1, Z1
+	VXORPS        Z2, Z2, Z2
+	VXORPS        Z3, Z3, Z3
+	VMOVUPS       (DX), Z4
+	VPSUBUSB      Z0, Z4, Z4
+	VPMINUB       Z1, Z4, Z4
+	VPSADBW       Z2, Z4, Z5
+	VPADDQ        Z5, Z3, Z3
+	VMOVUPS       64(DX), Z5
+	VPSUBUSB      Z0, Z5, Z5
+	VPMINUB       Z1, Z5, Z5
+	VPSADBW       Z2, Z5, Z0
+	VPADDQ        Z0, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VPADDQ        Y0, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X0
+	VPADDQ        X0, X3, X3
+	VPSHUFD       $0x4e, X3, X0
+	VPADDQ        X0, X3, X3
+	VMOVQ         X3, DX
+	SUBQ          $+8064, DX
+	MOVQ          out_len+8(FP), BX
+
+loop241:
+	KMOVQ         (CX), K1
+	VMOVDQU8.Z    Z4, K1, Z0
+	KMOVQ         8(CX), K1
+	VMOVDQU8.Z    Z5, K1, Z1
+	VPADDB        Z0, Z1, Z0
+	VPSADBW       Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDQ        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VPADDQ        X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, SI
+	XORL          DI, DI
+	XORL          R8, R8
+	POPCNTQ       (CX), DI
+	POPCNTQ       8(CX), R8
+	ADDQ          R8, DI
+	IMUL3Q        $0x3f, DI, DI
+	SUBQ          DI, SI
+	ADDQ          SI, SI
+	SUBQ          DX, SI
+	MOVW          SI, (AX)
+	ADDQ          $+16, CX
+	ADDQ          $+2, AX
+	SUBQ          $+1, BX
+	JG            loop241
 	VZEROUPPER
 	RET
 
@@ -4479,7 +4648,7 @@ TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop240:
+loop242:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -4492,9 +4661,9 @@ loop240:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      done242
+	JL      done244
 
-loop241:
+loop243:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -4514,13 +4683,13 @@ loop241:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         loop241
+	JGE         loop243
 
-done242:
+done244:
 	CMPQ R11, $+16
-	JL   done244
+	JL   done246
 
-loop243:
+loop245:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -4528,11 +4697,11 @@ loop243:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         loop243
+	JGE         loop245
 
-done244:
+done246:
 	TESTQ       R11, R11
-	JE          swept245
+	JE          swept247
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -4542,7 +4711,7 @@ done244:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept245:
+swept247:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -4558,7 +4727,7 @@ swept245:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop240
+	JG            loop242
 	VZEROUPPER
 	RET
 
@@ -4571,9 +4740,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done247
+	JL   done249
 
-loop246:
+loop248:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -4601,13 +4770,13 @@ loop246:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       loop246
+	JGE       loop248
 
-done247:
+done249:
 	CMPQ BX, $+16
-	JL   done249
+	JL   done251
 
-loop248:
+loop250:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -4617,11 +4786,11 @@ loop248:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       loop248
+	JGE       loop250
 
-done249:
+done251:
 	TESTQ       BX, BX
-	JE          swept250
+	JE          swept252
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -4633,7 +4802,7 @@ done249:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept250:
+swept252:
 	VZEROUPPER
 	RET
 
@@ -4646,9 +4815,9 @@ TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done252
+	JL   done254
 
-loop251:
+loop253:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -4717,15 +4886,15 @@ loop251:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet254
+	JNE          quiet256
 	ADDQ         SI, (SP)
-	JL           quiet254
+	JL           quiet256
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching256:
+fetching258:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4764,10 +4933,10 @@ fetching256:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching256
-	JMP          multiplied255
+	JNE          fetching258
+	JMP          multiplied257
 
-quiet254:
+quiet256:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4804,9 +4973,9 @@ quiet254:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet254
+	JNE          quiet256
 
-multiplied255:
+multiplied257:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -4943,13 +5112,13 @@ multiplied255:
 	ADDQ         $+1536, DX
 	SUBQ         $+6, AX
 	CMPQ         AX, $+6
-	JGE          loop251
+	JGE          loop253
 
-done252:
+done254:
 	CMPQ AX, $+2
-	JL   done258
+	JL   done260
 
-loop257:
+loop259:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -4978,15 +5147,15 @@ loop257:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet260
+	JNE          quiet262
 	ADDQ         SI, (SP)
-	JL           quiet260
+	JL           quiet262
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching262:
+fetching264:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5005,10 +5174,10 @@ fetching262:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching262
-	JMP          multiplied261
+	JNE          fetching264
+	JMP          multiplied263
 
-quiet260:
+quiet262:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5025,9 +5194,9 @@ quiet260:
 	VPDPBUSD     Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet260
+	JNE          quiet262
 
-multiplied261:
+multiplied263:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -5080,9 +5249,9 @@ multiplied261:
 	ADDQ         $+512, DX
 	SUBQ         $+2, AX
 	CMPQ         AX, $+2
-	JGE          loop257
+	JGE          loop259
 
-done258:
+done260:
 	VZEROUPPER
 	RET
 
@@ -5096,7 +5265,7 @@ TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop263:
+loop265:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -5109,9 +5278,9 @@ loop263:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      done265
+	JL      done267
 
-loop264:
+loop266:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -5127,24 +5296,24 @@ loop264:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         loop264
+	JGE         loop266
 
-done265:
+done267:
 	CMPQ R11, $+16
-	JL   done267
+	JL   done269
 
-loop266:
+loop268:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         loop266
+	JGE         loop268
 
-done267:
+done269:
 	TESTQ       R11, R11
-	JE          swept268
+	JE          swept270
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -5153,7 +5322,7 @@ done267:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept268:
+swept270:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -5169,7 +5338,7 @@ swept268:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop263
+	JG            loop265
 	VZEROUPPER
 	RET
 
@@ -5182,9 +5351,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done270
+	JL   done272
 
-loop269:
+loop271:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -5208,13 +5377,13 @@ loop269:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     loop269
+	JGE     loop271
 
-done270:
+done272:
 	CMPQ BX, $+16
-	JL   done272
+	JL   done274
 
-loop271:
+loop273:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -5223,11 +5392,11 @@ loop271:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     loop271
+	JGE     loop273
 
-done272:
+done274:
 	TESTQ     BX, BX
-	JE        swept273
+	JE        swept275
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -5238,7 +5407,7 @@ done272:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept273:
+swept275:
 	VZEROUPPER
 	RET
 
@@ -5251,9 +5420,9 @@ TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done275
+	JL   done277
 
-loop274:
+loop276:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -5322,15 +5491,15 @@ loop274:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet277
+	JNE          quiet279
 	ADDQ         SI, (SP)
-	JL           quiet277
+	JL           quiet279
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching279:
+fetching281:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -5369,10 +5538,10 @@ fetching279:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching279
-	JMP          multiplied278
+	JNE          fetching281
+	JMP          multiplied280
 
-quiet277:
+quiet279:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -5409,9 +5578,9 @@ quiet277:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet277
+	JNE          quiet279
 
-multiplied278:
+multiplied280:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Z0, (DX)(BX*1)
@@ -5470,13 +5639,13 @@ multiplied278:
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop274
+	JGE     loop276
 
-done275:
+done277:
 	CMPQ AX, $+2
-	JL   done281
+	JL   done283
 
-loop280:
+loop282:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -5505,15 +5674,15 @@ loop280:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet283
+	JNE          quiet285
 	ADDQ         SI, (SP)
-	JL           quiet283
+	JL           quiet285
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching285:
+fetching287:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5532,10 +5701,10 @@ fetching285:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching285
-	JMP          multiplied284
+	JNE          fetching287
+	JMP          multiplied286
 
-quiet283:
+quiet285:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5552,9 +5721,9 @@ quiet283:
 	VFMADD231PS  Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet283
+	JNE          quiet285
 
-multiplied284:
+multiplied286:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Z0, (DX)(BX*1)
@@ -5581,9 +5750,9 @@ multiplied284:
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop280
+	JGE     loop282
 
-done281:
+done283:
 	VZEROUPPER
 	RET
 
@@ -5607,9 +5776,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           done287
+	JL           done289
 
-loop286:
+loop288:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -5641,13 +5810,13 @@ loop286:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         loop286
+	JGE         loop288
 
-done287:
+done289:
 	CMPQ BX, $+16
-	JL   done289
+	JL   done291
 
-loop288:
+loop290:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -5658,11 +5827,11 @@ loop288:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         loop288
+	JGE         loop290
 
-done289:
+done291:
 	TESTQ       BX, BX
-	JE          swept290
+	JE          swept292
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -5675,7 +5844,7 @@ done289:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept290:
+swept292:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -5709,9 +5878,9 @@ TEXT ·widenRangeAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+56(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done292
+	JL   done294
 
-loop291:
+loop293:
 	VMOVUPS (DX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VMOVUPS (CX)(SI*4), Z2
@@ -5743,13 +5912,13 @@ loop291:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     loop291
+	JGE     loop293
 
-done292:
+done294:
 	CMPQ BX, $+16
-	JL   done294
+	JL   done296
 
-loop293:
+loop295:
 	VMOVUPS (DX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VMOVUPS (CX)(SI*4), Z2
@@ -5760,11 +5929,11 @@ loop293:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     loop293
+	JGE     loop295
 
-done294:
+done296:
 	TESTQ     BX, BX
-	JE        swept295
+	JE        swept297
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -5776,7 +5945,7 @@ done294:
 	VMOVUPS   Z1, K1, (AX)(SI*4)
 	VMOVUPS   Z2, K1, (CX)(SI*4)
 
-swept295:
+swept297:
 	VZEROUPPER
 	RET
 
@@ -5793,7 +5962,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop296:
+loop298:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -5810,7 +5979,7 @@ loop296:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop296
+	JG            loop298
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -5848,14 +6017,14 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-40
 	MOVQ at+24(FP), CX
 	MOVQ $+4, DX
 
-loop297:
+loop299:
 	LEAQ (AX), BX
 	MOVQ offset+32(FP), SI
 	MOVQ panel_len+8(FP), DI
 	CMPQ DI, $+8
-	JL   done299
+	JL   done301
 
-loop298:
+loop300:
 	MOVQ         (CX), R8
 	VMOVUPS      (R8)(SI*1), Y0
 	MOVQ         32(CX), R8
@@ -5924,13 +6093,13 @@ loop298:
 	ADDQ         $+2048, BX
 	SUBQ         $+8, DI
 	CMPQ         DI, $+8
-	JGE          loop298
+	JGE          loop300
 
-done299:
+done301:
 	CMPQ DI, $+4
-	JL   done301
+	JL   done303
 
-loop300:
+loop302:
 	MOVQ         (CX), R8
 	VMOVUPS      (R8)(SI*1), X13
 	MOVQ         8(CX), R8
@@ -5979,13 +6148,13 @@ loop300:
 	ADDQ         $+1024, BX
 	SUBQ         $+4, DI
 	CMPQ         DI, $+4
-	JGE          loop300
+	JGE          loop302
 
-done301:
+done303:
 	ADDQ $+64, AX
 	ADDQ $+128, CX
 	SUBQ $+1, DX
-	JG   loop297
+	JG   loop299
 	VZEROUPPER
 	RET
 
@@ -6007,7 +6176,7 @@ TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
 	VXORPS       Z8, Z8, Z8
 	MOVQ         panel_len+16(FP), DX
 
-loop302:
+loop304:
 	VBROADCASTSS (CX), Z9
 	VMOVUPS      (AX), Z10
 	VPSUBUSB     Z10, Z9, Z11
@@ -6040,7 +6209,7 @@ loop302:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop302
+	JG           loop304
 	VPSUBD       Z1, Z5, Z5
 	VPSUBD       Z2, Z6, Z6
 	VPSUBD       Z3, Z7, Z7
@@ -6068,7 +6237,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop303:
+loop305:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -6089,7 +6258,7 @@ loop303:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop303
+	JG           loop305
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -6107,9 +6276,9 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done305
+	JL   done307
 
-loop304:
+loop306:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -6160,15 +6329,15 @@ loop304:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet307
+	JNE     quiet309
 	ADDQ    SI, (SP)
-	JL      quiet307
+	JL      quiet309
 	MOVQ    ahead_base+104(FP), R14
 	MOVQ    ahead_len+112(FP), R15
 	SUBQ    (SP), R15
 	LEAQ    (R14)(R15*8), R14
 
-fetching309:
+fetching311:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -6207,10 +6376,10 @@ fetching309:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching309
-	JMP          multiplied308
+	JNE          fetching311
+	JMP          multiplied310
 
-quiet307:
+quiet309:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -6247,9 +6416,9 @@ quiet307:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet307
+	JNE          quiet309
 
-multiplied308:
+multiplied310:
 	VADDPS  (DX)(BX*1), Z0, Z0
 	VADDPS  64(DX)(BX*1), Z1, Z1
 	VADDPS  128(DX)(BX*1), Z2, Z2
@@ -6302,13 +6471,13 @@ multiplied308:
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop304
+	JGE     loop306
 
-done305:
+done307:
 	CMPQ AX, $+2
-	JL   done311
+	JL   done313
 
-loop310:
+loop312:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -6331,15 +6500,15 @@ loop310:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet313
+	JNE     quiet315
 	ADDQ    SI, (SP)
-	JL      quiet313
+	JL      quiet315
 	MOVQ    ahead_base+104(FP), R10
 	MOVQ    ahead_len+112(FP), R11
 	SUBQ    (SP), R11
 	LEAQ    (R10)(R11*8), R10
 
-fetching315:
+fetching317:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -6358,10 +6527,10 @@ fetching315:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching315
-	JMP          multiplied314
+	JNE          fetching317
+	JMP          multiplied316
 
-quiet313:
+quiet315:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -6378,9 +6547,9 @@ quiet313:
 	VFMADD231PS  Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet313
+	JNE          quiet315
 
-multiplied314:
+multiplied316:
 	VADDPS  (DX)(BX*1), Z0, Z0
 	VADDPS  64(DX)(BX*1), Z1, Z1
 	VADDPS  128(DX)(BX*1), Z2, Z2
@@ -6401,9 +6570,9 @@ multiplied314:
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop310
+	JGE     loop312
 
-done311:
+done313:
 	VZEROUPPER
 	RET
 
@@ -6419,7 +6588,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes316:
+lanes318:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -6453,7 +6622,7 @@ lanes316:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes316
+	JL           lanes318
 	VZEROUPPER
 	RET
 
@@ -6487,7 +6656,7 @@ TEXT ·siftAVX512(SB), NOSPLIT, $0-80
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Z17
 
-loop317:
+loop319:
 	VMOVAPS Z16, Z18
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -6497,7 +6666,7 @@ loop317:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z13, Z13, Z13
 
-loop318:
+loop320:
 	VCMPPS       $0x0d, (DX), Z0, K1
 	VPORD        Z18, Z1, K1, Z1
 	VCMPPS       $0x0d, 64(DX), Z4, K1
@@ -6509,7 +6678,7 @@ loop318:
 	VPADDD       Z18, Z18, Z18
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop318
+	JG           loop320
 	VMOVUPS      Z1, (CX)
 	VPSUBD       Z16, Z1, Z18
 	VANDPS       Z1, Z18, Z18
@@ -6572,7 +6741,7 @@ loop318:
 	VPADDD       Z1, Z17, Z17
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop317
+	JG           loop319
 	VBROADCASTSS most+64(FP), Z0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Z2, (CX)
@@ -6626,7 +6795,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop319:
+loop321:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -6675,7 +6844,7 @@ loop319:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop319
+	JG            loop321
 	VZEROUPPER
 	RET
 
@@ -6711,7 +6880,7 @@ TEXT ·measureMarginsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop320:
+loop322:
 	VMOVUPS     (AX), Z10
 	VMAXPS      Z2, Z10, Z11
 	VMINPS      Z2, Z10, Z2
@@ -6730,7 +6899,7 @@ loop320:
 	VMINPS      Z9, Z11, Z9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop320
+	JG          loop322
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -6775,7 +6944,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop321:
+loop323:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -6805,7 +6974,7 @@ loop321:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop321
+	JG            loop323
 	VZEROUPPER
 	RET
 
@@ -6821,7 +6990,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop322:
+loop324:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -6842,7 +7011,7 @@ loop322:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop322
+	JG        loop324
 	VZEROUPPER
 	RET
 
@@ -6853,14 +7022,14 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop323:
+loop325:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop323
+	JG      loop325
 	VZEROUPPER
 	RET
 
@@ -6902,7 +7071,7 @@ TEXT ·shrinkMarginsAVX512(SB), NOSPLIT, $0-112
 	VPBROADCASTD DI, Z4
 	MOVQ         margin_len+32(FP), DI
 
-loop324:
+loop326:
 	VXORPS        Z5, Z5, Z5
 	KXNORW        K0, K0, K1
 	VPMINUD       (DX), Z4, Z6
@@ -6919,7 +7088,7 @@ loop324:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, DI
-	JG            loop324
+	JG            loop326
 	MOVQ          SI, ret+104(FP)
 	VZEROUPPER
 	RET
@@ -6932,7 +7101,7 @@ TEXT ·mismatchesAVX2(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ a_len+32(FP), BX
 
-loop325:
+loop327:
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
 	VMOVMSKPS Y0, SI
@@ -6942,7 +7111,7 @@ loop325:
 	ADDQ      $+32, DX
 	ADDQ      $+1, AX
 	SUBQ      $+8, BX
-	JG        loop325
+	JG        loop327
 	VZEROUPPER
 	RET
 
@@ -6955,7 +7124,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-72
 	MOVQ first+56(FP), BX
 	MOVQ count+64(FP), SI
 
-loop326:
+loop328:
 	MOVQ         (DX), DI
 	VMOVUPS      (DI)(BX*1), Y0
 	MOVQ         24(DX), DI
@@ -7054,6 +7223,6 @@ loop326:
 	LEAQ         (AX)(CX*2), AX
 	ADDQ         $+32, BX
 	SUBQ         $+32, SI
-	JG           loop326
+	JG           loop328
 	VZEROUPPER
 	RET

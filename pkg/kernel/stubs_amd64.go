@@ -47,6 +47,9 @@ func narrowAVX2(steps []uint8, x []float32, known []float32, inverse float32)
 func restoreAVX2(dst []float32, known []float32, steps []uint8, unit float32)
 
 //go:noescape
+func signDotsAVX2(out []int16, signs []uint8, x *[128]uint8)
+
+//go:noescape
 func pairDistancesBytesAVX2(out []float32, pairs []struct {
 	row  int32
 	word int32
@@ -171,6 +174,9 @@ func narrowAVX512(steps []uint8, x []float32, known []float32, inverse float32)
 
 //go:noescape
 func restoreAVX512(dst []float32, known []float32, steps []uint8, unit float32)
+
+//go:noescape
+func signDotsAVX512(out []int16, signs []uint8, x *[128]uint8)
 
 //go:noescape
 func pairDistancesBytesAVX512(out []float32, pairs []struct {

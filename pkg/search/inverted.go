@@ -1,155 +1,177 @@
 package search
 
 import (
-	"math"
+	"errors"
 	"slices"
+	"sync"
 
-	"gossipdex/internal/linalg"
-	"gossipdex/internal/parallel"
-	"gossipdex/pkg/kernel"
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/vec"
 )
 
-// SparseIndex ranks sparse signatures through inverted files.
-type SparseIndex struct {
-	format SparseFormat
-	files  []invertedFile
+// InvertedFile holds sparse signatures, and for each word the list of those that have it. Calls may overlap.
+type InvertedFile interface {
+	Format() SparseFormat
+	// Weights has the Weight of each signature.
+	Weights() []float32
+	// List may read the list into buffer, where it lasts until that is used again.
+	List(word uint32, buffer *[]byte) (List, error)
+	Signature(row int) (Sparse, error)
 }
 
-// NewSparseIndex indexes signatures, all of which must be valid in the format.
-func NewSparseIndex(signatures []Sparse, format SparseFormat) *SparseIndex {
-	files := make([]invertedFile, vec.CeilDiv(len(signatures), fileRows))
-	parallel.For(len(files), func(_, i int) {
-		files[i] = newInvertedFile(signatures[i*fileRows : min((i+1)*fileRows, len(signatures))])
-	})
-	return &SparseIndex{format, files}
+// SearchSparse gives each query's shortlist, which Options.Settle makes its answer. A score of 0 is no match.
+// The queries are compact if the file is, and else of its format.
+func SearchSparse(file InvertedFile, queries []Sparse, o Options) ([][]Match, error) {
+	if file.Format().Compact {
+		return searchCompact(file, queries, o)
+	}
+	return searchFull(file, queries, o)
 }
 
-// fileRows is how many signatures share an inverted file, so that their scores stay in the cache.
-const fileRows = 512
+// MaxRows bounds the signatures of an inverted file.
+const MaxRows = 1 << (32 - angleBits)
 
-// invertedFile lists, for each word, which of a few signatures hold it.
-type invertedFile struct {
+// posting is a signature's row, and below that its word's angle if it is compact.
+type posting uint32
+
+func (p posting) row() int { return int(p >> angleBits) }
+
+// List is what the signatures that have one word hold for it, by rising row.
+type List struct {
+	postings   []posting
+	weights    []float32 // unless they are compact
+	directions []uint8
+}
+
+// postingBytes is the size of a List for each of its signatures.
+func (f SparseFormat) postingBytes() int {
+	if f.Compact {
+		return 4 + f.Width
+	}
+	return 8 + f.Width
+}
+
+// listIn takes bytes that are aligned to 4 as a List, without a copy.
+func (f SparseFormat) listIn(data []byte) List {
+	count := len(data) / f.postingBytes()
+	directions := len(data) - count*f.Width
+	return List{vec.Reinterpret[posting](data[:4*count]), vec.Reinterpret[float32](data[4*count : directions]), data[directions:]}
+}
+
+var errBadList = errors.New("a list does not fit its signatures")
+
+// ReadList takes what JoinLists gave as a list of a file with so many rows.
+func (f SparseFormat) ReadList(data []byte, rows int) (List, error) {
+	if len(data)%f.postingBytes() != 0 {
+		return List{}, errBadList
+	}
+	list := f.listIn(data)
+	if len(data) > 0 && slices.Max(list.postings).row() >= rows {
+		return List{}, errBadList
+	}
+	return list, nil
+}
+
+// JoinLists makes one list of the bytes of one word's lists in several files, whose rows count from firstRows.
+func (f SparseFormat) JoinLists(parts [][]byte, firstRows []int) []byte {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	joined := make([]byte, size)
+	whole, at := f.listIn(joined), 0
+	for i, part := range parts {
+		list := f.listIn(part)
+		for j, p := range list.postings {
+			whole.postings[at+j] = p + posting(firstRows[i]<<angleBits)
+		}
+		if !f.Compact {
+			copy(whole.weights[at:], list.weights)
+		}
+		copy(whole.directions[at*f.Width:], list.directions)
+		at += len(list.postings)
+	}
+	return joined
+}
+
+// Inverted is an InvertedFile in memory.
+type Inverted struct {
+	// Lists gives the words in use, rising, and the bytes of each one's list. Its first call makes them.
+	Lists func() (words []uint32, lists [][]byte)
+
+	format     SparseFormat
 	signatures []Sparse
-	// words rise, and the postings of words[i] are those from starts[i] up to starts[i+1].
-	words    []uint32
-	starts   []int
-	postings []posting
+	weights    []float32
 }
 
-// posting is a signature of the file, and the place in it of a word.
-type posting struct{ row, place int32 }
+// Invert takes up to MaxRows signatures, all of which the format Fits.
+func Invert(signatures []Sparse, format SparseFormat) *Inverted {
+	x := &Inverted{format: format, signatures: signatures}
+	x.weights = batch.Map(signatures, func(s Sparse) float32 { return s.Weight })
+	x.Lists = sync.OnceValues(x.makeLists)
+	return x
+}
 
-func newInvertedFile(signatures []Sparse) invertedFile {
-	var next []int // first each word's count, and then where its next posting goes
+func (x *Inverted) makeLists() (words []uint32, lists [][]byte) {
+	const alignment = 4
+	format := x.format
+	counts, total := countWords(x.signatures)
+	space := make([]byte, total*format.postingBytes()+alignment*len(counts))
+	unfilled := make([]List, len(counts))
+	for word, count := range counts {
+		if size := count * format.postingBytes(); size > 0 {
+			words = append(words, uint32(word))
+			lists = append(lists, space[:size])
+			unfilled[word] = format.listIn(space[:size])
+			space = space[vec.CeilDiv(size, alignment)*alignment:]
+		}
+	}
+	clear(counts)
+	for row, s := range x.signatures {
+		for i, word := range s.Words {
+			list, at := &unfilled[word], counts[word]
+			counts[word]++
+			list.postings[at] = posting(row << angleBits)
+			if format.Compact {
+				list.postings[at] |= posting(s.Spots[i].Angle % angleSteps)
+			} else {
+				list.weights[at] = s.Weights[i]
+			}
+			copy(list.directions[at*format.Width:], s.Directions[i*format.Width:][:format.Width])
+		}
+	}
+	return words, lists
+}
+
+// countWords gives how many signatures have each word, up to the last in use, and the sum of that.
+func countWords(signatures []Sparse) (counts []int, total int) {
 	for _, s := range signatures {
-		if last := len(s.Words) - 1; last >= 0 && int(s.Words[last]) >= len(next) {
-			next = append(next, make([]int, int(s.Words[last])+1-len(next))...)
+		if last := len(s.Words) - 1; last >= 0 && int(s.Words[last]) >= len(counts) {
+			counts = append(counts, make([]int, int(s.Words[last])+1-len(counts))...)
 		}
 		for _, word := range s.Words {
-			next[word]++
+			counts[word]++
 		}
+		total += len(s.Words)
 	}
-	f, total := invertedFile{signatures: signatures, starts: []int{0}}, 0
-	for word, count := range next {
-		next[word] = total
-		total += count
-		if count > 0 {
-			f.words = append(f.words, uint32(word))
-			f.starts = append(f.starts, total)
-		}
-	}
-	f.postings = make([]posting, total)
-	for row, s := range signatures {
-		for place, word := range s.Words {
-			f.postings[next[word]] = posting{int32(row), int32(place)}
-			next[word]++
-		}
-	}
-	return f
+	return counts, total
 }
 
-// list is the postings of one word, ready to be multiplied.
-type list struct {
-	postings   []posting
-	directions vec.Matrix
-	// factors holds weight / length³, which turns the cube of an inner product into a score.
-	factors []float32
-}
+// Format implements InvertedFile.
+func (x *Inverted) Format() SparseFormat { return x.format }
 
-// signValues gives the coordinates that a byte of signs stands for.
-var signValues = func() (values [256][8]float32) {
-	for b := range values {
-		for bit := range 8 {
-			values[b][bit] = float32(b>>bit&1*2 - 1)
-		}
+// Weights implements InvertedFile.
+func (x *Inverted) Weights() []float32 { return x.weights }
+
+// List implements InvertedFile, and never fails.
+func (x *Inverted) List(word uint32, _ *[]byte) (List, error) {
+	words, lists := x.Lists()
+	at, isUsed := slices.BinarySearch(words, word)
+	if !isUsed {
+		return List{}, nil
 	}
-	return values
-}()
-
-// load fills l with the list of the file's i-th word.
-func (l *list) load(f *invertedFile, i int, format SparseFormat) {
-	l.postings, l.factors = f.postings[f.starts[i]:f.starts[i+1]], l.factors[:0]
-	size := len(l.postings) * format.Dim()
-	l.directions = vec.Matrix{Dim: format.Dim(), Floats: slices.Grow(l.directions.Floats[:0], size)[:size]}
-	for j, p := range l.postings {
-		signature, direction := &f.signatures[p.row], l.directions.Row(j)
-		if stored := signature.Directions[int(p.place)*format.Width:][:format.Width]; format.Binary {
-			for at, b := range stored {
-				*(*[8]float32)(direction[8*at:]) = signValues[b]
-			}
-		} else {
-			fromBytes(direction, stored)
-		}
-		square := max(1, float64(kernel.Dot(direction, direction))) // whole numbers, so only 0 is raised
-		l.factors = append(l.factors, signature.Weights[p.place]/float32(square*math.Sqrt(square)))
-	}
+	return x.format.listIn(lists[at]), nil
 }
 
-// score returns a row of scores for each query, adding up the words in rising order.
-func (f *invertedFile) score(queries *invertedFile, format SparseFormat) vec.Matrix {
-	scores := linalg.Zeros(len(queries.signatures), len(f.signatures))
-	var asked, held list
-	var products []float32
-	for i, word := range queries.words {
-		at, isHeld := slices.BinarySearch(f.words, word)
-		if !isHeld {
-			continue
-		}
-		asked.load(queries, i, format)
-		held.load(f, at, format)
-		size := len(asked.postings) * len(held.postings)
-		products = slices.Grow(products[:0], size)[:size]
-		kernel.Dots(asked.directions, held.directions, products)
-		for q, query := range asked.postings {
-			sums, factor := scores.Row(int(query.row)), asked.factors[q]
-			for j, product := range products[q*len(held.postings):][:len(held.postings)] {
-				product = max(product, 0)
-				sums[held.postings[j].row] += product * product * product * (factor * held.factors[j])
-			}
-		}
-	}
-	return scores
-}
-
-// Search returns the matches of each query, best first. A score of 0 is no match.
-func (x *SparseIndex) Search(queries []Sparse, o Options) [][]Match {
-	// Few files cannot keep all cores busy, so the queries are cut up too.
-	batches := max(min(len(queries), parallel.Workers()), vec.CeilDiv(len(queries), fileRows))
-	best := o.shortlists(len(queries))
-	parallel.For(batches, func(_, batch int) {
-		first := batch * len(queries) / batches
-		asked := newInvertedFile(queries[first : (batch+1)*len(queries)/batches])
-		scores := make([]vec.Matrix, len(x.files))
-		parallel.For(len(x.files), func(_, i int) { scores[i] = x.files[i].score(&asked, x.format) })
-		for i, part := range scores {
-			for at, score := range part.Floats {
-				query := first + at/part.Dim
-				if score > 0 && score >= best[query].floor {
-					o.offer(&best[query], query, Match{i*fileRows + at%part.Dim, score})
-				}
-			}
-		}
-	})
-	return o.ranked(best)
-}
+// Signature implements InvertedFile, and never fails.
+func (x *Inverted) Signature(row int) (Sparse, error) { return x.signatures[row], nil }

@@ -1,4 +1,5 @@
-// Package search ranks signatures against queries by a full scan, or sparse ones through an inverted file.
+// Package search ranks signatures against queries by a full scan, or sparse ones through an inverted file. It
+// checks the best matches of compact signatures by geometry.
 package search
 
 import (
@@ -16,6 +17,8 @@ import (
 type Match struct {
 	Row   int
 	Score float32
+	// Check is nil unless the match was checked by geometry.
+	Check *Check
 }
 
 // Compare orders matches best first, and ties by row.
@@ -28,6 +31,10 @@ type Options struct {
 	Top int
 	// MinScore, if not nil, is the lowest score to keep.
 	MinScore *float64
+	// Verify is how many of the best matches of compact signatures are checked by geometry.
+	Verify int
+	// Points keeps the inliers of each Check.
+	Points bool
 	// Skip, if not nil, names pairs to leave out. Calls may overlap.
 	Skip func(query, row int) bool
 }
@@ -138,7 +145,7 @@ func (s *Scanner) keep(query, firstRow int, scores, rowScales []float32) {
 	for i, score := range scores {
 		score = score * scale * rowScales[i]
 		if score >= best.floor && rowScales[i] != 0 {
-			s.offer(best, query, Match{firstRow + i, score})
+			s.offer(best, query, Match{Row: firstRow + i, Score: score})
 		}
 	}
 }

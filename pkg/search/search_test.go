@@ -43,7 +43,7 @@ func TestScanMatchesPlainSort(t *testing.T) {
 				for row := range rows.Rows() {
 					score := plainScore(metric, queries.Slice(query, query+1).Bytes, rows.Slice(row, row+1).Bytes)
 					if !math.IsNaN(score) && query != row {
-						want = append(want, Match{row, float32(score)})
+						want = append(want, Match{Row: row, Score: float32(score)})
 					}
 				}
 				if slices.SortFunc(want, Compare); top > 0 {

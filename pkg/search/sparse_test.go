@@ -30,7 +30,7 @@ func plainASMK(a, b Sparse, width int, areSigns bool) (score float64) {
 func TestInvertedFileMatchesPairByPair(t *testing.T) {
 	const width = 3
 	rng := rand.New(rand.NewPCG(1, 2))
-	signatures := make([]Sparse, fileRows+40) // some are empty
+	signatures := make([]Sparse, 3*tilePostings+40) // some are empty
 	for i := range signatures {
 		for _, word := range []uint32{0, 3, 4, 9, 70_000, MaxWords - 1} {
 			if s := &signatures[i]; rng.IntN(3) == 0 {
@@ -40,9 +40,13 @@ func TestInvertedFileMatchesPairByPair(t *testing.T) {
 		}
 	}
 	for _, areSigns := range []bool{false, true} {
-		index := NewSparseIndex(signatures, SparseFormat{width, areSigns})
+		index := Invert(signatures, SparseFormat{Width: width, Binary: areSigns})
 		asked, skip := 0, func(query, row int) bool { return query == row }
-		for query, matches := range index.Search(signatures[:len(signatures)/10+1], Options{Skip: skip}) {
+		shortlists, err := SearchSparse(index, signatures[:56], Options{Skip: skip})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for query, matches := range shortlists {
 			asked++
 			scores := make([]float64, len(signatures))
 			for _, m := range matches {

@@ -15,10 +15,10 @@ import (
 // Codebook is words that are ready for encoding, on any number of goroutines.
 type Codebook struct {
 	Statistics
-	*kernel.Quantizer
-	words   vec.Matrix
-	ranker  func() *ranker
-	mixture func() *mixture
+	words     vec.Matrix
+	quantizer func() *kernel.Quantizer
+	ranker    func() *ranker
+	mixture   func() *mixture
 	// spread is the mean squared distance from a vector to its word.
 	spread func() float64
 }
@@ -26,7 +26,8 @@ type Codebook struct {
 // NewCodebook takes the means of cells as the words; kmeans.EmptyCells makes cells of bare words. The
 // statistics may be empty.
 func NewCodebook(cells kmeans.Cells, s Statistics) *Codebook {
-	c := &Codebook{Statistics: s, Quantizer: kernel.NewQuantizer(cells.Means()), words: cells.Means()}
+	c := &Codebook{Statistics: s, words: cells.Means()}
+	c.quantizer = sync.OnceValue(func() *kernel.Quantizer { return kernel.NewQuantizer(c.words) })
 	c.ranker = sync.OnceValue(func() *ranker { return newRanker(c.words) })
 	c.spread = sync.OnceValue(func() float64 { return c.measureSpread(cells) })
 	c.mixture = sync.OnceValue(func() *mixture {
@@ -48,6 +49,11 @@ func (c *Codebook) measureSpread(cells kmeans.Cells) float64 {
 		gaps += float64(near[len(near)-1].distance) / 4
 	}
 	return cmp.Or(gaps/float64(c.words.Rows()), 1)
+}
+
+// Nearest is that of a kernel.Quantizer of the words.
+func (c *Codebook) Nearest(x vec.Matrix, word []int32, distance []float32) {
+	c.quantizer().Nearest(x, word, distance)
 }
 
 // assign gives each vector's nearest word.
@@ -92,18 +98,23 @@ func (c *Codebook) rotate(residuals vec.Matrix, word int) vec.Matrix {
 // cells yields, in rising order, each word that is the nearest to some of the vectors, and their
 // residuals x − word. It reuses the residuals' memory.
 func (c *Codebook) cells(x vec.Matrix, unit bool) iter.Seq2[int, vec.Matrix] {
+	return c.cellsBy(c.assign(x), x, unit)
+}
+
+// cellsBy is cells, given each vector's nearest word.
+func (c *Codebook) cellsBy(nearest []int32, x vec.Matrix, unit bool) iter.Seq2[int, vec.Matrix] {
 	return func(yield func(int, vec.Matrix) bool) {
 		members := make([]uint64, x.Rows())
-		for row, word := range c.assign(x) {
+		for row, word := range nearest {
 			members[row] = uint64(word)<<32 | uint64(row)
 		}
 		slices.Sort(members)
-		residuals, only := vec.Matrix{Dim: x.Dim}, []int32{0}
+		residuals := vec.Matrix{Dim: x.Dim}
 		for i, member := range members {
 			word, row := int(member>>32), int(uint32(member))
 			residuals.Floats = append(residuals.Floats, make([]float32, x.Dim)...)
 			residual := residuals.Row(residuals.Rows() - 1)
-			kernel.AddResiduals(residual, x.Slice(row, row+1), c.words.Slice(word, word+1), only)
+			c.addResidual(residual, x, row, word)
 			if unit {
 				linalg.Normalise(residual)
 			}
@@ -116,6 +127,11 @@ func (c *Codebook) cells(x vec.Matrix, unit bool) iter.Seq2[int, vec.Matrix] {
 			residuals.Floats = residuals.Floats[:0]
 		}
 	}
+}
+
+// addResidual adds a row of x, less a word.
+func (c *Codebook) addResidual(sum []float32, x vec.Matrix, row, word int) {
+	kernel.AddResiduals(sum, x.Slice(row, row+1), c.words.Slice(word, word+1), []int32{0})
 }
 
 // sumRows adds up the rows of m in its first, and returns that.

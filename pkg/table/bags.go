@@ -3,11 +3,15 @@ package table
 import (
 	"iter"
 
+	"gossipdex/pkg/search"
 	"gossipdex/pkg/vec"
 )
 
 // Keypoints is the column that gives the place of each descriptor of a bag.
 const Keypoints = "keypoints"
+
+// keypointFields are those of the column Keypoints, in the order of ImageBag's.
+var keypointFields = []string{"x", "y", "scale", "angle"}
 
 // ImageBag is the descriptors of one image.
 type ImageBag struct {
@@ -59,7 +63,7 @@ func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
 		return batch
 	}
 	var fields []Column
-	for i, name := range []string{"x", "y", "scale", "angle"} {
+	for i, name := range keypointFields {
 		values := make([]float32, 0, offsets[len(bags)])
 		for _, bag := range bags {
 			for _, point := range bag.Keypoints {
@@ -69,4 +73,31 @@ func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
 		fields = append(fields, NewNumbers(name, values))
 	}
 	return batch.With(NewLists(Keypoints, NewStructs("", fields...), offsets))
+}
+
+// Places reads a column of Keypoints. Row i has those from offsets[i] up to offsets[i+1].
+func (c Column) Places() (places []search.Place, offsets []int, err error) {
+	items, offsets, err := c.Items()
+	if err != nil || items.Len() == 0 {
+		return nil, offsets, err
+	}
+	fields, err := items.Fields()
+	if err != nil {
+		return nil, nil, err
+	}
+	var values [4][]float32
+	for i, name := range keypointFields {
+		if !fields.Has(name) {
+			return nil, nil, c.Errorf(-1, "has no field %q", name)
+		}
+		values[i], err = Numbers[float32](fields.Column(name))
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	places = make([]search.Place, items.Len())
+	for i := range places {
+		places[i] = search.Place{X: values[0][i], Y: values[1][i], Scale: values[2][i], Angle: values[3][i]}
+	}
+	return places, offsets, nil
 }

@@ -13,7 +13,7 @@ import (
 
 // Number is an element type that columns are built from and read as.
 type Number interface {
-	uint8 | uint32 | uint64 | int32 | int64 | float32 | float64
+	uint8 | uint16 | uint32 | uint64 | int32 | int64 | float32 | float64
 }
 
 func typeOf[T Number]() arrow.DataType {
@@ -21,6 +21,8 @@ func typeOf[T Number]() arrow.DataType {
 	switch any(T(0)).(type) {
 	case uint8:
 		return types.Uint8
+	case uint16:
+		return types.Uint16
 	case uint32:
 		return types.Uint32
 	case uint64:

@@ -3,6 +3,7 @@ package table
 import (
 	"io"
 
+	"gossipdex/internal/files"
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/table/internal/arrowio"
 )
@@ -14,6 +15,8 @@ type Seekable struct {
 	Rows int
 	// Row reads a row below Rows, as a batch. Damage to that row or to the description is an error.
 	Row func(int) (Batch, error)
+	// Blob is a faster Row for a table of one binary column. The blob may lie in buffer, until that is used again.
+	Blob func(row int, buffer *[]byte) ([]byte, error)
 }
 
 // WriteSeekable writes an Arrow file with a batch for each row, which OpenSeekable reads as needed.
@@ -66,7 +69,11 @@ func OpenSeekable(name string, file *io.SectionReader) (Seekable, bool) {
 		}
 		return Batch{}, t.Errorf("damaged Arrow data: batch %d is not one row", row)
 	}
-	return Seekable{Table: t, Rows: reader.Len(), Row: readRow}, err == nil
+	readBlob := func(row int, buffer *[]byte) ([]byte, error) {
+		blob, err := reader.Blob(row, buffer)
+		return blob, files.WithPath(name, err)
+	}
+	return Seekable{t, reader.Len(), readRow, readBlob}, err == nil
 }
 
 // ReadSeekable reads a whole table into memory, as is the only way with a pipe.
@@ -79,5 +86,14 @@ func (t Table) ReadSeekable() (Seekable, error) {
 		rows = append(rows, row)
 	}
 	t.Batches = nil
-	return Seekable{Table: t, Rows: len(rows), Row: func(row int) (Batch, error) { return rows[row], nil }}, nil
+	readRow := func(row int) (Batch, error) { return rows[row], nil }
+	readBlob := func(row int, buffer *[]byte) ([]byte, error) {
+		blobs, err := rows[row].Columns()[0].Blobs()
+		if err != nil {
+			return nil, err
+		}
+		*buffer = append((*buffer)[:0], blobs[0]...) // which aligns it
+		return *buffer, nil
+	}
+	return Seekable{t, len(rows), readRow, readBlob}, nil
 }

@@ -21,11 +21,13 @@ type Query struct {
 	queries, words []string
 	pairs          bool
 	minScore       float64
+	verify         int
 }
 
 // Flags sets the defaults.
 func (f *Query) Flags() []cli.Flag {
 	f.Top = 10
+	f.verify = search.DefaultVerify
 	f.Probes = fcquery.DefaultProbes
 	return []cli.Flag{
 		cli.Strings(&f.queries, "queries", "FILE", "a table with the keywords of a query in each row; may repeat"),
@@ -37,6 +39,8 @@ func (f *Query) Flags() []cli.Flag {
 		cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep"),
 		cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
 		cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
+		cli.Int(&f.verify, "verify", 0, math.MaxInt32, "for --like, where signatures have positions: check the geometry of this many of the best matches"),
+		cli.Bool(&f.Points, "points", "give the points that the check matched, which evaluate report draws"),
 		cli.Int(&f.Probes, "probes", 0, math.MaxInt32, "for --like on an index: ask this many of a query's cells, the later ones less deeply; 0 asks the whole of each"),
 		cli.Choice(&f.Metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
 	}
@@ -51,6 +55,10 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 	f.Keywords = keywords.NewSet(f.words)
 	f.Seed = env.Seed
 	f.IDsOnly = !f.pairs && env.OutputFormat() != table.Text
+	f.IsListing = !f.pairs && !f.IDsOnly
+	if env.IsSet("verify") {
+		f.Verify = &f.verify
+	}
 	if env.IsSet("min-score") {
 		f.MinScore = &f.minScore
 	}
@@ -66,6 +74,10 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 		return cli.Usagef("--exclude-self needs queries with ids, from --queries or --like")
 	case like && f.Exact:
 		return cli.Usagef("--exact is for keywords, not for --like")
+	case !like && (f.Points || f.Verify != nil && f.verify > 0):
+		return cli.Usagef("--verify and --points are for --like, not for keywords")
+	case f.Points && f.verify == 0:
+		return cli.Usagef("--points come from the check that --verify 0 turns off")
 	case !like && f.Metric != "":
 		return cli.Usagef("--metric is for --like, not for keywords")
 	case !like && (f.minScore < 0 || f.minScore > 1):

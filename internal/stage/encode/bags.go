@@ -67,22 +67,26 @@ func (in Input) shared() *signature.Codebook {
 }
 
 // byCodebook streams the table through encode, which is told whose codebook each row takes.
-func (in Input) byCodebook(meta table.Meta, shared *signature.Codebook, maxRows int, encode func(ingest.Vectors, []run) []table.Column) (table.Table, error) {
+func (in Input) byCodebook(meta table.Meta, shared *signature.Codebook, maxRows int, encode func(chunk, []run) ([]table.Column, error)) (table.Table, error) {
 	return in.stream(transform{meta, in.Model.VectorType(), maxRows, func(c chunk) ([]table.Column, error) {
 		runs, err := in.runs(c.rows, shared)
 		if err != nil {
 			return nil, err
 		}
 		c.vectors.Matrix = in.Model.AsLearnt(c.vectors.Matrix)
-		return encode(c.vectors, runs), nil
+		return encode(c, runs)
 	}})
 }
 
-// Dense gives each bag its signature.
-func Dense(in Input, e signature.Encoder) (_ table.Table, err error) {
+func (in *Input) takeAsBags() (err error) {
 	in.Layout.Origin = in.Model.Origin
 	in.Table, in.Layout, err = ingest.AsBags(in.Table, in.Layout)
-	if err != nil {
+	return err
+}
+
+// Dense gives each bag its signature.
+func Dense(in Input, e signature.Encoder) (table.Table, error) {
+	if err := in.takeAsBags(); err != nil {
 		return table.Table{}, err
 	}
 	shared := in.shared()
@@ -91,35 +95,12 @@ func Dense(in Input, e signature.Encoder) (_ table.Table, err error) {
 		return table.Table{}, fmt.Errorf("%s: its signatures would have dimension %d, past the limit of %d", in.Model.Name, dim, vec.MaxDim)
 	}
 	meta := in.signatureMeta(table.KindVectors, search.Cosine, e)
-	return in.byCodebook(meta, shared, max(1, table.BatchBytes/4/dim), func(v ingest.Vectors, runs []run) []table.Column {
-		signatures := signature.Encode(runs[0].bags(v), runs[0].codebook, e)
+	return in.byCodebook(meta, shared, max(1, table.BatchBytes/4/dim), func(c chunk, runs []run) ([]table.Column, error) {
+		signatures := signature.Encode(runs[0].bags(c.vectors), runs[0].codebook, e)
 		for _, r := range runs[1:] {
-			signatures = signatures.Append(signature.Encode(r.bags(v), r.codebook, e))
+			signatures = signatures.Append(signature.Encode(r.bags(c.vectors), r.codebook, e))
 		}
-		return []table.Column{table.NewVectors(table.Vector, signatures)}
-	})
-}
-
-// Sparse gives each bag its sparse signature.
-func Sparse(in Input, e signature.ASMK) (_ table.Table, err error) {
-	in.Layout.Origin = in.Model.Origin
-	in.Table, in.Layout, err = ingest.AsBags(in.Table, in.Layout)
-	if err != nil {
-		return table.Table{}, err
-	}
-	dim := in.Model.Words().Dim
-	if e.Binary && dim%8 != 0 {
-		return table.Table{}, fmt.Errorf("%s: its words have dimension %d, and binary signatures need a multiple of 8", in.Model.Name, dim)
-	}
-	meta := in.signatureMeta(collection.KindSparse, search.ASMK, e)
-	return in.byCodebook(meta, in.shared(), 1<<16, func(v ingest.Vectors, runs []run) []table.Column {
-		var signatures []search.Sparse
-		for _, r := range runs {
-			for _, bag := range r.bags(v) {
-				signatures = append(signatures, e.Encode(bag, r.codebook))
-			}
-		}
-		return collection.SparseColumns(signatures, e.Format(dim))
+		return []table.Column{table.NewVectors(table.Vector, signatures)}, nil
 	})
 }
 
@@ -127,7 +108,8 @@ func Sparse(in Input, e signature.ASMK) (_ table.Table, err error) {
 func Assign(in Input) (table.Table, error) {
 	in.Layout.Origin = in.Model.Origin
 	meta := in.meta(table.KindAssignments, in.Model.Meta, map[string]any{"encoder": "assign", collection.OwnCodebookSetting: in.OwnCodebook})
-	return in.byCodebook(meta, in.shared(), 1<<20, func(v ingest.Vectors, runs []run) []table.Column {
+	return in.byCodebook(meta, in.shared(), 1<<20, func(c chunk, runs []run) ([]table.Column, error) {
+		v := c.vectors
 		words := make([]int32, v.Rows())
 		distances := make([]float32, v.Rows())
 		for _, r := range runs {
@@ -141,7 +123,7 @@ func Assign(in Input) (table.Table, error) {
 				columns[i] = table.NewLists(c.Name(), c, v.Offsets)
 			}
 		}
-		return columns
+		return columns, nil
 	})
 }
 

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,8 +28,10 @@ type MAPOptions struct {
 	// Truth is the whole collection. Rankings need it, and signatures are their own if it is nil.
 	Truth *Source
 	// K is the depth of precision_at_k.
-	K           int
-	Metric      search.Metric
+	K      int
+	Metric search.Metric
+	// Verify is as in collection.Form.Verified.
+	Verify      *int
 	FindVectors VectorFinder
 }
 
@@ -61,8 +64,9 @@ func (r *retrieval) ofSignatures(t table.Table, o MAPOptions) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	metric, err := c.Metric(o.Metric)
-	if err != nil {
+	metric, metricErr := c.Metric(o.Metric)
+	verified, verifyErr := c.Form().Verified(o.Verify)
+	if err := cmp.Or(metricErr, verifyErr, c.Form().CheckSearchable()); err != nil {
 		return nil, err
 	}
 	if o.Truth == nil {
@@ -71,7 +75,9 @@ func (r *retrieval) ofSignatures(t table.Table, o MAPOptions) (*Result, error) {
 		}
 	}
 	isQuery := func(row int) bool { return r.truth.isQuery(c.IDs[row]) }
-	for query, matches := range c.SearchRows(c, isQuery, search.Options{Metric: metric}) {
+	options := search.Options{Metric: metric, Verify: verified}
+	for query, shortlist := range c.SearchRows(c, isQuery, options) {
+		matches := options.Settle(shortlist)
 		ids := make([]string, len(matches))
 		for rank, match := range matches {
 			ids[rank] = c.IDs[match.Row]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/fcquery"
@@ -46,7 +47,7 @@ func readKeywordSearches(results table.Table) ([]keywordSearch, error) {
 		return nil, err
 	}
 	queries, queriesErr := rows.Column(fcquery.Query).Strings()
-	words, wordsErr := fcindex.ReadKeywords(rows)
+	words, wordsErr := collection.ReadKeywords(rows)
 	exact, exactErr := rows.Column(fcquery.Exact).Bools()
 	excludeSelf, excludeSelfErr := rows.Column(fcquery.ExcludeSelf).Bools()
 	top, topErr := table.Numbers[uint32](rows.Column(fcquery.Top))

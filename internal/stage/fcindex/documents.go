@@ -1,7 +1,6 @@
 package fcindex
 
 import (
-	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
@@ -57,13 +56,15 @@ func (d *Documents) readDescriptions(t table.Table) (err error) {
 	d.Keywords = make([]keywords.Set, len(d.IDs))
 	d.Signatures, err = ReadSignatures(t, d.Rows)
 	if err == nil && d.Rows.Has(table.Keywords) {
-		d.Keywords, err = ReadKeywords(d.Rows)
+		d.Keywords, err = collection.ReadKeywords(d.Rows)
 	}
 	return err
 }
 
 func requireDescriptions(t table.Table) error {
 	switch {
+	case collection.IsSparse(t):
+		return t.Errorf("it holds ASMK signatures, which FreeCore cannot search: peer serve --share answers from them, and fcindex makes their own inverted file")
 	case HasSignatures(t):
 		return nil
 	case !t.Schema.Has(table.Keywords) && t.Schema.Has(table.Vector):
@@ -98,10 +99,4 @@ func RequireKeywords(t table.Table, wanted table.Kind) (table.Table, error) {
 		return table.Table{}, t.WrongKind(string(wanted), `it has no column "keywords", and --keywords-column names no other`)
 	}
 	return ingest.WithIDs(t)
-}
-
-// ReadKeywords folds the keywords of each row.
-func ReadKeywords(rows table.Batch) ([]keywords.Set, error) {
-	lists, err := rows.Column(table.Keywords).StringLists()
-	return batch.Map(lists, keywords.NewSet), err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/ingest"
@@ -65,7 +66,7 @@ func readQueries(t table.Table, rows table.Batch, options Options) ([]freecore.Q
 	if err != nil {
 		return nil, err
 	}
-	sets, err := fcindex.ReadKeywords(rows)
+	sets, err := collection.ReadKeywords(rows)
 	if err != nil {
 		return nil, err
 	}

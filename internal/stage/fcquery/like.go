@@ -22,8 +22,9 @@ const DefaultProbes = 4
 
 // Like answers each row of a table of signatures with cells. It tells progress how many are answered.
 func Like(x Source, t table.Table, options Options, progress func(done int)) (Results, error) {
+	_, verifyErr := options.verified(collection.Form{VectorType: t.VectorType(0)})
 	t, err := ingest.WithIDs(t)
-	if err != nil {
+	if err := cmp.Or(err, verifyErr); err != nil {
 		return Results{}, err
 	}
 	rows, err := t.ReadAll()

@@ -37,8 +37,11 @@ func (r Results) pairs(first int, answers []Answer) table.Batch {
 	}
 	matched := r.Documents.Take(rows).Columns()
 	ours := table.NewBatch(r.queries.Column(Query).Take(queries), matched[0], table.NewNumbers(Rank, ranks), table.NewNumbers(Score, scores))
-	return beside(ours, matched[1:], documentPrefix)
+	return beside(ours.With(r.checkColumns(answers)...), matched[1:], documentPrefix)
 }
+
+// telling are the columns of which a listing shows the first that there is.
+var telling = []string{table.Content, table.Keywords, table.Label}
 
 // Listing is Pairs cut down to what a person reads at a terminal.
 func (r Results) Listing() table.Table {
@@ -46,11 +49,13 @@ func (r Results) Listing() table.Table {
 	if len(r.Answers) == 1 {
 		shown = shown[1:]
 	}
+	if r.verified > 0 {
+		shown = slices.Insert(shown, len(shown)-1, Inliers)
+	}
 	if r.hasPublishers {
 		shown = append(shown, Publisher)
 	}
-	// Whichever comes first says most about a match, and the last column may run long.
-	telling := []string{table.Content, table.Keywords, table.Label}
+	// The last column may run long.
 	if i := slices.IndexFunc(telling, r.Documents.Has); i >= 0 {
 		shown = append(shown, telling[i])
 	}

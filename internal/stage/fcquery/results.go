@@ -52,6 +52,9 @@ func (r Results) Table() table.Table {
 			table.NewNumbers(Bytes, batch.Map(answers, func(a Answer) int64 { return a.Cost.Bytes })),
 			table.NewBools(Complete, batch.Map(answers, func(a Answer) bool { return a.Complete })),
 		)
+		for _, c := range r.checkColumns(answers) {
+			ours = ours.With(table.NewLists(c.Name(), c, offsets))
+		}
 		if r.hasPublishers {
 			ours = ours.With(table.NewLists(Publishers, r.Documents.Column(Publisher).Take(matches), offsets))
 		}
@@ -81,6 +84,9 @@ func (f Found) describe(o Options, settings map[string]any, sources ...table.Met
 	settings[ExcludeSelf] = o.ExcludeSelf
 	if o.MinScore != nil {
 		settings[MinScore] = *o.MinScore
+	}
+	if f.verified > 0 {
+		settings["verify"] = f.verified
 	}
 	meta := table.Meta{IDColumn: Query}
 	for _, source := range slices.Concat(sources, f.indexes) {

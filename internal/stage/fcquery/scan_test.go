@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gossipdex/internal/collection"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -32,11 +33,11 @@ func scanNear(x float32, signatures table.Table, top int) ([]Ranking, error) {
 }
 
 func TestScanJoinsItsParts(t *testing.T) {
-	points := make([]float32, 3*partBatches)
+	points := make([]float32, 3*collection.PartBatches)
 	for i := range points {
 		points[i] = float32(i)
 	}
-	const edge = 2 * partBatches
+	const edge = 2 * collection.PartBatches
 	want := strings.Fields(fmt.Sprint(edge, edge-1, edge+1, edge-2, edge+2))
 	for top, want := range map[int][]string{0: want, 4: want[:4]} {
 		if got, err := scanNear(edge, onALine(points...), top); err != nil || !slices.Equal(got[0].IDs, want) {

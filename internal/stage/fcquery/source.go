@@ -18,6 +18,7 @@ type Options struct {
 	MinScore    *float64 // nil keeps all
 	ExcludeSelf bool     // leave out the match that has the query's own id
 	IDsOnly     bool     // Results.Table is all that will be asked for, so no document need be read
+	IsListing   bool     // Results.Listing is all that will be asked for
 	Crash       float64  // the share of each simulated network's nodes that are down
 	Seed        uint64   // of those nodes, and of the node at which each query starts
 	Exact       bool     // by keywords, find only documents that have no others
@@ -27,6 +28,8 @@ type Options struct {
 	Keywords keywords.Set  // that every match must have
 	Once     bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
 	Probes   int           // as in freecore.Like
+	Verify   *int          // as in collection.Form.Verified
+	Points   bool          // tell where the inliers are
 }
 
 // Source is what queries are put to: Indexes, or a real network.
@@ -49,13 +52,16 @@ type Found struct {
 	indexes       []table.Meta
 	signatures    int  // how many the source holds, or 0 if that is not known
 	hasPublishers bool // the second column of Documents is Publisher
+	verified      int  // how many of each query's best matches were checked by geometry
+	hasPoints     bool
 }
 
 // Answer is what one query found.
 type Answer struct {
 	Rows     []int // of Documents, best first
 	Scores   []float64
-	Checked  int // as in freecore.Answer
+	Checks   []*search.Check // by geometry, if the source makes any
+	Checked  int             // as in freecore.Answer
 	Cost     overlay.Cost
 	Complete bool
 }
