@@ -26,6 +26,9 @@ func (o *reportOptions) matches(env *cli.Env, tables []table.Table) ([]byte, err
 	if err := evaluate.AddTruth(&searches, truth, o.labels); err != nil {
 		return nil, err
 	}
+	if len(o.images) > 0 && len(o.queryImages) == 0 && searches.SpanTwoFolders() {
+		return nil, cli.Usagef("these duplicates are of two folders; name the first with --query-images, and the second with --images")
+	}
 	evaluate.LocateKept(searches.Groups, o.queryImages, o.images)
 	progress := env.Progress("thumbnails", 0)
 	page, gaps, err := report.Matches(searches, o.MatchOptions, progress.Set)
@@ -59,8 +62,6 @@ func (o *reportOptions) advise(env *cli.Env, searches report.Searches) {
 		env.Notef("to show a publisher's photos from a folder here, give --images and --publisher; the matches are of %s", table.Abridge(publishers))
 	case len(o.images) == 0:
 		env.Notef("for thumbnails, name the photos' folder with --images")
-	case len(o.queryImages) == 0 && searches.SpanTwoFolders():
-		env.Notef("these duplicates are of two folders; name the first with --query-images, and the second with --images")
 	}
 	count, what := len(searches.Rankings), "queries"
 	if searches.AreGroups {

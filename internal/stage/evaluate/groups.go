@@ -9,16 +9,13 @@ import (
 	"gossipdex/internal/batch"
 	"gossipdex/internal/files"
 	"gossipdex/internal/report"
+	"gossipdex/internal/stage/duplicates"
 	"gossipdex/pkg/table"
 )
 
-const (
-	groupColumn      = "group"
-	keepColumn       = "keep"
-	keepFolderColumn = "keep_folder"
-)
-
-func holdsGroups(t table.Table) bool { return t.Schema.Has(groupColumn) && t.Schema.Has(keepColumn) }
+func holdsGroups(t table.Table) bool {
+	return t.Schema.Has(duplicates.Group) && t.Schema.Has(duplicates.Keep)
+}
 
 // groups reads a table of duplicates, and gives its groups in the order of their numbers.
 func (r *matchReader) groups(t table.Table) ([]report.Group, error) {
@@ -26,9 +23,9 @@ func (r *matchReader) groups(t table.Table) ([]report.Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	numbers, numbersErr := localNumbers[int64](t, rows.Column(groupColumn))
-	keeps, keepsErr := texts(rows.Column(keepColumn))
-	paths, pathsErr := textsIfAny(rows, keepFolderColumn)
+	numbers, numbersErr := localNumbers[int64](t, rows.Column(duplicates.Group))
+	keeps, keepsErr := texts(rows.Column(duplicates.Keep))
+	paths, pathsErr := textsIfAny(rows, duplicates.KeepFolder)
 	if err := cmp.Or(numbersErr, keepsErr, pathsErr); err != nil {
 		return nil, err
 	}
