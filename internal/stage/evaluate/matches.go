@@ -11,11 +11,6 @@ import (
 	"gossipdex/pkg/table"
 )
 
-const (
-	inliersColumn = "inliers"
-	pointsColumn  = "points"
-)
-
 // HoldsMatches reports whether a table is one of results or of pairs.
 func HoldsMatches(t table.Table) bool {
 	return t.Schema.Has(fcquery.Query) && (t.Schema.Has(fcquery.IDs) || t.Schema.Has(table.ID))
@@ -104,8 +99,8 @@ func (r *matchReader) matches(ranking fcquery.Ranking, rows table.Batch, row int
 	if len(publishers) != count {
 		return nil, rows.Errorf(row, "it has %d ids but %d publishers", count, len(publishers))
 	}
-	inliers := optionalList[*float64](r, rows.Column(inliersColumn), row, count)
-	points := optionalList[[]report.Point](r, rows.Column(pointsColumn), row, count)
+	inliers := optionalList[*float64](r, rows.Column(fcquery.Inliers), row, count)
+	points := optionalList[[]report.Point](r, rows.Column(fcquery.Points), row, count)
 	thumbnails := optionalList[thumbnail.Thumbnail](r, rows.Column(thumbnail.ListColumn), row, count)
 	matches := make([]report.Match, count)
 	for i, id := range ranking.IDs {
@@ -138,7 +133,7 @@ func (r *matchReader) pairs(t table.Table) ([]report.Pair, table.Batch, error) {
 	if err != nil { // the documents have none, or hold them in a form of their own
 		tags = make([][]string, rows.Rows())
 	}
-	inliers, points, thumbnails := rows.Column(inliersColumn), rows.Column(pointsColumn), rows.Column(thumbnail.Column)
+	inliers, points, thumbnails := rows.Column(fcquery.Inliers), rows.Column(fcquery.Points), rows.Column(thumbnail.Column)
 	pairs := make([]report.Pair, rows.Rows())
 	for row := range pairs {
 		pairs[row] = report.Pair{Query: queries[row], Match: report.Match{
