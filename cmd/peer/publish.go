@@ -8,7 +8,6 @@ import (
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
 	"gossipdex/internal/replica/roster"
-	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/peer"
 	"gossipdex/pkg/search"
 )
@@ -54,7 +53,7 @@ func (f *publishing) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
+	changes, err := indexflags.ReadChanges(env, f.deletions, peer.ReadChanges)
 	if err == nil && f.Publisher == "" {
 		f.Publisher, err = peer.OwnPublisher()
 	}
