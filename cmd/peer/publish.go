@@ -40,11 +40,8 @@ peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a --delete IMG_0
 }
 
 func (f *publishing) run(env *cli.Env) error {
-	if env.IsSet("publisher") && strings.TrimSpace(f.Publisher) == "" {
-		return cli.Usagef("--publisher needs a name")
-	}
-	if !utf8.ValidString(f.Publisher) {
-		return cli.Usagef("--publisher is not UTF-8")
+	if err := checkPublisher(env, f.Publisher); err != nil {
+		return err
 	}
 	if f.Mirror && len(f.deletions) > 0 {
 		return cli.Usagef("--mirror deletes all that its input lacks, so it does not go with --delete")
@@ -79,5 +76,15 @@ func (f *publishing) run(env *cli.Env) error {
 	}
 	env.Notef("as %s: %d added, %d replaced, %d unchanged, %d deleted, in %.2f s",
 		f.Publisher, outcome.Added, outcome.Replaced, outcome.Unchanged, outcome.Deleted, time.Since(start).Seconds())
+	return nil
+}
+
+func checkPublisher(env *cli.Env, name string) error {
+	if env.IsSet("publisher") && strings.TrimSpace(name) == "" {
+		return cli.Usagef("--publisher needs a name")
+	}
+	if !utf8.ValidString(name) {
+		return cli.Usagef("--publisher is not UTF-8")
+	}
 	return nil
 }

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"slices"
+
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/collection"
+	"gossipdex/internal/stage/fcquery"
 	"gossipdex/internal/stage/peer"
+	"gossipdex/pkg/table"
 )
 
 // querying is the flags of peer query.
@@ -17,7 +22,7 @@ func queryCommand() cli.Command {
 	f := &querying{searcher: peer.Searcher{InFlight: 8}}
 	return cli.Command{
 		Name:    "query",
-		Summary: "find in the network's index the documents that have some keywords, or the signatures most like some others",
+		Summary: "find in the network the documents that have some keywords, or the signatures most like some others",
 		Args:    "[WORD…]",
 		Example: `peer query --key net.key --join 10.0.0.1:4002 bloom filter
 peer query --key net.key --join 10.0.0.1:4002 --like described.arrow --pairs -o similar.csv`,
@@ -51,12 +56,12 @@ func (f *querying) run(env *cli.Env) error {
 	defer f.searcher.Client.Close()
 	if doubt := f.searcher.Client.Doubt(); doubt != nil {
 		env.Warnf("answers may be out of date: %v", doubt)
-	} else if f.searcher.Client.IsBlank() {
-		env.Warnf("nothing has been published to this network yet")
 	}
-	progress := env.Progress("queries", 0)
-	results, err := f.Ask(&f.searcher, queries, progress.Set)
-	progress.Close()
+	ask := f.askIndex
+	if f.Like != nil && collection.IsSparse(queries) {
+		ask = f.askSharers
+	}
+	results, err := ask(env, queries)
 	if err != nil {
 		return err
 	}
@@ -64,4 +69,31 @@ func (f *querying) run(env *cli.Env) error {
 		env.Notef("%s", speed)
 	}
 	return f.Write(env, results)
+}
+
+func (f *querying) askIndex(env *cli.Env, queries table.Table) (fcquery.Results, error) {
+	switch client := f.searcher.Client; {
+	case client.Doubt() != nil || !client.IsBlank():
+	case len(client.Sharers()) > 0:
+		env.Warnf("nothing has been published to this network yet, and what its servers share is found only by --like with sparse signatures")
+	default:
+		env.Warnf("nothing has been published to this network yet")
+	}
+	progress := env.Progress("queries", 0)
+	defer progress.Close()
+	return f.Ask(&f.searcher, queries, progress.Set)
+}
+
+func (f *querying) askSharers(env *cli.Env, queries table.Table) (fcquery.Results, error) {
+	if name := f.searcher.Publisher; name != "" && !slices.Contains(f.searcher.Client.Sharers(), name) {
+		env.Warnf("no server shares as %q, so --exclude-self leaves nothing out", name)
+	}
+	f.searcher.WithThumbnails = slices.Contains([]table.Format{table.Arrow, table.ArrowStream, table.Parquet}, env.OutputFormat())
+	progress := env.Progress("queries", 0)
+	results, warnings, err := f.searcher.AskSharers(queries, f.Options, progress.Set)
+	progress.Close()
+	for _, warning := range warnings {
+		env.Warnf("%s", warning)
+	}
+	return results, err
 }

@@ -32,11 +32,13 @@ func (c *cluster) grow(more int) {
 }
 
 // add starts a server under a prefix, such as a command that enters a namespace. The first joins itself.
-func (c *cluster) add(prefix, address string) *process {
+func (c *cluster) add(prefix, address string) *process { return c.addWith(prefix, address, "") }
+
+func (c *cluster) addWith(prefix, address, flags string) *process {
 	c.addresses = append(c.addresses, address)
 	c.servers = append(c.servers, nil)
 	last := len(c.servers) - 1
-	c.servers[last] = c.start("%s peer serve --key net.key --listen %s --join %s --data %s", prefix, address, c.entrance(), folderOf(last))
+	c.servers[last] = c.start("%s peer serve --key net.key --listen %s --join %s --data %s %s", prefix, address, c.entrance(), folderOf(last), flags)
 	return c.servers[last]
 }
 

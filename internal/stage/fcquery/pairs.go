@@ -37,7 +37,11 @@ func (r Results) pairs(first int, answers []Answer) table.Batch {
 	}
 	matched := r.Documents.Take(rows).Columns()
 	ours := table.NewBatch(r.queries.Column(Query).Take(queries), matched[0], table.NewNumbers(Rank, ranks), table.NewNumbers(Score, scores))
-	return beside(ours.With(r.checkColumns(answers)...), matched[1:], documentPrefix)
+	ours = ours.With(r.checkColumns(answers)...)
+	if r.Thumbnails != nil {
+		ours = ours.With(r.Thumbnails(rows))
+	}
+	return beside(ours, matched[1:], documentPrefix)
 }
 
 // telling are the columns of which a listing shows the first that there is.

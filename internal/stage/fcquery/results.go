@@ -58,6 +58,10 @@ func (r Results) Table() table.Table {
 		if r.hasPublishers {
 			ours = ours.With(table.NewLists(Publishers, r.Documents.Column(Publisher).Take(matches), offsets))
 		}
+		if r.Thumbnails != nil {
+			c := r.Thumbnails(matches)
+			ours = ours.With(table.NewLists(c.Name()+"s", c, offsets))
+		}
 		return beside(ours, queries.Columns()[1:], queryPrefix)
 	})
 }

@@ -48,6 +48,8 @@ type Found struct {
 	Documents table.Batch
 	// Settings are the source's own, for the metadata of the results.
 	Settings map[string]any
+	// Thumbnails, if not nil, makes the column of those for some rows of Documents. A list of them has its name in the plural.
+	Thumbnails func(rows []int) table.Column
 
 	indexes       []table.Meta
 	signatures    int  // how many the source holds, or 0 if that is not known

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"gossipdex/internal/files"
 )
@@ -31,6 +34,14 @@ func OwnPublisher() (string, error) {
 		err = errors.New("it holds no name")
 	}
 	return name, files.WithPath(path, err)
+}
+
+// OwnSharer is the name under which a server shares unless it is given another. It depends on where the server's
+// folder is, and not on what that holds, so several servers of an account differ and one that was emptied does not.
+func OwnSharer(folder string) (string, error) {
+	account, accountErr := OwnPublisher()
+	path, pathErr := filepath.Abs(folder)
+	return fmt.Sprintf("%s-%08x", account, uint32(xxh3.HashString(path))), cmp.Or(accountErr, pathErr)
 }
 
 // createPublisher links a finished file into place, so that of several first runs all read the same name.

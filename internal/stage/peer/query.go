@@ -21,6 +21,8 @@ type Searcher struct {
 	Client    *index.Client
 	InFlight  int    // how many queries are asked at a time
 	Publisher string // if not empty, the only one whose ids a query's Exclude means
+	// WithThumbnails has AskSharers fetch those that their owners offer.
+	WithThumbnails bool
 
 	latencies []time.Duration
 	elapsed   time.Duration
@@ -30,10 +32,7 @@ type Searcher struct {
 func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, progress func(done int)) (fcquery.Found, error) {
 	answers := make([]replica.Answer, len(queries))
 	s.latencies = make([]time.Duration, len(queries))
-	idle := make(chan *replica.Client, s.InFlight)
-	for range s.InFlight {
-		idle <- s.Client.Fork()
-	}
+	idle := s.forks()
 	group, ctx := errgroup.WithContext(context.Background())
 	start := time.Now()
 	for i := 0; i < len(queries) && ctx.Err() == nil; i++ {
@@ -51,12 +50,22 @@ func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, pro
 		return fcquery.Found{}, err
 	}
 	s.elapsed = time.Since(start)
-	shareTraffic(answers, s.Client.Host.Traffic())
-	return collect(answers)
+	found, err := collect(answers)
+	shareTraffic(found.Answers, s.Client.Host.Traffic())
+	return found, err
+}
+
+// forks has a client for each query in flight.
+func (s *Searcher) forks() chan *replica.Client {
+	idle := make(chan *replica.Client, s.InFlight)
+	for range s.InFlight {
+		idle <- s.Client.Fork()
+	}
+	return idle
 }
 
 // shareTraffic deals out the bytes that were no query's own, such as handshakes and the roster, so that the answers' add up to the sockets'.
-func shareTraffic(answers []replica.Answer, total int64) {
+func shareTraffic(answers []fcquery.Answer, total int64) {
 	for _, answer := range answers {
 		total -= answer.Cost.Bytes
 	}

@@ -1,0 +1,42 @@
+package peer
+
+import (
+	"math"
+
+	"gossipdex/internal/replica"
+	"gossipdex/pkg/wire"
+)
+
+// offer is what a sharing machine has.
+type offer struct {
+	signatures    int
+	hasThumbnails bool
+}
+
+func (o offer) Encode(e *wire.Encoder) {
+	e.Uint(uint64(o.signatures))
+	e.Bool(o.hasThumbnails)
+}
+
+// askOffers gives, by publisher, each sharing machine's offer or why it has made none.
+func askOffers(client *replica.Client) (offers map[string]offer, failures map[string]error) {
+	offers, failures = map[string]offer{}, map[string]error{}
+	for _, r := range client.Gather(func(string) []byte { return []byte{askOffer} }).Responses {
+		o, err := decodeResponse(r, func(d *wire.Decoder) offer { return offer{d.Int(math.MaxInt32), d.Bool()} })
+		if err != nil {
+			failures[r.Publisher] = err
+		} else {
+			offers[r.Publisher] = o
+		}
+	}
+	return offers, failures
+}
+
+func decodeResponse[T any](r replica.Response, decode func(*wire.Decoder) T) (value T, err error) {
+	if r.Err != nil {
+		return value, r.Err
+	}
+	d := wire.NewDecoder(r.Body)
+	value = decode(d)
+	return value, d.Finish()
+}
