@@ -1,51 +1,110 @@
 #!/usr/bin/env bash
-# Makes a folder of photos searchable by search.sh, or brings its index up to date.
+# Makes a folder of photos searchable by search.sh, or brings its index in DIR up to date.
 #
 #   pipelines/index.sh [--train OTHER_PHOTOS] [--tags FILE] PHOTOS DIR
+#   pipelines/index.sh --key FILE --listen HOST:PORT --join HOST:PORT --nodes N PHOTOS DIR
+#
+# The first run learns a model, from PHOTOS or from --train; with --key, together with the other machines.
+# --wait, --timeout, --linger, --epsilon and -k then go to peer train too. --tags is a table of id and keywords.
 # shellcheck source=pipelines/photos.sh
 . "$(dirname "$0")/photos.sh"
+# shellcheck source=pipelines/learn.sh
+. "$(dirname "$0")/learn.sh"
 
-usage() { fail "usage: $0 [--train OTHER_PHOTOS] [--tags FILE] PHOTOS DIR" 2; }
-train='' given_tags='' folders=()
+# Signatures of up to this many bytes are scanned as quickly as an inverted file is searched.
+most_to_scan=32000000
+
+usage() { fail "${1:+$1; }usage: $0 [FLAGS] PHOTOS DIR (see --help)" 2; }
+train='' given_tags='' key='' nodes='' network=() folders=()
 while [ $# -gt 0 ]; do
     case $1 in
-    --train) train=${2:-} && shift ;;
-    --tags) given_tags=${2:-} && shift ;;
-    --*) usage ;;
+    --*=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
+    --train | --tags | --key | --nodes | --listen | --join | --wait | --timeout | --linger | --epsilon | -k)
+        [ -n "${2:-}" ] || usage "$1 needs a value"
+        case $1 in --train) train=$2 ;; --tags) given_tags=$2 ;; --key) key=$2 ;; --nodes) nodes=$2 ;; esac
+        case $1 in --train | --tags) ;; *) network+=("$1" "$2") ;; esac
+        shift
+        ;;
+    --*) usage "$1: no such flag" ;;
     -*) folders+=("./$1") ;;
     *) folders+=("$1") ;;
     esac
-    shift || usage
+    shift
 done
 [ ${#folders[@]} -eq 2 ] || usage
-photos=${folders[0]}
-need_folder "$photos"
-need_folder "${train:-$photos}"
-mkdir -p "${folders[1]}"
-locate "${folders[1]}"
+photos=${folders[0]} dir=${folders[1]}
+case $train in '') source_of_model=$photos ;; -*) source_of_model=./$train ;; *) source_of_model=$train ;; esac
+for folder in "$photos" "$source_of_model"; do [ -d "$folder" ] || fail "$folder: not a folder"; done
+[ -z "$given_tags" ] || [ -f "$given_tags" ] || fail "$given_tags: not a file"
+
+# This script and its commands hold the lock while any of them lives. So what is half made was left by a dead run.
+mkdir -p "$dir"
+exec 9>>"$dir/.photo-lock"
+fcindex --lock "$dir" <&9
+rm -rf "$scratch" "$dir/.photo-scratch" "$dir"/.photo-*.arrow[0-9]*
+scratch=$dir/.photo-scratch
+mkdir "$scratch"
+locate "$dir"
+
+# The journal has the signatures that are not yet in their table. It goes in one step.
+drop_journal() { [ ! -d "$journal" ] || mv "$journal" "$scratch/journal-$1"; }
+start_over() {
+    drop_journal outdated
+    rm -f "$inverted" "$signatures" "$dir/photo-binary"
+    choose_form
+}
+sign() { encode asmk -q --model "$model" "${encoding[@]}"; }
+
+if [ -f "$model" ]; then
+    [ -z "$train" ] || echo "${0##*/}: keeping $model; delete it to learn again" >&2
+    [ ${#network[@]} -eq 0 ] || [ "$(figure protocol --brief "$model")" != central ] ||
+        fail "$model: it was learnt alone; delete it to learn with the other machines, copy theirs over it, or leave out the network's flags"
+elif [ ${#network[@]} -eq 0 ]; then
+    start_over
+    learn_alone "$source_of_model"
+else
+    [[ -n $key && $nodes =~ ^[1-9][0-9]{0,2}$ ]] || usage "learning with other machines needs --key, and their number as --nodes"
+    [ -f "$key" ] || fail "$key: not a file; peer keygen makes a key"
+    start_over
+    learn_together "$source_of_model" "$nodes" "${network[@]}"
+fi
+
+# The signature of a picture of one pixel tells whether the model is still the one that made the others.
+choose_form
+fingerprint=$(printf 'P5 1 1 255 x' | extract "${extracting[@]}" | sign | figure fingerprint)
+first_part=$journal/000000001.arrow
+for made in "$signatures" "$first_part"; do
+    [ -f "$made" ] || continue
+    made=$(figure fingerprint --brief "$made")
+    [ "$made" != "$fingerprint" ] || continue
+    echo "${0##*/}: $model is new, so all photos are described again" >&2
+    start_over
+done
 
 # Tags are those given, or those beside the photos, or else those of the last run.
-options=(--max-side "$side" --skip-bad --checksums)
-[ -z "$given_tags" ] || [ -f "$given_tags" ] || fail "$given_tags: not a file"
 for source in "$given_tags" "$photos/tags.csv" "$photos/tags.jsonl" "$tags" ''; do
     [ ! -f "$source" ] || break
 done
-[ -z "$source" ] || options+=(--tags "$source")
+old=$signatures new=$signatures
+[ -f "$old" ] || old=''
+extract "${extracting[@]}" --skip-bad --tags "$source" --since "$old" --journal "$journal" --cache "$cache" "$photos" |
+    sign | fcindex --journal "$journal"
 
-if [ ! -f "$model" ]; then
-    rm -f "$signatures" "$binary"
-    # Past this size, signatures that are a fifth as large are worth their loss of precision.
-    [ "$(find -L "$photos/" -type f 2>/dev/null | wc -l)" -le 10000 ] || touch "$binary"
-    learn "${train:-$photos}"
-elif [ -n "$train" ]; then
-    echo "${0##*/}: keeping $model; delete it to learn again" >&2
+# Both files are made aside, so that searches go on, and a failure changes nothing.
+if [ -f "$first_part" ]; then
+    new=$scratch/signatures.arrow
+    fcindex --replay "$journal" --update-table "$old" -o "$new"
 fi
-
-if [ -f "$signatures" ]; then
-    extract "${options[@]}" --since "$signatures" "$photos" | sign -o "$scratch/changes.arrow"
-    fcindex --update-table "$signatures" "$scratch/changes.arrow" --format arrow -o "$signatures.$$"
-    mv "$signatures.$$" "$signatures"
-else
-    extract "${options[@]}" "$photos" | sign -o "$signatures"
+if [ "$(wc -c <"$new")" -le $most_to_scan ]; then
+    rm -f "$inverted"
+elif ! is_inverted "$new"; then
+    fcindex "$new" -o "$scratch/index.arrow"
+    touch -r "$new" "$new" "$scratch/index.arrow" # both, as touch may round the time
+    mv "$scratch/index.arrow" "$inverted"
 fi
-[ -z "$given_tags" ] || [ "$given_tags" -ef "$tags" ] || cp "$given_tags" "$tags"
+[ "$new" = "$signatures" ] || mv "$new" "$signatures"
+drop_journal applied
+if [ -n "$given_tags" ] && ! cmp -s -- "$given_tags" "$tags"; then
+    cat <"$given_tags" >"$scratch/tags"
+    mv "$scratch/tags" "$tags"
+fi

@@ -1,14 +1,50 @@
 #!/usr/bin/env bash
 # Lists the photos most like one, among those that index.sh has put in DIR and that have all the words as tags.
 #
-#   pipelines/search.sh DIR PHOTO [WORD…] [fcquery's flags, such as --top 3 or --format csv --pairs]
+#   pipelines/search.sh DIR PHOTO [WORD…] [FLAGS]
+#   pipelines/search.sh --key FILE --join HOST:PORT DIR PHOTO [WORD…] [FLAGS]
+#
+# With --key it asks the machines that share their photos, and needs only the model in DIR. PHOTO may be a folder.
+# The flags are those of fcquery or of peer query, such as --top 3, --format csv --pairs or -o results.arrow.
 # shellcheck source=pipelines/photos.sh
 . "$(dirname "$0")/photos.sh"
 
-[ $# -ge 2 ] || fail "usage: $0 DIR PHOTO [WORD…]" 2
-locate "$1"
-[ -f "$signatures" ] || fail "$1: it holds no index; index.sh makes one"
-extract -q --max-side "$side" -o "$scratch/bags.arrow" -- "$2"
-sign -o "$scratch/query.arrow" "$scratch/bags.arrow"
-shift 2
-show --index "$signatures" --like "$scratch/query.arrow" "$@"
+# The first two arguments that are no flags, nor their values, are this script's. The rest goes on.
+own=() rest=(--format text) is_remote=false
+without_value='=|^--?(pairs|points|exact|exclude-self|once|q|quiet)?$'
+while [ $# -gt 0 ]; do
+    case $1 in
+    --key | --key=* | --join | --join=*) is_remote=true ;;
+    -o | -o=* | --output | --output=*) rest[1]='' ;;
+    esac
+    if [ ${#own[@]} -eq 2 ]; then
+        rest+=("$1")
+    elif [[ $1 != -?* ]]; then
+        own+=("$1")
+    elif [ -e "$1" ]; then
+        own+=("./$1")
+    elif [[ $# -eq 1 || $1 =~ $without_value ]]; then
+        rest+=("$1")
+    else
+        rest+=("$1" "$2")
+        shift
+    fi
+    shift
+done
+[ ${#own[@]} -eq 2 ] || fail "usage: $0 [FLAGS] DIR PHOTO [WORD…] (see --help)" 2
+[ -n "${rest[1]}" ] || rest=("${rest[@]:2}") # the name after -o chooses the format
+locate "${own[0]}"
+$is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; index.sh makes one"
+[ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; index.sh learns one, or copy that of a machine that shares"
+
+choose_form
+[ ! -d "${own[1]}" ] || extracting+=(--skip-bad)
+extract -q "${extracting[@]}" -o "$scratch/bags.arrow" "${own[1]}"
+encode asmk -q --model "$model" "${querying[@]}" -o "$scratch/query.arrow" "$scratch/bags.arrow"
+if $is_remote; then
+    peer query --like "$scratch/query.arrow" "${rest[@]}"
+elif is_inverted "$signatures"; then
+    fcquery --index "$inverted" --like "$scratch/query.arrow" "${rest[@]}"
+else
+    fcquery --index "$signatures" --like "$scratch/query.arrow" "${rest[@]}"
+fi

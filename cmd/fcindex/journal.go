@@ -15,7 +15,7 @@ type journalling struct {
 	journal, replay, lock string
 }
 
-func (j *journalling) flags() []cli.Flag {
+func (j *journalling) journalFlags() []cli.Flag {
 	return []cli.Flag{
 		cli.String(&j.journal, "journal", "FOLDER", "only store the changes here, batch by batch, so that they outlast an interruption"),
 		cli.String(&j.replay, "replay", "FOLDER", "make the changes of this journal to --update-table, or to an empty table"),

@@ -48,7 +48,7 @@ fcquery --index index.arrow bloom filter`,
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
 			cli.String(&f.updateTable, "update-table", "TABLE", "the same for a plain table, such as signatures to scan in full; no network takes part"),
 			cli.Strings(&f.deletions, "delete", "ID", "in an update, delete this document; may repeat"),
-		}, f.journalling.flags()...),
+		}, f.journalFlags()...),
 		Run: f.run,
 	}
 }
