@@ -19,8 +19,7 @@ const CompactDim = kernel.SignBits
 
 const (
 	signBytes = CompactDim / 8
-	turnBits  = 3
-	turns     = 1 << turnBits
+	turns     = 8
 	// Votes are whole numbers, so that their sum does not depend on the order. This shift lets MaxWords of them fit.
 	voteShift = 9
 	fullVote  = float32(byteScale*byteScale*CompactDim) / (1 << voteShift)
@@ -93,13 +92,17 @@ func countVotes(file InvertedFile, query Sparse, cores int) ([]ballot, error) {
 }
 
 func vote(votes []ballot, postings []posting, products []int16, angle uint8) {
-	const shift = angleBits - turnBits
-	offset := 1<<(shift-1) - posting(angle) // which rounds to the nearest turn
 	for i, p := range postings {
 		product := int32(products[i])
 		product &^= product >> 31 // max(product, 0), with no branch to guess wrongly
-		votes[p.row()][(p+offset)>>shift%turns] += uint32(product*product) >> voteShift
+		votes[p.row()][turnOf(angle, uint8(p))] += uint32(product*product) >> voteShift
 	}
+}
+
+// turnOf is the turn that is nearest to the difference of two spots' angles. It ignores their higher bits.
+func turnOf(from, to uint8) uint8 {
+	const stepsATurn = angleSteps / turns
+	return (to - from + stepsATurn/2) / stepsATurn % turns
 }
 
 // asQuery lets a stored signature be a query, with its signs for directions and its own words for probes.

@@ -37,7 +37,7 @@ func (p Pair) similarity() similarity {
 
 // Inliers finds the heaviest set of pairs that agree on a shift, turn and scale, and gives its weight. One
 // pair of places is enough to fix such a transform (Philbin and others, 2007), so nothing is drawn at random.
-// The pairs come best first, and a spot of either picture counts once.
+// The pairs come best first, and a spot of either picture counts once. A pair weighs less the worse it fits.
 func Inliers(pairs []Pair, t Tolerance) (inliers []Pair, weight float32) {
 	transforms := make([]similarity, len(pairs))
 	for i, p := range pairs {
@@ -49,9 +49,12 @@ func Inliers(pairs []Pair, t Tolerance) (inliers []Pair, weight float32) {
 		by, sum := transforms[i], float32(0)
 		trial = trial[:0]
 		for j, p := range pairs {
-			if by.resembles(transforms[j], t.Zoom, leastCos) && by.carries(anchor, p, t) && !slices.ContainsFunc(trial, p.sharesSpot) {
+			if !by.resembles(transforms[j], t.Zoom, leastCos) {
+				continue
+			}
+			if miss := by.miss(anchor, p, t); miss <= 1 && !slices.ContainsFunc(trial, p.sharesSpot) {
 				trial = append(trial, p)
-				sum += p.Weight
+				sum += p.Weight * (1 - miss)
 			}
 		}
 		if sum > weight {
@@ -69,12 +72,12 @@ func (s similarity) resembles(other similarity, zoom, leastCos float32) bool {
 	return s.a*other.a+s.b*other.b >= leastCos*s.zoom*other.zoom && s.zoom <= zoom*other.zoom && other.zoom <= zoom*s.zoom
 }
 
-// carries reports whether the transform, held at the anchor, takes one end of p near the other.
-func (s similarity) carries(anchor, p Pair, t Tolerance) bool {
+// miss is the squared error with which the transform, held at the anchor, takes one end of p to the other, where 1 is all that is allowed.
+func (s similarity) miss(anchor, p Pair, t Tolerance) float32 {
 	x, y := p.From.X-anchor.From.X, p.From.Y-anchor.From.Y
 	x, y = s.a*x-s.b*y, s.b*x+s.a*y
 	errorX, errorY := anchor.To.X+x-p.To.X, anchor.To.Y+y-p.To.Y
-	return errorX*errorX+errorY*errorY <= t.Pixels*t.Pixels+t.Growth*t.Growth*(x*x+y*y)
+	return (errorX*errorX + errorY*errorY) / (t.Pixels*t.Pixels + t.Growth*t.Growth*(x*x+y*y))
 }
 
 func (p Pair) sharesSpot(other Pair) bool {

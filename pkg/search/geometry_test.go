@@ -28,7 +28,7 @@ func TestInliersAreThePairsOfOneTransform(t *testing.T) {
 		}
 		pairs = append(pairs, want...) // a spot counts once
 		got, weight := Inliers(pairs, Tolerance{Pixels: 3, Growth: 0.02, Zoom: 1.2, Turn: 0.2, Trials: 10})
-		if !slices.Equal(got, want) || weight != 20 {
+		if !slices.Equal(got, want) || math.Abs(float64(weight)-20) > 0.01 {
 			t.Fatalf("seed %d: %d inliers of weight %v, want the %d that were planted", seed, len(got), weight, len(want))
 		}
 	}

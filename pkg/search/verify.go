@@ -10,7 +10,7 @@ import (
 )
 
 // DefaultVerify is how many of the best matches are worth a check.
-const DefaultVerify = 50
+const DefaultVerify = 100
 
 // Probes has each descriptor of a query under each of its nearest few words, as its match in another
 // photo often fell to a neighbouring word.
@@ -41,8 +41,10 @@ const (
 	unitDistance = 44
 	// maxPairs bounds the time of a check.
 	maxPairs = 200
+	// pairVote is what a pair of weight 1 adds to the votes for its turn.
+	pairVote = 0.15
 	// Inliers of chanceWeight are found between any two photos. Each unit past it adds gain to the odds of a match.
-	chanceWeight, gain = 4, 0.5
+	chanceWeight, gain = 2, 0.2
 )
 
 // verify gives each match its Check.
@@ -58,8 +60,11 @@ func verify(file InvertedFile, query Sparse, matches []Match, withPoints bool) e
 	return cmp.Or(errs...)
 }
 
+// check raises a score twice: by the votes of the probes, which see more than the first ranking did, and by the inliers.
 func check(query, stored Sparse, score float32, withPoints bool) *Check {
-	inliers, weight := Inliers(pairsOf(query, stored), Tolerance{Pixels: 6 * stored.Unit, Growth: 0.4, Zoom: 1.7, Turn: 0.5, Trials: 50})
+	pairs, votes := pairsOf(query, stored)
+	score = min(1, score+pairVote*slices.Max(votes[:])*query.Weight*stored.Weight)
+	inliers, weight := Inliers(pairs, Tolerance{Pixels: 6 * stored.Unit, Growth: 0.4, Zoom: 1.4, Turn: 0.35, Trials: 50})
 	odds := 1 + gain*max(0, weight-chanceWeight)
 	c := &Check{Score: min(1, max(score, odds*score/(1+(odds-1)*score))), Inliers: len(inliers)}
 	if withPoints {
@@ -68,8 +73,8 @@ func check(query, stored Sparse, score float32, withPoints bool) *Check {
 	return c
 }
 
-// pairsOf gives the probes and stored words that look most alike, best first.
-func pairsOf(query, stored Sparse) []Pair {
+// pairsOf gives the probes and stored words that look most alike, best first, and their weight for each turn.
+func pairsOf(query, stored Sparse) (pairs []Pair, votes [turns]float32) {
 	type candidate struct{ distance, probe, word int }
 	var found []candidate
 	probes, at := query.Probes, 0
@@ -87,12 +92,14 @@ func pairsOf(query, stored Sparse) []Pair {
 	slices.SortFunc(found, func(a, b candidate) int {
 		return cmp.Or(a.distance-b.distance, int(stored.Spots[b.word].Scale)-int(stored.Spots[a.word].Scale), a.probe-b.probe)
 	})
-	pairs := make([]Pair, min(len(found), maxPairs))
+	pairs = make([]Pair, min(len(found), maxPairs))
 	for i, c := range found[:len(pairs)] {
 		likeness := float32(CompactDim/2-c.distance) / (CompactDim/2 - unitDistance)
-		pairs[i] = Pair{probes.Spots[c.probe].place(query.Unit), stored.Spots[c.word].place(stored.Unit), likeness * likeness}
+		from, to := probes.Spots[c.probe], stored.Spots[c.word]
+		pairs[i] = Pair{from.place(query.Unit), to.place(stored.Unit), likeness * likeness}
+		votes[turnOf(from.Angle, to.Angle)] += pairs[i].Weight
 	}
-	return pairs
+	return pairs, votes
 }
 
 func hamming(a, b []uint8) int {
