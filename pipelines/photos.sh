@@ -18,7 +18,7 @@ figure() { evaluate describe "${@:2}" | sed -n "s/^$1  *//p"; }
 
 # Sets the flags of extract and of encode asmk to those that made the signatures, or that new ones get.
 choose_form() {
-    extracting=("${sift[@]}" --keypoints) encoding=(--compact) querying=(--compact --query)
+    extracting=("${sift[@]}" --keypoints --palette) encoding=(--compact) querying=(--compact --query)
     [ -f "$signatures" ] || return 0
     local made
     made=$(evaluate describe --brief --format jsonl "$signatures")

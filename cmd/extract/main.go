@@ -41,6 +41,7 @@ func command() cli.Command {
 			cli.Float(&f.SIFT.ContrastThreshold, "contrast", 0, 1, "least contrast of a keypoint, on OpenCV's scale"),
 			cli.Int(&f.SIFT.MaxFeatures, "max-features", 0, 1<<30, "keep only this many descriptors an image, the strongest"),
 			cli.Bool(&f.Keypoints, "keypoints", "add the place, scale and angle of each descriptor"),
+			cli.Bool(&f.Palette, "palette", "add each image's histogram of colours, for encode asmk --compact"),
 			cli.String(&f.finder.IDPrefix, "id-prefix", "TEXT", "put this before each id"),
 			cli.String(&f.tagsPath, "tags", "FILE", "a table of id and keywords, to attach to the images"),
 			cli.Int(&f.sample, "sample", 0, 1<<30, "describe only this many images, drawn at random; 0 describes all"),

@@ -67,7 +67,8 @@ func SparseColumns(signatures []search.Sparse, format search.SparseFormat) []tab
 	}
 	columns := append(layOutCompact("", signatures, format),
 		table.NewNumbers(unitColumn, batch.Map(signatures, func(s search.Sparse) float32 { return s.Unit })),
-		table.NewNumbers(weightColumn, batch.Map(signatures, func(s search.Sparse) float32 { return s.Weight })))
+		table.NewNumbers(weightColumn, batch.Map(signatures, func(s search.Sparse) float32 { return s.Weight })),
+		table.NewNumberLists(table.Palette, batch.Map(signatures, func(s search.Sparse) []uint8 { return s.Palette })))
 	if format == search.CompactStored {
 		return columns
 	}

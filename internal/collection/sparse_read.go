@@ -97,12 +97,14 @@ func readWeights(b table.Batch, signatures []search.Sparse) error {
 func readCompact(b table.Batch, signatures []search.Sparse, format search.SparseFormat) error {
 	units, unitsErr := table.Numbers[float32](b.Column(unitColumn))
 	weights, weightsErr := table.Numbers[float32](b.Column(weightColumn))
-	if err := cmp.Or(unitsErr, weightsErr); err != nil {
+	palettes, palettesErr := table.NumberLists[uint8](b.Column(table.Palette))
+	if err := cmp.Or(unitsErr, weightsErr, palettesErr); err != nil {
 		return err
 	}
 	for row := range signatures {
 		signatures[row].Unit = units[row]
 		signatures[row].Weight = weights[row]
+		signatures[row].Palette = palettes[row]
 	}
 	if format == search.CompactStored {
 		return nil

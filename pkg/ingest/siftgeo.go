@@ -53,7 +53,7 @@ func readSiftgeo(name string, members iter.Seq2[files.Member, error]) table.Tabl
 		}
 	}
 	meta := table.Meta{Space: table.Space{Descriptor: "siftgeo"}}
-	return table.OfBags(meta, bags, siftgeoDim, true).FromFile(name)
+	return table.OfBags(meta, bags, siftgeoDim, table.Keypoints).FromFile(name)
 }
 
 func parseSiftgeo(m files.Member) (table.ImageBag, error) {

@@ -27,6 +27,8 @@ type Sparse struct {
 	Unit  float32
 	// Weight scales all its scores.
 	Weight float32
+	// Palette is a picture.Palette, or empty.
+	Palette []uint8
 	// Probes is what a compact query is checked by.
 	Probes Probes
 }
@@ -106,6 +108,7 @@ func (s Sparse) Encode(e *wire.Encoder) {
 	e.Float32s(s.Weights...)
 	e.Bytes(vec.Reinterpret[uint8](s.Spots))
 	e.Float32s(s.Unit, s.Weight)
+	e.Bytes(s.Palette)
 	encodeWords(e, s.Probes.Words)
 	e.Bytes(s.Probes.Signs)
 	e.Bytes(vec.Reinterpret[uint8](s.Probes.Spots))
@@ -120,6 +123,7 @@ func (f SparseFormat) Decode(d *wire.Decoder) Sparse {
 		Spots:      vec.Reinterpret[Spot](d.Bytes()),
 		Unit:       d.Float32(0, maxUnit),
 		Weight:     d.Float32(0, 2),
+		Palette:    d.Bytes(),
 		Probes:     Probes{decodeWords(d), d.Bytes(), vec.Reinterpret[Spot](d.Bytes())},
 	}
 	d.Require(f.Fits(s), "the signature is unsound")

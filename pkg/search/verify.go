@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -45,6 +46,8 @@ const (
 	pairVote = 0.15
 	// Inliers of chanceWeight are found between any two photos. Each unit past it adds gain to the odds of a match.
 	chanceWeight, gain = 2, 0.2
+	// Photos of the same colours have e to this power times the odds of those that share none.
+	colourGain = 2
 )
 
 // verify gives each match its Check.
@@ -60,17 +63,31 @@ func verify(file InvertedFile, query Sparse, matches []Match, withPoints bool) e
 	return cmp.Or(errs...)
 }
 
-// check raises a score twice: by the votes of the probes, which see more than the first ranking did, and by the inliers.
+// check raises a score by the votes of the probes, which see more than the first ranking did; by the inliers; and by
+// the colours. Those hardly move a match that has inliers, but they order the views of a scene that barely overlap.
 func check(query, stored Sparse, score float32, withPoints bool) *Check {
 	pairs, votes := pairsOf(query, stored)
 	score = min(1, score+pairVote*slices.Max(votes[:])*query.Weight*stored.Weight)
 	inliers, weight := Inliers(pairs, Tolerance{Pixels: 6 * stored.Unit, Growth: 0.4, Zoom: 1.4, Turn: 0.35, Trials: 50})
 	odds := 1 + gain*max(0, weight-chanceWeight)
+	odds *= float32(math.Exp(colourGain * overlap(query.Palette, stored.Palette)))
 	c := &Check{Score: min(1, max(score, odds*score/(1+(odds-1)*score))), Inliers: len(inliers)}
 	if withPoints {
 		c.Points = inliers
 	}
 	return c
+}
+
+// overlap is the Bhattacharyya coefficient of two palettes, from 0 to 1. It is 0 if either is missing.
+func overlap(a, b []uint8) float64 {
+	if len(a) != len(b) {
+		return 0
+	}
+	sum := 0
+	for i := range a {
+		sum += int(a[i]) * int(b[i])
+	}
+	return min(1, float64(sum)/(math.MaxUint8*math.MaxUint8))
 }
 
 // pairsOf gives the probes and stored words that look most alike, best first, and their weight for each turn.

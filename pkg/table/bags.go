@@ -2,13 +2,20 @@ package table
 
 import (
 	"iter"
+	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/vec"
 )
 
-// Keypoints is the column that gives the place of each descriptor of a bag.
-const Keypoints = "keypoints"
+// Columns that bags may have beside their descriptors.
+const (
+	// Keypoints gives the place of each descriptor.
+	Keypoints = "keypoints"
+	// Palette has the bytes of the image's picture.Palette, or none.
+	Palette = "palette"
+)
 
 // keypointFields are those of the column Keypoints, in the order of ImageBag's.
 var keypointFields = []string{"x", "y", "scale", "angle"}
@@ -20,13 +27,14 @@ type ImageBag struct {
 	Descriptors []uint8
 	// Keypoints holds the x, y, scale and angle of each descriptor.
 	Keypoints [][4]float32
+	Palette   []uint8
 }
 
-// OfBags gathers bags into the batches of a table, as it is read.
-func OfBags(meta Meta, bags iter.Seq2[ImageBag, error], dim int, withKeypoints bool) Table {
+// OfBags gathers bags into the batches of a table, as it is read. Those get the columns that are named as extras.
+func OfBags(meta Meta, bags iter.Seq2[ImageBag, error], dim int, extras ...string) Table {
 	const rowOverhead = 256
 	meta.Kind, meta.IDColumn = KindBags, ID
-	return Table{Meta: meta, Schema: bagBatch(nil, dim, withKeypoints), Batches: func(yield func(Batch, error) bool) {
+	return Table{Meta: meta, Schema: bagBatch(nil, dim, extras), Batches: func(yield func(Batch, error) bool) {
 		var pending []ImageBag
 		size := 0
 		for bag, err := range bags {
@@ -37,19 +45,19 @@ func OfBags(meta Meta, bags iter.Seq2[ImageBag, error], dim int, withKeypoints b
 			pending = append(pending, bag)
 			size += len(bag.Descriptors) + rowOverhead
 			if size >= BatchBytes {
-				if !yield(bagBatch(pending, dim, withKeypoints), nil) {
+				if !yield(bagBatch(pending, dim, extras), nil) {
 					return
 				}
 				pending, size = nil, 0
 			}
 		}
 		if len(pending) > 0 {
-			yield(bagBatch(pending, dim, withKeypoints), nil)
+			yield(bagBatch(pending, dim, extras), nil)
 		}
 	}}
 }
 
-func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
+func bagBatch(bags []ImageBag, dim int, extras []string) Batch {
 	ids := make([]string, len(bags))
 	offsets := make([]int, len(bags)+1)
 	descriptors := vec.Blocks{{Dim: dim}}
@@ -58,10 +66,17 @@ func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
 		offsets[i+1] = offsets[i] + len(bag.Descriptors)/dim
 		descriptors = append(descriptors, vec.Matrix{Dim: dim, Bytes: bag.Descriptors})
 	}
-	batch := NewBatch(NewStrings(ID, ids), NewLists(Bag, NewVectors("", descriptors.Joined()), offsets))
-	if !withKeypoints {
-		return batch
+	rows := NewBatch(NewStrings(ID, ids), NewLists(Bag, NewVectors("", descriptors.Joined()), offsets))
+	if slices.Contains(extras, Keypoints) {
+		rows = rows.With(keypointsOf(bags, offsets))
 	}
+	if slices.Contains(extras, Palette) {
+		rows = rows.With(NewNumberLists(Palette, batch.Map(bags, func(bag ImageBag) []uint8 { return bag.Palette })))
+	}
+	return rows
+}
+
+func keypointsOf(bags []ImageBag, offsets []int) Column {
 	var fields []Column
 	for i, name := range keypointFields {
 		values := make([]float32, 0, offsets[len(bags)])
@@ -72,7 +87,7 @@ func bagBatch(bags []ImageBag, dim int, withKeypoints bool) Batch {
 		}
 		fields = append(fields, NewNumbers(name, values))
 	}
-	return batch.With(NewLists(Keypoints, NewStructs("", fields...), offsets))
+	return NewLists(Keypoints, NewStructs("", fields...), offsets)
 }
 
 // Places reads a column of Keypoints. Row i has those from offsets[i] up to offsets[i+1].

@@ -23,7 +23,7 @@ func input(t *testing.T) Input {
 		t.Fatal(err)
 	}
 	words := vec.Matrix{Dim: 2, Floats: []float32{0, 0, 10, 10, 90, 90}}
-	return Input{Source: Source{bags, layout}, Model: &model.Model{Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}}
+	return Input{Source: Source{Table: bags, Layout: layout}, Model: &model.Model{Codebooks: []model.Codebook{{Cells: kmeans.EmptyCells(words)}}}}
 }
 
 func TestAssign(t *testing.T) {

@@ -35,7 +35,7 @@ func Sparse(in Input, e signature.ASMK) (table.Table, error) {
 	})
 }
 
-// Compact gives each bag its compact signature, which uses up its keypoints.
+// Compact gives each bag its compact signature, which uses up its keypoints and any palette.
 func Compact(in Input, e signature.Compact) (table.Table, error) {
 	if err := in.takeAsBags(); err != nil {
 		return table.Table{}, err
@@ -48,7 +48,8 @@ func Compact(in Input, e signature.Compact) (table.Table, error) {
 		return table.Table{}, in.Table.Errorf("it has no %s, which compact signatures need (extract --keypoints adds them)", table.Keypoints)
 	}
 	meta := in.signatureMeta(collection.KindSparse, search.ASMK, e)
-	t, err := in.byCodebook(meta, in.shared(), sparseRows, func(c chunk, runs []run) ([]table.Column, error) {
+	in.usedUp = []string{table.Keypoints, table.Palette}
+	return in.byCodebook(meta, in.shared(), sparseRows, func(c chunk, runs []run) ([]table.Column, error) {
 		places, err := placesOf(c.rows, c.vectors)
 		if err != nil {
 			return nil, err
@@ -59,12 +60,20 @@ func Compact(in Input, e signature.Compact) (table.Table, error) {
 				signatures = append(signatures, e.Encode(bag, places[r.first+i], r.codebook))
 			}
 		}
-		return collection.SparseColumns(signatures, e.Format()), nil
+		err = addPalettes(signatures, c.rows)
+		return collection.SparseColumns(signatures, e.Format()), err
 	})
-	if err != nil {
-		return table.Table{}, err
+}
+
+func addPalettes(signatures []search.Sparse, rows table.Batch) error {
+	if !rows.Has(table.Palette) {
+		return nil
 	}
-	return t.Map(func(b table.Batch) (table.Batch, error) { return b.Without(table.Keypoints), nil })
+	palettes, err := table.NumberLists[uint8](rows.Column(table.Palette))
+	for row, palette := range palettes {
+		signatures[row].Palette = palette
+	}
+	return err
 }
 
 // placesOf gives those of each bag's descriptors.

@@ -18,6 +18,8 @@ import (
 type Source struct {
 	Table  table.Table
 	Layout *ingest.VectorLayout
+	// usedUp names the columns that do not pass through, beside the vectors.
+	usedUp []string
 }
 
 // chunk is some rows and their vectors: the unit of work of one core.
@@ -58,7 +60,7 @@ func (s Source) stream(do transform) (table.Table, error) {
 		if err := id.Complete(); err != nil {
 			return table.Batch{}, err
 		}
-		return beside(table.NewBatch(id).With(columns...), c.rows.Without(s.Layout.Columns...).Without(id.Name())), nil
+		return beside(table.NewBatch(id).With(columns...), c.rows.Without(s.Layout.Columns...).Without(s.usedUp...).Without(id.Name())), nil
 	}
 	chunks := func(yield func(chunk, error) bool) {
 		for b, err := range t.Batches {

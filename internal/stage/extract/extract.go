@@ -24,8 +24,8 @@ type Options struct {
 	SIFT sift.Options
 	// MaxSide shrinks images whose longer side is greater; 0 never does.
 	MaxSide int
-	// Keypoints adds the place of each descriptor.
-	Keypoints bool
+	// Keypoints adds the place of each descriptor, and Palette each image's colours.
+	Keypoints, Palette bool
 	// Tags, if not nil, adds keywords.
 	Tags *Tags
 	// Manifest, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
@@ -76,7 +76,7 @@ func Bags(finder *Finder, o Options) (table.Table, error) {
 	}
 	// Running well ahead keeps all cores busy behind one large image.
 	done := parallel.Map(e.load(finder.Images()), 8*parallel.Workers(), e.process)
-	bags := table.OfBags(o.meta(), e.collect(done), sift.Dim, o.Keypoints)
+	bags := table.OfBags(o.meta(), e.collect(done), sift.Dim, o.extras()...)
 	return bags.Finally(e.summarise).Map(e.annotate)
 }
 
@@ -97,7 +97,7 @@ func (e *extraction) describe(j *job) error {
 			return nil
 		}
 	}
-	gray, err := picture.Decode(j.data, e.MaxSide)
+	gray, palette, err := picture.DecodeWithPalette(j.data, e.MaxSide)
 	if err != nil {
 		j.fault = err.Error()
 		return err
@@ -105,6 +105,7 @@ func (e *extraction) describe(j *job) error {
 	j.data = nil // SIFT needs the memory
 	extractor := <-e.extractors
 	j.bag = bagOf(j.ID, extractor.Extract(gray))
+	j.bag.Palette = palette[:]
 	e.extractors <- extractor
 	return nil
 }
@@ -197,6 +198,16 @@ func bagOf(id string, features sift.Features) table.ImageBag {
 		points[i] = [4]float32{k.X, k.Y, k.Scale, k.Angle}
 	}
 	return table.ImageBag{ID: id, Descriptors: features.Descriptors.Bytes, Keypoints: points}
+}
+
+func (o Options) extras() (columns []string) {
+	if o.Keypoints {
+		columns = append(columns, table.Keypoints)
+	}
+	if o.Palette {
+		columns = append(columns, table.Palette)
+	}
+	return columns
 }
 
 func (o Options) meta() table.Meta {
