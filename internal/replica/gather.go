@@ -100,17 +100,18 @@ func (c *Client) excuse(sharer roster.Server) error {
 // inquire is one round. It gives the inquiries that need another.
 func (c *Client) inquire(open []*inquiry) (pending []*inquiry) {
 	calls := batch.Map(open, func(q *inquiry) Call { return Call{To: c.locatorOf(q.server), Request: wire.Marshal(q.request)} })
+	asked := c.Link.Now()
 	c.exchange(calls, callTimeout)
 	for i, q := range open {
-		if !c.conclude(q, calls[i]) {
+		if !c.conclude(q, calls[i], asked) {
 			pending = append(pending, q)
 		}
 	}
 	return pending
 }
 
-// conclude takes what came of a call, and reports whether the inquiry is over.
-func (c *Client) conclude(q *inquiry, call Call) bool {
+// conclude takes what came of a call that was made at some time, and reports whether the inquiry is over.
+func (c *Client) conclude(q *inquiry, call Call, asked time.Duration) bool {
 	reply, err := shareReplyIn(call)
 	switch {
 	case call.Err != nil && q.mayRetry:
@@ -123,7 +124,7 @@ func (c *Client) conclude(q *inquiry, call Call) bool {
 		q.Err = err
 	case !reply.isPending:
 		q.Body = reply.body
-	case reply.finished == q.finished && c.Link.Now()-q.progressed > c.Timeout:
+	case reply.finished == q.finished && asked-q.progressed > c.Timeout:
 		c.giveUp(q, fmt.Errorf("it was still at work after %v (--timeout allows more)", c.Timeout))
 	default:
 		q.repeat(reply.finished, c.Link.Now())

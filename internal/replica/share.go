@@ -20,8 +20,9 @@ type Sharing struct {
 
 const (
 	pendingTicks = 5
-	// jobTicks is how long the reply of a slow job waits for its client to ask again.
-	jobTicks = 50
+	// unclaimedTicks is how long a slow job waits for its client, whose round may be held up by a slow link to another.
+	// claimedTicks is how long its reply is kept once it has gone out, in case that was lost.
+	unclaimedTicks, claimedTicks = 1500, 50
 	// maxShareReply leaves room for what surrounds it in a frame.
 	maxShareReply = MaxFrame - 1<<10
 )
@@ -73,13 +74,15 @@ type shareJob struct {
 	asked   int // the tick at which the first of waiting came
 	waiting []func([]byte)
 	// isSlow says that its client was told to ask again.
-	isSlow bool
-	frame  []byte // nil until the work is done
+	isSlow    bool
+	isClaimed bool
+	frame     []byte // nil until the work is done
 }
 
 func (j *shareJob) tell(frame []byte) {
 	for _, reply := range j.waiting {
 		reply(frame)
+		j.isClaimed = j.frame != nil
 	}
 	j.waiting = nil
 }
@@ -149,5 +152,8 @@ func (s *Server) tickShareJobs() {
 			job.tell(success(shareReply{isPending: true, finished: s.finishedJobs}))
 		}
 	}
-	s.shareJobs = slices.DeleteFunc(s.shareJobs, func(job *shareJob) bool { return s.now-job.asked > jobTicks })
+	s.shareJobs = slices.DeleteFunc(s.shareJobs, func(job *shareJob) bool {
+		idle := s.now - job.asked
+		return idle > unclaimedTicks || job.isClaimed && idle > claimedTicks
+	})
 }

@@ -218,6 +218,26 @@ func TestASlowSharerIsAwaitedAndAStuckOneIsNot(t *testing.T) {
 	s.wantHeard(s.Machines[0], "ab", false)
 }
 
+func TestASlowJobWaitsForAClientOnASlowLink(t *testing.T) {
+	s := newSharers(t, 1, "ab")
+	s.Machines[1].Slowness = 2 * time.Second
+	s.await(s.start(s.Machines[0], func(_ *job, c *replica.Client) {
+		_ = c.Look()
+		c.Link = dawdling{c.Link}
+		if g := c.Gather(func(string) []byte { return []byte{1} }); !g.Complete {
+			t.Errorf("got %+v", g)
+		}
+	}))
+}
+
+// dawdling is a link whose rounds go on long after the replies, as a real one does while other bytes move.
+type dawdling struct{ replica.Link }
+
+func (d dawdling) Exchange(calls []replica.Call, timeout time.Duration) {
+	d.Link.Exchange(calls, timeout)
+	_ = d.Sleep(time.Minute) // a killed client's next call fails too
+}
+
 func TestASharerThatFailsIsNamedWithItsCause(t *testing.T) {
 	s := newSharers(t, 1, "abc")
 	s.Machines[1].Server.Respond = func([]byte) ([]byte, error) { return nil, errors.New("no table") }

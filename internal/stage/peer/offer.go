@@ -18,10 +18,14 @@ func (o offer) Encode(e *wire.Encoder) {
 	e.Bool(o.hasThumbnails)
 }
 
-// askOffers gives, by publisher, each sharing machine's offer or why it has made none.
-func askOffers(client *replica.Client) (offers map[string]offer, failures map[string]error) {
+// askOffers gives, by publisher, the offers of some sharing machines, or why they have made none.
+func askOffers(client *replica.Client, publishers []string) (offers map[string]offer, failures map[string]error) {
 	offers, failures = map[string]offer{}, map[string]error{}
-	for _, r := range client.Gather(func(string) []byte { return []byte{askOffer} }).Responses {
+	requests := map[string][]byte{}
+	for _, publisher := range publishers {
+		requests[publisher] = []byte{askOffer}
+	}
+	for _, r := range client.Gather(func(publisher string) []byte { return requests[publisher] }).Responses {
 		o, err := decodeResponse(r, func(d *wire.Decoder) offer { return offer{d.Int(math.MaxInt32), d.Bool()} })
 		if err != nil {
 			failures[r.Publisher] = err

@@ -14,7 +14,8 @@ import (
 // Servers has a row for each server on the roster.
 func Servers(client *index.Client) table.Table {
 	all := client.Status()
-	offers, failures := askOffers(client.Client)
+	answering := slices.DeleteFunc(slices.Clone(all), func(s replica.Status) bool { return s.Condition == replica.Away })
+	offers, failures := askOffers(client.Client, batch.Map(answering, func(s replica.Status) string { return s.Publisher }))
 	cause := func(s replica.Status) string {
 		if err := failures[s.Publisher]; err != nil && s.Cause == "" {
 			return err.Error()
@@ -36,7 +37,7 @@ func Servers(client *index.Client) table.Table {
 // Publishers has a row for each that has published documents, or shares some.
 func Publishers(client *index.Client) (table.Table, error) {
 	counts, isComplete, err := client.Publishers()
-	offers, failures := askOffers(client.Client)
+	offers, failures := askOffers(client.Client, client.Sharers())
 	for _, name := range client.Sharers() {
 		counts[name] += offers[name].signatures
 	}

@@ -16,15 +16,20 @@ import (
 // thumbnailRanks is how many of a query's best matches get thumbnails.
 const thumbnailRanks = 10
 
-// addThumbnails gives the best matches theirs, and adds no column if no machine offers any.
+const lackOfThumbnails = "thumbnails may be missing from "
+
+// addThumbnails gives the best matches theirs, and adds no column if none of their machines offers any.
 func (m *machines) addThumbnails(found *fcquery.Found) error {
-	client := <-m.idle
-	offers, _ := askOffers(client) // the search has told of those that are missing
-	m.idle <- client
 	ids, idsErr := found.Documents.Column(table.ID).Strings()
 	publishers, publishersErr := found.Documents.Column(fcquery.Publisher).Strings()
 	if err := cmp.Or(idsErr, publishersErr); err != nil {
 		return err
+	}
+	client := <-m.idle
+	offers, failures := askOffers(client, publishers)
+	m.idle <- client
+	for publisher, err := range failures {
+		m.warn(lackOfThumbnails+publisher, err)
 	}
 	rowsOf := map[replica.Name][]int{}
 	wanted := map[string][]string{}
@@ -87,7 +92,7 @@ func (m *machines) fetchRound(client *replica.Client, wanted map[string][]string
 			return batch.Map(ids, func(string) thumbnail.Thumbnail { return decodeThumbnail(d) })
 		})
 		if err != nil {
-			m.warn("some thumbnails are missing from "+r.Publisher, err)
+			m.warn(lackOfThumbnails+r.Publisher, err)
 			continue
 		}
 		for i, id := range ids {
