@@ -12,8 +12,11 @@ import (
 	"gossipdex/pkg/ingest"
 )
 
-// followInterval is how often a shared file is looked at while nobody asks, and a failed read is tried again.
+// followInterval is how often a shared file is looked at while nobody asks.
 const followInterval = 2 * time.Second
+
+// restFactor keeps the reading of a large, damaged file to a small part of the time.
+const restFactor = 10
 
 // sharedFile is a table of signatures in memory, which is read again whenever its file has changed.
 type sharedFile struct {
@@ -25,7 +28,8 @@ type sharedFile struct {
 	version fs.FileInfo
 	held    *held
 	err     error
-	failed  time.Time
+	// retry is when a file that could not be read is tried again, though it looks the same.
+	retry time.Time
 }
 
 // held is one version of the file.
@@ -44,7 +48,7 @@ func (f *sharedFile) current() (*held, error) {
 		f.fail(files.WithPath(f.Signatures, err))
 	case !version.Mode().IsRegular():
 		f.fail(files.WithPath(f.Signatures, errIrregular))
-	case !isSameVersion(version, f.version) || f.err != nil && time.Since(f.failed) > followInterval:
+	case !isSameVersion(version, f.version) || f.err != nil && time.Now().After(f.retry):
 		f.read()
 	}
 	f.version = version
@@ -57,8 +61,10 @@ func isSameVersion(a, b fs.FileInfo) bool {
 
 func (f *sharedFile) read() {
 	f.held = nil // or two tables would be in memory at once
+	start := time.Now()
 	holding, err := load(f.Signatures)
 	if err != nil {
+		f.retry = time.Now().Add(followInterval + restFactor*time.Since(start))
 		f.fail(err)
 		return
 	}
@@ -87,7 +93,6 @@ func (f *sharedFile) fail(err error) {
 	}
 	f.held = nil
 	f.err = err
-	f.failed = time.Now()
 }
 
 // follow reads each change ahead of the queries, for as long as the program runs.
