@@ -89,9 +89,11 @@ func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
 		return cmp.Or(cmp.Compare(r.nodes[a], r.nodes[b]), cmp.Compare(r.words[a], r.words[b]))
 	})
 	var codebooks []Codebook
+	room := make([]float32, len(order)*r.vectors.Dim)
 	for i, row := range order {
 		if i == 0 || r.nodes[row] != r.nodes[order[i-1]] {
 			codebooks = append(codebooks, Codebook{Node: r.nodes[row]})
+			codebooks[len(codebooks)-1].Mean = room[i*r.vectors.Dim:][:0]
 		}
 		c := &codebooks[len(codebooks)-1]
 		if int(r.words[row]) != len(c.Count) {
@@ -101,7 +103,8 @@ func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
 		c.Mean = r.vectors.Slice(row, row+1).AppendFloats(c.Mean)
 		c.Distortion = append(c.Distortion, r.distortion[row])
 	}
-	for _, c := range codebooks {
+	for i, c := range codebooks {
+		codebooks[i].Mean = slices.Clip(c.Mean)
 		if first := codebooks[0]; len(c.Count) != len(first.Count) {
 			return nil, b.Errorf(-1, "node %d has %d words, but node %d has %d", c.Node, len(c.Count), first.Node, len(first.Count))
 		}

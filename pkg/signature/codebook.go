@@ -3,6 +3,7 @@ package signature
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 
@@ -15,10 +16,11 @@ import (
 // Codebook is words that are ready for encoding, on any number of goroutines.
 type Codebook struct {
 	Statistics
-	words     vec.Matrix
-	quantizer func() *kernel.Quantizer
-	ranker    func() *ranker
-	mixture   func() *mixture
+	words        vec.Matrix
+	quantizer    func() *kernel.Quantizer
+	roundedWords func() vec.Matrix
+	ranker       func() *ranker
+	mixture      func() *mixture
 	// spread is the mean squared distance from a vector to its word.
 	spread func() float64
 }
@@ -28,6 +30,7 @@ type Codebook struct {
 func NewCodebook(cells kmeans.Cells, s Statistics) *Codebook {
 	c := &Codebook{Statistics: s, words: cells.Means()}
 	c.quantizer = sync.OnceValue(func() *kernel.Quantizer { return kernel.NewQuantizer(c.words) })
+	c.roundedWords = sync.OnceValue(c.roundWords)
 	c.ranker = sync.OnceValue(func() *ranker { return newRanker(c.words) })
 	c.spread = sync.OnceValue(func() float64 { return c.measureSpread(cells) })
 	c.mixture = sync.OnceValue(func() *mixture {
@@ -37,6 +40,15 @@ func NewCodebook(cells kmeans.Cells, s Statistics) *Codebook {
 		return newMixture(roundMixture(cells, c.spread()))
 	})
 	return c
+}
+
+// roundWords gives the nearest bytes.
+func (c *Codebook) roundWords() vec.Matrix {
+	rounded := vec.Matrix{Dim: c.words.Dim, Bytes: make([]uint8, len(c.words.Floats))}
+	for i, v := range c.words.Floats {
+		rounded.Bytes[i] = uint8(min(max(int64(v+0.5), 0), math.MaxUint8))
+	}
+	return rounded
 }
 
 // measureSpread falls back on the gaps between the words, for a codebook that does not know its error.

@@ -49,9 +49,9 @@ func (e Compact) Encode(bag vec.Matrix, places []search.Place, c *Codebook) sear
 	spots, s.Unit = search.ToSpots(places)
 	var nearest []int32
 	if e.Query {
-		near := c.ranker().nearest(bag, probeWords)
+		near := c.nearWords(bag)
 		for _, words := range near {
-			nearest = append(nearest, int32(words[0].word))
+			nearest = append(nearest, int32(words[0].Row))
 		}
 		s.Probes = probesOf(bag, spots, near, c)
 	} else {
@@ -59,7 +59,7 @@ func (e Compact) Encode(bag vec.Matrix, places []search.Place, c *Codebook) sear
 	}
 
 	largest := largestByWord(nearest, places)
-	directions := vec.Matrix{Dim: search.CompactDim}
+	directions := vec.Matrix{Dim: search.CompactDim, Floats: make([]float32, 0, len(largest)*search.CompactDim)}
 	for word, residuals := range c.cellsBy(nearest, bag, true) {
 		if sum := sumRows(residuals).Floats; linalg.Normalise(sum) > 0 {
 			s.Words = append(s.Words, uint32(word))
@@ -88,11 +88,22 @@ func largestByWord(nearest []int32, places []search.Place) map[int32]int {
 	return largest
 }
 
-func probesOf(bag vec.Matrix, spots []search.Spot, near [][]neighbour, c *Codebook) (p search.Probes) {
-	var members []uint64
+// nearWords gives each descriptor's probeWords nearest words. Bytes meet rounded words, which is four times as fast.
+func (c *Codebook) nearWords(bag vec.Matrix) [][]search.Match {
+	words := c.words
+	if bag.IsBytes() {
+		words = c.roundedWords()
+	}
+	scanner := search.NewScanner(bag, search.Options{Metric: search.L2, Top: probeWords})
+	scanner.Add(words)
+	return scanner.Matches()
+}
+
+func probesOf(bag vec.Matrix, spots []search.Spot, near [][]search.Match, c *Codebook) (p search.Probes) {
+	members := make([]uint64, 0, probeWords*len(near))
 	for row, words := range near {
 		for _, n := range words {
-			members = append(members, uint64(n.word)<<32|uint64(row))
+			members = append(members, uint64(n.Row)<<32|uint64(row))
 		}
 	}
 	slices.Sort(members)
@@ -108,19 +119,19 @@ func probesOf(bag vec.Matrix, spots []search.Spot, near [][]neighbour, c *Codebo
 	return p
 }
 
-// rotation is the same on every machine, to the bit: a Hadamard matrix, some changes of sign, and another.
+// rotation is the same on every machine, to the bit: two Hadamard matrices, each with some columns negated.
 var rotation = sync.OnceValue(func() vec.Matrix {
 	const dim = search.CompactDim
 	// Any irregular bits will do. These are of π, and may never change.
 	flips := [2][dim / 64]uint64{{0x243f6a8885a308d3, 0x13198a2e03707344}, {0xa4093822299f31d0, 0x082efa98ec4e6c89}}
-	flip := func(round, i int) int { return int(flips[round][i/64] >> (i % 64) & 1) }
-	m := linalg.Zeros(dim, dim)
-	for at := range m.Floats {
-		row, column := at/dim, at%dim
-		for k := range dim {
-			changes := bits.OnesCount(uint(row&k)) + flip(1, k) + bits.OnesCount(uint(k&column)) + flip(0, column)
-			m.Floats[at] += float32(1-2*(changes%2)) / dim
+	hadamard := func(flips [dim / 64]uint64, scale float32) vec.Matrix {
+		m := linalg.Zeros(dim, dim)
+		for at := range m.Floats {
+			row, column := at/dim, at%dim
+			changes := bits.OnesCount(uint(row&column)) + int(flips[column/64]>>(column%64)&1)
+			m.Floats[at] = scale * float32(1-2*(changes%2))
 		}
+		return m
 	}
-	return m
+	return linalg.Product(hadamard(flips[1], 1.0/dim), hadamard(flips[0], 1))
 })
