@@ -181,6 +181,11 @@ func TestThumbnailsLeaveOnlyWhereTheirOwnerAllows(t *testing.T) {
 			t.Errorf("got %+v", pair)
 		}
 	}
+
+	c.kill(1)
+	c.run("rm -r %s", folderOf(1))
+	c.restart(1)
+	c.servers[1].says("sharing publisher=" + keeper + " ")
 }
 
 func (l *lab) wantThumbnailOf(path string, got thumbnail.Thumbnail) {

@@ -123,7 +123,7 @@ func (s *Server) startShareJob(r shareRequest) *shareJob {
 	job := &shareJob{id: r.job}
 	s.shareJobs = append(s.shareJobs, job)
 	var frame []byte
-	s.Port.Work(func() { frame = s.Sharing.frameFor(r.body) }, func() {
+	s.Port.Work(func() { frame = s.frameFor(r.body) }, func() {
 		s.finishedJobs++
 		job.frame = frame
 		job.tell(frame)
