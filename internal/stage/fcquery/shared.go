@@ -84,7 +84,9 @@ func (s Sharing) Like(t table.Table, options Options, progress func(done int)) (
 		return Results{}, err
 	}
 	meta := found.describe(options, map[string]any{"metric": search.ASMK}, t.Meta)
-	return Results{found, meta, withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)}, nil
+	rows = withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)
+	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, found.checked()))
+	return Results{found, meta, beside(ours, rows.Without(Query).Columns(), queryPrefix)}, nil
 }
 
 // request is all that the requests for some queries have in common.
