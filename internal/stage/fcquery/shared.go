@@ -36,6 +36,9 @@ func Simulate(indexes []*collection.Collection, options Options) (Sharing, error
 		if err := cmp.Or(indexes[0].Form().Accept(index.Form()), index.RequireTags(options.Keywords)); err != nil {
 			return Sharing{}, err
 		}
+		if options.Crash > 0 && !index.Rows.Has(table.Node) {
+			return Sharing{}, index.Table.Errorf("it has no nodes for --crash to take down (fcindex --nodes deals its rows to some)")
+		}
 		for row := 0; row < len(index.IDs) && len(indexes) > 1; row++ {
 			if earlier, isTaken := indexOf[index.IDs[row]]; isTaken && earlier != i {
 				return Sharing{}, index.Table.Errorf("the id %q is in an earlier index too", index.IDs[row])
