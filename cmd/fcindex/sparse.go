@@ -38,7 +38,7 @@ func (f *flags) reviseInverted(env *cli.Env, old table.Seekable) (table.Table, e
 	if err != nil {
 		return table.Table{}, err
 	}
-	revised, outcome, err := fcindex.UpdateInverted(old, changes, func(int) {})
+	revised, outcome, err := fcindex.UpdateInverted(old, changes)
 	return revised.Finally(func() error {
 		tell(env, *outcome)
 		return nil

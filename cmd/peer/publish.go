@@ -8,6 +8,7 @@ import (
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
 	"gossipdex/internal/replica/roster"
+	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/peer"
 	"gossipdex/pkg/search"
 )
@@ -50,7 +51,7 @@ func (f *publishing) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions, peer.ReadChanges)
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
 	if err == nil && f.Publisher == "" {
 		f.Publisher, err = peer.OwnPublisher()
 	}

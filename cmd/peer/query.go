@@ -85,6 +85,9 @@ func (f *querying) askIndex(env *cli.Env, queries table.Table) (fcquery.Results,
 }
 
 func (f *querying) askSharers(env *cli.Env, queries table.Table) (fcquery.Results, error) {
+	if env.IsSet("probes") {
+		return fcquery.Results{}, cli.Usagef("--probes is for signatures with cells, and %s holds sparse ones", queries.Name)
+	}
 	if name := f.searcher.Publisher; name != "" && !slices.Contains(f.searcher.Client.Sharers(), name) {
 		env.Warnf("no server shares as %q, so --exclude-self leaves nothing out", name)
 	}

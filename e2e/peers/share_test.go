@@ -113,6 +113,14 @@ func (c *cluster) wantNoSignatureStored() {
 	}
 }
 
+func TestASharerReadsTagsAsFcqueryDoes(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.writePhotos()
+	l.run(`encode asmk --compact --model model.arrow bags0.arrow --format jsonl | sed 's/"keywords":/"tags":/' >tags.jsonl`)
+	l.newSharers("--share tags.jsonl").wantAnswersOf("tags.jsonl", "beach", true)
+}
+
 func TestASharerFollowsItsFile(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

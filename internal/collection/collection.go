@@ -27,6 +27,8 @@ type Collection struct {
 	Dim     int
 	// Sparse is nil if they are dense.
 	Sparse search.InvertedFile
+	// InMemory is the same as Sparse, unless that is on disk.
+	InMemory *search.Inverted
 
 	tagsOnce sync.Once
 	tags     []keywords.Set
@@ -52,7 +54,8 @@ func Open(t table.Table, find Finder) (*Collection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Sparse = search.Invert(all, reader.format)
+	c.InMemory = search.Invert(all, reader.format)
+	c.Sparse = c.InMemory
 	c.Dim = reader.format.Dim()
 	return c, nil
 }
@@ -164,9 +167,9 @@ func (c *Collection) searchBatch(queries *Collection, rows []int, o search.Optio
 	}
 	batch := make([]search.Sparse, len(rows))
 	for i, row := range rows {
-		batch[i], _ = queries.Sparse.Signature(row) // nothing fails in memory
+		batch[i] = queries.InMemory.Signatures[row]
 	}
-	shortlists, _ := search.SearchSparse(c.Sparse, batch, o)
+	shortlists, _ := search.SearchSparse(c.InMemory, batch, o) // only a disk can fail
 	return shortlists
 }
 

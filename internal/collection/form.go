@@ -67,3 +67,16 @@ func (f Form) Verified(asked *int) (int, error) {
 		return *asked, nil
 	}
 }
+
+// CheckAlike returns an error if some rows that are to join a table of sparse signatures could not be searched with them.
+func CheckAlike(signatures, rows table.Table) error {
+	if !IsSparse(signatures) {
+		return nil
+	}
+	ours := Form{VectorType: signatures.VectorType(0), IsSparse: true, Format: formatOf(signatures)}
+	if !IsSparse(rows) {
+		return rows.WrongKind(ours.family(), "it lacks their columns")
+	}
+	theirs := Form{VectorType: rows.VectorType(0), IsSparse: true, Format: formatOf(rows)}
+	return cmp.Or(theirs.CheckSearchable(), ours.Accept(theirs))
+}

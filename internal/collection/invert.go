@@ -101,13 +101,12 @@ func (x *inversion) add(t table.Table) error {
 	if err := part.Form().CheckSearchable(); err != nil {
 		return err
 	}
-	for row := range part.IDs {
-		signature, _ := part.Sparse.Signature(row) // nothing fails in memory
+	for _, signature := range part.InMemory.Signatures {
 		if err := x.write(wire.Marshal(signature)); err != nil {
 			return err
 		}
 	}
-	err = x.spill(part.Sparse.(*search.Inverted).Lists())
+	err = x.spill(part.InMemory.Lists())
 	x.format = format
 	x.weights = append(x.weights, part.Sparse.Weights()...)
 	x.others = append(x.others, part.Rows)

@@ -22,13 +22,24 @@ func (c *Collection) RequireTags(words keywords.Set) error {
 	return nil
 }
 
+// Tags folds the keywords of each row, once.
+func (c *Collection) Tags() ([]keywords.Set, error) {
+	c.tagsOnce.Do(func() {
+		c.tags = make([]keywords.Set, len(c.IDs))
+		if c.Rows.Has(table.Keywords) {
+			c.tags, c.tagsErr = ReadKeywords(c.Rows)
+		}
+	})
+	return c.tags, c.tagsErr
+}
+
 // Lacking returns what says of a row whether it lacks any of some words.
 func (c *Collection) Lacking(words keywords.Set) (func(row int) bool, error) {
-	if len(words) == 0 || !c.Rows.Has(table.Keywords) {
-		return func(int) bool { return len(words) > 0 }, nil
+	if len(words) == 0 {
+		return func(int) bool { return false }, nil
 	}
-	c.tagsOnce.Do(func() { c.tags, c.tagsErr = ReadKeywords(c.Rows) })
+	tags, err := c.Tags()
 	return func(row int) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(c.tags[row], word) })
-	}, c.tagsErr
+		return slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(tags[row], word) })
+	}, err
 }

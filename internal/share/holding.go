@@ -2,6 +2,7 @@ package share
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,9 @@ type Holding struct {
 
 // Load reads a table of signatures into memory, and refuses any that it could not search.
 func Load(t table.Table) (*Holding, error) {
+	if t.Meta.Kind == collection.KindInverted {
+		return nil, t.Errorf("it is an inverted file; give the table of signatures that it was made from")
+	}
 	if !collection.IsSparse(t) {
 		return nil, t.WrongKind(string(collection.KindSparse), "encode asmk did not make it")
 	}
@@ -28,7 +32,8 @@ func Load(t table.Table) (*Holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Holding{Collection: c}, c.Form().CheckSearchable()
+	_, err = c.Tags() // now, as an error may quote the table
+	return &Holding{Collection: c}, cmp.Or(c.Form().CheckSearchable(), err)
 }
 
 // Answer gives the shortlist for an encoded Request.
@@ -43,8 +48,8 @@ func (h *Holding) Answer(request []byte) ([]byte, error) {
 		return nil, err
 	}
 	var rows bytes.Buffer
-	told := h.told(r).Take(batch.Map(matches, func(m search.Match) int { return m.Row }))
-	if err := table.Write(&rows, table.Arrow, table.Of(table.Meta{}, told)); err != nil {
+	asked := h.askedColumns(r).Take(batch.Map(matches, func(m search.Match) int { return m.Row }))
+	if err := table.Write(&rows, table.Arrow, table.Of(table.Meta{}, asked)); err != nil {
 		return nil, err
 	}
 	return wire.Marshal(shortlist{len(h.IDs), matches, rows.Bytes()}), nil
@@ -72,8 +77,8 @@ func (h *Holding) search(r Request) ([]search.Match, error) {
 	return shortlists[0], err
 }
 
-// told is the columns that a request asks for, with the ids first.
-func (h *Holding) told(r Request) table.Batch {
+// askedColumns has the ids first.
+func (h *Holding) askedColumns(r Request) table.Batch {
 	// Full signatures keep their bags' keypoints, which outline a photo.
 	rows := h.Rows.Without(table.Keypoints)
 	if !r.AllColumns {

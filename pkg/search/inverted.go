@@ -96,17 +96,17 @@ func (f SparseFormat) JoinLists(parts [][]byte, firstRows []int) []byte {
 
 // Inverted is an InvertedFile in memory.
 type Inverted struct {
+	Signatures []Sparse
 	// Lists gives the words in use, rising, and the bytes of each one's list. Its first call makes them.
 	Lists func() (words []uint32, lists [][]byte)
 
-	format     SparseFormat
-	signatures []Sparse
-	weights    []float32
+	format  SparseFormat
+	weights []float32
 }
 
 // Invert takes up to MaxRows signatures, all of which the format Fits.
 func Invert(signatures []Sparse, format SparseFormat) *Inverted {
-	x := &Inverted{format: format, signatures: signatures}
+	x := &Inverted{format: format, Signatures: signatures}
 	x.weights = batch.Map(signatures, func(s Sparse) float32 { return s.Weight })
 	x.Lists = sync.OnceValues(x.makeLists)
 	return x
@@ -115,7 +115,7 @@ func Invert(signatures []Sparse, format SparseFormat) *Inverted {
 func (x *Inverted) makeLists() (words []uint32, lists [][]byte) {
 	const alignment = 4
 	format := x.format
-	counts, total := countWords(x.signatures)
+	counts, total := countWords(x.Signatures)
 	space := make([]byte, total*format.postingBytes()+alignment*len(counts))
 	unfilled := make([]List, len(counts))
 	for word, count := range counts {
@@ -127,7 +127,7 @@ func (x *Inverted) makeLists() (words []uint32, lists [][]byte) {
 		}
 	}
 	clear(counts)
-	for row, s := range x.signatures {
+	for row, s := range x.Signatures {
 		for i, word := range s.Words {
 			list, at := &unfilled[word], counts[word]
 			counts[word]++
@@ -174,4 +174,4 @@ func (x *Inverted) List(word uint32, _ *[]byte) (List, error) {
 }
 
 // Signature implements InvertedFile, and never fails.
-func (x *Inverted) Signature(row int) (Sparse, error) { return x.signatures[row], nil }
+func (x *Inverted) Signature(row int) (Sparse, error) { return x.Signatures[row], nil }

@@ -39,7 +39,7 @@ func searchFull(file InvertedFile, queries []Sparse, o Options) ([][]Match, erro
 // scoreFull returns a row of scores for each query, adding up the words in rising order.
 func scoreFull(file InvertedFile, queries *Inverted) (vec.Matrix, error) {
 	format := file.Format()
-	scores := linalg.Zeros(len(queries.signatures), len(file.Weights()))
+	scores := linalg.Zeros(len(queries.Signatures), len(file.Weights()))
 	var asked, held tile
 	var buffer []byte
 	var products []float32

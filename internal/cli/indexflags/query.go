@@ -112,7 +112,7 @@ func (f *Query) Ask(source fcquery.Source, queries table.Table, progress func(do
 // Write makes results the command's output.
 func (f *Query) Write(env *cli.Env, results fcquery.Results) error {
 	if count, of := results.Incomplete(); count > 0 {
-		env.Warnf("%d of %d answers are incomplete and may lack matches: servers that they needed are out of reach", count, of)
+		env.Warnf("%d of %d answers are incomplete and may lack matches: servers that they needed gave no answer", count, of)
 	}
 	switch {
 	case f.pairs:

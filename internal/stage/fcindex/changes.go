@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gossipdex/internal/batch"
+	"gossipdex/internal/collection"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
@@ -21,6 +22,9 @@ type Changes struct {
 
 // ReadChanges reads a table of documents with ids, some of which may be marked as deleted.
 func ReadChanges(t table.Table) (Changes, error) {
+	if collection.IsSparse(t) {
+		return Changes{}, t.Errorf("it holds sparse signatures, which FreeCore cannot search: peer serve --share answers from them, and fcindex makes their own inverted file")
+	}
 	changes, err := ReadRowChanges(t)
 	if err != nil || len(changes.Put.IDs) == 0 {
 		return changes, err
@@ -106,6 +110,9 @@ func (c *Changes) after(old table.Table) (table.Table, error) {
 	}
 	if put.IDColumn != idColumn && put.Rows.Has(idColumn) && put.Rows.Column(idColumn).Name() != put.IDColumn {
 		return table.Table{}, c.Source.Errorf("its ids are in %q, and those of the index in %q (choose with --id-column)", put.IDColumn, idColumn)
+	}
+	if err := collection.CheckAlike(old, c.Source); err != nil {
+		return table.Table{}, err
 	}
 	rows := put.Rows.Without(put.IDColumn).WithFirst(put.Rows.Column(put.IDColumn).Named(idColumn))
 	// They go on in batches no larger than those that they came in, as readers hold several at a time.

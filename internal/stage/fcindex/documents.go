@@ -63,8 +63,6 @@ func (d *Documents) readDescriptions(t table.Table) (err error) {
 
 func requireDescriptions(t table.Table) error {
 	switch {
-	case collection.IsSparse(t):
-		return t.Errorf("it holds ASMK signatures, which FreeCore cannot search: peer serve --share answers from them, and fcindex makes their own inverted file")
 	case HasSignatures(t):
 		return nil
 	case !t.Schema.Has(table.Keywords) && t.Schema.Has(table.Vector):

@@ -1,9 +1,11 @@
 package fcindex
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
+	"gossipdex/internal/collection"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
@@ -41,7 +43,7 @@ func Replay(old *table.Table, parts []table.Table) (table.Table, *Outcome, error
 		return put, outcome, err
 	}
 	kept, err := outcome.unnamed(*old, maps.Clone(latest))
-	if err != nil {
+	if err := cmp.Or(err, collection.CheckAlike(*old, changes)); err != nil {
 		return table.Table{}, nil, err
 	}
 	all, err := table.Join([]table.Table{kept, put})

@@ -1,8 +1,12 @@
 package fcindex
 
 import (
+	"cmp"
+	"slices"
+
 	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
 
@@ -14,23 +18,16 @@ func AcceptEither(t table.Table) error {
 	return Accept(t)
 }
 
-// Invert makes the inverted file of sparse signatures, less those that are marked as deleted. If nodes is not 0,
-// and they have none, it deals them in turn to so many. It tells progress how many are read.
+// Invert makes the inverted file of sparse signatures, less those that are marked as deleted. If nodes is not 0, it
+// deals the rows that have no node in turn to so many. It tells progress how many are read.
 func Invert(t table.Table, nodes int, progress func(done int)) (table.Table, error) {
-	dealt := 0
+	d := dealer{nodes: nodes}
 	t, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		if b.Has(table.Deleted) {
-			kept, _, err := splitDeleted(b)
-			if err != nil {
-				return b, err
-			}
-			b = b.Take(kept).Without(table.Deleted)
+		kept, _, err := splitDeleted(b)
+		if err != nil {
+			return b, err
 		}
-		if nodes > 0 && !b.Has(table.Node) {
-			b = b.With(table.NewNumbers(table.Node, batch.Map(batch.Range(b.Rows()), func(row int) uint32 { return uint32((dealt + row) % nodes) })))
-			dealt += b.Rows()
-		}
-		return b, nil
+		return d.deal(keep(b, kept).Without(table.Deleted))
 	})
 	if err != nil {
 		return table.Table{}, err
@@ -38,17 +35,50 @@ func Invert(t table.Table, nodes int, progress func(done int)) (table.Table, err
 	return collection.Invert(t, progress)
 }
 
+type dealer struct{ nodes, dealt int }
+
+// deal gives every row of a batch a node, or none.
+func (d *dealer) deal(b table.Batch) (table.Batch, error) {
+	// A batch comes from one file, so its rows lack their nodes together.
+	if b.Has(table.Node) && (d.nodes == 0 || b.Rows() == 0 || !b.Column(table.Node).IsNull(0)) {
+		nodes, err := ingest.Nodes(b)
+		if err != nil {
+			return b, err
+		}
+		return b.With(table.NewNumbers(table.Node, nodes)), nil
+	}
+	if d.nodes == 0 {
+		return b, nil
+	}
+	nodes := make([]uint32, b.Rows())
+	for row := range nodes {
+		nodes[row] = uint32(d.dealt % d.nodes)
+		d.dealt++
+	}
+	return b.With(table.NewNumbers(table.Node, nodes)), nil
+}
+
+// nodesOf counts the nodes of an inverted file, up to the last in use.
+func nodesOf(c *collection.Collection) (int, error) {
+	if !c.Rows.Has(table.Node) || c.Rows.Rows() == 0 {
+		return 0, nil
+	}
+	nodes, err := ingest.Nodes(c.Rows)
+	return 1 + int(slices.Max(append(nodes, 0))), err
+}
+
 // UpdateInverted makes changes to an inverted file. The outcome is whole once the new one has been read.
-func UpdateInverted(file table.Seekable, changes Changes, progress func(done int)) (table.Table, *Outcome, error) {
+func UpdateInverted(file table.Seekable, changes Changes) (table.Table, *Outcome, error) {
 	old, err := collection.OpenInverted(file)
 	if err != nil {
 		return table.Table{}, nil, err
 	}
 	revised, outcome, err := UpdateTable(old.Take(batch.Range(len(old.IDs))), changes)
-	if err != nil {
+	nodes, nodesErr := nodesOf(old)
+	if err := cmp.Or(err, nodesErr); err != nil {
 		return table.Table{}, nil, err
 	}
-	revised, err = collection.Invert(revised, progress)
+	revised, err = Invert(revised, nodes, func(int) {})
 	return revised, outcome, err
 }
 
@@ -56,7 +86,13 @@ func UpdateInverted(file table.Seekable, changes Changes, progress func(done int
 func OpenTags(c *collection.Collection) (*Index, error) {
 	documents := table.Of(table.Meta{IDColumn: c.Table.Meta.IDColumn}, c.Rows)
 	documents.Name = c.Table.Name
-	draft, err := Build(documents, DefaultSettings, func(int) {})
+	nodes, err := nodesOf(c)
+	if err != nil {
+		return nil, err
+	}
+	settings := DefaultSettings
+	settings.Nodes = cmp.Or(nodes, settings.Nodes)
+	draft, err := Build(documents, settings, func(int) {})
 	if err != nil {
 		return nil, err
 	}

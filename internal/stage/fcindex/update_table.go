@@ -31,7 +31,7 @@ func UpdateTable(old table.Table, changes Changes) (table.Table, *Outcome, error
 // unnamed is the rows of a table that no pending change names. It settles the others as they pass.
 func (o *Outcome) unnamed(old table.Table, pending map[string]int) (table.Table, error) {
 	switch {
-	case old.Meta.Kind == table.KindIndex:
+	case AcceptEither(old) == nil:
 		return table.Table{}, old.Errorf("it is an index, which --update changes")
 	case old.Meta.IDColumn == "":
 		return table.Table{}, old.Errorf("an update goes by id, and it has no id column")

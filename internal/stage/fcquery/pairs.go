@@ -44,8 +44,8 @@ func (r Results) pairs(first int, answers []Answer) table.Batch {
 	return beside(ours, matched[1:], documentPrefix)
 }
 
-// telling are the columns of which a listing shows the first that there is.
-var telling = []string{table.Content, table.Keywords, table.Label}
+// listedColumns are the columns of which a listing shows the first that there is.
+var listedColumns = []string{table.Content, table.Keywords, table.Label}
 
 // Listing is Pairs cut down to what a person reads at a terminal.
 func (r Results) Listing() table.Table {
@@ -60,8 +60,8 @@ func (r Results) Listing() table.Table {
 		shown = append(shown, Publisher)
 	}
 	// The last column may run long.
-	if i := slices.IndexFunc(telling, r.Documents.Has); i >= 0 {
-		shown = append(shown, telling[i])
+	if i := slices.IndexFunc(listedColumns, r.Documents.Has); i >= 0 {
+		shown = append(shown, listedColumns[i])
 	}
 	return r.layOut(KindPairs, func(first int, answers []Answer) table.Batch {
 		return table.NewBatch(r.pairs(first, answers).Select(shown...)...)

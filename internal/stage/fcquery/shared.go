@@ -105,7 +105,7 @@ func (s Sharing) request(queries *collection.Collection, o Options) (share.Reque
 		Keywords: o.Keywords, Publisher: s.Publisher, AllColumns: !o.IDsOnly && !o.IsListing, Points: o.Points,
 	}
 	if o.IsListing {
-		r.Columns = telling
+		r.Columns = listedColumns
 	}
 	return r, cmp.Or(metricErr, err)
 }
@@ -116,7 +116,7 @@ func (s Sharing) askAll(common share.Request, queries *collection.Collection, ex
 	group.SetLimit(s.InFlight)
 	for row := 0; row < len(answers) && ctx.Err() == nil; row++ {
 		r := common
-		r.Signature, _ = queries.Sparse.Signature(row) // nothing fails in memory
+		r.Signature = queries.InMemory.Signatures[row]
 		if excludeSelf {
 			r.Exclude = queries.IDs[row : row+1]
 		}

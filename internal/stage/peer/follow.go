@@ -15,8 +15,8 @@ import (
 // followInterval is how often a shared file is looked at while nobody asks.
 const followInterval = 2 * time.Second
 
-// restFactor keeps the reading of a large, damaged file to a small part of the time.
-const restFactor = 10
+// retryFactor keeps the reading of a large, damaged file to a small part of the time.
+const retryFactor = 10
 
 // sharedFile is a table of signatures in memory, which is read again whenever its file has changed.
 type sharedFile struct {
@@ -64,7 +64,7 @@ func (f *sharedFile) read() {
 	start := time.Now()
 	holding, err := load(f.Signatures)
 	if err != nil {
-		f.retry = time.Now().Add(followInterval + restFactor*time.Since(start))
+		f.retry = time.Now().Add(followInterval + retryFactor*time.Since(start))
 		f.fail(err)
 		return
 	}
@@ -78,7 +78,7 @@ func (f *sharedFile) read() {
 }
 
 func load(path string) (*share.Holding, error) {
-	t, err := ingest.Open([]string{path}, nil, ingest.Options{})
+	t, err := ingest.Open([]string{path}, nil, ingest.Options{Keywords: true})
 	if err != nil {
 		return nil, err
 	}

@@ -3,12 +3,10 @@
 package peer
 
 import (
-	"gossipdex/internal/collection"
 	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/replica"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/search"
-	"gossipdex/pkg/table"
 )
 
 // Publishing says by whom and how documents are published.
@@ -17,14 +15,6 @@ type Publishing struct {
 	Metric    search.Metric // if not empty, how signatures are to be compared
 	// Mirror and Again are as in replica.Changes.
 	Mirror, Again bool
-}
-
-// ReadChanges is fcindex.ReadChanges, but for sparse signatures, which the index would keep and never search.
-func ReadChanges(t table.Table) (fcindex.Changes, error) {
-	if collection.IsSparse(t) {
-		return fcindex.Changes{}, t.Errorf("it holds sparse signatures, which are searched where they are: give it to peer serve --share")
-	}
-	return fcindex.ReadChanges(t)
 }
 
 // Publish makes changes to a publisher's documents, as replica.Client.Publish does. It sends nothing
