@@ -32,6 +32,7 @@ while [ $# -gt 0 ]; do
     shift
 done
 [ ${#folders[@]} -eq 2 ] || usage
+[ ${#network[@]} -eq 0 ] || [ -n "$key" ] || usage "${network[0]} is for learning with other machines, which needs --key"
 photos=${folders[0]} dir=${folders[1]}
 case $train in '') source_of_model=$photos ;; -*) source_of_model=./$train ;; *) source_of_model=$train ;; esac
 for folder in "$photos" "$source_of_model"; do [ -d "$folder" ] || fail "$folder: not a folder"; done
@@ -48,45 +49,38 @@ locate "$dir"
 
 # The journal has the signatures that are not yet in their table. It goes in one step.
 drop_journal() { [ ! -d "$journal" ] || mv "$journal" "$scratch/journal-$1"; }
-start_over() {
-    drop_journal outdated
-    rm -f "$inverted" "$signatures" "$dir/photo-binary"
-    choose_form
-}
 sign() { encode asmk -q --model "$model" "${encoding[@]}"; }
+# is_ours TABLE compares its fingerprint with that which the model gives a picture of one pixel.
+is_ours() { [ "$(figure fingerprint --brief "$1")" = "$(printf 'P5 1 1 255 x' | extract "${extracting[@]}" | sign | figure fingerprint)" ]; }
 
 if [ -f "$model" ]; then
     [ -z "$train" ] || echo "${0##*/}: keeping $model; delete it to learn again" >&2
-    [ ${#network[@]} -eq 0 ] || [ "$(figure protocol --brief "$model")" != central ] ||
+    [ -z "$key" ] || [ "$(figure protocol --brief "$model")" != central ] ||
         fail "$model: it was learnt alone; delete it to learn with the other machines, copy theirs over it, or leave out the network's flags"
-elif [ ${#network[@]} -eq 0 ]; then
-    start_over
+elif [ -z "$key" ]; then
     learn_alone "$source_of_model"
 else
-    [[ -n $key && $nodes =~ ^[1-9][0-9]{0,2}$ ]] || usage "learning with other machines needs --key, and their number as --nodes"
+    [[ $nodes =~ ^[1-9][0-9]{0,2}$ ]] || usage "learning with other machines needs their number as --nodes"
     [ -f "$key" ] || fail "$key: not a file; peer keygen makes a key"
-    start_over
     learn_together "$source_of_model" "$nodes" "${network[@]}"
 fi
 
-# The signature of a picture of one pixel tells whether the model is still the one that made the others.
-choose_form
-fingerprint=$(printf 'P5 1 1 255 x' | extract "${extracting[@]}" | sign | figure fingerprint)
-first_part=$journal/000000001.arrow
-for made in "$signatures" "$first_part"; do
-    [ -f "$made" ] || continue
-    made=$(figure fingerprint --brief "$made")
-    [ "$made" != "$fingerprint" ] || continue
+# Signatures of another model stay until the new ones are whole.
+old=$signatures new=$signatures first_part=$journal/000000001.arrow
+[ -f "$old" ] || old=''
+choose_form "$old"
+if [ -n "$old" ] && ! is_ours "$old"; then
     echo "${0##*/}: $model is new, so all photos are described again" >&2
-    start_over
-done
+    old=''
+    choose_form ''
+fi
+[ ! -f "$first_part" ] || is_ours "$first_part" || drop_journal outdated
 
 # Tags are those given, or those beside the photos, or else those of the last run.
 for source in "$given_tags" "$photos/tags.csv" "$photos/tags.jsonl" "$tags" ''; do
     [ ! -f "$source" ] || break
 done
-old=$signatures new=$signatures
-[ -f "$old" ] || old=''
+[ "$source" != "$tags" ] || extracting+=(--stale-tags)
 extract "${extracting[@]}" --skip-bad --tags "$source" --since "$old" --journal "$journal" --cache "$cache" "$photos" |
     sign | fcindex --journal "$journal"
 
@@ -104,6 +98,7 @@ elif ! is_inverted "$new"; then
 fi
 [ "$new" = "$signatures" ] || mv "$new" "$signatures"
 drop_journal applied
+[ -n "$old" ] || rm -f "$dir/photo-binary"
 if [ -n "$given_tags" ] && ! cmp -s -- "$given_tags" "$tags"; then
     cat <"$given_tags" >"$scratch/tags"
     mv "$scratch/tags" "$tags"

@@ -4,7 +4,7 @@
 # shellcheck source=pipelines/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-# How photos are described, for a model and for compact signatures.
+# How photos are described. An index that is there already depends on it.
 sift=(--max-side 512)
 
 # Names the files of the index in a folder.
@@ -16,16 +16,16 @@ locate() {
 # figure NAME ARG… prints one value of `evaluate describe ARG…`.
 figure() { evaluate describe "${@:2}" | sed -n "s/^$1  *//p"; }
 
-# Sets the flags of extract and of encode asmk to those that made the signatures, or that new ones get.
+# choose_form SIGNATURES sets the flags of extract and of encode asmk to those that made these, or else that new ones get.
 choose_form() {
     extracting=("${sift[@]}" --keypoints --palette) encoding=(--compact) querying=(--compact --query)
-    [ -f "$signatures" ] || return 0
+    [ -f "$1" ] || return 0
     local made
-    made=$(evaluate describe --brief --format jsonl "$signatures")
+    made=$(evaluate describe --brief --format jsonl "$1")
     case $made in
     *'"compact":true'*) ;;
-    *'"binary":true'*) extracting=(--max-side 512) encoding=(--binary) querying=(--binary) ;;
-    *) extracting=(--max-side 512) encoding=(--binary=false) querying=(--binary=false) ;;
+    *'"binary":true'*) extracting=("${sift[@]}") encoding=(--binary) querying=(--binary) ;;
+    *) extracting=("${sift[@]}") encoding=(--binary=false) querying=(--binary=false) ;;
     esac
 }
 

@@ -10,12 +10,14 @@
 . "$(dirname "$0")/photos.sh"
 
 # The first two arguments that are no flags, nor their values, are this script's. The rest goes on.
-own=() rest=(--format text) is_remote=false
+own=() rest=() format=(--format text) output='' is_remote=false must_scan=false
 without_value='=|^--?(pairs|points|exact|exclude-self|once|q|quiet)?$'
 while [ $# -gt 0 ]; do
     case $1 in
     --key | --key=* | --join | --join=*) is_remote=true ;;
-    -o | -o=* | --output | --output=*) rest[1]='' ;;
+    -o | --output) output=${2:-} format=() ;; # whose name chooses the format
+    -o=* | --output=*) output=${1#*=} format=() ;;
+    --once) must_scan=true ;;
     esac
     if [ ${#own[@]} -eq 2 ]; then
         rest+=("$1")
@@ -32,19 +34,22 @@ while [ $# -gt 0 ]; do
     shift
 done
 [ ${#own[@]} -eq 2 ] || fail "usage: $0 [FLAGS] DIR PHOTO [WORD…] (see --help)" 2
-[ -n "${rest[1]}" ] || rest=("${rest[@]:2}") # the name after -o chooses the format
 locate "${own[0]}"
+for input in "${own[1]}" "$model" "$signatures" "$inverted"; do
+    [ ! "$output" -ef "$input" ] || fail "$output: the output would replace an input" 2
+done
 $is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; index.sh makes one"
 [ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; index.sh learns one, or copy that of a machine that shares"
 
-choose_form
+choose_form "$signatures"
 [ ! -d "${own[1]}" ] || extracting+=(--skip-bad)
 extract -q "${extracting[@]}" -o "$scratch/bags.arrow" "${own[1]}"
 encode asmk -q --model "$model" "${querying[@]}" -o "$scratch/query.arrow" "$scratch/bags.arrow"
+asking=(--like "$scratch/query.arrow" ${format[@]+"${format[@]}"} ${rest[@]+"${rest[@]}"})
 if $is_remote; then
-    peer query --like "$scratch/query.arrow" "${rest[@]}"
-elif is_inverted "$signatures"; then
-    fcquery --index "$inverted" --like "$scratch/query.arrow" "${rest[@]}"
+    peer query "${asking[@]}"
+elif ! $must_scan && is_inverted "$signatures"; then
+    fcquery --index "$inverted" "${asking[@]}"
 else
-    fcquery --index "$signatures" --like "$scratch/query.arrow" "${rest[@]}"
+    fcquery --index "$signatures" "${asking[@]}"
 fi

@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -44,6 +45,7 @@ func command() cli.Command {
 			cli.Bool(&f.Palette, "palette", "add each image's histogram of colours, for encode asmk --compact"),
 			cli.String(&f.finder.IDPrefix, "id-prefix", "TEXT", "put this before each id"),
 			cli.String(&f.tagsPath, "tags", "FILE", "a table of id and keywords, to attach to the images"),
+			cli.Bool(&f.StaleTags, "stale-tags", "only warn if none of the ids of --tags is an image's"),
 			cli.Int(&f.sample, "sample", 0, 1<<30, "describe only this many images, drawn at random; 0 describes all"),
 			cli.Bool(&f.checksums, "checksums", "add a checksum of each image's file and tags"),
 			cli.String(&f.since, "since", "FILE", "give only what differs from this table with checksums, and mark the images that are gone as deleted"),
@@ -147,9 +149,13 @@ func (f *flags) openCache(env *cli.Env) error {
 	if _, err := os.Stat(f.cache); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	// Another file may have been named by mistake, so one that cannot be read is not replaced.
 	t, err := env.OpenSide(f.cache)
-	if err != nil {
-		return err
+	if err == nil {
+		err = f.finder.Cache.Load(t)
 	}
-	return f.finder.Cache.Load(t)
+	if err != nil {
+		return fmt.Errorf("%w; delete the cache, and all files will be read again", err)
+	}
+	return nil
 }

@@ -62,7 +62,7 @@ func (f Form) Verified(asked *int) (int, error) {
 	case asked == nil:
 		return 0, nil
 	case *asked > 0 && !f.Format.Compact:
-		return 0, fmt.Errorf("%s: its signatures have no positions for --verify to check (encode asmk --compact keeps those)", f.Name)
+		return 0, fmt.Errorf("%s: its signatures have no positions to check (encode asmk --compact keeps those; for index.sh, delete the model)", f.Name)
 	default:
 		return *asked, nil
 	}

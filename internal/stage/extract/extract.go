@@ -28,6 +28,8 @@ type Options struct {
 	Keypoints, Palette bool
 	// Tags, if not nil, adds keywords.
 	Tags *Tags
+	// StaleTags lets them all be of images that are gone.
+	StaleTags bool
 	// Manifest, if not nil, adds checksums, leaves out the images that it knows unchanged, and ends
 	// the table with a row for each that is gone, as fcindex takes them in an update. A finder with
 	// a Cache needs one.
@@ -97,7 +99,7 @@ func (e *extraction) describe(j *job) error {
 			return nil
 		}
 	}
-	gray, palette, err := picture.DecodeWithPalette(j.data, e.MaxSide)
+	gray, palette, err := e.decode(j.data)
 	if err != nil {
 		j.fault = err.Error()
 		return err
@@ -105,9 +107,18 @@ func (e *extraction) describe(j *job) error {
 	j.data = nil // SIFT needs the memory
 	extractor := <-e.extractors
 	j.bag = bagOf(j.ID, extractor.Extract(gray))
-	j.bag.Palette = palette[:]
+	j.bag.Palette = palette
 	e.extractors <- extractor
 	return nil
+}
+
+func (o Options) decode(data []byte) (picture.Gray, []uint8, error) {
+	if !o.Palette {
+		gray, err := picture.Decode(data, o.MaxSide)
+		return gray, nil, err
+	}
+	gray, palette, err := picture.DecodeWithPalette(data, o.MaxSide)
+	return gray, palette[:], err
 }
 
 // collect yields the bags of the new and changed images, and then an empty one for each that is gone.

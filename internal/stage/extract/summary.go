@@ -44,7 +44,7 @@ func (e *extraction) summarise() error {
 	if len(unused) == 0 {
 		return nil
 	}
-	if len(unused) == len(e.Tags.byID) {
+	if len(unused) == len(e.Tags.byID) && !e.StaleTags {
 		return fmt.Errorf("%s: none of its ids, such as %q, is an image's path below the folder given", e.Tags.name, unused[0])
 	}
 	e.Log.Warnf("%s: no image has the ids %s", e.Tags.name, table.Abridge(unused))
