@@ -169,7 +169,7 @@ func (c *Collection) searchBatch(queries *Collection, rows []int, o search.Optio
 	for i, row := range rows {
 		batch[i] = queries.InMemory.Signatures[row]
 	}
-	shortlists, _ := search.SearchSparse(c.InMemory, batch, o) // only a disk can fail
+	shortlists, _ := search.Shortlists(c.InMemory, batch, o) // only a disk can fail
 	return shortlists
 }
 

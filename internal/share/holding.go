@@ -73,7 +73,7 @@ func (h *Holding) search(r Request) ([]search.Match, error) {
 	options := r.options()
 	options.Points = r.Points
 	options.Skip = func(_, row int) bool { return lacks(row) || slices.Contains(r.Exclude, h.IDs[row]) }
-	shortlists, err := search.SearchSparse(h.Sparse, []search.Sparse{r.Signature}, options)
+	shortlists, err := search.Shortlists(h.Sparse, []search.Sparse{r.Signature}, options)
 	return shortlists[0], err
 }
 

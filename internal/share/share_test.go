@@ -107,7 +107,7 @@ func TestMachinesAndInvertedFilesAnswerAsOneTable(t *testing.T) {
 				}
 				o := r.options()
 				o.Skip = func(_, row int) bool { return row == query || r.Keywords != nil && row%3 != 0 }
-				shortlists := must(search.SearchSparse(search.Invert(signatures, format), signatures[query:query+1], o))
+				shortlists := must(search.Shortlists(search.Invert(signatures, format), signatures[query:query+1], o))
 				want := batch.Map(o.Settle(shortlists[0]), func(m search.Match) string {
 					return fmt.Sprint(fmt.Sprint("photo", m.Row), m.Score, m.Check != nil)
 				})

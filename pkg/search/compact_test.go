@@ -47,7 +47,7 @@ func plainCompact(query, stored Sparse) float64 {
 
 func answer(t *testing.T, signatures []Sparse, query Sparse, o Options) []Match {
 	t.Helper()
-	shortlists, err := SearchSparse(Invert(signatures, CompactStored), []Sparse{query}, o)
+	shortlists, err := Shortlists(Invert(signatures, CompactStored), []Sparse{query}, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +116,7 @@ func TestAnswersDoNotDependOnHowACollectionIsParted(t *testing.T) {
 		var joined []Match
 		for first := 0; first < len(signatures); {
 			end := min(len(signatures), first+rng.IntN(25))
-			shortlists, err := SearchSparse(Invert(signatures[first:end], CompactStored), signatures[:1], o)
+			shortlists, err := Shortlists(Invert(signatures[first:end], CompactStored), signatures[:1], o)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -19,9 +19,9 @@ type InvertedFile interface {
 	Signature(row int) (Sparse, error)
 }
 
-// SearchSparse gives each query's shortlist, which Options.Settle makes its answer. A score of 0 is no match.
+// Shortlists gives each query's shortlist, which Options.Settle makes its answer. A score of 0 is no match.
 // The queries are compact if the file is, and else of its format.
-func SearchSparse(file InvertedFile, queries []Sparse, o Options) ([][]Match, error) {
+func Shortlists(file InvertedFile, queries []Sparse, o Options) ([][]Match, error) {
 	if file.Format().Compact {
 		return searchCompact(file, queries, o)
 	}

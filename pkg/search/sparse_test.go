@@ -42,7 +42,7 @@ func TestInvertedFileMatchesPairByPair(t *testing.T) {
 	for _, areSigns := range []bool{false, true} {
 		index := Invert(signatures, SparseFormat{Width: width, Binary: areSigns})
 		asked, skip := 0, func(query, row int) bool { return query == row }
-		shortlists, err := SearchSparse(index, signatures[:56], Options{Skip: skip})
+		shortlists, err := Shortlists(index, signatures[:56], Options{Skip: skip})
 		if err != nil {
 			t.Fatal(err)
 		}
