@@ -151,6 +151,39 @@ func TestFoldersAndArchivesGiveTheSameMembers(t *testing.T) {
 	}
 }
 
+func TestOnlyASystemsFoldersMayBeUnreadable(t *testing.T) {
+	folder := t.TempDir()
+	lock := func(name string) {
+		path := filepath.Join(folder, name)
+		must(t, os.MkdirAll(filepath.Join(path, "inner"), 0o755))
+		must(t, os.WriteFile(filepath.Join(path, "a.jpg"), nil, 0o644))
+		must(t, os.Chmod(path, 0))
+		t.Cleanup(func() { must(t, os.Chmod(path, 0o755)) })
+	}
+	locked := []string{"$RECYCLE.BIN", ".Trash-0", "lost+found"}
+	for _, name := range locked {
+		lock(name)
+	}
+	var hidden []string
+	for m, err := range Members(folder, nil) {
+		must(t, err)
+		if m.IsHidden() {
+			hidden = append(hidden, m.Name)
+		}
+	}
+	if !slices.Equal(hidden, locked) {
+		t.Errorf("the hidden members are %q", hidden)
+	}
+
+	lock("!private")
+	if _, err := os.ReadDir(filepath.Join(folder, "!private")); err == nil {
+		return // this user may read anything
+	}
+	if _, err := contents(folder, nil); err == nil || !strings.Contains(err.Error(), "!private") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestACompressedPipeCanBeReadAgain(t *testing.T) {
 	want := bytes.Repeat([]byte("0123456789"), 1000)
 	in, err := NewInput(bytes.NewReader(gzipped(t, want)))

@@ -67,13 +67,19 @@ func (m Member) Use(f func(*Input) error) error {
 }
 
 // IsHidden reports whether the member is, or lies in, something that a system put there: a dot
-// file, a sidecar or a thumbnail.
+// file, a sidecar, a thumbnail or a recycle bin. Only what is below the folder that was named counts.
 func (m Member) IsHidden() bool {
 	return !m.IsAlone && slices.ContainsFunc(strings.Split(m.Name, "/"), isHidden)
 }
 
+// systemFolders hold thumbnails, sidecars, deleted files and old versions. Often only an administrator may read them.
+var systemFolders = []string{
+	"@eadir", "__macosx", "lost+found", "$recycle.bin", "recycler", "system volume information", "#recycle", "#snapshot",
+	"@recycle", "@recently-snapshot", "network trash folder",
+}
+
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") && name != ".." || name == "@eaDir" || name == "__MACOSX"
+	return strings.HasPrefix(name, ".") && name != ".." || slices.Contains(systemFolders, strings.ToLower(name))
 }
 
 // Stamp changes when the size or the time of a file in a folder does. It is "" for other members.
@@ -177,7 +183,7 @@ func validName(name string) string {
 }
 
 // walk follows links, except those that lead back to one of the folders above. A hidden folder
-// counts as one member.
+// counts as one member, and is not opened. Any other that cannot be read is an error, or its files would seem deleted.
 func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) error {
 	entries, err := os.ReadDir(folder)
 	if err != nil {

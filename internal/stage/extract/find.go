@@ -18,13 +18,6 @@ var (
 	readable   = strings.Fields(".jpg .jpeg .jpe .jfif .png .heic .heif .hif .avif .webp .gif .tif .tiff .bmp .pnm .pbm .pgm .ppm")
 	cameraRaw  = strings.Fields(".raw .dng .cr2 .cr3 .crw .nef .nrw .arw .sr2 .orf .raf .rw2 .pef .srw .x3f .3fr .iiq")
 	unreadable = strings.Fields(".jxl .jp2 .psd")
-
-	// recycleBins names the folders in which Windows and file servers keep deleted files and old versions. Those of
-	// macOS and Linux start with a dot, and so are hidden.
-	recycleBins = []string{
-		"$recycle.bin", "recycler", "system volume information", "#recycle", "#snapshot",
-		"@recycle", "@recently-snapshot", "network trash folder",
-	}
 )
 
 // Image is a file to describe.
@@ -81,7 +74,7 @@ func (f *Finder) Images() iter.Seq2[Image, error] {
 func (f *Finder) accept(m *files.Member) bool {
 	isOnlyInput := m.IsAlone && len(f.Paths) == 1
 	switch extension := files.Extension(m.Name); {
-	case m.IsHidden() || isInRecycleBin(m.Name):
+	case m.IsHidden():
 		f.ignored++
 	case isOnlyInput && slices.Contains(cameraRaw, extension):
 		f.found++
@@ -96,12 +89,6 @@ func (f *Finder) accept(m *files.Member) bool {
 		f.ignored++
 	}
 	return false
-}
-
-// isInRecycleBin looks only below the folder that was named, so that a bin can still be asked for.
-func isInRecycleBin(name string) bool {
-	folders := strings.Split(strings.ToLower(name), "/")
-	return slices.ContainsFunc(folders[:len(folders)-1], func(folder string) bool { return slices.Contains(recycleBins, folder) })
 }
 
 // startsLikeImage looks into a file, and leaves m able to give it once more.
