@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/report"
@@ -30,6 +31,9 @@ func (o *reportOptions) matches(env *cli.Env, tables []table.Table) ([]byte, err
 		return nil, cli.Usagef("these duplicates are of two folders; name the first with --query-images, and the second with --images")
 	}
 	evaluate.LocateKept(searches.Groups, o.queryImages, o.images)
+	o.FolderNames = map[report.Folder]string{
+		report.FirstFolder: strings.Join(o.queryImages, ", "), report.SecondFolder: strings.Join(o.images, ", "),
+	}
 	progress := env.Progress("thumbnails", 0)
 	page, gaps, err := report.Matches(searches, o.MatchOptions, progress.Set)
 	progress.Close()

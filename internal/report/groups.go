@@ -1,13 +1,15 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 type groupView struct {
 	Group
-	// Copies starts with the one to keep. Each has the score and inliers of its best pair.
-	Copies   []card
-	Size     int
-	Drawings drawings
+	// Copies starts with the one to keep. Each has the score of its best pair.
+	Copies []card
+	Size   int
 }
 
 // Hidden counts the copies that are not shown.
@@ -57,22 +59,13 @@ func (v viewer) group(group Group, ends func(Pair) (query, match member)) groupV
 	if kept > 0 {
 		members = slices.Concat(members[kept:kept+1], members[:kept], members[kept+1:])
 	}
-	cards := map[member]card{}
 	for i, m := range head(members, v.Top) {
 		c := v.copyCard(m, best[m])
 		if i == 0 && kept >= 0 {
 			c.Verdict = keep
 		}
-		cards[m] = c
 		view.Copies = append(view.Copies, c)
 	}
-	for _, pair := range group.Pairs {
-		query, match := ends(pair)
-		found := cards[match]
-		found.Match = pair.Match
-		view.Drawings.add(cards[query], found)
-	}
-	view.Drawings = head(view.Drawings, v.Top)
 	return view
 }
 
@@ -87,7 +80,7 @@ func membersOf(group Group, ends func(Pair) (query, match member)) (members []me
 				members = append(members, m)
 			}
 			if !seen || pair.Score > known.Score {
-				known.Score, known.Inliers = pair.Score, pair.Inliers
+				known.Score = pair.Score
 			}
 			if m == match {
 				known.Tags, known.Thumbnail = pair.Tags, pair.Thumbnail
@@ -112,10 +105,11 @@ func keptOf(group Group, members []member) int {
 }
 
 func (v viewer) copyCard(m member, match Match) card {
+	name := cmp.Or(v.FolderNames[m.folder], string(m.folder))
 	if m.folder == FirstFolder {
-		return card{Match: match, Photo: v.gallery.add(match, v.QueryImages), Folder: m.folder}
+		return card{Match: match, Photo: v.gallery.add(match, v.QueryImages), Folder: name}
 	}
 	c := v.matchCard(match)
-	c.Folder = m.folder
+	c.Folder = name
 	return c
 }

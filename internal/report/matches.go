@@ -11,6 +11,8 @@ type MatchOptions struct {
 	Images map[string]Album
 	// QueryImages has the photos of queries that are not among those. It is nil if the user named none.
 	QueryImages Album
+	// FolderNames has what the user calls two folders of copies.
+	FolderNames map[Folder]string
 }
 
 // owner is the publisher of the user's own collection. With the folders of several there is none.
@@ -54,7 +56,7 @@ type card struct {
 	Match
 	Photo   *photo // or nil
 	Verdict verdict
-	Folder  Folder
+	Folder  string
 }
 
 type searchView struct {

@@ -96,14 +96,13 @@ func wantTexts(t *testing.T, page string, texts ...string) {
 
 func TestUsersTextStaysTextAmongMatches(t *testing.T) {
 	match := Match{ID: markup, Publisher: markup, Tags: []string{markup}, Points: []Point{{}}, Thumbnail: thumbnail.Thumbnail{JPEG: plain(t, 8, 8, 0), Width: 8, Height: 8}}
-	options := MatchOptions{QueryImages: Album{markup: file("p", plain(t, 8, 8, 0))}}
-	for _, searches := range []Searches{
-		{Label: noLabel, Rankings: []Ranking{{Query: markup, Matches: []Match{match}}}},
-		{AreGroups: true, Groups: []Group{{Keep: markup, KeepFolder: FirstFolder, Pairs: []Pair{{markup, match}}}}},
-	} {
-		page, _, err := Matches(searches, options, func(int) {})
-		wantOnlyText(t, page, err, 11) // four photos' labels, four ids, the publisher twice, and the tag
-	}
+	options := MatchOptions{QueryImages: Album{markup: file("p", plain(t, 8, 8, 0))}, FolderNames: map[Folder]string{FirstFolder: markup}}
+	page, _, err := Matches(Searches{Label: noLabel, Rankings: []Ranking{{Query: markup, Matches: []Match{match}}}}, options, func(int) {})
+	wantOnlyText(t, page, err, 11) // four photos' labels, four ids, the publisher twice, and the tag
+
+	group := Group{Keep: markup, KeepFolder: FirstFolder, Pairs: []Pair{{markup, match}}}
+	page, _, err = Matches(Searches{AreGroups: true, Groups: []Group{group}}, options, func(int) {})
+	wantOnlyText(t, page, err, 7) // two photos' labels, two ids, the publisher, the tag and the folder
 }
 
 func TestVerdicts(t *testing.T) {
