@@ -11,4 +11,7 @@
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 
+if [[ ${1-} == -* && -d $1 ]]; then # a folder, not a flag
+    set -- "./$1" "${@:2}"
+fi
 evaluate duplicates "$@"

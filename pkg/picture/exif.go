@@ -38,15 +38,18 @@ func jpegOrientation(file []byte) orientation {
 	return orientation{}
 }
 
-func pngOrientation(file []byte) orientation {
-	const checksumBytes = 4
-	for rest := file[8:]; len(rest) >= 8; {
-		if string(rest[4:8]) == "eXIf" {
-			return exifOrientation(rest[8:])
+func pngOrientation(file []byte) orientation { return exifOrientation(findPNGChunk(file, "eXIf")) }
+
+// findPNGChunk gives the file from the body of the first chunk of a kind, or nil.
+func findPNGChunk(file []byte, kind string) []byte {
+	const signatureBytes, checksumBytes = 8, 4
+	for _, rest := split(file, signatureBytes); len(rest) >= 8; {
+		if string(rest[4:8]) == kind {
+			return rest[8:]
 		}
 		_, rest = split(rest[8:], int64(binary.BigEndian.Uint32(rest))+checksumBytes)
 	}
-	return orientation{}
+	return nil
 }
 
 func webpOrientation(file []byte) orientation {

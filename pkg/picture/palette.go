@@ -21,6 +21,13 @@ func DecodeWithPalette(data []byte, maxSide int) (Gray, Palette, error) {
 	return p.grey(maxSide), p.palette(), nil
 }
 
+// IsGrey reports whether all of the chroma is in the four bins around grey, which allows for rounding.
+func (p Palette) IsGrey() bool {
+	const first = (paletteSide/2 - 1) * (paletteSide + 1)
+	p[first], p[first+1], p[first+paletteSide], p[first+paletteSide+1] = 0, 0, 0, 0
+	return p == Palette{}
+}
+
 func (p stored) palette() (palette Palette) {
 	const samplesAcross = 40
 	blue, red := sampleChroma(p.Image, image.Pt(samplesAcross, samplesAcross))

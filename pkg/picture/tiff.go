@@ -13,7 +13,7 @@ import (
 func tiffHeader(file []byte) (image.Config, error) {
 	const subfileType, compression, subdirectories, dngVersion = 254, 259, 330, 50706
 	const reduced, oldJPEG, newJPEG = 1, 6, 7
-	tags := firstDirectory(file)
+	tags, _ := firstDirectory(file)
 	switch {
 	case tags[dngVersion] != 0 || tags[subfileType] == reduced && tags[subdirectories] != 0:
 		return image.Config{}, ErrCameraRaw
@@ -27,11 +27,12 @@ func tiffHeader(file []byte) (image.Config, error) {
 	return header, err
 }
 
-// firstDirectory gives each tag's value or offset. Neither library shows whether there are subdirectories.
-func firstDirectory(file []byte) map[uint16]uint32 {
+// firstDirectory gives each tag's value or offset, and whether no other directory follows. Neither library shows
+// that, or whether there are subdirectories.
+func firstDirectory(file []byte) (tags map[uint16]uint32, isLast bool) {
 	const entryBytes, typeShort = 12, 3
 	if len(file) < 8 {
-		return nil
+		return nil, true
 	}
 	var order binary.ByteOrder = binary.LittleEndian
 	if file[0] == 'M' {
@@ -39,10 +40,10 @@ func firstDirectory(file []byte) map[uint16]uint32 {
 	}
 	_, directory := split(file, int64(order.Uint32(file[4:])))
 	if len(directory) < 2 {
-		return nil
+		return nil, true
 	}
-	tags := map[uint16]uint32{}
-	entries, _ := split(directory[2:], entryBytes*int64(order.Uint16(directory)))
+	tags = map[uint16]uint32{}
+	entries, next := split(directory[2:], entryBytes*int64(order.Uint16(directory)))
 	for ; len(entries) >= entryBytes; entries = entries[entryBytes:] {
 		value := order.Uint32(entries[8:])
 		if order.Uint16(entries[2:]) == typeShort {
@@ -50,7 +51,7 @@ func firstDirectory(file []byte) map[uint16]uint32 {
 		}
 		tags[order.Uint16(entries)] = value
 	}
-	return tags
+	return tags, len(next) < 4 || order.Uint32(next) == 0
 }
 
 func decodeTIFF(file []byte) (image.Image, error) {

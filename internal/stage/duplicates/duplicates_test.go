@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/color/palette"
 	"image/draw"
+	"image/gif"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -149,11 +151,61 @@ func TestAFileIsNotACopyOfItself(t *testing.T) {
 	}
 }
 
-func TestALinkIsNotKeptInPlaceOfItsTarget(t *testing.T) {
-	folder := folderOf(t, map[string][]byte{"real/x": blank(color.White)})
-	if err := os.Symlink("real", filepath.Join(folder, "album")); err != nil {
+func link(t *testing.T, target, folder, name string) {
+	if err := os.Symlink(target, filepath.Join(folder, name)); err != nil {
 		t.Skip(err)
 	}
-	r, _ := find(Options{}, folder)
-	expect(t, rows(r), "album/x,real/x,1,1.0,1,real/x")
+}
+
+func TestLinkedFoldersGiveEachFileOnce(t *testing.T) {
+	white, black := blank(color.White), blank(color.Black)
+	disk := folderOf(t, map[string][]byte{"real/deep/x": white, "y": white})
+	link(t, "real/deep", disk, "album")
+	r, _ := find(Options{}, disk)
+	expect(t, rows(r), "real/deep/x,y,1,1.0,1,real/deep/x")
+
+	other := folderOf(t, map[string][]byte{"z": black})
+	link(t, filepath.Join(disk, "real"), other, "card")
+	r, _ = find(Options{}, other, disk)
+	expect(t, rows(r), "")
+
+	// Both links lead outside. A link to the file itself is listed, but not kept in its place.
+	link(t, filepath.Join(disk, "real"), other, "again")
+	link(t, "card/deep/x", other, "a")
+	r, _ = find(Options{}, other)
+	expect(t, rows(r), "a,again/deep/x,1,1.0,1,again/deep/x")
+
+	t.Chdir(filepath.Join(disk, "album"))
+	r, _ = find(Options{}, "../deep", filepath.Join(other, "card"))
+	expect(t, rows(r), "")
+}
+
+func TestColourTellsPicturesApartAndIsKept(t *testing.T) {
+	colour := image.NewRGBA(image.Rect(0, 0, 200, 150))
+	grey := image.NewGray(colour.Rect)
+	draw.Draw(grey, grey.Rect, must(png.Decode(bytes.NewReader(photo(1, 200)))), image.Point{}, draw.Src)
+	for i, y := range grey.Pix {
+		y = 40 + y/2
+		grey.Pix[i] = y
+		colour.SetRGBA(i%200, i/200, color.RGBA{y + 8, y, y - 21, 255}) // of the same luma
+	}
+	larger := append(encoded(grey), make([]byte, 1<<17)...)
+	r, _ := find(Options{}, folderOf(t, map[string][]byte{"a": larger, "b": encoded(colour)}))
+	expect(t, rows(r), "a,b,1,0.98,1,b")
+}
+
+func TestAnimationsAreIdenticalOnlyAsFiles(t *testing.T) {
+	animation := func(scenes ...int) []byte {
+		all := gif.GIF{Delay: make([]int, len(scenes))}
+		for _, scene := range scenes {
+			frame := image.NewPaletted(image.Rect(0, 0, 60, 60), palette.WebSafe)
+			draw.Draw(frame, frame.Rect, must(png.Decode(bytes.NewReader(photo(scene, 60)))), image.Point{}, draw.Src)
+			all.Image = append(all.Image, frame)
+		}
+		var file bytes.Buffer
+		must(0, gif.EncodeAll(&file, &all))
+		return file.Bytes()
+	}
+	r, _ := find(Options{MinScore: 0.99}, folderOf(t, map[string][]byte{"a": animation(1, 2), "b": animation(1, 3), "c": animation(1, 2)}))
+	expect(t, rows(r), "a,c,1,1.0,1,a")
 }

@@ -14,12 +14,9 @@ import (
 type Folder struct {
 	// Path is as the user gave it, and resolved is absolute and without links.
 	Path, resolved string
-	// inner starts the ids that belong to the other folder, if that lies inside this one.
-	inner string
 }
 
-// Folders checks one path or two. A file that lies in both would be listed as its own copy, and perhaps deleted for it,
-// so a folder inside the other is left out of that one.
+// Folders checks one path or two.
 func Folders(paths []string) ([]Folder, error) {
 	folders := make([]Folder, len(paths))
 	for i, path := range paths {
@@ -32,33 +29,76 @@ func Folders(paths []string) ([]Folder, error) {
 		}
 		folders[i] = Folder{Path: path, resolved: resolved}
 	}
-	if len(folders) == 1 {
-		return folders, nil
-	}
-	if folders[0].resolved == folders[1].resolved {
+	if len(folders) == 2 && folders[0].resolved == folders[1].resolved {
 		return nil, fmt.Errorf("%s and %s are the same folder; name it once", paths[0], paths[1])
-	}
-	for i := range folders {
-		if below, err := filepath.Rel(folders[i].resolved, folders[1-i].resolved); err == nil && filepath.IsLocal(below) {
-			folders[i].inner = filepath.ToSlash(below) + "/"
-		}
 	}
 	return folders, nil
 }
 
+// resolve gives an absolute path without links. filepath.Abs would take ".." back along a link to the working folder.
 func resolve(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
+	if !filepath.IsAbs(path) {
+		working, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = working + string(filepath.Separator) + path
 	}
-	return filepath.EvalSymlinks(absolute)
+	return filepath.EvalSymlinks(path)
 }
 
-func (f Folder) leavesOut(id string) bool { return f.inner != "" && strings.HasPrefix(id, f.inner) }
+// route is one of the ways to a file. Linked folders give several, as does a folder that lies inside the other.
+type route struct {
+	extract.Image
+	folder int
+	// entry is the path that deleting the file would remove.
+	entry string
+	// isDirect says that no linked folder is on the way.
+	isDirect bool
+}
 
-// isLink reports whether the way from the folder to an image passes a symbolic link.
-func (f Folder) isLink(image extract.Image) bool {
-	direct := filepath.Join(f.resolved, image.ID)
-	resolved, err := filepath.EvalSymlinks(direct)
-	return err == nil && resolved != direct
+func (r route) isShorter(other route) bool {
+	if r.isDirect != other.isDirect {
+		return r.isDirect
+	}
+	return strings.Count(r.ID, "/") < strings.Count(other.ID, "/")
+}
+
+// routes lists the images that the folder's finder gives.
+func (f Folder) routes(finder *extract.Finder, number int) (routes []route, err error) {
+	for image, err := range finder.Images() {
+		if err != nil {
+			return nil, err
+		}
+		parent, err := resolve(filepath.Dir(image.Path))
+		if err != nil {
+			return nil, files.WithPath(image.Path, err)
+		}
+		routes = append(routes, route{
+			Image: image, folder: number, entry: filepath.Join(parent, filepath.Base(image.Path)),
+			isDirect: parent == filepath.Join(f.resolved, filepath.Dir(image.ID)),
+		})
+	}
+	return routes, nil
+}
+
+// distinct keeps the shortest route to each file, which would otherwise be listed as its own copy, and perhaps deleted for it.
+func distinct(routes []route) (kept []route) {
+	shortest := map[string]int{}
+	for i, r := range routes {
+		if known, ok := shortest[r.entry]; !ok || r.isShorter(routes[known]) {
+			shortest[r.entry] = i
+		}
+	}
+	for i, r := range routes {
+		if shortest[r.entry] == i {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().Type() == os.ModeSymlink
 }

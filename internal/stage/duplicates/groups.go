@@ -1,7 +1,5 @@
 package duplicates
 
-import "cmp"
-
 // group is the files that pairs join, directly or through others.
 type group struct {
 	// number counts from 1, in the order of the pairs.
@@ -38,12 +36,17 @@ func groupsOf(pairs []pair) map[*file]*group {
 	return groups
 }
 
-// isBetter prefers more pixels, and then more bytes. A link loses a tie, as it would be worthless once its target was deleted.
+// isBetter prefers more pixels, then colour, and then more bytes. A link loses a tie, as it would be worthless once its
+// target was deleted.
 func isBetter(a, b *file) bool {
-	if quality := cmp.Or(a.pixels-b.pixels, a.bytes-b.bytes); quality != 0 {
-		return quality > 0
-	}
-	if a.isLink != b.isLink {
+	switch {
+	case a.pixels != b.pixels:
+		return a.pixels > b.pixels
+	case a.isGrey != b.isGrey:
+		return b.isGrey
+	case a.bytes != b.bytes:
+		return a.bytes > b.bytes
+	case a.isLink != b.isLink:
 		return b.isLink
 	}
 	return byName(a, b) < 0

@@ -37,6 +37,7 @@ type file struct {
 // content is what identical files have in common.
 type content struct {
 	pixels int
+	isGrey bool
 	// picture is the number of its sketch, which files that differ only in metadata or format share too.
 	picture int
 	// err is why it has none.
@@ -55,17 +56,18 @@ type job struct {
 	file
 	path string
 	// data is nil if the content has been seen before, or cannot be read.
-	data   []byte
-	sketch *copies.Sketch
-	// look is the same for pictures that cannot be told apart.
-	look checksum
+	data    []byte
+	sketch  *copies.Sketch
+	fileSum checksum
+	// pictureSum is the same for pictures that cannot be told apart.
+	pictureSum checksum
 }
 
 // reader builds a Collection.
 type reader struct {
 	Collection
 	contents   map[checksum]*content
-	pictures   map[checksum]int // by look
+	pictures   map[checksum]int
 	thumbnails *spill.Store
 	// sketchers holds one for each core.
 	sketchers chan *copies.Sketcher
@@ -87,19 +89,39 @@ func Read(folders []Folder, log extract.Logger, progress func(done int)) (*Colle
 		}
 		r.sketchers <- sketcher
 	}
-	for folder := range folders {
-		if err := r.readFolder(folder); err != nil {
-			return nil, err
-		}
+	if err := r.readFolders(); err != nil {
+		return nil, err
 	}
 	collection := r.Collection // a copy, which lets the rest go
 	return &collection, nil
 }
 
-func (r *reader) readFolder(folder int) error {
-	finder := &extract.Finder{Paths: []string{r.folders[folder].Path}}
+func (r *reader) readFolders() error {
+	finders := make([]*extract.Finder, len(r.folders))
+	var all []route
+	for i, folder := range r.folders {
+		finders[i] = &extract.Finder{Paths: []string{folder.Path}}
+		routes, err := folder.routes(finders[i], i)
+		if err != nil {
+			return err
+		}
+		all = append(all, routes...)
+	}
+	routes := distinct(all)
+	if repeats := len(all) - len(routes); repeats > 0 {
+		r.log.Notef("passed over %d paths that lead to a file a second time", repeats)
+	}
+	for i, finder := range finders {
+		if err := r.readFolder(finder, r.load(routes, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) readFolder(finder *extract.Finder, jobs iter.Seq2[job, error]) error {
 	skipped := 0
-	for j, err := range parallel.Map(r.load(finder, folder), 8*parallel.Workers(), r.describe) {
+	for j, err := range parallel.Map(jobs, 8*parallel.Workers(), r.describe) {
 		if err != nil {
 			return err
 		}
@@ -116,38 +138,31 @@ func (r *reader) readFolder(folder int) error {
 	return finder.Summarise(r.log, skipped)
 }
 
-// load reads the files in turn, and passes on the bytes of only the first of identical ones.
-func (r *reader) load(finder *extract.Finder, folder int) iter.Seq2[job, error] {
+// load reads a folder's files in turn, and passes on the bytes of only the first of identical ones.
+func (r *reader) load(routes []route, folder int) iter.Seq2[job, error] {
 	return func(yield func(job, error) bool) {
-		for image, err := range finder.Images() {
-			if err != nil {
-				yield(job{}, err)
-				return
-			}
-			if r.folders[folder].leavesOut(image.ID) {
-				continue
-			}
-			if !yield(r.open(image, folder), nil) {
+		for _, image := range routes {
+			if image.folder == folder && !yield(r.open(image), nil) {
 				return
 			}
 		}
 	}
 }
 
-func (r *reader) open(image extract.Image, folder int) job {
+func (r *reader) open(image route) job {
 	data, err := image.Read(extract.MaxFileBytes)
 	j := job{path: image.Path, file: file{
-		id: image.ID, folder: folder, isLink: r.folders[folder].isLink(image), bytes: len(data), content: &content{err: err},
+		id: image.ID, folder: image.folder, isLink: isLink(image.Path), bytes: len(data), content: &content{err: err},
 	}}
 	if err != nil {
 		return j
 	}
-	j.look = sha256.Sum256(data)
-	if seen := r.contents[j.look]; seen != nil {
+	j.fileSum = sha256.Sum256(data)
+	if seen := r.contents[j.fileSum]; seen != nil {
 		j.content = seen
 		return j
 	}
-	r.contents[j.look] = j.content
+	r.contents[j.fileSum] = j.content
 	j.data = data
 	return j
 }
@@ -157,16 +172,19 @@ func (r *reader) describe(j job) (job, error) {
 	if j.data == nil {
 		return j, nil
 	}
-	gray, err := picture.Decode(j.data, copies.Side)
+	gray, palette, err := picture.DecodeWithPalette(j.data, copies.Side)
+	mayHoldMore := picture.MayHoldMore(j.data)
 	j.data, j.err = nil, err
 	if err != nil {
 		return j, nil //nolint:nilerr // it is reported in its turn
 	}
 	j.pixels = gray.OriginalWidth * gray.OriginalHeight
-	// Blank pictures of one grey may differ in colour, so only their files can show them identical.
-	if slices.Min(gray.Pix) != slices.Max(gray.Pix) {
+	j.isGrey = palette.IsGrey()
+	// Only their files can show pictures identical that are blank, or the first of several.
+	j.pictureSum = j.fileSum
+	if !mayHoldMore && slices.Min(gray.Pix) != slices.Max(gray.Pix) {
 		size := uint64(gray.OriginalWidth)<<32 | uint64(gray.OriginalHeight)
-		j.look = sha256.Sum256(binary.BigEndian.AppendUint64(slices.Clip(gray.Pix), size))
+		j.pictureSum = sha256.Sum256(binary.BigEndian.AppendUint64(slices.Concat(gray.Pix, palette[:]), size))
 	}
 	sketcher := <-r.sketchers
 	j.sketch = new(sketcher.Sketch(gray))
@@ -179,12 +197,12 @@ func (r *reader) add(j job) error {
 	if j.sketch == nil {
 		return nil
 	}
-	if seen, ok := r.pictures[j.look]; ok {
+	if seen, ok := r.pictures[j.pictureSum]; ok {
 		j.picture = seen
 		return nil
 	}
 	j.picture = len(r.sketches)
-	r.pictures[j.look] = j.picture
+	r.pictures[j.pictureSum] = j.picture
 	thumbnail := vec.Blocks{{Dim: 1, Bytes: j.sketch.Thumbnail.Pix}}
 	err := r.thumbnails.Keep(thumbnail)
 	j.sketch.Thumbnail.Pix = thumbnail[0].Bytes
