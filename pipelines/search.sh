@@ -43,8 +43,8 @@ $is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; index.
 
 choose_form "$signatures"
 [ ! -d "${own[1]}" ] || extracting+=(--skip-bad)
-extract -q "${extracting[@]}" -o "$scratch/bags.arrow" "${own[1]}"
-encode asmk -q --model "$model" "${querying[@]}" -o "$scratch/query.arrow" "$scratch/bags.arrow"
+extract -q "${extracting[@]}" "${own[1]}" >"$scratch/bags.arrow"
+encode asmk -q --model "$model" "${querying[@]}" "$scratch/bags.arrow" >"$scratch/query.arrow"
 asking=(--like "$scratch/query.arrow" ${format[@]+"${format[@]}"} ${rest[@]+"${rest[@]}"})
 if $is_remote; then
     peer query "${asking[@]}"

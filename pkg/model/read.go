@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -90,6 +91,7 @@ func (r wordRows) codebooks(b table.Batch) ([]Codebook, error) {
 	})
 	var codebooks []Codebook
 	room := make([]float32, len(order)*r.vectors.Dim)
+	spill.Prefer(vec.Reinterpret[byte](room))
 	for i, row := range order {
 		if i == 0 || r.nodes[row] != r.nodes[order[i-1]] {
 			codebooks = append(codebooks, Codebook{Node: r.nodes[row]})

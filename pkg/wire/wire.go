@@ -42,8 +42,11 @@ func Size(m Message) int {
 }
 
 // Marshal returns m as it goes on the wire.
-func Marshal(m Message) []byte {
-	var e Encoder
+func Marshal(m Message) []byte { return Append(nil, m) }
+
+// Append is Marshal into a buffer. One of the message's Size spares a large message all copying.
+func Append(buffer []byte, m Message) []byte {
+	e := Encoder{buf: buffer}
 	m.Encode(&e)
 	return e.buf
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"gossipdex/internal/parallel"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/wire"
@@ -109,4 +110,8 @@ type fingerprint func(*wire.Encoder)
 
 func (f fingerprint) Encode(e *wire.Encoder) { f(e) }
 
-func (f fingerprint) String() string { return fmt.Sprintf("%016x", xxh3.Hash(wire.Marshal(f))) }
+func (f fingerprint) String() string {
+	buffer := make([]byte, 0, wire.Size(f))
+	spill.Prefer(buffer)
+	return fmt.Sprintf("%016x", xxh3.Hash(wire.Append(buffer, f)))
+}
