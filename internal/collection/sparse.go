@@ -31,6 +31,14 @@ func IsSparse(t table.Table) bool {
 	return has(wordsColumn) && (has(weightsColumn) || has(weightColumn)) && (has(residualsColumn) || has(signsColumn))
 }
 
+// RequireSparse returns an error unless t IsSparse.
+func RequireSparse(t table.Table) error {
+	if IsSparse(t) {
+		return nil
+	}
+	return t.WrongKind(string(KindSparse), "encode asmk did not make it")
+}
+
 // formatOf has no width for full signatures, as a text file does not state it.
 func formatOf(t table.Table) search.SparseFormat {
 	switch has := t.Schema.Has; {

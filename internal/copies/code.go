@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/sift"
@@ -22,15 +23,27 @@ const (
 	directions = sift.Dim / (cells * cells)
 )
 
-// waves has a row for each bit, and oddBits marks those that a mirror flips.
+// waves has one for each bit, and oddBits marks those that a mirror flips.
 var waves, oddBits = slowestWaves()
+
+// basis has a row for each of the waves.
+var basis = sync.OnceValue(func() vec.Matrix {
+	m := vec.Matrix{Dim: sift.Dim}
+	for _, w := range waves {
+		for bin := range sift.Dim {
+			m.Floats = append(m.Floats, w.at(bin))
+		}
+	}
+	return m
+})
 
 func encode(descriptor []uint8) code {
 	var floats [sift.Dim]float32
 	vec.Matrix{Dim: sift.Dim, Bytes: descriptor}.AppendFloats(floats[:0])
 	var c code
+	rows := basis()
 	for bit := range codeBits {
-		c |= code(math.Float32bits(kernel.Dot(floats[:], waves.Row(bit)))>>31) << bit
+		c |= code(math.Float32bits(kernel.Dot(floats[:], rows.Row(bit)))>>31) << bit
 	}
 	return c
 }
@@ -66,7 +79,7 @@ func (w wave) at(bin int) float32 {
 	return float32(across(w.u, column) * across(w.v, row) * round)
 }
 
-func slowestWaves() (basis vec.Matrix, odd code) {
+func slowestWaves() (slowest []wave, odd code) {
 	var all []wave
 	for cell := range cells * cells {
 		for i := range directions {
@@ -77,14 +90,10 @@ func slowestWaves() (basis vec.Matrix, odd code) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b wave) int { return cmp.Compare(a.frequency(), b.frequency()) })
-	basis.Dim = sift.Dim
 	for bit, w := range all[:codeBits] {
-		for bin := range sift.Dim {
-			basis.Floats = append(basis.Floats, w.at(bin))
-		}
 		if w.isOdd() {
 			odd |= 1 << bit
 		}
 	}
-	return basis, odd
+	return all[:codeBits], odd
 }

@@ -7,31 +7,24 @@ package report
 import (
 	"bytes"
 	"embed"
-	"fmt"
 	"html/template"
 	"sync"
 
 	"gossipdex/internal/report/chart"
 	"gossipdex/internal/report/study"
+	"gossipdex/pkg/table"
 )
 
 //go:embed templates
 var sources embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"svg": svg, "count": count}).ParseFS(sources, "templates/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"svg": svg, "count": table.Counted}).ParseFS(sources, "templates/*.html"))
 })
 
 func svg(c chart.Chart) (template.HTML, error) {
 	picture, err := chart.SVG(c)
 	return template.HTML(picture), err // the canvas escapes all text
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }
 
 // Figures is a page of the charts and tables of a study.

@@ -25,8 +25,8 @@ func Load(t table.Table) (*Holding, error) {
 	if t.Meta.Kind == collection.KindInverted {
 		return nil, t.Errorf("it is an inverted file; give the table of signatures that it was made from")
 	}
-	if !collection.IsSparse(t) {
-		return nil, t.WrongKind(string(collection.KindSparse), "encode asmk did not make it")
+	if err := collection.RequireSparse(t); err != nil {
+		return nil, err
 	}
 	c, err := collection.Open(t, nil)
 	if err != nil {

@@ -45,10 +45,10 @@ func (r Request) Encode(e *wire.Encoder) {
 	if e.Bool(r.MinScore != nil) {
 		e.Float64s(*r.MinScore)
 	}
-	encodeStrings(e, r.Keywords)
-	encodeStrings(e, r.Exclude)
+	e.Strings(r.Keywords)
+	e.Strings(r.Exclude)
 	e.String(r.Publisher)
-	encodeStrings(e, r.Columns)
+	e.Strings(r.Columns)
 	e.Bool(r.AllColumns)
 	e.Bool(r.Points)
 }
@@ -56,31 +56,20 @@ func (r Request) Encode(e *wire.Encoder) {
 func decodeRequest(d *wire.Decoder) (r Request) {
 	r.Format = search.DecodeSparseFormat(d)
 	r.Signature = r.Format.Decode(d)
-	r.Fingerprint = decodeString(d)
+	r.Fingerprint = string(d.Bytes())
 	r.Top = d.Int(math.MaxInt32)
 	r.Verify = d.Int(math.MaxInt32)
 	if d.Bool() {
 		r.MinScore = new(d.Float64(math.Inf(-1), math.Inf(1)))
 	}
-	r.Keywords = decodeStrings(d)
-	r.Exclude = decodeStrings(d)
-	r.Publisher = decodeString(d)
-	r.Columns = decodeStrings(d)
+	r.Keywords = d.Strings(d.Len())
+	r.Exclude = d.Strings(d.Len())
+	r.Publisher = string(d.Bytes())
+	r.Columns = d.Strings(d.Len())
 	r.AllColumns = d.Bool()
 	r.Points = d.Bool()
 	return r
 }
-
-func encodeStrings(e *wire.Encoder, texts []string) {
-	e.Uint(uint64(len(texts)))
-	for _, text := range texts {
-		e.String(text)
-	}
-}
-
-func decodeString(d *wire.Decoder) string { return string(d.Bytes()) }
-
-func decodeStrings(d *wire.Decoder) []string { return wire.DecodeList(d, d.Len(), 1, decodeString) }
 
 // shortlist is a machine's reply: all that leaves it.
 type shortlist struct {

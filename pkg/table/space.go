@@ -89,3 +89,11 @@ func Abridge(names []string) string {
 	}
 	return fmt.Sprintf("%s, … %s (%d in all)", strings.Join(names[:shown-2], ", "), names[len(names)-1], len(names))
 }
+
+// Counted gives a number with its noun, for a message.
+func Counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}

@@ -142,3 +142,8 @@ func floats[T float32 | float64](d *Decoder, n, size int, low, high float64, rea
 	}
 	return values
 }
+
+// Strings reads a count of at most limit, and that many strings.
+func (d *Decoder) Strings(limit int) []string {
+	return DecodeList(d, limit, 1, func(d *Decoder) string { return string(d.Bytes()) })
+}

@@ -125,3 +125,11 @@ func (e *Encoder) Float64s(values ...float64) {
 		e.buf = binary.LittleEndian.AppendUint64(e.buf, math.Float64bits(v))
 	}
 }
+
+// Strings writes a count and that many strings.
+func (e *Encoder) Strings(texts []string) {
+	e.Uint(uint64(len(texts)))
+	for _, text := range texts {
+		e.String(text)
+	}
+}

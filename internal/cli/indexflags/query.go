@@ -56,7 +56,7 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 	f.Seed = env.Seed
 	f.IDsOnly = !f.pairs && env.OutputFormat() != table.Text
 	f.IsListing = !f.pairs && !f.IDsOnly
-	if env.IsSet("verify") {
+	if env.IsSet("verify") || f.Points {
 		f.Verify = &f.verify
 	}
 	if env.IsSet("min-score") {

@@ -2,7 +2,6 @@ package fcquery
 
 import (
 	"gossipdex/internal/batch"
-	"gossipdex/internal/collection"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
@@ -43,12 +42,4 @@ func (r Results) checkColumns(answers []Answer) []table.Column {
 		field("x", func(p search.Pair) float32 { return p.To.X }),
 		field("y", func(p search.Pair) float32 { return p.To.Y }),
 	), offsets))
-}
-
-// verified is how many matches of each query in this form are checked by geometry.
-func (o Options) verified(queries collection.Form) (int, error) {
-	if o.Points && o.Verify == nil {
-		o.Verify = new(search.DefaultVerify)
-	}
-	return queries.Verified(o.Verify)
 }

@@ -22,7 +22,7 @@ const DefaultProbes = 4
 
 // Like answers each row of a table of signatures with cells. It tells progress how many are answered.
 func Like(x Source, t table.Table, options Options, progress func(done int)) (Results, error) {
-	_, verifyErr := options.verified(collection.Form{VectorType: t.VectorType(0)})
+	_, verifyErr := collection.Form{VectorType: t.VectorType(0)}.Verified(options.Verify)
 	t, err := ingest.WithIDs(t)
 	if err := cmp.Or(err, verifyErr); err != nil {
 		return Results{}, err
@@ -49,14 +49,19 @@ func Like(x Source, t table.Table, options Options, progress func(done int)) (Re
 	if err != nil {
 		return Results{}, err
 	}
-	rows = withIDsFirst(rows.Without(table.Vector, collection.CellsColumn), t.Meta.IDColumn, Query, queryPrefix)
-	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, found.checked()))
-	if found.signatures > 0 {
-		share := func(a Answer) float64 { return float64(a.Checked) / float64(found.signatures) }
-		ours = ours.With(table.NewNumbers(ScoredShare, batch.Map(found.Answers, share)))
-	}
 	meta := found.describe(options, map[string]any{"metric": metric, "probes": options.Probes}, t.Meta)
-	return Results{found, meta, beside(ours, rows.Without(Query).Columns(), queryPrefix)}, nil
+	return Results{found, meta, found.scoredQueries(rows.Without(table.Vector, collection.CellsColumn), t.Meta.IDColumn)}, nil
+}
+
+// scoredQueries has each query's id, how many signatures it scored, and its other columns.
+func (f Found) scoredQueries(rows table.Batch, idColumn string) table.Batch {
+	rows = withIDsFirst(rows, idColumn, Query, queryPrefix)
+	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, f.checked()))
+	if f.signatures > 0 {
+		share := func(a Answer) float64 { return float64(a.Checked) / float64(f.signatures) }
+		ours = ours.With(table.NewNumbers(ScoredShare, batch.Map(f.Answers, share)))
+	}
+	return beside(ours, rows.Without(Query).Columns(), queryPrefix)
 }
 
 // query asks for nothing if there is no signature, as with a blank photo.

@@ -81,7 +81,7 @@ func (r Results) Summary() string {
 		bytes += a.Cost.Bytes
 	}
 	queries := int64(len(r.Answers))
-	summary, each := count(matches, "match", "matches"), ""
+	summary, each := table.Counted(int(matches), "match", "matches"), ""
 	if queries != 1 {
 		summary += fmt.Sprintf(" for %d queries, %d with none", queries, unanswered)
 		each = " a query"
@@ -90,7 +90,7 @@ func (r Results) Summary() string {
 		return summary
 	}
 	return fmt.Sprintf("%s; %s, %s and %s%s", summary,
-		count(hops/queries, "hop", "hops"), count(messages/queries, "message", "messages"), size(bytes/queries), each)
+		table.Counted(int(hops/queries), "hop", "hops"), table.Counted(int(messages/queries), "message", "messages"), size(bytes/queries), each)
 }
 
 func size(bytes int64) string {
@@ -98,11 +98,4 @@ func size(bytes int64) string {
 		return fmt.Sprintf("%.1f kB", float64(bytes)/1e3)
 	}
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
-}
-
-func count(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }

@@ -22,7 +22,7 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 	if err != nil {
 		return Results{}, err
 	}
-	verified, err := options.verified(queries.Form())
+	verified, err := queries.Form().Verified(options.Verify)
 	if err != nil {
 		return Results{}, err
 	}

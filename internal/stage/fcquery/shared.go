@@ -2,11 +2,8 @@ package fcquery
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
@@ -56,8 +53,8 @@ func Simulate(indexes []*collection.Collection, options Options) (Sharing, error
 
 // Like answers each row of a table of sparse signatures. It tells progress how many are answered.
 func (s Sharing) Like(t table.Table, options Options, progress func(done int)) (Results, error) {
-	if !collection.IsSparse(t) {
-		return Results{}, t.WrongKind(string(collection.KindSparse), "encode asmk did not make it")
+	if err := collection.RequireSparse(t); err != nil {
+		return Results{}, err
 	}
 	t, err := ingest.WithIDs(t)
 	if err != nil {
@@ -87,16 +84,14 @@ func (s Sharing) Like(t table.Table, options Options, progress func(done int)) (
 		return Results{}, err
 	}
 	meta := found.describe(options, map[string]any{"metric": search.ASMK}, t.Meta)
-	rows = withIDsFirst(rows, t.Meta.IDColumn, Query, queryPrefix)
-	ours := table.NewBatch(rows.Column(Query), table.NewNumbers(Scored, found.checked()))
-	return Results{found, meta, beside(ours, rows.Without(Query).Columns(), queryPrefix)}, nil
+	return Results{found, meta, found.scoredQueries(rows, t.Meta.IDColumn)}, nil
 }
 
 // request is all that the requests for some queries have in common.
 func (s Sharing) request(queries *collection.Collection, o Options) (share.Request, error) {
 	form := queries.Form()
 	_, metricErr := queries.Metric(o.Metric)
-	verified, err := o.verified(form)
+	verified, err := form.Verified(o.Verify)
 	if len(s.indexes) > 0 {
 		err = cmp.Or(s.indexes[0].Form().Accept(form), err)
 	}
@@ -112,21 +107,16 @@ func (s Sharing) request(queries *collection.Collection, o Options) (share.Reque
 
 func (s Sharing) askAll(common share.Request, queries *collection.Collection, excludeSelf bool, progress func(done int)) ([]share.Answer, error) {
 	answers := make([]share.Answer, len(queries.IDs))
-	group, ctx := errgroup.WithContext(context.Background())
-	group.SetLimit(s.InFlight)
-	for row := 0; row < len(answers) && ctx.Err() == nil; row++ {
+	err := AskEach(len(answers), s.InFlight, progress, func(row int) (err error) {
 		r := common
 		r.Signature = queries.InMemory.Signatures[row]
 		if excludeSelf {
 			r.Exclude = queries.IDs[row : row+1]
 		}
-		group.Go(func() (err error) {
-			answers[row], err = share.Ask(s.Machines, r)
-			return err
-		})
-		progress(max(0, row+1-s.InFlight))
-	}
-	return answers, group.Wait()
+		answers[row], err = share.Ask(s.Machines, r)
+		return err
+	})
+	return answers, err
 }
 
 // collect makes one table of the rows that the machines sent.

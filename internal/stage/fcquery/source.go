@@ -3,6 +3,10 @@
 package fcquery
 
 import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
 	"gossipdex/internal/batch"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
@@ -77,4 +81,15 @@ func (f *Found) SetPublished(ids table.Column, publishers []string, others []tab
 // checked is how many candidates each query checked.
 func (f Found) checked() []int64 {
 	return batch.Map(f.Answers, func(a Answer) int64 { return int64(a.Checked) })
+}
+
+// AskEach calls ask for each of so many queries, inFlight at a time, and starts none after an error.
+func AskEach(queries, inFlight int, progress func(done int), ask func(query int) error) error {
+	group, ctx := errgroup.WithContext(context.Background())
+	group.SetLimit(inFlight)
+	for query := 0; query < queries && ctx.Err() == nil; query++ {
+		group.Go(func() error { return ask(query) })
+		progress(max(0, query+1-inFlight))
+	}
+	return group.Wait()
 }

@@ -54,17 +54,14 @@ const thumbnailsAtOnce = 4
 func thumbnailRequest(ids []string) []byte {
 	return wire.Marshal(wire.Func(func(e *wire.Encoder) {
 		e.Uint(askThumbnails)
-		e.Uint(uint64(len(ids)))
-		for _, id := range ids {
-			e.String(id)
-		}
+		e.Strings(ids)
 	}))
 }
 
 // answer gives a thumbnail for each id of a request, which is the zero value where there is none.
 func (a album) answer(request []byte) ([]byte, error) {
 	d := wire.NewDecoder(request)
-	ids := wire.DecodeList(d, thumbnailsAtOnce, 1, func(d *wire.Decoder) string { return string(d.Bytes()) })
+	ids := d.Strings(thumbnailsAtOnce)
 	if err := d.Finish(); err != nil {
 		return nil, fmt.Errorf("%w: %w", errBadRequest, err)
 	}

@@ -1,12 +1,9 @@
 package peer
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p/index"
@@ -33,20 +30,16 @@ func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, pro
 	answers := make([]replica.Answer, len(queries))
 	s.latencies = make([]time.Duration, len(queries))
 	idle := s.forks()
-	group, ctx := errgroup.WithContext(context.Background())
 	start := time.Now()
-	for i := 0; i < len(queries) && ctx.Err() == nil; i++ {
+	err := fcquery.AskEach(len(queries), s.InFlight, progress, func(i int) (err error) {
 		client := <-idle
-		group.Go(func() (err error) {
-			asked := time.Now()
-			answers[i], err = client.Search(replica.Query{Query: queries[i], Publisher: s.Publisher, WithRows: !options.IDsOnly})
-			s.latencies[i] = time.Since(asked)
-			idle <- client
-			return err
-		})
-		progress(max(0, i+1-s.InFlight))
-	}
-	if err := group.Wait(); err != nil {
+		asked := time.Now()
+		answers[i], err = client.Search(replica.Query{Query: queries[i], Publisher: s.Publisher, WithRows: !options.IDsOnly})
+		s.latencies[i] = time.Since(asked)
+		idle <- client
+		return err
+	})
+	if err != nil {
 		return fcquery.Found{}, err
 	}
 	s.elapsed = time.Since(start)

@@ -50,10 +50,7 @@ func (s Set) LongestFirst() []string {
 
 // Encode writes the count and then each keyword.
 func (s Set) Encode(e *wire.Encoder) {
-	e.Uint(uint64(len(s)))
-	for _, word := range s {
-		e.String(word)
-	}
+	e.Strings(s)
 }
 
 // Decode is the inverse of Set.Encode.
