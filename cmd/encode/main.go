@@ -6,6 +6,7 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/stage/encode"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
 )
@@ -21,8 +22,13 @@ func main() {
 	}))
 }
 
+// anyModel is a codebook or a PCA.
+type anyModel interface {
+	Input(ingest.Options) ingest.Options
+}
+
 // encoding completes a subcommand that reads a model and a table, and writes a table.
-func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M, error), run func(*cli.Env, encode.Source, M) (table.Table, error)) cli.Command {
+func encoding[M anyModel](c cli.Command, modelUsage string, read func(table.Table) (M, error), run func(*cli.Env, encode.Source, M) (table.Table, error)) cli.Command {
 	var modelPath string
 	c.Flags = append([]cli.Flag{cli.String(&modelPath, "model", "FILE", modelUsage).Required()}, c.Flags...)
 	c.Traits = cli.ReadsVectors
@@ -32,6 +38,7 @@ func encoding[M any](c cli.Command, modelUsage string, read func(table.Table) (M
 			return err
 		}
 		var in encode.Source
+		env.Input = m.Input(env.Input)
 		in.Table, in.Layout, err = env.OpenVectors()
 		if err != nil {
 			return err

@@ -92,6 +92,7 @@ func codebookCommand() cli.Command {
 		if err != nil {
 			return nil, err
 		}
+		env.Input = m.Input(env.Input)
 		data, layout, err := env.OpenVectors()
 		if err != nil {
 			return nil, err

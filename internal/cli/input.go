@@ -121,7 +121,7 @@ func (e *Env) OpenTableOrText(options ingest.Options, paths ...string) (t table.
 // FindVectors finds the vectors of the main input, and says which columns it took if it chose them.
 func (e *Env) FindVectors(t table.Table) (*ingest.VectorLayout, error) {
 	layout, err := ingest.FindVectors(t, e.Input)
-	if err == nil && layout.IsWide && e.Input.Columns == nil {
+	if err == nil && layout.IsWide && e.Input.Columns == nil && e.Input.Recipe == nil {
 		note := "the coordinates are " + table.Abridge(layout.Columns)
 		others := t.Schema.Without(layout.Columns...).Without(t.Meta.IDColumn, table.Node).Names()
 		if len(others) > 0 {

@@ -10,8 +10,9 @@ import (
 	"gossipdex/pkg/table"
 )
 
-const wantedVectors = "bags or vectors"
+const wantedVectors, noNumbers = "bags or vectors", "it has no numbers"
 
+// chooseColumns finds none in a table without numbers.
 func chooseColumns(t table.Table, options Options) (names []string, wide bool, err error) {
 	switch kind := t.Meta.Kind; {
 	case options.Columns != nil:
@@ -56,8 +57,6 @@ func guessColumns(t table.Table, options Options) (names []string, wide bool, er
 		return nil, false, t.WrongKind(wantedVectors, "it holds documents")
 	case len(doubtful) > 0:
 		return nil, false, t.Errorf("the column %q may hold names or coordinates; give --id-column %[1]s, or name the coordinates with --columns", doubtful[0])
-	case len(names) == 0:
-		return nil, false, t.WrongKind(wantedVectors, "it has no numbers")
 	}
 	if i := slices.IndexFunc(names, isAnswerName); i >= 0 && len(names) > 1 {
 		return nil, false, t.Errorf("the column %q may be a coordinate or a label; name the coordinates with --columns, as in --columns %s",
@@ -78,19 +77,28 @@ func isDoubtfulID(t table.Table, c table.Column) bool {
 	return false
 }
 
-// textAside lists the columns of text that are neither coordinates nor known to be something else.
-func textAside(t table.Table, coordinates []string, options Options) []string {
-	others := t.Schema.Without(coordinates...).Without(t.Meta.Index...).Without(t.Meta.IDColumn, options.IDColumn)
-	return slices.DeleteFunc(others.Names(), func(name string) bool { return !others.Column(name).IsText() || isNoCoordinate(name) })
+// unclaimed has the columns that are not known to be ids, or anything else with a meaning of its own.
+func unclaimed(t table.Table, options Options) table.Batch {
+	others := t.Schema.Without(t.Meta.Index...).Without(t.Meta.IDColumn, options.IDColumn)
+	return others.Without(slices.DeleteFunc(others.Names(), func(name string) bool { return !isNoCoordinate(name) })...)
 }
 
-// checkAside refuses measurements among the strings left aside. Another program that saves our
+// asideCheck lists the columns of text that a guess left out, until the first rows have been checked.
+type asideCheck []string
+
+// textAside has the columns of text that are neither coordinates nor known to be something else.
+func textAside(t table.Table, coordinates []string, options Options) asideCheck {
+	others := unclaimed(t, options).Without(coordinates...)
+	return slices.DeleteFunc(others.Names(), func(name string) bool { return !others.Column(name).IsText() })
+}
+
+// check refuses measurements among the strings left aside. Another program that saves our
 // table again drops the metadata which says that they are numbers.
-func (l *VectorLayout) checkAside(b table.Batch) error {
-	if len(l.aside) == 0 || b.Rows() == 0 {
+func (a *asideCheck) check(b table.Batch) error {
+	if len(*a) == 0 || b.Rows() == 0 {
 		return nil
 	}
-	for _, c := range b.Slice(0, min(b.Rows(), sampleSize)).Select(l.aside...) {
+	for _, c := range b.Slice(0, min(b.Rows(), sampleSize)).Select(*a...) {
 		cells, err := c.Strings()
 		if err != nil {
 			return err
@@ -99,7 +107,7 @@ func (l *VectorLayout) checkAside(b table.Batch) error {
 			return c.Errorf(-1, "holds numbers as text, which may be coordinates; name the coordinates with --columns")
 		}
 	}
-	l.aside = nil
+	*a = nil
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"gossipdex/internal/files"
+	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/table"
 )
 
@@ -36,6 +37,8 @@ type Options struct {
 	VectorColumn string
 	// Columns are the coordinates of a table that has one column for each.
 	Columns []string
+	// Recipe, if not nil, makes the vectors, unless the table holds those that it made.
+	Recipe *prepare.Recipe
 	// IDs is the path of a file that names the rows, one a line.
 	IDs string
 	// Opened, if not nil, is told of each file, so that its progress can be watched.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"gossipdex/pkg/table"
-	"gossipdex/pkg/vec"
 )
 
 // totalsCheck catches the row of totals at the foot of a spreadsheet, which would get a cell of its own.
@@ -18,17 +17,18 @@ type totalsCheck struct {
 var totalNames = []string{"total", "totals", "grand total", "sum", "totaux", "somme", "summe", "gesamt", "totale"}
 
 // check asks both the name and the sum of the batch's last row, as a table of words may hold "total".
-func (w *totalsCheck) check(b table.Batch, m vec.Matrix) error {
+func (w *totalsCheck) check(b table.Batch, firstCoordinate func(row int) float64) error {
 	names := b.Column(b.Names()[0])
 	last := b.Rows() - 1
 	if last < 0 || !names.IsText() {
 		return nil
 	}
 	var value float64
-	var scratch [1]float32
 	for row := range b.Rows() {
-		first := vec.Matrix{Dim: 1, Bytes: m.Bytes, Floats: m.Floats}.Slice(row*m.Dim, row*m.Dim+1)
-		value = float64(first.AppendFloats(scratch[:0])[0])
+		value = firstCoordinate(row)
+		if math.IsNaN(value) {
+			continue
+		}
 		w.sum += value
 		w.scale += math.Abs(value)
 	}

@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -14,7 +16,7 @@ type VectorLayout struct {
 	Columns []string
 	// IsBags says that each row holds any number of vectors.
 	IsBags bool
-	// IsWide says that each coordinate has its own column.
+	// IsWide says that each coordinate has its own column, or is made of some by a recipe.
 	IsWide bool
 	Space  table.Space
 	// Narrowing holds the origin that Read takes off the vectors. FindVectors leaves none.
@@ -25,8 +27,10 @@ type VectorLayout struct {
 	numerals table.Numerals
 	// isIDChosen says that a flag named the column of ids.
 	isIDChosen bool
-	// aside lists the columns of text that a guess left out, until the first rows have been checked.
-	aside []string
+	aside      asideCheck
+	// raw and encoder are nil unless the vectors are made by a recipe.
+	raw     *RawLayout
+	encoder *prepare.Encoder
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -68,11 +72,21 @@ func (l *VectorLayout) CheckPrecision(meanSquare float64) error {
 
 // FindVectors works out which columns hold t's bags or vectors.
 func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
+	if recipe := options.Recipe; recipe != nil && t.Meta.Space.Fingerprint != recipe.Fingerprint() {
+		raw, err := findFieldsOf(t, options, recipe)
+		if err != nil {
+			return nil, err
+		}
+		return raw.Following(recipe), nil
+	}
 	layout := &VectorLayout{Space: t.Meta.Space, numerals: t.Meta.Numerals, isIDChosen: options.IDColumn != ""}
 	var err error
 	layout.Columns, layout.IsWide, err = chooseColumns(t, options)
 	if err != nil {
 		return nil, err
+	}
+	if len(layout.Columns) == 0 {
+		return nil, t.WrongKind(wantedVectors, noNumbers)
 	}
 	if layout.IsWide {
 		layout.Space = table.Space{}
@@ -83,12 +97,24 @@ func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 			layout.Space.Columns = layout.Columns
 		}
 	} else {
-		first := t.Schema.Column(layout.Columns[0])
-		depth := max(first.NumberDepth(), t.Meta.Numerals.Of(first).Depth())
-		layout.IsBags = depth == 2 || strings.EqualFold(first.Name(), table.Bag) && depth != 1
+		layout.IsBags = holdsBags(t, layout.Columns[0])
 	}
 	_, err = layout.Read(t.Schema)
 	return layout, err
+}
+
+// Following gives the layout of the vectors that a recipe makes of these cells.
+func (l *RawLayout) Following(recipe *prepare.Recipe) *VectorLayout {
+	space := table.Space{Fingerprint: recipe.Fingerprint()}
+	return &VectorLayout{Columns: l.Columns, IsWide: true, Space: space, dim: recipe.Dim(), raw: l, encoder: prepare.NewEncoder(recipe)}
+}
+
+// Recipe is the one that makes the vectors, or nil.
+func (l *VectorLayout) Recipe() *prepare.Recipe {
+	if l.encoder == nil {
+		return nil
+	}
+	return l.encoder.Recipe
 }
 
 // Dim is the dimension of the vectors, or 0 if neither the schema nor a row read so far tells it.
@@ -96,7 +122,7 @@ func (l *VectorLayout) Dim() int { return l.dim }
 
 // Read returns a batch's vectors. Calls must not overlap.
 func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
-	if err := l.checkAside(b); err != nil {
+	if err := l.aside.check(b); err != nil {
 		return Vectors{}, err
 	}
 	b, err = l.parseNumerals(b)
@@ -105,13 +131,12 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	}
 	first := b.Column(l.Columns[0])
 	switch {
+	case l.encoder != nil:
+		v.Matrix, err = l.prepare(b)
 	case l.IsBags:
 		v.Matrix, v.Offsets, err = l.Bags(first)
 	case l.IsWide:
-		v.Matrix, err = l.Gather(b.Select(l.Columns...))
-		if err == nil {
-			err = l.totals.check(b, v.Matrix)
-		}
+		v.Matrix, err = l.gather(b)
 	default:
 		v.Matrix, err = l.Vectors(first)
 	}
@@ -132,4 +157,30 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 		}
 	}
 	return v, nil
+}
+
+func (l *VectorLayout) gather(b table.Batch) (vec.Matrix, error) {
+	m, err := l.Gather(b.Select(l.Columns...))
+	if errors.Is(err, table.ErrNoValue) {
+		return m, fmt.Errorf("%w; %s", err, prepare.MissingAdvice)
+	} else if err != nil {
+		return m, err
+	}
+	return m, l.totals.check(b, func(row int) float64 {
+		if m.IsBytes() {
+			return float64(m.Bytes[row*m.Dim])
+		}
+		return float64(m.Floats[row*m.Dim])
+	})
+}
+
+func (l *VectorLayout) prepare(b table.Batch) (vec.Matrix, error) {
+	rows, err := l.raw.Read(b)
+	if err == nil {
+		err = FaultIn(b, l.encoder.Check(rows))
+	}
+	if err != nil {
+		return vec.Matrix{}, err
+	}
+	return l.encoder.Apply(rows).Recentred(nil, l.Origin), nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gossipdex/internal/linalg"
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/kmeans"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/signature"
@@ -65,6 +67,8 @@ type Model struct {
 	// Origin, if not nil, was taken off the data, and so off the codebooks, the consensus and the
 	// statistics' means. Data that meets them must have it taken off too. Tables hold the true words.
 	Origin []float64
+	// Recipe, if not nil, made the vectors of a table's rows. The words are such vectors.
+	Recipe *prepare.Recipe
 	// Statistics belongs to the one codebook of an encoder model.
 	Statistics signature.Statistics
 	Training   Training
@@ -105,7 +109,8 @@ func (m *Model) Recentred(origin []float64) *Model {
 // details is the JSON in a model's metadata.
 type details struct {
 	Training
-	Origin []float64 `json:"origin,omitempty"`
+	Origin []float64       `json:"origin,omitempty"`
+	Recipe *prepare.Recipe `json:"preparation,omitempty"`
 }
 
 // Of returns the place in Codebooks of a node's own codebook.
@@ -120,6 +125,12 @@ func (m *Model) Of(node uint32) (place int, found bool) {
 // VectorType describes the vectors that the model was learnt on.
 func (m *Model) VectorType() table.VectorType {
 	return table.VectorType{Name: m.Name, Dim: m.Codebooks[0].Words().Dim, Space: m.Meta.Space}
+}
+
+// Input completes the options by which a table is read for this model.
+func (m *Model) Input(options ingest.Options) ingest.Options {
+	options.Recipe = m.Recipe
+	return options
 }
 
 // IsSpherical reports whether the words were learnt on vectors cut to unit length.
@@ -144,7 +155,7 @@ func (m *Model) Table() (table.Table, error) {
 		meta.Kind = KindEncoder
 	}
 	var err error
-	meta.Details, err = json.Marshal(details{m.Training, m.Origin})
+	meta.Details, err = json.Marshal(details{m.Training, m.Origin, m.Recipe})
 	if err != nil {
 		return table.Table{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/pca"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -30,6 +32,8 @@ type Projection struct {
 	Meta table.Meta
 	// Origin is as for a Model: the mean is about it, and the table holds the true one.
 	Origin []float64
+	// Recipe is as for a Model.
+	Recipe *prepare.Recipe
 	pca.Model
 	Training Training
 }
@@ -47,11 +51,17 @@ func (p *Projection) VectorType() table.VectorType {
 	return table.VectorType{Name: p.Name, Dim: p.Axes.Dim, Space: p.Meta.Space}
 }
 
+// Input is as for a Model.
+func (p *Projection) Input(options ingest.Options) ingest.Options {
+	options.Recipe = p.Recipe
+	return options
+}
+
 // Table has a row for the mean, and then one for each axis.
 func (p *Projection) Table() (_ table.Table, err error) {
 	meta := p.Meta
 	meta.Kind, meta.IDColumn, meta.Similarity = KindProjection, "", string(p.Metric)
-	meta.Details, err = json.Marshal(projectionDetails{details{p.Training, p.Origin}, p.Whitening, p.HasFaintAxes, p.Noise})
+	meta.Details, err = json.Marshal(projectionDetails{details{p.Training, p.Origin, p.Recipe}, p.Whitening, p.HasFaintAxes, p.Noise})
 	components := []int32{meanComponent}
 	for i := range p.Variances {
 		components = append(components, int32(i))
@@ -101,7 +111,7 @@ func ReadProjection(t table.Table) (*Projection, error) {
 	if err != nil || details.Origin != nil && len(details.Origin) != mean.Dim {
 		return nil, t.Errorf("damaged metadata: the origin does not fit the mean")
 	}
-	return &Projection{Name: t.Name, Meta: t.Meta, Origin: details.Origin, Training: details.Training, Model: pca.Model{
+	return &Projection{Name: t.Name, Meta: t.Meta, Origin: details.Origin, Recipe: details.Recipe, Training: details.Training, Model: pca.Model{
 		Metric: metric, Mean: mean.Widened().Floats, Axes: vectors.Widened().Slice(1, vectors.Rows()),
 		Variances: variances[1:], Total: variances[0], Whitening: details.Whitening, HasFaintAxes: details.HasFaintAxes, Noise: details.Noise,
 	}}, nil

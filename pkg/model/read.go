@@ -40,7 +40,7 @@ func Read(t table.Table) (*Model, error) {
 	if narrowing.Origin != nil && len(narrowing.Origin) != rows.vectors.Dim {
 		return nil, t.Errorf("damaged metadata: the origin does not have the words' dimension")
 	}
-	m := &Model{Name: t.Name, Meta: t.Meta, Origin: narrowing.Origin, Training: stated.Training}
+	m := &Model{Name: t.Name, Meta: t.Meta, Origin: narrowing.Origin, Recipe: stated.Recipe, Training: stated.Training}
 	m.Codebooks, err = rows.codebooks(all)
 	if err != nil {
 		return nil, err

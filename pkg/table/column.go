@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -72,6 +73,9 @@ func (c Column) IsText() bool {
 	return id == arrow.STRING || id == arrow.LARGE_STRING
 }
 
+// IsBool reports whether the values are true or false.
+func (c Column) IsBool() bool { return c.data.DataType().ID() == arrow.BOOL }
+
 // NumberDepth is 1 for lists of numbers, 2 for lists of those, and so on; otherwise 0.
 func (c Column) NumberDepth() int {
 	t, depth := listType(c.data.DataType()), 0
@@ -104,13 +108,16 @@ func (c Column) firstNull() int {
 	return -1
 }
 
+// ErrNoValue is the cause of an error about a null.
+var ErrNoValue = errors.New("has no value")
+
 // Complete returns an error if the column is missing or a row has no value.
 func (c Column) Complete() error {
 	if c.missing {
 		return c.wrongType("")
 	}
 	if row := c.firstNull(); row >= 0 {
-		return c.Errorf(row, "has no value")
+		return c.Errorf(row, "%w", ErrNoValue)
 	}
 	return nil
 }

@@ -27,6 +27,37 @@ func Numbers[T Number](c Column) ([]T, error) {
 	return values, nil
 }
 
+// Measurements is like Numbers, but gives a copy, with NaN for a null.
+func (c Column) Measurements(notation Notation) ([]float64, error) {
+	c, err := c.Parsed(notation)
+	if err != nil {
+		return nil, err
+	}
+	if c.missing || !c.IsNumber() && !c.IsUntyped() {
+		return nil, c.wrongType("numbers")
+	}
+	values, _ := convertArray[float64](c.data)
+	copied := make([]float64, c.Len())
+	copy(copied, values)
+	if c.data.NullN() > 0 {
+		for row := range copied {
+			if c.IsNull(row) {
+				copied[row] = math.NaN()
+			}
+		}
+	}
+	return copied, nil
+}
+
+// Bytes returns the values in the batch's memory, if they are uint8 and none is null.
+func (c Column) Bytes() (values []uint8, ok bool) {
+	data, ok := c.data.(*array.Uint8)
+	if !ok || data.NullN() > 0 {
+		return nil, false
+	}
+	return data.Uint8Values(), true
+}
+
 // convertArray returns the values as T, and the first row that T cannot hold, or -1.
 func convertArray[T Number](data arrow.Array) (values []T, outOfRange int) {
 	switch data := data.(type) {

@@ -1,0 +1,136 @@
+// Package prepare turns the rows of a mixed table into vectors: it scales numbers, fills in missing
+// ones, and gives each category a coordinate of its own (one-hot encoding).
+//
+// Package ingest reads the Rows, and package columns learns the Recipe from all nodes' rows.
+package prepare
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"gossipdex/pkg/vec"
+)
+
+// Missing is the category of a cell without a value.
+const Missing = "?"
+
+// Recipe says how a row becomes a vector. It is never changed once made.
+type Recipe struct {
+	Columns []Column `json:"columns"`
+	// IsList says that the columns have no names, and are the coordinates of a list.
+	IsList bool `json:"list,omitempty"`
+	// FillsMissing lets a column's mean stand in for a missing number.
+	FillsMissing bool `json:"fills_missing,omitempty"`
+}
+
+// Column is the part of a Recipe for one column of numbers or of categories.
+type Column struct {
+	Name string `json:"name"`
+	// Categories each have a coordinate, which is 1 in their rows. Any other value leaves them all 0.
+	Categories []string `json:"categories,omitempty"`
+	// A number x becomes (x − Centre) / Scale.
+	Centre float64 `json:"centre,omitempty"`
+	Scale  float64 `json:"scale,omitempty"`
+	Mean   float64 `json:"mean,omitempty"`
+}
+
+// IsCategory reports whether the column holds categories, rather than numbers.
+func (c Column) IsCategory() bool { return len(c.Categories) > 0 }
+
+// Width is how many coordinates the column has.
+func (c Column) Width() int { return max(1, len(c.Categories)) }
+
+// Dim is the dimension of the vectors.
+func (r *Recipe) Dim() (dim int) {
+	for _, c := range r.Columns {
+		dim += c.Width()
+	}
+	return dim
+}
+
+// Coordinates names each one: age for a number, and sex=Female for a category.
+func (r *Recipe) Coordinates() (names []string) {
+	for _, c := range r.Columns {
+		if !c.IsCategory() {
+			names = append(names, c.Name)
+		}
+		for _, category := range c.Categories {
+			names = append(names, c.Name+"="+category)
+		}
+	}
+	return names
+}
+
+// Fields says how to read the rows that the recipe takes.
+func (r *Recipe) Fields() []Field {
+	fields := make([]Field, len(r.Columns))
+	for i, c := range r.Columns {
+		fields[i] = Field{c.Name, Number}
+		if c.IsCategory() {
+			fields[i].Role = Category
+		}
+	}
+	return fields
+}
+
+// Marshal gives the recipe as JSON.
+func (r *Recipe) Marshal() []byte {
+	text, _ := json.Marshal(r) // its numbers are finite
+	return text
+}
+
+// Fingerprint tells the vectors of this recipe from those of any other.
+func (r *Recipe) Fingerprint() string { return fmt.Sprintf("%016x", xxh3.Hash(r.Marshal())) }
+
+// UnmarshalJSON refuses a recipe that could not be followed.
+func (r *Recipe) UnmarshalJSON(text []byte) error {
+	type plain Recipe
+	if err := json.Unmarshal(text, (*plain)(r)); err != nil {
+		return err
+	}
+	lacksScale := func(c Column) bool { return !c.IsCategory() && c.Scale <= 0 }
+	if len(r.Columns) == 0 || slices.ContainsFunc(r.Columns, lacksScale) {
+		return errors.New("the preparation lacks its columns, or the scale of one")
+	}
+	return nil
+}
+
+// MissingAdvice says what to do about a missing number.
+const MissingAdvice = "a model that is trained with --missing mean fills such cells"
+
+// Fault is a cell that a recipe cannot take.
+type Fault struct {
+	Column string
+	Row    int
+	Cause  string
+}
+
+// Check returns the first cell that Apply would have to guess, or nil. The rows must have the recipe's columns.
+func (r *Recipe) Check(rows Rows) *Fault {
+	for _, c := range r.Columns {
+		if c.IsCategory() {
+			continue
+		}
+		for row, x := range rows[c.Name].Numbers() {
+			switch {
+			case math.IsNaN(x) && !r.FillsMissing:
+				return &Fault{c.Name, row, "has no value; " + MissingAdvice}
+			case math.IsInf(x, 0):
+				return &Fault{c.Name, row, "holds a value that is no finite number"}
+			case math.Abs(c.scaled(x)) > vec.MaxMagnitude:
+				return &Fault{c.Name, row, fmt.Sprintf("holds %g, which gives a coordinate past the limit of ±%g", x, vec.MaxMagnitude)}
+			}
+		}
+	}
+	return nil
+}
+
+func (c Column) scaled(x float64) float64 { return (x - c.Centre) / c.Scale }
+
+// Unscaled is the number, in the table's own units, that a coordinate stands for.
+func (c Column) Unscaled(coordinate float32) float64 { return c.Centre + c.Scale*float64(coordinate) }

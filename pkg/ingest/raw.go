@@ -1,0 +1,222 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gossipdex/internal/parallel"
+	"gossipdex/pkg/ingest/prepare"
+	"gossipdex/pkg/table"
+)
+
+// The words that stand for many columns among the categories.
+const (
+	// TextCategories is the columns of text or of truth values.
+	TextCategories = "text"
+	// AllCategories is those of numbers too.
+	AllCategories = "all"
+)
+
+// RawLayout says where a table keeps the cells that a prepare.Recipe makes vectors of.
+type RawLayout struct {
+	// Columns is the one column of lists, or the column of each field.
+	Columns []string
+	// Fields are in the table's order. Those of a list are known once a row has been read.
+	Fields []prepare.Field
+	IsList bool
+	// itemRole is that of a list's coordinates.
+	itemRole prepare.Role
+	numerals table.Numerals
+	aside    asideCheck
+	totals   totalsCheck
+}
+
+// FindFields works out which columns a recipe is to be learnt on: those that FindVectors would take, and the categories.
+func FindFields(t table.Table, options Options, categories []string) (*RawLayout, error) {
+	roles, err := categoryRoles(t, options, categories)
+	if err != nil {
+		return nil, err
+	}
+	others := t
+	if options.Columns == nil {
+		others.Schema = t.Schema.Without(slices.DeleteFunc(t.Schema.Names(), func(name string) bool { return roles[name] == "" })...)
+	}
+	numbers, isWide, err := chooseColumns(others, options)
+	if err != nil {
+		return nil, err
+	}
+	l := &RawLayout{Columns: numbers, IsList: !isWide, itemRole: prepare.Number, numerals: t.Meta.Numerals}
+	if slices.Contains(categories, AllCategories) {
+		l.itemRole = prepare.Code
+	}
+	if l.IsList {
+		return l, checkList(t, numbers[0], roles)
+	}
+	for _, name := range numbers {
+		roles[name] = cmp.Or(roles[name], l.itemRole)
+	}
+	l.Columns = slices.DeleteFunc(t.Schema.Names(), func(name string) bool { return roles[name] == "" })
+	if len(l.Columns) == 0 {
+		return nil, t.WrongKind(wantedVectors, noNumbers)
+	}
+	for _, name := range l.Columns {
+		l.Fields = append(l.Fields, prepare.Field{Name: name, Role: roles[name]})
+	}
+	if options.Columns == nil {
+		l.aside = slices.DeleteFunc(textAside(t, numbers, options), func(name string) bool { return roles[name] == prepare.Category })
+	}
+	return l, nil
+}
+
+// categoryRoles has the columns that are named as categories, and any text that is to be taken too.
+func categoryRoles(t table.Table, options Options, categories []string) (map[string]prepare.Role, error) {
+	roles := map[string]prepare.Role{}
+	names := slices.DeleteFunc(slices.Clone(categories), func(name string) bool { return name == TextCategories || name == AllCategories })
+	if len(names) < len(categories) {
+		texts, err := textColumns(t, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range texts {
+			roles[name] = prepare.Text
+		}
+	}
+	named, err := namedColumns(t, names...)
+	for _, name := range named {
+		roles[name] = prepare.Category
+	}
+	return roles, err
+}
+
+// textColumns lists those of the coordinates that hold text or truth values. If no coordinates are named,
+// it lists all such columns that name neither the rows nor what a clustering should find.
+func textColumns(t table.Table, options Options) (names []string, err error) {
+	if options.Columns != nil {
+		names, err = namedColumns(t, options.Columns...)
+	} else {
+		names = slices.DeleteFunc(unclaimed(t, options).Names(), isAnswerName)
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		c := t.Schema.Column(name)
+		notation := t.Meta.Numerals.Of(c)
+		return !c.IsText() && !c.IsBool() && !c.IsJSON() || notation != "" && notation != table.QuotedDigits
+	}), err
+}
+
+func checkList(t table.Table, name string, roles map[string]prepare.Role) error {
+	if holdsBags(t, name) {
+		return t.Errorf("it holds bags, and only a table with one vector a row can be scaled or filled in")
+	}
+	for _, other := range t.Schema.Names() {
+		if roles[other] == prepare.Category {
+			return t.Errorf("the category %q cannot join the lists of %q; name the coordinates with --columns", other, name)
+		}
+	}
+	return nil
+}
+
+// findFieldsOf is FindFields for a recipe that has been learnt.
+func findFieldsOf(t table.Table, options Options, recipe *prepare.Recipe) (*RawLayout, error) {
+	l := &RawLayout{Fields: recipe.Fields(), numerals: t.Meta.Numerals}
+	if recipe.IsList {
+		found, err := FindFields(t, options, nil)
+		if err != nil {
+			return nil, err
+		}
+		l.Columns, l.IsList = found.Columns, found.IsList
+		return l, nil
+	}
+	for _, field := range l.Fields {
+		if !t.Schema.Has(field.Name) {
+			return nil, t.Errorf("it has no column %q, which the model was learnt on (its columns: %s)", field.Name, table.Abridge(t.Schema.Names()))
+		}
+		l.Columns = append(l.Columns, t.Schema.Column(field.Name).Name())
+	}
+	return l, nil
+}
+
+// Read returns a batch's cells. Calls must not overlap.
+func (l *RawLayout) Read(b table.Batch) (prepare.Rows, error) {
+	if err := l.aside.check(b); err != nil || b.Rows() == 0 {
+		return nil, err
+	}
+	columns, err := l.columnsOf(b)
+	if err != nil {
+		return nil, err
+	}
+	cells := make([]prepare.Cells, len(columns))
+	errs := make([]error, len(columns))
+	parallel.For(len(columns), func(_, i int) { cells[i], errs[i] = ReadCells(columns[i], l.Fields[i].Role, l.numerals) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, fmt.Errorf("%w (--columns names the coordinates, and --categories those that are codes)", err)
+	}
+	rows := prepare.Rows{}
+	for i, field := range l.Fields {
+		rows[field.Name] = cells[i]
+	}
+	if i := slices.IndexFunc(cells, func(c prepare.Cells) bool { return c.Codes == nil }); i >= 0 {
+		err = l.totals.check(b, func(row int) float64 { return cells[i].Values[row] })
+	}
+	return rows, err
+}
+
+// columnsOf gives a column for each field.
+func (l *RawLayout) columnsOf(b table.Batch) (columns []table.Column, err error) {
+	columns = b.Select(l.Columns...)
+	if l.IsList {
+		columns, err = l.spread(columns[0])
+	}
+	if l.Fields == nil {
+		for _, c := range columns {
+			l.Fields = append(l.Fields, prepare.Field{Name: c.Name(), Role: l.itemRole})
+		}
+	}
+	if err == nil && len(columns) != len(l.Fields) {
+		err = b.Errorf(0, "it has vectors of dimension %d where %d is expected", len(columns), len(l.Fields))
+	}
+	return columns, err
+}
+
+// spread makes a column of each coordinate of some lists.
+func (l *RawLayout) spread(lists table.Column) ([]table.Column, error) {
+	lists, err := lists.Parsed(table.JSONVector)
+	if err != nil {
+		return nil, err
+	}
+	items, offsets, err := lists.Items()
+	if err != nil {
+		return nil, err
+	}
+	dim := offsets[1] - offsets[0]
+	places := make([]int, lists.Len())
+	for row := range places {
+		places[row] = offsets[row]
+		if size := offsets[row+1] - offsets[row]; size != dim || size == 0 {
+			return nil, lists.Errorf(row, "has a vector of dimension %d where %d is expected", size, max(1, dim))
+		}
+	}
+	columns := make([]table.Column, dim)
+	for j := range columns {
+		columns[j] = items.Take(places).Named(fmt.Sprint(inventedPrefix, j+1))
+		for row := range places {
+			places[row]++
+		}
+	}
+	return columns, nil
+}
+
+// FaultIn makes an error of a fault in a batch's cells, or nil of none.
+func FaultIn(b table.Batch, fault *prepare.Fault) error {
+	if fault == nil {
+		return nil
+	}
+	return b.Errorf(fault.Row, "column %q %s", fault.Column, fault.Cause)
+}
+
+func holdsBags(t table.Table, name string) bool {
+	c := t.Schema.Column(name)
+	depth := max(c.NumberDepth(), t.Meta.Numerals.Of(c).Depth())
+	return depth == 2 || strings.EqualFold(name, table.Bag) && depth != 1
+}
