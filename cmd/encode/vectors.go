@@ -40,10 +40,12 @@ func keywordsCommand() cli.Command {
 }
 
 func assignCommand() cli.Command {
+	var keepInput bool
 	return byCodebook(cli.Command{
 		Name:    "assign",
 		Summary: "for each vector, its nearest word and the squared distance to it",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "encode assign --model codebook.arrow points.csv -o cells.csv",
-	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Assign(in) })
+		Flags:   []cli.Flag{cli.Bool(&keepInput, "keep-input", "keep the coordinates' columns too, as they came")},
+	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Assign(in, keepInput) })
 }

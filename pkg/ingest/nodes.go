@@ -34,16 +34,20 @@ type Share struct {
 func (l *VectorLayout) Shares(t table.Table) iter.Seq2[Share, error] {
 	return func(yield func(Share, error) bool) {
 		for b, err := range t.Batches {
-			var byNode map[uint32]vec.Blocks
+			var v Vectors
+			var shares []Share
 			if err == nil {
-				byNode, err = l.byNode(b)
+				v, err = l.Read(b)
+			}
+			if err == nil {
+				shares, err = v.Shares(b)
 			}
 			if err != nil {
 				yield(Share{}, err)
 				return
 			}
-			for _, node := range slices.Sorted(maps.Keys(byNode)) {
-				if !yield(Share{node, byNode[node]}, nil) {
+			for _, share := range shares {
+				if !yield(share, nil) {
 					return
 				}
 			}
@@ -51,13 +55,10 @@ func (l *VectorLayout) Shares(t table.Table) iter.Seq2[Share, error] {
 	}
 }
 
-// byNode shares the batch's memory where a node's rows come in long runs, and copies otherwise.
-func (l *VectorLayout) byNode(b table.Batch) (map[uint32]vec.Blocks, error) {
+// Shares deals the vectors of a batch to their nodes, in order. They stay in the batch's memory where
+// a node's rows come in long runs, and are copied otherwise.
+func (v Vectors) Shares(b table.Batch) (shares []Share, err error) {
 	const longRun = 64
-	v, err := l.Read(b)
-	if err != nil {
-		return nil, err
-	}
 	nodes, err := Nodes(b)
 	if err != nil {
 		return nil, err
@@ -76,12 +77,12 @@ func (l *VectorLayout) byNode(b table.Batch) (map[uint32]vec.Blocks, error) {
 		}
 		byNode[nodes[start]] = blocks
 	}
-	if v.Rows() < longRun*runs {
-		for node, blocks := range byNode {
-			if len(blocks) > 0 {
-				byNode[node] = vec.Blocks{blocks.Joined()}
-			}
+	for _, node := range slices.Sorted(maps.Keys(byNode)) {
+		blocks := byNode[node]
+		if v.Rows() < longRun*runs && len(blocks) > 0 {
+			blocks = vec.Blocks{blocks.Joined()}
 		}
+		shares = append(shares, Share{node, blocks})
 	}
-	return byNode, nil
+	return shares, nil
 }

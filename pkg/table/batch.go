@@ -101,6 +101,18 @@ func (b Batch) With(columns ...Column) Batch {
 	return b
 }
 
+// Beside returns the batch followed by the columns of a user's. One whose name is taken gets the prefix input_.
+func (b Batch) Beside(input Batch) Batch {
+	columns := input.Columns()
+	for i, c := range columns {
+		for name := c.Name(); b.Has(name) || name != c.Name() && input.Has(name); {
+			name = "input_" + name
+			columns[i] = c.Named(name)
+		}
+	}
+	return b.With(columns...)
+}
+
 // WithFirst returns the batch with c in front, in place of any column of its name.
 func (b Batch) WithFirst(c Column) Batch {
 	b.columns = NewBatch(c).With(b.Without(c.name).columns...).columns

@@ -105,9 +105,14 @@ func Dense(in Input, e signature.Encoder) (table.Table, error) {
 }
 
 // Assign gives each vector its nearest word and the squared distance to it. A bag gets a list of each.
-func Assign(in Input) (table.Table, error) {
+// With keepInput, the vectors' own columns stay as they came.
+func Assign(in Input, keepInput bool) (table.Table, error) {
+	in.keepsVectors = keepInput
 	in.Layout.Origin = in.Model.Origin
 	meta := in.meta(table.KindAssignments, in.Model.Meta, map[string]any{"encoder": "assign", collection.OwnCodebookSetting: in.OwnCodebook})
+	if keepInput {
+		meta.Numerals = in.Table.Meta.Numerals
+	}
 	return in.byCodebook(meta, in.shared(), 1<<20, func(c chunk, runs []run) ([]table.Column, error) {
 		v := c.vectors
 		words := make([]int32, v.Rows())

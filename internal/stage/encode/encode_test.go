@@ -27,7 +27,7 @@ func input(t *testing.T) Input {
 }
 
 func TestAssign(t *testing.T) {
-	out, err := Assign(input(t))
+	out, err := Assign(input(t), false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,6 +21,8 @@ type Source struct {
 	Layout *ingest.VectorLayout
 	// usedUp names the columns that do not pass through, beside the vectors.
 	usedUp []string
+	// keepsVectors lets the vectors' columns pass through too.
+	keepsVectors bool
 }
 
 // chunk is some rows and their vectors: the unit of work of one core.
@@ -61,7 +63,11 @@ func (s Source) stream(do transform) (table.Table, error) {
 		if err := id.Complete(); err != nil {
 			return table.Batch{}, err
 		}
-		return beside(table.NewBatch(id).With(columns...), c.rows.Without(s.Layout.Columns...).Without(s.usedUp...).Without(id.Name())), nil
+		kept := c.rows.Without(s.usedUp...).Without(id.Name())
+		if !s.keepsVectors {
+			kept = kept.Without(s.Layout.Columns...)
+		}
+		return table.NewBatch(id).With(columns...).Beside(kept), nil
 	}
 	chunks := func(yield func(chunk, error) bool) {
 		for b, err := range t.Batches {
@@ -85,18 +91,6 @@ func (s Source) stream(do transform) (table.Table, error) {
 	do.meta.IDColumn = t.Meta.IDColumn
 	schema, err := finish(chunk{t.Schema, ingest.Vectors{Offsets: []int{0}}})
 	return table.Table{Name: t.Name, Meta: do.meta, Schema: schema, Batches: parallel.Map(chunks, parallel.Workers(), finish)}, err
-}
-
-// beside adds the input's columns to the new ones. One whose name is taken gets a prefix.
-func beside(encoded, input table.Batch) table.Batch {
-	columns := input.Columns()
-	for i, c := range columns {
-		for name := c.Name(); encoded.Has(name) || name != c.Name() && input.Has(name); {
-			name = "input_" + name
-			columns[i] = c.Named(name)
-		}
-	}
-	return encoded.With(columns...)
 }
 
 // meta describes what a model and an encoder's settings make of the table.
