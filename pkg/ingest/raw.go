@@ -199,7 +199,7 @@ func (l *RawLayout) spread(lists table.Column) ([]table.Column, error) {
 	}
 	columns := make([]table.Column, dim)
 	for j := range columns {
-		columns[j] = items.Take(places).Named(fmt.Sprint(inventedPrefix, j+1))
+		columns[j] = items.Take(places).Named(InventedName(j))
 		for row := range places {
 			places[row]++
 		}

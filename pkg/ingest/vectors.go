@@ -37,6 +37,8 @@ type VectorLayout struct {
 type Vectors struct {
 	vec.Matrix
 	Offsets []int
+	// Cells are those that a recipe made the vectors of. Only Read sets them.
+	Cells prepare.Rows
 }
 
 // Of returns the vectors of one row.
@@ -48,7 +50,7 @@ func (v Vectors) Part(lo, hi int) Vectors {
 	for i := range offsets {
 		offsets[i] = v.Offsets[lo+i] - v.Offsets[lo]
 	}
-	return Vectors{v.Slice(v.Offsets[lo], v.Offsets[hi]), offsets}
+	return Vectors{Matrix: v.Slice(v.Offsets[lo], v.Offsets[hi]), Offsets: offsets}
 }
 
 // Type describes the vectors of t, for a model or an index to accept or refuse.
@@ -132,7 +134,7 @@ func (l *VectorLayout) Read(b table.Batch) (v Vectors, err error) {
 	first := b.Column(l.Columns[0])
 	switch {
 	case l.encoder != nil:
-		v.Matrix, err = l.prepare(b)
+		v, err = l.prepare(b)
 	case l.IsBags:
 		v.Matrix, v.Offsets, err = l.Bags(first)
 	case l.IsWide:
@@ -174,13 +176,13 @@ func (l *VectorLayout) gather(b table.Batch) (vec.Matrix, error) {
 	})
 }
 
-func (l *VectorLayout) prepare(b table.Batch) (vec.Matrix, error) {
+func (l *VectorLayout) prepare(b table.Batch) (Vectors, error) {
 	rows, err := l.raw.Read(b)
 	if err == nil {
 		err = FaultIn(b, l.encoder.Check(rows))
 	}
 	if err != nil {
-		return vec.Matrix{}, err
+		return Vectors{}, err
 	}
-	return l.encoder.Apply(rows).Recentred(nil, l.Origin), nil
+	return Vectors{Matrix: l.encoder.Apply(rows).Recentred(nil, l.Origin), Cells: rows}, nil
 }
