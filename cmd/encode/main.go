@@ -17,7 +17,7 @@ func main() {
 		Summary: "describe bags or vectors by way of a model",
 		Example: "encode vlad --model codebook.arrow bags.arrow > signatures.arrow",
 		Subcommands: []cli.Command{
-			bowCommand(), vladCommand(), vlatCommand(), fisherCommand(), asmkCommand(), projectCommand(), keywordsCommand(), assignCommand(),
+			bowCommand(), vladCommand(), vlatCommand(), fisherCommand(), asmkCommand(), projectCommand(), keywordsCommand(), assignCommand(), prepareCommand(),
 		},
 	}))
 }

@@ -49,3 +49,15 @@ func assignCommand() cli.Command {
 		Flags:   []cli.Flag{cli.Bool(&keepInput, "keep-input", "keep the coordinates' columns too, as they came")},
 	}, func(_ *cli.Env, in encode.Input) (table.Table, error) { return encode.Assign(in, keepInput) })
 }
+
+func prepareCommand() cli.Command {
+	return encoding(cli.Command{
+		Name:    "prepare",
+		Summary: "for each row of a mixed table, the vector that a model makes of it",
+		Args:    "[TABLE…]",
+		Example: "encode prepare --model codebook.arrow people.csv > vectors.arrow",
+	}, "a codebook or a PCA that was learnt with --scale, --categories or --missing", model.ReadPrepared,
+		func(_ *cli.Env, in encode.Source, p *model.Prepared) (table.Table, error) {
+			return encode.Prepare(in, p)
+		})
+}

@@ -94,7 +94,7 @@ func (o *kmeansOptions) run(env *cli.Env) error {
 	if o.IsPrivate() {
 		trainflags.TellError(env, data, m)
 	}
-	return trainflags.Write(env, m)
+	return o.Write(env, data, m)
 }
 
 func (o *kmeansOptions) train(env *cli.Env, data *train.Data) (*model.Model, table.Table, error) {

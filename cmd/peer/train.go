@@ -116,7 +116,7 @@ func kmeansCommand() cli.Command {
 			},
 			write: func(env *cli.Env, data *train.Data, m *model.Model) error {
 				trainflags.TellError(env, data, m)
-				return trainflags.Write(env, m)
+				return o.Write(env, data, m)
 			},
 		}.run(t),
 	}

@@ -66,10 +66,7 @@ func (e *Env) flags(traits Traits) []Flag {
 			newFlag(&e.Input.KeywordSeparator, "keyword-separator", "TEXT", "what stands between the keywords in a cell: any text, tab or space", parseSeparator))
 	}
 	if traits&ReadsVectors != 0 {
-		columns := newFlag(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them", func(text string) ([]string, error) {
-			return strings.Split(text, ","), nil
-		})
-		columns.initial = ""
+		columns := List(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them")
 		flags = append(flags, columns, String(&e.Input.VectorColumn, "vector-column", "NAME", "the column of lists that holds the vectors"))
 	}
 	seed := newFlag(&e.Seed, "seed", "N", "seed of all random choices", func(text string) (uint64, error) {

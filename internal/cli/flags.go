@@ -105,6 +105,14 @@ func Strings(to *[]string, name, placeholder, usage string) Flag {
 	}}
 }
 
+// List is words with commas between them. It may be given several times.
+func List(to *[]string, name, placeholder, usage string) Flag {
+	return Flag{name: name, placeholder: placeholder, usage: usage, set: func(text string) error {
+		*to = append(*to, strings.Split(text, ",")...)
+		return nil
+	}}
+}
+
 // Choice is one of some words.
 func Choice[T any](to *T, name string, choices []T, usage string) Flag {
 	words := make([]string, len(choices))

@@ -56,6 +56,9 @@ func (s *Store) Keep(blocks vec.Blocks) error {
 	return nil
 }
 
+// Budget is what NewStore was given.
+func (s *Store) Budget() int { return s.budget }
+
 // Replacing says that all the matrices kept so far are about to be replaced by others.
 func (s *Store) Replacing() { s.inHeap = 0 }
 

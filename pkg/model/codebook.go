@@ -57,6 +57,15 @@ type Training struct {
 	Consensus []float32 `json:"consensus,omitempty"`
 }
 
+// After adds the costs of the run that came first, on the same nodes. Its ε is counted in already.
+func (t Training) After(first Training) Training {
+	t.MessagesPerNode += first.MessagesPerNode
+	t.BytesPerNode += first.BytesPerNode
+	t.BusiestNodeBytes += first.BusiestNodeBytes // at most, as that may have been another node
+	t.Ticks += first.Ticks
+	return t
+}
+
 // Model is the outcome of training a codebook.
 type Model struct {
 	// Name is the file that it came from.

@@ -66,10 +66,9 @@ func (p *Projection) Table() (_ table.Table, err error) {
 	for i := range p.Variances {
 		components = append(components, int32(i))
 	}
-	mean := vec.Matrix{Dim: p.Axes.Dim, Floats: p.Mean}
-	vectors := table.NewVectors(table.Vector, mean.Clone().Append(p.Axes))
+	vectors := table.NewVectors(table.Vector, p.mean().Clone().Append(p.Axes))
 	if p.Origin != nil {
-		vectors = table.NewFixedLists(table.Vector, table.NewNumbers("", append(mean.Plus(p.Origin), p.Axes.Plus(nil)...)), mean.Dim)
+		vectors = table.NewFixedLists(table.Vector, table.NewNumbers("", p.rows()), p.Axes.Dim)
 	}
 	return table.Of(meta, table.NewBatch(
 		table.NewNumbers(componentColumn, components),
@@ -77,6 +76,11 @@ func (p *Projection) Table() (_ table.Table, err error) {
 		table.NewNumbers(varianceColumn, slices.Concat([]float32{p.Total}, p.Variances)),
 	)), err
 }
+
+func (p *Projection) mean() vec.Matrix { return vec.Matrix{Dim: p.Axes.Dim, Floats: p.Mean} }
+
+// rows has the true mean, and then the axes.
+func (p *Projection) rows() []float64 { return append(p.mean().Plus(p.Origin), p.Axes.Plus(nil)...) }
 
 // ReadProjection loads what Projection.Table wrote. It needs the metadata, which says how to apply it.
 func ReadProjection(t table.Table) (*Projection, error) {

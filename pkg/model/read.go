@@ -31,8 +31,14 @@ func Read(t table.Table) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stated.Recipe == nil {
+		stated.Recipe, err = readRecipe(all)
+		if err != nil {
+			return nil, err
+		}
+	}
 	// A table without metadata, such as CSV, still has the true words.
-	narrowing := &table.Narrowing{Origin: stated.Origin, Chooses: stated.Origin == nil}
+	narrowing := &table.Narrowing{Origin: stated.Origin, Chooses: stated.Origin == nil && stated.Recipe == nil}
 	rows, err := readRows(all, narrowing)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/signature"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -21,6 +22,10 @@ func statisticsOf(s *signature.Statistics) []statistic {
 		{"idf", &s.IDF, true}, {"axes", &s.Axes, false}, {"axis_variances", &s.AxisVariances, false},
 		{"prior", &s.Prior, true}, {"mean", &s.Mean, false}, {"variances", &s.Variances, false},
 	}
+}
+
+func statisticsNames() []string {
+	return batch.Map(statisticsOf(new(signature.Statistics)), func(s statistic) string { return s.column })
 }
 
 func statisticsColumns(s signature.Statistics, origin []float64) (columns []table.Column) {

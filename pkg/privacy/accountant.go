@@ -16,6 +16,12 @@ import (
 // Delta is the δ at which every ε here holds: roughly the chance that its bound fails.
 const Delta = 1e-6
 
+// Of that, a little is kept for the chance that a Lister sends a rare name.
+const (
+	namesDelta = Delta / 1000
+	noiseDelta = Delta - namesDelta
+)
+
 // Limits on a finite ε.
 const (
 	MinEpsilon = 0.01
@@ -24,7 +30,7 @@ const (
 
 // Budget is the total cost that an ε allows.
 func Budget(epsilon float64) float64 {
-	mu, _ := bisect(func(mu float64) bool { return deltaOf(mu, epsilon) > Delta })
+	mu, _ := bisect(func(mu float64) bool { return deltaOf(mu, epsilon) > noiseDelta })
 	return mu * mu
 }
 
@@ -33,7 +39,7 @@ func Epsilon(cost float64) float64 {
 	if cost == 0 {
 		return 0
 	}
-	_, epsilon := bisect(func(epsilon float64) bool { return deltaOf(math.Sqrt(cost), epsilon) <= Delta })
+	_, epsilon := bisect(func(epsilon float64) bool { return deltaOf(math.Sqrt(cost), epsilon) <= noiseDelta })
 	return epsilon
 }
 

@@ -6,6 +6,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/wire"
 )
 
 // Ledger is one node's account of one job, on data that does not change.
@@ -34,6 +37,27 @@ func (s *seeded) Charges() map[string]float64 { return s.charges }
 func (s *seeded) Charge(question string, cost float64) error {
 	s.charges[question] = cost
 	return nil
+}
+
+// After is the ledger for a task that follows another, on data that depends on its final state. If that one was
+// private, the second has what it left of the budget.
+func After(first gossip.State, l Ledger) Ledger {
+	spender, isPrivate := first.(spender)
+	if !isPrivate {
+		return l
+	}
+	account, left := spender.account()
+	return sequel{l, account, left, wire.Marshal(first)}
+}
+
+// sequel is a Ledger, and what came before a task.
+type sequel struct {
+	Ledger
+	before Account
+	// left is the task's share of the budget.
+	left float64
+	// context is a part of each question, as another outcome makes other data of the same vectors.
+	context []byte
 }
 
 // noiseFor is the same whenever a question is answered at a cost, so that to answer again tells nothing new.

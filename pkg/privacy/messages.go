@@ -15,6 +15,7 @@ type report struct {
 	// variance is that of the noise in each sum, and cost the most that one of the nodes has spent.
 	variance, cost float64
 	steps          []int64
+	names          map[string]int64
 }
 
 func (r *report) add(other *report) {
@@ -27,6 +28,9 @@ func (r *report) add(other *report) {
 	}
 	for i, steps := range other.steps {
 		r.steps[i] += steps
+	}
+	for name, steps := range other.names {
+		r.names[name] += steps
 	}
 }
 
@@ -46,7 +50,15 @@ const (
 
 func (t *task[S]) MaxMessage() int {
 	sums, bytes := t.query.Limits()
-	return max(sums*binary.MaxVarintLen64, bytes+maxFailure)
+	names := t.maxNames() * (MaxNameBytes + 2*binary.MaxVarintLen64)
+	return max(sums*binary.MaxVarintLen64+names, bytes+maxFailure)
+}
+
+func (t *task[S]) maxNames() int {
+	if _, isLister := t.query.(Lister[S]); isLister {
+		return MaxNames
+	}
+	return 0
 }
 
 func (r *report) Encode(e *wire.Encoder) {
@@ -57,6 +69,11 @@ func (r *report) Encode(e *wire.Encoder) {
 	for _, steps := range r.steps {
 		e.Uint(uint64(steps<<1 ^ steps>>63)) // the sign goes last, so that small numbers are short
 	}
+	names := Heaviest(r.names, MaxNames)
+	e.Strings(names)
+	for _, name := range names {
+		e.Uint(uint64(r.names[name]))
+	}
 }
 
 func (t *task[S]) DecodeReport(d *wire.Decoder) gossip.Report {
@@ -66,6 +83,10 @@ func (t *task[S]) DecodeReport(d *wire.Decoder) gossip.Report {
 	for i := range r.steps {
 		folded := int64(d.Int(maxSteps))
 		r.steps[i] = folded>>1 ^ -(folded & 1)
+	}
+	r.names = map[string]int64{}
+	for _, name := range d.Strings(t.maxNames()) {
+		r.names[name] = int64(d.Int(maxSteps))
 	}
 	d.Require((r.nodes == 0) == (r.variance == 0) && (r.nodes > 0 || len(r.steps) == 0), "the report's parts do not agree")
 	return r

@@ -43,6 +43,8 @@ type Estimate struct {
 	Sums     []float64
 	Nodes    int
 	Variance float64
+	// Names has the sums of a Lister. Each is that of the nodes on which the name is common.
+	Names map[string]float64
 	// Least is the variance of a round that cost these nodes their whole budgets. A share s has Least/s.
 	Least float64
 	// Left is the share of the budget that later rounds may have.
@@ -63,13 +65,19 @@ const MaxExcess = 0.15
 
 // NewTask makes a node's gossip.Codec, whose states are of the type *State[S].
 func NewTask[S Stage](q Query[S], epsilon float64, ledger Ledger) gossip.Codec {
-	return &task[S]{q, Budget(epsilon), ledger}
+	books, isSequel := ledger.(sequel)
+	if !isSequel {
+		books = sequel{Ledger: ledger, left: 1}
+	}
+	budget := Budget(epsilon)
+	return &task[S]{q, budget, books.left * budget, books}
 }
 
 type task[S Stage] struct {
-	query  Query[S]
-	budget float64
-	ledger Ledger
+	query Query[S]
+	// budget is that of the ledger, and allowance the part for this task. A Query's shares are of that.
+	budget, allowance float64
+	ledger            sequel
 }
 
 // State is a Stage, and what it took to get there.
@@ -99,14 +107,23 @@ func (a Account) Epsilon() float64 {
 	return math.Ceil(Epsilon(a.Cost)*digits) / digits
 }
 
-func (a Account) account() Account { return a }
+// spender is a State of any Stage.
+type spender interface {
+	account() (spent Account, left float64)
+}
 
-// AccountOf gives that of a state, if it is a private task's.
+func (s *State[S]) account() (Account, float64) { return s.Account, s.left }
+
+// AccountOf gives that of a state, if it is a private task's, or a gossip.Sequence's of such.
 func AccountOf(state gossip.State) (a Account, isPrivate bool) {
-	if s, isPrivate := state.(interface{ account() Account }); isPrivate {
-		return s.account(), true
+	if sequence, isSequence := state.(*gossip.SequenceState); isSequence {
+		state = sequence.Latest()
 	}
-	return a, false
+	s, isPrivate := state.(spender)
+	if isPrivate {
+		a, _ = s.account()
+	}
+	return a, isPrivate
 }
 
 // Final implements gossip.State.
@@ -124,7 +141,9 @@ func Outcome[S Stage](final gossip.State) (S, Account, error) {
 	return s.Stage, s.Account, nil
 }
 
-func (t *task[S]) Start() gossip.State { return t.sized(State[S]{Stage: t.query.Start(), left: 1}) }
+func (t *task[S]) Start() gossip.State {
+	return t.sized(State[S]{Stage: t.query.Start(), Account: t.ledger.before, left: 1})
+}
 
 func (t *task[S]) sized(s State[S]) *State[S] {
 	if !s.Final() {
@@ -145,7 +164,7 @@ const (
 
 func (t *task[S]) Measure(current gossip.State) gossip.Report {
 	s := current.(*State[S])
-	question := fmt.Sprintf("%x", sha256.Sum256(wire.Marshal(s.Stage)))
+	question := fmt.Sprintf("%x", sha256.Sum256(wire.Append(slices.Clip(t.ledger.context), s.Stage)))
 	cost, isPaid := t.ledger.Charges()[question]
 	if !isPaid {
 		cost = t.afford(s)
@@ -157,6 +176,10 @@ func (t *task[S]) Measure(current gossip.State) gossip.Report {
 	noise, deviation := noiseFor(t.ledger, question, cost), sensitivity/math.Sqrt(cost)
 	for i, sum := range t.query.Sums(s.Stage) {
 		r.steps[i] = int64(math.Round(stepsPerUnit * (sum + deviation*noise.NormFloat64())))
+	}
+	if lister, isLister := t.query.(Lister[S]); isLister {
+		counts, weight := lister.Names(s.Stage)
+		r.names = commonNames(counts, weight, deviation, namesDelta*cost/t.budget, noise)
 	}
 	r.variance = math.Ceil(r.variance*1024) / 1024 // so that these too add up exactly
 	return r
@@ -172,18 +195,18 @@ func (t *task[S]) afford(s *State[S]) float64 {
 		slack      = 1e-9
 	)
 	// cover is how much it has of what the plan still needs.
-	cover := (t.budget - t.spent()) / (t.budget * s.left)
+	cover := (t.budget - t.spent()) / (t.allowance * s.left)
 	switch {
 	case !(cover >= leastCover):
 		return 0
 	case cover > 1-slack/2:
 		cover = 1
 	}
-	return (1 - slack) * cover * t.budget * t.shareOf(s)
+	return (1 - slack) * cover * t.allowance * t.shareOf(s)
 }
 
 func (*task[S]) Merge(_ gossip.State, reports []gossip.Report) gossip.Report {
-	total := new(report)
+	total := &report{names: map[string]int64{}}
 	for _, r := range reports {
 		total.add(r.(*report))
 	}
@@ -198,9 +221,13 @@ func (t *task[S]) Decide(current gossip.State, reports []gossip.Report) gossip.S
 		s.failure = "half of the peers or more have spent this job's privacy budget on retries or restarts; running it again spends a new one"
 		return &s
 	}
-	e := Estimate{Sums: make([]float64, s.size), Nodes: total.nodes, Variance: total.variance, Least: float64(total.nodes) / t.budget, Left: s.left}
+	e := Estimate{Sums: make([]float64, s.size), Nodes: total.nodes, Variance: total.variance, Least: float64(total.nodes) / t.allowance, Left: s.left}
 	for i, steps := range total.steps {
 		e.Sums[i] = float64(steps) / stepsPerUnit
+	}
+	e.Names = make(map[string]float64, len(total.names))
+	for name, steps := range total.names {
+		e.Names[name] = float64(steps) / stepsPerUnit
 	}
 	next, err := t.query.Next(s.Stage, e)
 	if err != nil {

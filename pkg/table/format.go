@@ -54,6 +54,9 @@ func FormatOf(path string) Format {
 	return ""
 }
 
+// HasMetadata reports whether the format keeps a table's Meta.
+func (f Format) HasMetadata() bool { return f == Arrow || f == ArrowStream || f == Parquet }
+
 // Extension is the ending of files in one of Formats.
 func (f Format) Extension() string { return formats[f].extensions[0] }
 

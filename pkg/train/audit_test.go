@@ -37,14 +37,13 @@ func (o overheard) Measure(state gossip.State) gossip.Report {
 
 // overhear runs a job on the simulated network, and gives the first node's answers.
 func overhear(t *testing.T, data *Data, o Options, tasks newTask) (answers []answer) {
-	each, isFirst := tasks.seeded(o.Seed), true
+	each := o.simulated(tasks, data, o.Seed)
 	o.Network.Encoded = false
-	_, _, err := o.runTask(data, job{func(vectors vec.Blocks) gossip.Codec {
-		if isFirst {
-			isFirst = false
-			return overheard{each(vectors), &answers}
+	_, _, err := o.runTask(data, job{func(holder int) gossip.Codec {
+		if holder == 0 {
+			return overheard{each(holder), &answers}
 		}
-		return each(vectors)
+		return each(holder)
 	}, 10, 0, o.Seed})
 	if err != nil {
 		t.Fatal(err)

@@ -45,6 +45,9 @@ func DefaultOptions() Options {
 // Codebook trains a model, and gives its trace if that was asked for. The same data and options give
 // the same outcome on any number of cores.
 func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err error) {
+	if err := o.learnRecipe(data, o.Seed); err != nil {
+		return nil, table.Table{}, err
+	}
 	if err := o.check(data, o.holders(data)); err != nil {
 		return nil, table.Table{}, err
 	}
@@ -76,7 +79,8 @@ func Codebook(data *Data, o Options) (m *model.Model, trace table.Table, err err
 
 // complete records how a codebook was learnt on the data, unless float32 was too coarse for its cells.
 func (d *Data) complete(m *model.Model, stage table.Stage) error {
-	m.Origin = d.Layout.Origin
+	m.Origin, m.Recipe = d.Layout.Origin, d.Layout.Recipe()
+	m.Training = m.Training.After(d.recipeCost)
 	m.Meta = d.meta(stage)
 	m.Meta.Similarity = string(d.metric)
 	count, distortion := m.Codebooks[0].Totals()

@@ -15,7 +15,7 @@ func (o Options) privateTasks(data *Data) newTask {
 
 func (o Options) simulatePrivately(data *Data, history *history) (*model.Model, error) {
 	reportBytes := 8 * o.K * data.Layout.Dim()
-	j := job{o.privateTasks(data).seeded(o.Seed), min(o.Iterations, faultyIterations), reportBytes, o.Seed}
+	j := job{o.simulated(o.privateTasks(data), data, o.Seed), min(o.Iterations, faultyIterations), reportBytes, o.Seed}
 	final, training, err := o.watchTask(data, j, func(node int, state gossip.State, cost model.Training) {
 		if stage := state.(*privacy.State[*private.Stage]).Stage; stage.Iteration > 0 {
 			history.record(node, stage.Iteration, stage.Words, kmeans.Cells{}, cost)

@@ -4,10 +4,13 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/linalg"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/model"
+	"gossipdex/pkg/privacy"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
@@ -24,6 +27,15 @@ type Data struct {
 	store  *spill.Store
 	// metric is what Suit was asked for.
 	metric search.Metric
+
+	// raw is nil once there are vectors. If a recipe made them, it was learnt under these settings and at
+	// this cost, and a simulation's ledgers hold what that spent.
+	raw         *raw
+	preparation map[string]any
+	recipeCost  model.Training
+	ledgers     []privacy.Ledger
+	// Remarks tell of what that recipe leaves aside.
+	Remarks []string
 }
 
 // Load reads a table of bags or vectors. The network is the nodes that hold rows, and those that
@@ -52,15 +64,7 @@ func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, 
 		}
 		byNode[share.Node] = append(byNode[share.Node], share.Vectors...)
 	}
-	if t.Schema.Has(table.Node) {
-		for node := range min(t.Meta.Nodes, table.MaxNodes) {
-			byNode[node] = append(byNode[node], nil...)
-		}
-	}
-	d.Nodes = slices.Sorted(maps.Keys(byNode))
-	for _, node := range d.Nodes {
-		d.Shards = append(d.Shards, byNode[node])
-	}
+	d.Nodes, d.Shards = inOrder(t, byNode)
 	if d.all().Rows() == 0 {
 		return nil, t.Errorf("it holds no vectors")
 	}
@@ -68,6 +72,19 @@ func LoadWithin(t table.Table, layout *ingest.VectorLayout, memory int) (*Data, 
 		return d, d.rewrite(vec.Matrix.Widened)
 	}
 	return d, nil
+}
+
+// inOrder lists the nodes of a table, those without rows too, and the shard of each.
+func inOrder[S any](t table.Table, byNode map[uint32]S) (nodes []uint32, shards []S) {
+	nodes = slices.Collect(maps.Keys(byNode))
+	if t.Schema.Has(table.Node) {
+		for node := range min(t.Meta.Nodes, table.MaxNodes) {
+			nodes = append(nodes, node)
+		}
+	}
+	slices.Sort(nodes)
+	nodes = slices.Compact(nodes)
+	return nodes, batch.Map(nodes, func(node uint32) S { return byNode[node] })
 }
 
 // OnDisk reports whether some vectors did not fit in memory.
@@ -94,6 +111,7 @@ func (d *Data) vectorType() table.VectorType { return d.Layout.Type(d.Table) }
 
 // meta describes a model that a stage learnt on the data.
 func (d *Data) meta(stage table.Stage) table.Meta {
+	maps.Copy(stage.Settings, d.preparation)
 	return table.Meta{Stages: d.Table.Meta.Stages, Space: d.Layout.Space}.After(stage)
 }
 
@@ -101,7 +119,7 @@ func (d *Data) meta(stage table.Stage) table.Meta {
 // Under a cosine or an inner product, only their directions are left.
 func (d *Data) Suit(metric search.Metric) (err error) {
 	d.metric, err = d.Table.Metric(metric)
-	if err != nil || d.metric != search.Cosine && d.metric != search.Dot {
+	if err != nil || d.raw != nil || d.metric != search.Cosine && d.metric != search.Dot {
 		return err
 	}
 	if err := d.recentre(nil); err != nil {

@@ -36,7 +36,7 @@ func Encoder(data *Data, o EncoderOptions) (*model.Model, error) {
 	if o.IsPrivate() {
 		reportBytes = learning.PrivateReportBytes()
 	}
-	final, training, err := o.runTask(data, job{o.tasks(learning).seeded(o.Seed), learning.Rounds(), reportBytes, o.Seed})
+	final, training, err := o.runTask(data, job{o.simulated(o.tasks(learning), data, o.Seed), learning.Rounds(), reportBytes, o.Seed})
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,9 @@ func newPart[M any](data *Data, tasks newTask, terms map[string]string, model fu
 
 // CodebookPart takes all of data as the vectors of one peer among about so many.
 func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) {
+	if data.raw != nil {
+		return rawPart(data, o.Simulation, nodes, func(vectors *Data) (Part[*model.Model], error) { return CodebookPart(vectors, o, nodes) })
+	}
 	if err := o.check(data, 1); err != nil {
 		return Part[*model.Model]{}, err
 	}
@@ -79,6 +82,9 @@ func (o Options) peerCodebook(final gossip.State, nodes int, training model.Trai
 
 // Digest tells the vectors from any others. It stays on this machine.
 func (d *Data) Digest() []byte {
+	if d.raw != nil {
+		return d.raw.digest()
+	}
 	hash := sha256.New()
 	for _, block := range d.all() {
 		hash.Write(fmt.Appendln(nil, block.Rows(), block.RowBytes())) // a block may be a bag

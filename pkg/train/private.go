@@ -38,12 +38,14 @@ func exactTasks(tasks func(vec.Blocks) gossip.Codec) newTask {
 	return func(data vec.Blocks, _ privacy.Ledger) gossip.Codec { return tasks(data) }
 }
 
-// seeded gives the nodes of a simulation, which are made in turn, each its own noise.
-func (tasks newTask) seeded(seed uint64) func(vec.Blocks) gossip.Codec {
-	node := 0
-	return func(data vec.Blocks) gossip.Codec {
-		node++
-		return tasks(data, privacy.Seeded(seed, node))
+// simulated gives each holder of the data its task, with noise of its own.
+func (s Simulation) simulated(tasks newTask, data *Data, seed uint64) func(holder int) gossip.Codec {
+	return func(holder int) gossip.Codec {
+		ledger := privacy.Seeded(seed, holder+1)
+		if holder < len(data.ledgers) {
+			ledger = data.ledgers[holder]
+		}
+		return tasks(heldBy(s, data.Shards, holder), ledger)
 	}
 }
 

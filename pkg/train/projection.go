@@ -1,6 +1,8 @@
 package train
 
 import (
+	"cmp"
+
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/pca"
@@ -12,10 +14,15 @@ import (
 type ProjectionOptions struct {
 	pca.Rules
 	Simulation
+	// AllowsFewer lowers Dims to the data's dimension, where that is less.
+	AllowsFewer bool
 }
 
 // Projection learns the principal axes of all the nodes' vectors.
 func Projection(data *Data, o ProjectionOptions) (*model.Projection, error) {
+	if err := o.learnRecipe(data, o.Seed); err != nil {
+		return nil, err
+	}
 	if err := o.complete(data, o.holders(data)); err != nil {
 		return nil, err
 	}
@@ -24,7 +31,7 @@ func Projection(data *Data, o ProjectionOptions) (*model.Projection, error) {
 	if o.IsPrivate() {
 		rounds, reportBytes = o.PrivateRounds(), o.PrivateReportBytes()
 	}
-	final, training, err := o.runTask(data, job{o.tasks().seeded(o.Seed), rounds, reportBytes, o.Seed})
+	final, training, err := o.runTask(data, job{o.simulated(o.tasks(), data, o.Seed), rounds, reportBytes, o.Seed})
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +43,13 @@ func (o *ProjectionOptions) complete(data *Data, holders int) (err error) {
 		return err
 	}
 	o.Dim = data.Layout.Dim()
+	if o.AllowsFewer {
+		o.Dims = min(o.Dims, o.Dim)
+	}
 	o.Exact = holders == 1
+	if data.Layout.Recipe() != nil {
+		o.Metric = cmp.Or(o.Metric, search.L2) // a table's rows are no directions
+	}
 	o.Metric, err = data.Table.Metric(o.Metric)
 	if err != nil {
 		return err
@@ -77,7 +90,7 @@ func (o ProjectionOptions) model(data *Data, final gossip.State, nodes int, trai
 		return nil, data.Table.Errorf("%w", err)
 	}
 	training.Iterations = iterations
-	return &model.Projection{Meta: data.meta(stage), Origin: data.Layout.Origin, Model: m, Training: training}, nil
+	return &model.Projection{Meta: data.meta(stage), Origin: data.Layout.Origin, Recipe: data.Layout.Recipe(), Model: m, Training: training.After(data.recipeCost)}, nil
 }
 
 func (o ProjectionOptions) settings() map[string]any {
@@ -86,6 +99,9 @@ func (o ProjectionOptions) settings() map[string]any {
 
 // ProjectionPart takes all of data as the vectors of one peer among about so many.
 func ProjectionPart(data *Data, o ProjectionOptions, nodes int) (Part[*model.Projection], error) {
+	if data.raw != nil {
+		return rawPart(data, o.Simulation, nodes, func(vectors *Data) (Part[*model.Projection], error) { return ProjectionPart(vectors, o, nodes) })
+	}
 	if err := data.recentre(nil); err != nil {
 		return Part[*model.Projection]{}, err
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 func pcaOptions(dims int, metric search.Metric, epsilon float64) ProjectionOptions {
-	o := ProjectionOptions{pca.DefaultRules(), DefaultSimulation()}
+	o := ProjectionOptions{Rules: pca.DefaultRules(), Simulation: DefaultSimulation()}
 	o.Dims, o.Metric, o.Epsilon = dims, metric, epsilon
 	o.Network.Encoded = true
 	return o

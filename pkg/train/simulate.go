@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"gossipdex/internal/sim"
 	"gossipdex/pkg/gossip"
@@ -56,6 +57,14 @@ func (s Simulation) holders(data *Data) int {
 		return 1
 	}
 	return len(data.Nodes)
+}
+
+// heldBy is what one of those places has of the nodes' shards.
+func heldBy[S ~[]E, E any](s Simulation, shards []S, holder int) S {
+	if s.Protocol == Central {
+		return slices.Concat(shards...)
+	}
+	return shards[holder]
 }
 
 // stage describes the run, beside the model's own settings.

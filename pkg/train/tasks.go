@@ -7,7 +7,6 @@ import (
 	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/model"
-	"gossipdex/pkg/vec"
 )
 
 // TaskProtocols lists the protocols by which an Encoder and a Projection can be learnt.
@@ -18,7 +17,7 @@ const maxHeldBytes = 1 << 32
 
 // job is a task for each node, and roughly what it takes.
 type job struct {
-	newTask             func(vec.Blocks) gossip.Codec
+	newTask             func(holder int) gossip.Codec
 	rounds, reportBytes int
 	seed                uint64
 }
@@ -37,7 +36,7 @@ func (s Simulation) watchTask(data *Data, j job, watch func(node int, s gossip.S
 	case holders*j.reportBytes > maxHeldBytes:
 		return nil, model.Training{}, data.Table.Errorf("nodes × bytes of a report is %d × %d, past the limit of %d", holders, j.reportBytes, maxHeldBytes)
 	case s.Protocol == Central:
-		return gossip.RunAlone(j.newTask(data.all()), func(steps int, state gossip.State) {
+		return gossip.RunAlone(j.newTask(0), func(steps int, state gossip.State) {
 			watch(0, state, model.Training{})
 			if s.Progress != nil {
 				s.Progress(steps)
@@ -51,7 +50,7 @@ func (s Simulation) watchTask(data *Data, j job, watch func(node int, s gossip.S
 			r.reach(i, r.reached[i]+1)
 			watch(i, state, r.costOf(r.Traffic()))
 		}
-		task := j.newTask(data.Shards[i])
+		task := j.newTask(i)
 		c := gossip.Config{ID: uint32(i + 1), Port: r.portFor(i, task), Task: task, Adopted: adopted}
 		return gossip.NewElectedTree(c, holders, random.New(j.seed, "tickets", i))
 	})

@@ -55,7 +55,7 @@ func dealt(t *testing.T, c table.Column, nodes int, load func(table.Table, *inge
 
 func projected(t *testing.T, x vec.Matrix, nodes, dims int, change func(*ProjectionOptions)) *model.Projection {
 	t.Helper()
-	o := ProjectionOptions{pca.DefaultRules(), DefaultSimulation()}
+	o := ProjectionOptions{Rules: pca.DefaultRules(), Simulation: DefaultSimulation()}
 	o.Dims, o.Metric = dims, search.L2
 	o.Network.Encoded = true
 	change(&o)
@@ -182,7 +182,7 @@ func TestTasksSurviveTheWire(t *testing.T) {
 	vectors := dealt(t, table.NewVectors(table.Vector, decaying(30, 1024, 0, 1)), 7, Load)
 	check := func(name string, data *Data, newTask func(vec.Blocks) gossip.Codec) {
 		run, size := DefaultSimulation(), len(data.Shards)
-		want, _, err := run.runTask(data, job{newTask: newTask, rounds: 1, seed: 1})
+		want, _, err := run.runTask(data, job{newTask: func(i int) gossip.Codec { return newTask(data.Shards[i]) }, rounds: 1, seed: 1})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"gossipdex/internal/cli"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -18,15 +19,16 @@ type KMeans struct {
 	train.Options
 	// HasAllData lets the vectors be centred on an origin of their own, which peers could not share.
 	HasAllData bool
-	startPath  string
-	metric     search.Metric
-	memory     int
+	preparation
+	startPath string
+	metric    search.Metric
+	memory    int
 }
 
 // Flags take their defaults from o.
 func (o *KMeans) Flags() []cli.Flag {
 	o.memory = int(memory.TotalMemory())
-	return []cli.Flag{
+	return append([]cli.Flag{
 		cli.Int(&o.K, "k", 1, train.MaxK, "number of words"),
 		cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
 		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
@@ -35,32 +37,26 @@ func (o *KMeans) Flags() []cli.Flag {
 		cli.Bool(&o.Shift, "shift", "move words out of local optima"),
 		Epsilon(&o.Simulation),
 		cli.Size(&o.memory, "memory", "keep vectors on disk so as to stay within this, such as 2G (default: the machine's memory)"),
-	}
+	}, o.flags()...)
 }
 
 // Load reads the command's vectors, and completes the options.
 func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
-	t, layout, err := env.OpenVectors()
-	if err != nil {
+	o.Seed = env.Seed
+	if err := o.loadStart(env); err != nil {
 		return nil, err
 	}
-	o.Seed = env.Seed
-	if o.startPath != "" {
-		o.Start, err = cli.Load(env, o.startPath, model.ReadWords)
-		if err != nil {
-			return nil, err
-		}
-		if !env.IsSet("k") {
-			o.K = o.Start.Words().Rows()
-		}
-		layout.Origin = o.Start.Origin
-	}
-	layout.Chooses = o.HasAllData && layout.Origin == nil && !o.IsPrivate() // an origin comes from the data, without noise
 	if env.IsSet("memory") {
 		runtime.GC() // ends the grace of a small run, which could overshoot a small budget
 		cli.CollectOften()
 	}
-	data, err := train.LoadWithin(t, layout, o.memory)
+	data, err := o.load(env, o.memory, func(_ table.Table, layout *ingest.VectorLayout) error {
+		if o.Start != nil {
+			layout.Origin = o.Start.Origin
+		}
+		layout.Chooses = o.HasAllData && layout.Origin == nil && !o.IsPrivate() // an origin comes from the data, without noise
+		return nil
+	})
 	cli.CollectOften() // or the nodes' messages would pile up to the size of the data
 	if err == nil && data.OnDisk() {
 		env.Notef("the vectors pass a quarter of --memory; reading the rest from a scratch file in each pass")
@@ -69,6 +65,24 @@ func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 		err = data.Suit(o.metric)
 	}
 	return data, err
+}
+
+func (o *KMeans) loadStart(env *cli.Env) (err error) {
+	if o.startPath == "" {
+		return nil
+	}
+	if o.isAsked() {
+		return cli.Usagef("--init goes with none of --scale, --categories and --missing; a codebook that was learnt with them brings them along")
+	}
+	o.Start, err = cli.Load(env, o.startPath, model.ReadWords)
+	if err != nil {
+		return err
+	}
+	if !env.IsSet("k") {
+		o.K = o.Start.Words().Rows()
+	}
+	env.Input = o.Start.Input(env.Input)
+	return nil
 }
 
 // TellError gives the true error on the data here, which a private run's own figures may understate.
@@ -84,9 +98,17 @@ func TellError(env *cli.Env, data *train.Data, m *model.Model) {
 	}
 }
 
+// Write says what became of the data's columns, and makes m the command's result.
+func (o *KMeans) Write(env *cli.Env, data *train.Data, m *model.Model) error {
+	o.tellColumns(env, data)
+	return Write(env, m)
+}
+
 // Write makes a model the command's result.
-func Write(env *cli.Env, m interface{ Table() (table.Table, error) }) error {
-	out, err := m.Table()
+func Write(env *cli.Env, m interface {
+	TableAs(table.Format) (table.Table, error)
+}) error {
+	out, err := m.TableAs(env.OutputFormat())
 	if err != nil {
 		return err
 	}

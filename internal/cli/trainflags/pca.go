@@ -3,9 +3,11 @@ package trainflags
 import (
 	"gossipdex/internal/cli"
 	"gossipdex/internal/collection"
+	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/pca"
 	"gossipdex/pkg/search"
+	"gossipdex/pkg/table"
 	"gossipdex/pkg/train"
 )
 
@@ -14,7 +16,8 @@ type PCA struct {
 	train.ProjectionOptions
 	// HasAllData is as for KMeans.
 	HasAllData bool
-	whiten     bool
+	preparation
+	whiten bool
 }
 
 // NewPCA gives the defaults.
@@ -24,15 +27,15 @@ func NewPCA() *PCA {
 
 // Flags take their defaults from o.
 func (o *PCA) Flags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		cli.Int(&o.Dims, "dims", 1, pca.MaxDims, "number of axes"),
 		cli.Bool(&o.whiten, "whiten", "give all axes the same variance"),
 		cli.Float(&o.Whitening, "whitening", 0, 1, "go only this share of the way; --whiten is 1"),
-		cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own or else cosine"),
+		cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own, l2 for a table that is scaled or has categories, or else cosine"),
 		cli.Int(&o.Iterations, "iterations", 2, 10_000, "most passes over the data, after the one for the mean"),
 		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the variance kept below which a gain counts as none; 0 runs to the cap"),
 		Epsilon(&o.Simulation),
-	}
+	}, o.flags()...)
 }
 
 // Load reads the command's vectors, and completes the options.
@@ -47,19 +50,11 @@ func (o *PCA) Load(env *cli.Env) (*train.Data, error) {
 	if o.Protocol == train.Central && !env.IsSet("tolerance") {
 		o.Tolerance = pca.LocalTolerance
 	}
-	t, layout, err := env.OpenVectors()
-	if err != nil {
-		return nil, err
-	}
-	if err := collection.RefuseBags(t, layout); err != nil {
-		return nil, err
-	}
-	layout.Chooses = o.HasAllData && !o.IsPrivate() // an origin comes from the data, without noise
-	data, err := train.LoadWithin(t, layout, 0)
-	if err == nil && !env.IsSet("dims") {
-		o.Dims = min(o.Dims, layout.Dim())
-	}
-	return data, err
+	o.AllowsFewer = !env.IsSet("dims")
+	return o.load(env, 0, func(t table.Table, layout *ingest.VectorLayout) error {
+		layout.Chooses = o.HasAllData && !o.IsPrivate() // an origin comes from the data, without noise
+		return collection.RefuseBags(t, layout)
+	})
 }
 
 // TellError gives the true error on the data here, which a private run's own figures may understate.
@@ -75,8 +70,9 @@ func (o *PCA) TellError(env *cli.Env, data *train.Data, p *model.Projection) {
 
 // Write says how much p keeps of the data, and makes it the command's result.
 func (o *PCA) Write(env *cli.Env, data *train.Data, p *model.Projection) error {
-	if p.Rank() < o.Dims {
-		env.Warnf("%s: its vectors vary along only %d axes, so the other %d are zero", data.Table.Name, p.Rank(), o.Dims-p.Rank())
+	o.tellColumns(env, data)
+	if axes := p.Axes.Rows(); p.Rank() < axes {
+		env.Warnf("%s: its vectors vary along only %d axes, so the other %d are zero", data.Table.Name, p.Rank(), axes-p.Rank())
 	}
 	if hidden := p.Rank() - p.Resolved(); hidden > 0 {
 		env.Warnf("%s: noise hides the variance of the last %d axes; they are given that of the noise, and whitening leaves them short", data.Table.Name, hidden)

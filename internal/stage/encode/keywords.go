@@ -20,6 +20,9 @@ func Keywords(in Source, m *model.Model, metric search.Metric, count int) (table
 		return table.Table{}, err
 	}
 	in.Table.Meta.Similarity = cmp.Or(in.Table.Meta.Similarity, m.Meta.Similarity)
+	if m.Recipe != nil {
+		in.Table.Meta.Similarity = cmp.Or(m.Meta.Similarity, string(search.L2)) // a table's rows are no directions
+	}
 	metric, err := in.Table.Metric(metric)
 	if err != nil {
 		return table.Table{}, err

@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/zeebo/xxh3"
+	"gonum.org/v1/gonum/floats/scalar"
 
 	"gossipdex/pkg/vec"
 )
@@ -33,7 +33,7 @@ type Column struct {
 	Name string `json:"name"`
 	// Categories each have a coordinate, which is 1 in their rows. Any other value leaves them all 0.
 	Categories []string `json:"categories,omitempty"`
-	// A number x becomes (x − Centre) / Scale.
+	// A number x becomes (x − Centre) / Scale, or 0 if there is no Scale.
 	Centre float64 `json:"centre,omitempty"`
 	Scale  float64 `json:"scale,omitempty"`
 	Mean   float64 `json:"mean,omitempty"`
@@ -93,9 +93,8 @@ func (r *Recipe) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, (*plain)(r)); err != nil {
 		return err
 	}
-	lacksScale := func(c Column) bool { return !c.IsCategory() && c.Scale <= 0 }
-	if len(r.Columns) == 0 || slices.ContainsFunc(r.Columns, lacksScale) {
-		return errors.New("the preparation lacks its columns, or the scale of one")
+	if len(r.Columns) == 0 {
+		return errors.New("the preparation has no columns")
 	}
 	return nil
 }
@@ -108,6 +107,17 @@ type Fault struct {
 	Column string
 	Row    int
 	Cause  string
+}
+
+// CheckFields is Check before there is a recipe, for the fields that are sure to be numbers.
+func CheckFields(rows Rows, fields []Field, fillsMissing bool) *Fault {
+	r := Recipe{FillsMissing: fillsMissing}
+	for _, field := range fields {
+		if field.Role == Number {
+			r.Columns = append(r.Columns, Column{Name: field.Name})
+		}
+	}
+	return r.Check(rows)
 }
 
 // Check returns the first cell that Apply would have to guess, or nil. The rows must have the recipe's columns.
@@ -130,7 +140,19 @@ func (r *Recipe) Check(rows Rows) *Fault {
 	return nil
 }
 
-func (c Column) scaled(x float64) float64 { return (x - c.Centre) / c.Scale }
+func (c Column) scaled(x float64) float64 {
+	if c.Scale == 0 {
+		return 0
+	}
+	return (x - c.Centre) / c.Scale
+}
 
-// Unscaled is the number, in the table's own units, that a coordinate stands for.
-func (c Column) Unscaled(coordinate float32) float64 { return c.Centre + c.Scale*float64(coordinate) }
+// Unscaled is the number, in the table's own units, that a coordinate stands for. It has no more digits than the coordinate knows.
+func (c Column) Unscaled(coordinate float32) float64 {
+	const digits = 6
+	value := c.Centre + c.Scale*float64(coordinate)
+	if c.Scale == 0 {
+		return value
+	}
+	return scalar.Round(value, digits-int(math.Ceil(math.Log10(c.Scale))))
+}

@@ -1,5 +1,10 @@
 package prepare
 
+import (
+	"gossipdex/pkg/vec"
+	"gossipdex/pkg/wire"
+)
+
 // Role says what a column is taken for.
 type Role string
 
@@ -30,8 +35,11 @@ func (r Rows) Len() int {
 	return 0
 }
 
-// Take copies some of the rows.
+// Take gives some of the rows, which are listed in order.
 func (r Rows) Take(rows []int) Rows {
+	if len(rows) == r.Len() {
+		return r
+	}
 	taken := make(Rows, len(r))
 	for name, cells := range r {
 		taken[name] = cells.take(rows)
@@ -77,6 +85,15 @@ func (c Cells) Count(counts map[string]int) {
 	}
 }
 
+// Encode implements wire.Message.
+func (c Cells) Encode(e *wire.Encoder) {
+	e.Strings(c.Names)
+	e.Float64s(c.Values...)
+	if c.Codes != nil {
+		e.Bytes(c.Codes.memory())
+	}
+}
+
 func (c Cells) take(rows []int) Cells {
 	if c.Codes == nil {
 		return Cells{Values: pick(c.Values, len(rows), func(i int) int { return rows[i] })}
@@ -109,6 +126,7 @@ func pick[T any](items []T, count int, place func(int) int) []T {
 type Codes interface {
 	Len() int
 	At(row int) int
+	memory() []byte
 	count(byCode []int)
 	take(rows []int) Codes
 	// mark sets to 1, in each row of a matrix, the coordinate that its code has, unless that is negative.
@@ -123,6 +141,8 @@ func (l CodeList[T]) Len() int { return len(l) }
 
 // At is the code of a row.
 func (l CodeList[T]) At(row int) int { return int(l[row]) }
+
+func (l CodeList[T]) memory() []byte { return vec.Reinterpret[byte](l) }
 
 func (l CodeList[T]) count(byCode []int) {
 	for _, code := range l {
