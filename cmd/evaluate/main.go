@@ -16,7 +16,7 @@ func main() {
 		Summary: "turn signatures, codebooks and results into figures",
 		Example: "evaluate map --labels holidays signatures.arrow",
 		Subcommands: []cli.Command{
-			mapCommand(), codebookCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(),
+			mapCommand(), codebookCommand(), clustersCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(),
 			collectCommand(), checkCommand(), reportCommand(), duplicatesCommand(),
 		},
 	}))

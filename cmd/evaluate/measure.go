@@ -6,7 +6,6 @@ import (
 	"gossipdex/internal/stage/evaluate"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/ingest"
-	"gossipdex/pkg/model"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
@@ -71,33 +70,6 @@ func mapCommand() cli.Command {
 		}
 		o.FindVectors = env.FindVectors
 		return evaluate.MAP(input, o)
-	})
-}
-
-func codebookCommand() cli.Command {
-	var modelPath string
-	sample := 32
-	return measuring(cli.Command{
-		Name:    "codebook",
-		Summary: "error of a codebook on data, agreement between nodes, and the cost of training",
-		Args:    "[BAGS… | VECTORS…]",
-		Example: "evaluate codebook --model codebook.arrow bags.arrow",
-		Traits:  cli.ReadsVectors,
-		Flags: []cli.Flag{
-			cli.String(&modelPath, "model", "FILE", "the codebook").Required(),
-			cli.Int(&sample, "sample", 1, table.MaxNodes, "how many nodes' codebooks mqe and pmm are averaged over"),
-		},
-	}, func(env *cli.Env) (*evaluate.Result, error) {
-		m, err := cli.Load(env, modelPath, model.Read)
-		if err != nil {
-			return nil, err
-		}
-		env.Input = m.Input(env.Input)
-		data, layout, err := env.OpenVectors()
-		if err != nil {
-			return nil, err
-		}
-		return evaluate.Codebook(m, data, layout, sample)
 	})
 }
 

@@ -80,6 +80,19 @@ func (e *Env) OutputFormat() table.Format {
 // Write writes the command's result.
 func (e *Env) Write(t table.Table) error { return table.Write(e.result(), e.OutputFormat(), t) }
 
+// WriteTexts is Write for a result of several tables, which only text can hold. A blank line parts them.
+func (e *Env) WriteTexts(tables ...table.Table) error {
+	separator := ""
+	for _, t := range tables {
+		_, err := io.WriteString(e.result(), separator)
+		if err := cmp.Or(err, table.Write(e.result(), table.Text, t)); err != nil {
+			return err
+		}
+		separator = "\n"
+	}
+	return nil
+}
+
 // WriteNow is Write for a command that OwnsOutput. The file of -o stays even if the command then fails.
 func (e *Env) WriteNow(t table.Table) error {
 	return e.withOutput(func() error { return e.Write(t) })

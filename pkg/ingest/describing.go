@@ -36,3 +36,6 @@ func (l *VectorLayout) OtherFields(t table.Table) (fields []prepare.Field) {
 
 // InventedName is that of a coordinate, from 0, which has none of its own.
 func InventedName(coordinate int) string { return fmt.Sprint(inventedPrefix, coordinate+1) }
+
+// IsInvented reports whether a name is of the kind that InventedName gives.
+func IsInvented(name string) bool { return strings.HasPrefix(name, inventedPrefix) }

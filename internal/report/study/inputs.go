@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gossipdex/internal/report/profile"
 	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/model"
@@ -17,6 +18,7 @@ type inputs struct {
 	// described holds the rows of evaluate describe.
 	described []sweep.Row
 	scatter   scatter
+	heatMaps  []profile.HeatMap
 }
 
 type figuresFile struct {
@@ -26,12 +28,18 @@ type figuresFile struct {
 
 // HasSubject reports whether any table is one that a study is about, rather than the data under it.
 func HasSubject(tables []table.Table, figures sweep.Catalogue) bool {
-	return slices.ContainsFunc(tables, figures.IsFigures) || slices.ContainsFunc(tables, model.IsCodebook)
+	return slices.ContainsFunc(tables, figures.IsFigures) || slices.ContainsFunc(tables, model.IsCodebook) || slices.ContainsFunc(tables, profile.Holds)
 }
 
-// add reads figures, a trace, a codebook, or vectors to draw under codebooks.
+// add reads figures, a trace, profiles, a codebook, or vectors to draw under codebooks.
 func (in *inputs) add(t table.Table) error {
 	switch {
+	case profile.Holds(t):
+		profiles, err := profile.Read(t)
+		if err == nil {
+			in.heatMaps = append(in.heatMaps, profiles.HeatMap())
+		}
+		return err
 	case model.IsCodebook(t):
 		return in.scatter.addCodebook(t)
 	case !in.figures.IsFigures(t):

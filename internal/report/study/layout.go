@@ -51,6 +51,8 @@ type Plan struct {
 	Published []sweep.Row `json:"published"`
 	// Codebooks makes it a section of points and words.
 	Codebooks bool `json:"codebooks"`
+	// Profiles makes it a section of the clusters' heat maps.
+	Profiles bool `json:"profiles"`
 }
 
 // ParseLayout reads a layout from JSON.
@@ -63,7 +65,7 @@ func ParseLayout(text []byte) (Layout, error) {
 	}
 	for i, p := range l.Sections {
 		switch {
-		case len(p.Y) == 0 && !p.Codebooks:
+		case len(p.Y) == 0 && !p.Codebooks && !p.Profiles:
 			return Layout{}, fmt.Errorf("section %d has no y", i+1)
 		case len(p.Published) > 0 && l.Paper == nil:
 			return Layout{}, fmt.Errorf("section %d has published figures, but no paper_data says what they were measured on", i+1)

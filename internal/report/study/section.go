@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gossipdex/internal/report/chart"
+	"gossipdex/internal/report/profile"
 	"gossipdex/internal/report/sweep"
 )
 
@@ -19,6 +20,7 @@ type Section struct {
 	Folded bool
 	// Published holds the paper's figures when they cannot be set beside ours.
 	Published []Table
+	HeatMaps  []profile.HeatMap
 }
 
 // arrangement is a plan with its rows, and with all the settings that part them.

@@ -20,7 +20,7 @@ type Study struct {
 	Sections []Section
 }
 
-// New arranges figures, traces, codebooks and the vectors to draw under those. There must be at least
+// New arranges figures, traces, profiles, codebooks and the vectors to draw under those. There must be at least
 // one table. A layout without sections gets the default ones.
 func New(tables []table.Table, figures sweep.Catalogue, l Layout) (Study, error) {
 	in := inputs{figures: figures}
@@ -31,11 +31,14 @@ func New(tables []table.Table, figures sweep.Catalogue, l Layout) (Study, error)
 	}
 	rows := in.rows()
 	hasScatter := len(in.scatter.sample)+len(in.scatter.codebooks) > 0
-	if len(rows) == 0 && len(in.described) == 0 && !hasScatter {
+	if len(rows) == 0 && len(in.described) == 0 && len(in.heatMaps) == 0 && !hasScatter {
 		return Study{}, tables[0].Errorf("there are no figures to report")
 	}
 	if len(l.Sections) == 0 {
 		l.Sections = defaultPlans(figures, rows)
+		if len(in.heatMaps) > 0 {
+			l.Sections = append(l.Sections, Plan{Title: "What the clusters are like", Profiles: true})
+		}
 		if hasScatter {
 			l.Sections = append(l.Sections, Plan{Title: "Data and words", Codebooks: true})
 		}
@@ -47,13 +50,16 @@ func New(tables []table.Table, figures sweep.Catalogue, l Layout) (Study, error)
 		s.DataNote = "This is the paper's data, so its figures can be compared with ours: " + l.Paper.Name + "."
 	case l.Paper != nil:
 		s.DataNote = "This is not the paper's data, so its figures cannot be compared with ours. It used " + l.Paper.Name + "."
-	case len(in.described) == 0:
+	case len(in.described) == 0 && len(sweep.Values(rows, "dataset")) == 0:
 		s.DataNote = "The figures do not name their data. To record it, add those of: evaluate describe --tag dataset=NAME DATA"
 	}
 	for _, plan := range l.Sections {
-		if plan.Codebooks {
+		switch {
+		case plan.Codebooks:
 			s.Sections = append(s.Sections, in.scatter.section(plan))
-		} else {
+		case plan.Profiles:
+			s.Sections = append(s.Sections, Section{Title: plan.Title, Note: plan.Note, HeatMaps: in.heatMaps})
+		default:
 			s.Sections = append(s.Sections, plan.section(names{figures, l.Names}, rows, onPaperData))
 		}
 	}

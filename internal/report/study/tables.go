@@ -2,9 +2,7 @@ package study
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -95,7 +93,7 @@ func dataTable(described, rows []sweep.Row) Table {
 		var cells []string
 		for _, name := range columns {
 			if x, isNumber := row.Number(name); isNumber && name != "dataset" {
-				cells = append(cells, rounded(x, 4))
+				cells = append(cells, sweep.Rounded(x, 4))
 			} else {
 				cells = append(cells, row[name])
 			}
@@ -112,20 +110,8 @@ func summary(values []float64) string {
 	case len(values) == 0:
 		return ""
 	case slices.Min(values) == slices.Max(values):
-		return rounded(values[0], 4)
+		return sweep.Rounded(values[0], 4)
 	}
 	mean, deviation := stat.MeanStdDev(values, nil)
-	return rounded(mean, 4) + " ± " + rounded(deviation, 2)
-}
-
-// rounded keeps some digits, and all of the whole part.
-func rounded(x float64, digits int) string {
-	if math.Abs(x) < math.Pow(10, float64(digits-1)) {
-		return strconv.FormatFloat(x, 'g', digits, 64)
-	}
-	whole := strconv.FormatFloat(x, 'f', 0, 64)
-	for i := len(whole) - 3; i > 0 && whole[i-1] != '-'; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	return whole
+	return sweep.Rounded(mean, 4) + " ± " + sweep.Rounded(deviation, 2)
 }

@@ -69,6 +69,18 @@ func FormatNumber(x float64) string {
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
+// Rounded keeps some digits, and all of the whole part.
+func Rounded(x float64, digits int) string {
+	if size := math.Abs(x); size < math.Pow(10, float64(digits-1)) || size >= 1e18 {
+		return strconv.FormatFloat(x, 'g', digits, 64)
+	}
+	whole := strconv.FormatFloat(x, 'f', 0, 64)
+	for i := len(whole) - 3; i > 0 && whole[i-1] != '-'; i -= 3 {
+		whole = whole[:i] + "," + whole[i:]
+	}
+	return whole
+}
+
 // Number returns a cell that holds a finite number.
 func (r Row) Number(name string) (x float64, ok bool) {
 	x, err := strconv.ParseFloat(r[name], 64)

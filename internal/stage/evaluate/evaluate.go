@@ -27,6 +27,8 @@ type Result struct {
 	Columns []table.Column
 	// Warnings say why the figures may mislead.
 	Warnings []string
+	// Sample has a row for each vector on which a silhouette was measured.
+	Sample table.Table
 	// meta holds the settings that led to the figures.
 	meta table.Meta
 }

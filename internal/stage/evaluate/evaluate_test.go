@@ -110,7 +110,7 @@ func TestMAPOfADatFile(t *testing.T) {
 func TestCodebookErrorByHand(t *testing.T) {
 	words := `{"word":0,"vector":[0,0]}` + "\n" + `{"word":1,"vector":[10,0]}`
 	data := open("x,y\n0,1\n0,-3\n8,0\n10,0\n")
-	got := must(Codebook(must(model.Read(open(words))), data, must(findVectors(data)), 32))
+	got := must(Codebook(must(model.Read(open(words))), data, must(findVectors(data)), CodebookOptions{Codebooks: 32}))
 	wantFigures(t, got, numbers{"mqe": (1 + 9 + 4 + 0) / 4.0, "vectors": 4, "codebooks": 1, "pmm": 0, "left_out": 0})
 }
 
