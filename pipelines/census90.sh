@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Replays Figure 4 of the gossip paper on a table: error by iteration, against central k-means.
+# The page also shows what 8 clusters of the rows are like.
 #
 #   pipelines/census90.sh [--quick] [--out DIR] [--from MIRROR] [TABLE]
 #
@@ -38,4 +39,8 @@ for seed in $seeds; do
         run "nodes-$nodes.arrow" --seed "$seed" --protocol lean
     done
 done
-finish census90
+
+# Beyond the paper: what the clusters are like, when the codes are taken for the categories that they are.
+train "$data" -k 8 --categories all
+stage profiles.arrow evaluate clusters --long --format arrow --model "$model" "$data"
+finish census90 profiles.arrow

@@ -133,7 +133,7 @@ describe() {
     rows=$(sed -n '$s/.*"rows":\([0-9]*\).*/\1/p' "$scratch/metrics.jsonl")
 }
 
-# finish LAYOUT [TABLE…]: writes the results. The tables are points and codebooks to draw.
+# finish LAYOUT [TABLE…]: writes the results. The tables are points, codebooks and profiles to draw.
 finish() {
     local layout=$layouts/$1.json table tables=()
     shift

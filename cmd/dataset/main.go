@@ -13,7 +13,7 @@ func main() {
 		Name:    "dataset",
 		Summary: "fetch or make data to try the toolkit on",
 		Example: example,
-		Subcommands: []cli.Command{fetchCommand(), {
+		Subcommands: []cli.Command{fetchCommand(), sampleCommand(), {
 			Name:        "synth",
 			Summary:     "make up a data set",
 			Example:     example,

@@ -8,12 +8,20 @@ import (
 )
 
 func collectCommand() cli.Command {
+	var best string
 	return tagging(cli.Command{
 		Name:    "collect",
 		Summary: "join figures and traces into one table, each row with its settings",
 		Args:    "[FIGURES… | TRACES…]",
 		Example: "evaluate map --labels holidays signatures.arrow -o k64.jsonl\nevaluate collect k*.jsonl -o metrics.csv",
-	}, collect)
+		Flags:   []cli.Flag{cli.String(&best, "best", "FIGURE", "keep only the first row in which this figure is best")},
+	}, func(env *cli.Env, tags map[string]any) (table.Table, error) {
+		all, err := collect(env, tags)
+		if err != nil || best == "" {
+			return all, err
+		}
+		return evaluate.Figures().Best(all, best)
+	})
 }
 
 func collect(env *cli.Env, tags map[string]any) (table.Table, error) {

@@ -1,8 +1,6 @@
 package clustering
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gossipdex/internal/batch"
@@ -10,48 +8,30 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-// Sample draws evenly from vectors that stream past, by Li's reservoir algorithm L (1994). Which
-// places it takes depends only on its size, its seed and the number of vectors.
+// Sample draws evenly from vectors that stream past.
 type Sample struct {
-	size    int
-	rng     *rand.Rand
-	vectors vec.Matrix
-	places  []int
-	// seen is the number of vectors so far, and next the place of the next one to take.
-	seen, next int
-	// chance is that of a vector to be taken, once the sample is full.
-	chance float64
+	reservoir *random.Reservoir
+	vectors   vec.Matrix
+	places    []int
 }
 
 // NewSample starts one of at most size vectors.
 func NewSample(size int, seed uint64) *Sample {
-	return &Sample{size: size, rng: random.New(seed, "sample", 0), chance: 1}
+	return &Sample{reservoir: random.NewReservoir(size, seed)}
 }
 
 // Add offers the next vectors.
 func (s *Sample) Add(x vec.Matrix) {
-	first := s.seen
-	s.seen += x.Rows()
-	for s.size > 0 && s.next < s.seen {
-		s.take(x.Slice(s.next-first, s.next-first+1))
-		s.next++
-		if len(s.places) == s.size {
-			s.chance *= math.Exp(-s.rng.ExpFloat64() / float64(s.size))
-			s.next += int(s.rng.ExpFloat64() / -math.Log1p(-s.chance))
+	first := s.reservoir.Seen()
+	s.vectors.Dim = x.Dim
+	for row, slot := range s.reservoir.Offer(x.Rows()) {
+		if slot == len(s.places) {
+			s.places = append(s.places, 0)
+			s.vectors.Floats = append(s.vectors.Floats, make([]float32, x.Dim)...)
 		}
+		s.places[slot] = first + row
+		x.Slice(row, row+1).AppendFloats(s.vectors.Row(slot)[:0])
 	}
-}
-
-func (s *Sample) take(vector vec.Matrix) {
-	s.vectors.Dim = vector.Dim
-	if len(s.places) < s.size {
-		s.places = append(s.places, s.next)
-		s.vectors.Floats = vector.AppendFloats(s.vectors.Floats)
-		return
-	}
-	slot := s.rng.IntN(s.size)
-	s.places[slot] = s.next
-	vector.AppendFloats(s.vectors.Row(slot)[:0])
 }
 
 // Taken gives the vectors in the order in which they came, and their places among all, from 0.

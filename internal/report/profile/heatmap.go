@@ -15,6 +15,7 @@ import (
 type HeatMap struct {
 	Clusters []Heading
 	Rows     []Row
+	HasMeans bool
 	// MoreClusters and MoreRows are how many were left out, to keep the page legible.
 	MoreClusters, MoreRows int
 }
@@ -55,9 +56,9 @@ func (p *Profiles) HeatMap() HeatMap {
 	}
 	for _, c := range columns {
 		row := Row{Name: c.Name, Cells: batch.Map(words, func(word int) Cell { return cellOf(c.Traits[word]) })}
-		if whole := c.Traits[0]; !c.isCategory() {
-			whole.Within = whole.Overall
-			row.Overall = typical(whole)
+		if t := c.Traits[words[0]]; !c.isCategory() && !math.IsNaN(t.Overall) {
+			row.Overall = sweep.Rounded(t.Overall, digitsFor(t)+1)
+			m.HasMeans = true
 		}
 		m.Rows = append(m.Rows, row)
 	}
@@ -73,17 +74,19 @@ func (c Column) strength(shares []float64) (sum float64) {
 }
 
 func cellOf(t clustering.Trait) Cell {
-	cell := Cell{Text: typical(t), Colour: colourOf(t.Effect)}
-	if t.Value != "" {
-		cell.Text = t.Value
-		cell.Shares = percent(t.Within) + " vs " + percent(t.Overall)
+	switch colour := colourOf(t.Effect); {
+	case t.Value == "":
+		return Cell{typical(t), "", colour}
+	case t.Effect < 0:
+		return Cell{"not " + t.Value, compareShares(t), colour}
+	default:
+		return Cell{t.Value, compareShares(t), colour}
 	}
-	return cell
 }
 
 // colourOf runs from blue through white to orange, which colour-blind readers can tell apart. Black text is legible on all of it.
 func colourOf(effect float64) string {
-	const fullEffect = 1.5
+	const fullEffect = 2
 	full := [3]float64{240, 135, 60}
 	if effect < 0 {
 		full = [3]float64{90, 160, 220}

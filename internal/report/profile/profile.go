@@ -75,7 +75,11 @@ func (p *Profiles) standsOut(word int) string {
 
 func phrase(column string, t clustering.Trait) string {
 	if t.Value != "" {
-		return fmt.Sprintf("%s=%s (%s vs %s)", column, t.Value, percent(t.Within), percent(t.Overall))
+		relation := "="
+		if t.Effect < 0 {
+			relation = " not "
+		}
+		return fmt.Sprintf("%s%s%s (%s)", column, relation, t.Value, compareShares(t))
 	}
 	direction := "high"
 	if t.Effect < 0 {
@@ -85,14 +89,22 @@ func phrase(column string, t clustering.Trait) string {
 	return fmt.Sprintf("%s %s (%s vs %s)", column, direction, sweep.Rounded(t.Within, digits), sweep.Rounded(t.Overall, digits))
 }
 
+// compareShares gives those that have a category, or those that do not if the cluster is short of it.
+func compareShares(t clustering.Trait) string {
+	if t.Effect < 0 {
+		return percent(1-t.Within) + " vs " + percent(1-t.Overall)
+	}
+	return percent(t.Within) + " vs " + percent(t.Overall)
+}
+
 // digitsFor is enough to show a difference that is small beside the numbers, as between two latitudes.
 func digitsFor(t clustering.Trait) int {
 	const usual, most = 3, 15
-	if t.Effect == 0 {
+	deviations := math.Abs(t.Overall * t.Effect / (t.Within - t.Overall)) // between the mean of all and 0
+	if !(deviations > 1) {
 		return usual
 	}
-	deviation := (t.Within - t.Overall) / t.Effect
-	return int(min(most, max(usual, 2+math.Floor(math.Log10(math.Abs(t.Overall)/deviation)+0.5))))
+	return int(min(most, max(usual, 2+math.Round(math.Log10(deviations)))))
 }
 
 // percent gives 0% and 100% only to none and to all.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"gossipdex/pkg/table"
@@ -107,6 +108,30 @@ func (c Catalogue) Collect(tables []table.Table, tags map[string]any) (_ table.T
 	columns := header(joined)
 	order := append(c.Settings(columns).Names(), c.Figures(columns)...)
 	return joined.Map(func(b table.Batch) (table.Batch, error) { return table.NewBatch(b.Select(order...)...), nil })
+}
+
+// Best keeps the first row in which a figure is highest, or lowest if that is better.
+func (c Catalogue) Best(t table.Table, name string) (table.Table, error) {
+	all, err := t.ReadAll()
+	if err != nil {
+		return table.Table{}, err
+	}
+	rows, err := Rows(table.Of(t.Meta, all))
+	if err != nil {
+		return table.Table{}, err
+	}
+	signs := map[Direction]float64{Higher: 1, Lower: -1}
+	best, most := -1, math.Inf(-1)
+	for i, row := range rows {
+		sign := signs[c.Find(row, name).Better]
+		if value, ok := row.Number(name); ok && sign != 0 && sign*value > most {
+			best, most = i, sign*value
+		}
+	}
+	if best < 0 {
+		return table.Table{}, t.Errorf("no row has a figure %q that can be better or worse, as mqe and map can", name)
+	}
+	return table.Of(t.Meta, all.Slice(best, best+1)), nil
 }
 
 // Read reads a table of figures or a trace, each row with its settings.

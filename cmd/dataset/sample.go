@@ -1,0 +1,29 @@
+package main
+
+import (
+	"gossipdex/datasets"
+	"gossipdex/internal/cli"
+)
+
+func sampleCommand() cli.Command {
+	rows := 10_000
+	return cli.Command{
+		Name:    "sample",
+		Summary: "draw some rows of a table at random, and keep them in order",
+		Args:    "[TABLE…]",
+		Example: "dataset sample --rows 1000 people.csv -o few.csv",
+		Traits:  cli.ReadsTables | cli.Seeded,
+		Flags:   []cli.Flag{cli.Int(&rows, "rows", 1, 100_000_000, "how many, if the table has more")},
+		Run: func(env *cli.Env) error {
+			t, err := env.Open(env.Args...)
+			if err != nil {
+				return err
+			}
+			sample, err := datasets.Sample(t, rows, env.Seed)
+			if err != nil {
+				return err
+			}
+			return env.Write(sample)
+		},
+	}
+}
