@@ -13,10 +13,10 @@
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 
-paths=() sizes="2 3 4 5 6 7 8 9 10" chosen=''
+paths=() sizes="2 3 4 5 6 7 8 9 10" chosen='' categories=text
 # The flags of the commands: those that open the table, those that find its columns, and each one's own.
 opening=(--seed 1) finding=(--seed 1)
-training=(--scale standard --categories text --missing mean) assigning=(-q)
+training=(--scale standard --missing mean) assigning=(-q)
 while [ $# -gt 0 ]; do
     case $1 in
     --) paths+=("${@:2}") && break ;;
@@ -28,7 +28,8 @@ while [ $# -gt 0 ]; do
     case $1 in
     --try) sizes=${2//,/ } ;;
     -k) chosen=$2 ;;
-    --scale | --categories | --missing) training+=("$1" "$2") ;;
+    --categories) categories=$2 ;;
+    --scale | --missing) training+=("$1" "$2") ;;
     --ids) opening+=("$1" "$2") assigning+=("$1" "$2") ;;
     --columns | --vector-column) finding+=("$1" "$2") ;;
     --id-column | --header | --separator | --seed) opening+=("$1" "$2") finding+=("$1" "$2") ;;
@@ -36,6 +37,7 @@ while [ $# -gt 0 ]; do
     esac
     shift 2
 done
+[ -z "$categories" ] || training+=(--categories "$categories")
 [ ${#paths[@]} -eq 2 ] || fail "usage: $0 TABLE DIR [FLAGS] (see --help)" 2
 [[ "$sizes $chosen " =~ ^\ *([1-9][0-9]*\ +)+$ ]] || fail "--try and -k take whole numbers from 1" 2
 table=${paths[0]} dir=${paths[1]} out=$scratch/out sample=$scratch/sample.arrow
