@@ -28,8 +28,11 @@ func privateOptions(k int) Options {
 
 func TestOneVectorMovesACodebooksSumsByAtMostOne(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, dim := range []int{1, 3, 40} {
+	for _, dim := range []int{1, 3, 9, 40} {
 		data, o := mixtures(t, 2, 2000, dim, 5), privateOptions(5)
+		if dim == 9 {
+			data = withFarGroup(t, dim)
+		}
 		o.Iterations = 12
 		if dim == 3 {
 			o.Start = model.OfWords(data.all().Joined().Slice(0, 5))
@@ -153,6 +156,31 @@ func TestAPrivateRunHasATrace(t *testing.T) {
 		rows, _ := trace.ReadAll()
 		if iterations, _ := table.Numbers[float64](rows.Column("iteration")); !slices.Equal(iterations, []float64{1, 2, 3, 4, 5}) {
 			t.Errorf("%s: the iterations are %v", protocol, iterations)
+		}
+	}
+}
+
+// withFarGroup has one vector in 200 far out on an axis, where it makes a sixth of the error.
+func withFarGroup(t *testing.T, dim int) *Data {
+	rng := rand.New(rand.NewPCG(1, 2))
+	x := vec.Matrix{Dim: dim, Floats: make([]float32, 30_000*dim)}
+	for row := range x.Rows() {
+		for j := range 8 {
+			x.Row(row)[j] = float32(rng.NormFloat64())
+		}
+		if row%200 == 0 {
+			x.Row(row)[dim-1] = -16
+		}
+	}
+	return onThreeNodes(t, x)
+}
+
+func TestASmallFarGroupGetsAPrivateWord(t *testing.T) {
+	data, o := withFarGroup(t, 64), privateOptions(6)
+	_, central := trained(t, data, options(Central, 6))
+	for o.Seed = 1; o.Seed <= 4; o.Seed++ {
+		if _, score := trained(t, data, o); score.MQE() > 1.05*central.MQE() {
+			t.Errorf("seed %d: mqe is %g, against %g", o.Seed, score.MQE(), central.MQE())
 		}
 	}
 }

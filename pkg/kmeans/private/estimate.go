@@ -18,14 +18,19 @@ func newCell(count, spread float64) cell {
 	return cell{float32(count), float32(min(max(spread, leastSpread), mostSpread))}
 }
 
-// bounds are the squared distances at which a cell's offsets and squares are clipped.
-type bounds struct{ offset, square float64 }
+// bounds are the squared distances at which a cell's offsets and squares are clipped, and the weights of its sums.
+type bounds struct {
+	offset, square float64
+	weight         weights
+}
 
 const (
 	// A large cell is clipped so widely that noise adds this share to its error, and that its error is known this well.
 	bearableExcess, bearableDoubt = 3e-3, 0.1
 	// A small one is clipped at these multiples of its spread, and none more widely than the last.
 	narrowOffset, narrowSquare, widest = 1, 3, 1e4
+	// A count that is this many times its noise is not taken for none.
+	clearDeviations = 7
 )
 
 func (q *query) boundsOf(s *Stage) []bounds {
@@ -34,7 +39,11 @@ func (q *query) boundsOf(s *Stage) []bounds {
 		count, spread := float64(c.count), float64(c.spread)
 		offset := bearableExcess / q.excess(count, s.variance)
 		square := bearableDoubt * count * q.square / math.Sqrt(s.variance)
-		all[word] = bounds{spread * min(max(offset, narrowOffset), widest), spread * min(max(square, narrowSquare), widest)}
+		all[word] = bounds{spread * min(max(offset, narrowOffset), widest), spread * min(max(square, narrowSquare), widest), q.weights}
+		// A far word that seems empty for one pass does not find its way back, so its count must stand out.
+		if s.isFar(word) {
+			all[word].weight = q.withCount(clearDeviations * math.Sqrt(s.variance) / count)
+		}
 	}
 	return all
 }
@@ -50,20 +59,22 @@ func squared(x float64) float64 { return x * x }
 func (q *query) estimate(s *Stage, e privacy.Estimate) kmeans.Cells {
 	cells := kmeans.EmptyCells(s.Words)
 	sums, means, deviation := q.split(e.Sums), cells.Means(), math.Sqrt(e.Variance)
+	// However clear its count, a cell below this could not be placed by a full pass.
+	smallest := deviation * math.Sqrt(weightOfPass(s.Words.Rows(), q.K)) / q.count
 	for word, b := range q.boundsOf(s) {
-		offsets, count := sums.offsets[word*q.Dim:][:q.Dim], sums.counts[word]/q.count
-		if count < max(0.5, 2*deviation/q.count) {
+		offsets, count := sums.offsets[word*q.Dim:][:q.Dim], sums.counts[word]/b.weight.count
+		if count < max(0.5, 2*deviation/b.weight.count, smallest) {
 			continue
 		}
-		unit := math.Sqrt(b.offset) / (q.offset * count)
+		unit := math.Sqrt(b.offset) / (b.weight.offset * count)
 		step := unit * unit * floats.Dot(offsets, offsets)
-		trust := max(0, 1-b.offset*q.excess(count, e.Variance)/step)
+		trust := max(0, 1-float64(q.Dim)*e.Variance*unit*unit/step)
 		for i, sum := range offsets {
 			means.Row(word)[i] = privacy.Bounded(float64(means.Row(word)[i]) + trust*unit*sum)
 		}
 
 		// The spread is drawn towards that expected, which is taken to be off by about half.
-		unit = b.square / (q.square * count)
+		unit = b.square / (b.weight.square * count)
 		expected, doubt := float64(s.expected[word].spread), unit*deviation
 		spread := expected + (unit*sums.squares[word]-expected)/(1+squared(2*doubt/expected))
 		cells.Count[word] = count

@@ -1,6 +1,6 @@
 // Package private is k-means as a privacy.Query. It follows kmeans.Rules, on cells that are estimated from noisy sums.
 //
-// A survey finds the mean and the scale, and the codebook grows from that one word. In each pass, a vector
+// A survey finds the mean and the scale, and the codebook grows from that word and any that a scout adds. In each pass, a vector
 // adds three things to its cell: 1, its offset from the word, and its squared distance. The last two are
 // clipped, as widely as the cell's size makes the noise bearable. A word then moves by the mean offset, less
 // the share of that which is likely to be noise (James and Stein, 1961).
@@ -50,27 +50,48 @@ func weightsFor(dim int) weights {
 	return weights{math.Sqrt(side), math.Sqrt(1 - 2*side), math.Sqrt(side)}
 }
 
+// withCount raises the count's weight towards that wanted, at the others' expense.
+func (w weights) withCount(wanted float64) weights {
+	count := min(max(wanted, w.count), math.Sqrt(0.5))
+	rest := math.Sqrt((1 - count*count) / (1 - w.count*w.count))
+	return weights{count, rest * w.offset, rest * w.square}
+}
+
 func (q *query) Start() *Stage {
 	return &Stage{survey: privacy.NewSurvey(q.Dim, q.Config.Start.Rows() == 0)}
 }
 
 func (q *query) Size(s *Stage) int {
-	if !s.survey.IsDone {
+	switch {
+	case !s.survey.IsDone:
 		return s.survey.Size()
+	case s.isScouting:
+		return 2 * q.buckets()
 	}
 	return s.Words.Rows() * q.width()
 }
 
 func (q *query) Share(s *Stage) float64 {
-	if !s.survey.IsDone {
+	switch {
+	case !s.survey.IsDone:
 		return s.survey.Share()
+	case s.isScouting:
+		return scoutShare
 	}
 	return s.share
 }
 
 func (q *query) Next(s *Stage, e privacy.Estimate) (*Stage, error) {
-	if !s.survey.IsDone {
+	switch {
+	case !s.survey.IsDone:
 		return q.afterSurvey(s, e)
+	case s.isScouting:
+		words, expected := q.scouted(s.survey, e)
+		first, err := q.begin(s.survey, words, expected, e)
+		if words.Rows() > 1 {
+			first.emphasise(e)
+		}
+		return first, err
 	}
 	pass := kmeans.Pass{Cells: q.estimate(s, e)}
 	measured := pass.Clone()
@@ -104,17 +125,21 @@ func (q *query) Next(s *Stage, e privacy.Estimate) (*Stage, error) {
 
 func (q *query) afterSurvey(s *Stage, e privacy.Estimate) (*Stage, error) {
 	survey, err := s.survey.Next(e)
-	next := &Stage{survey: survey}
-	if err != nil || !survey.IsDone {
-		return next, err
+	if err != nil || !survey.IsDone || q.needsScout(survey) {
+		return &Stage{survey: survey, isScouting: survey.IsDone}, err
 	}
-	next.outlook = outlook{vectors: survey.Count, variance: e.Least / e.Left}
-	next.Words = q.Config.Start
-	if next.Words.Rows() == 0 {
-		next.Words = vec.Matrix{Dim: q.Dim, Floats: survey.Centre}
+	words := q.Config.Start
+	if words.Rows() == 0 {
+		words = vec.Matrix{Dim: q.Dim, Floats: survey.Centre}
 	}
-	size := next.Words.Rows()
-	next.expected = slices.Repeat([]cell{newCell(survey.Count/float64(size), survey.Spread)}, size)
-	q.allot(next, e)
-	return next, q.judge(next)
+	share := newCell(survey.Count/float64(words.Rows()), survey.Spread)
+	return q.begin(survey, words, slices.Repeat([]cell{share}, words.Rows()), e)
+}
+
+// begin gives the stage of the first pass.
+func (q *query) begin(survey privacy.Survey, words vec.Matrix, expected []cell, e privacy.Estimate) (*Stage, error) {
+	first := &Stage{survey: survey, Plan: kmeans.Plan{Words: words}, expected: expected}
+	first.outlook = outlook{vectors: survey.Count, variance: e.Least / e.Left}
+	q.allot(first, e)
+	return first, q.judge(first)
 }

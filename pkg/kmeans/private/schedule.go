@@ -85,6 +85,13 @@ func (q *query) allot(s *Stage, e privacy.Estimate) {
 	s.variance = e.Least / s.share
 }
 
+// emphasise gives more to the first pass after a scout, in which small cells have far to go.
+func (s *Stage) emphasise(e privacy.Estimate) {
+	const factor, most = 6, 0.1
+	s.share = max(s.share, min(factor*s.share, most*e.Left))
+	s.variance = e.Least / s.share
+}
+
 // varianceOfPass is that of the noise in each full pass, if the outlook holds from start to end.
 func (q *query) varianceOfPass(k int, o outlook) float64 {
 	first := 1

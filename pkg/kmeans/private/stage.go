@@ -7,10 +7,11 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Stage is a survey until that is done, and then a plan.
+// Stage is a survey until that is done, perhaps a scout, and then a plan.
 type Stage struct {
-	survey  privacy.Survey
-	outlook outlook
+	survey     privacy.Survey
+	isScouting bool
+	outlook    outlook
 	kmeans.Plan
 	// lastPass is the iteration at which the budget runs out.
 	lastPass int
@@ -35,7 +36,7 @@ const (
 // Encode implements wire.Message.
 func (s *Stage) Encode(e *wire.Encoder) {
 	s.survey.Encode(e)
-	if !s.survey.IsDone {
+	if !s.survey.IsDone || e.Bool(s.isScouting) {
 		return
 	}
 	(&distributed.State{Plan: s.Plan}).Encode(e)
@@ -52,7 +53,8 @@ func (s *Stage) Encode(e *wire.Encoder) {
 
 func (q *query) DecodeStage(d *wire.Decoder) *Stage {
 	s := &Stage{survey: privacy.DecodeSurvey(d, q.Dim)}
-	if !s.survey.IsDone {
+	s.isScouting = s.survey.IsDone && d.Bool()
+	if !s.survey.IsDone || s.isScouting {
 		return s
 	}
 	s.Plan = q.plans.DecodeState(d).(*distributed.State).Plan
@@ -71,5 +73,5 @@ func (q *query) DecodeStage(d *wire.Decoder) *Stage {
 func (q *query) Limits() (sums, bytes int) {
 	const perCell, others = 8, 64
 	words := 2 * q.K // in a breath
-	return max(words*q.width(), privacy.NewSurvey(q.Dim, false).Size()), privacy.SurveyBytes(q.Dim) + q.plans.MaxMessage() + words*perCell + others
+	return max(words*q.width(), 2*q.buckets(), privacy.NewSurvey(q.Dim, false).Size()), privacy.SurveyBytes(q.Dim) + q.plans.MaxMessage() + words*perCell + others
 }

@@ -14,7 +14,7 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-// This file is all that touches a node's vectors.
+// This file and scoutSums are all that touches a node's vectors.
 
 // cellSums is a pass's sums: a row of offsets for each cell, then each one's count, and then each one's squares.
 type cellSums struct{ offsets, counts, squares []float64 }
@@ -27,8 +27,11 @@ func (q *query) split(sums []float64) cellSums {
 }
 
 func (q *query) Sums(s *Stage) []float64 {
-	if !s.survey.IsDone {
+	switch {
+	case !s.survey.IsDone:
 		return s.survey.Sums(q.surveyed)
+	case s.isScouting:
+		return q.scoutSums(s.survey)
 	}
 	q.shard.Assign(s.Words)
 	// The sections do not depend on the number of threads, so neither does the order of any sum.
@@ -70,8 +73,8 @@ func (q *query) sumsOf(words vec.Matrix, bounds []bounds, lo, hi int) []float64 
 		for row, move := range moves {
 			word, offset := move.Cell, offsets.Row(row)
 			square := float64(kernel.Dot(offset, offset))
-			sums.counts[word] += q.count
-			sums.squares[word] += q.square * min(1, square/bounds[word].square)
+			sums.counts[word] += bounds[word].weight.count
+			sums.squares[word] += bounds[word].weight.square * min(1, square/bounds[word].square)
 			if square > bounds[word].offset {
 				kernel.Scale(offset, float32(math.Sqrt(bounds[word].offset/square)))
 			}
@@ -80,7 +83,7 @@ func (q *query) sumsOf(words vec.Matrix, bounds []bounds, lo, hi int) []float64 
 		kernel.AddMoments(unused, sums.offsets, zeros, offsets, moves)
 	}
 	for word, b := range bounds {
-		floats.Scale(q.offset/math.Sqrt(b.offset), sums.offsets[word*q.Dim:][:q.Dim])
+		floats.Scale(b.weight.offset/math.Sqrt(b.offset), sums.offsets[word*q.Dim:][:q.Dim])
 	}
 	return all
 }
