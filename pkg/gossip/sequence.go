@@ -27,6 +27,8 @@ type SequenceState struct {
 	First, Second State
 	// task is that of the Latest state, for all but measuring.
 	task Codec
+	// isUnderWay is false while Second is its task's start, which each node makes for itself.
+	isUnderWay bool
 }
 
 // Latest is the second state, if there is one.
@@ -46,7 +48,7 @@ func (*SequenceState) Step() Step { return nil }
 // Encode implements wire.Message.
 func (s *SequenceState) Encode(e *wire.Encoder) {
 	s.First.Encode(e)
-	if s.Second != nil {
+	if s.Second != nil && e.Bool(s.isUnderWay) {
 		s.Second.Encode(e)
 	}
 }
@@ -55,10 +57,10 @@ func (s *SequenceState) Encode(e *wire.Encoder) {
 func (q *Sequence) after(first State) *SequenceState {
 	if first.Final() {
 		if task := q.Then(first, false); task != nil {
-			return &SequenceState{first, task.Start(), task}
+			return &SequenceState{First: first, Second: task.Start(), task: task}
 		}
 	}
-	return &SequenceState{first, nil, q.First}
+	return &SequenceState{First: first, task: q.First}
 }
 
 // Start implements Task.
@@ -90,7 +92,7 @@ func (q *Sequence) Decide(state State, reports []Report) State {
 	if s.Second == nil {
 		return q.after(next)
 	}
-	return &SequenceState{s.First, next, s.task}
+	return &SequenceState{First: s.First, Second: next, task: s.task, isUnderWay: true}
 }
 
 // MaxMessage implements Codec.
@@ -103,8 +105,8 @@ func (q *Sequence) DecodeState(d *wire.Decoder) State {
 		return nil
 	}
 	s := q.after(first)
-	if s.Second != nil {
-		s.Second = s.task.DecodeState(d)
+	if s.Second != nil && d.Bool() {
+		s.Second, s.isUnderWay = s.task.DecodeState(d), true
 	}
 	return s
 }

@@ -34,7 +34,7 @@ func TestBudgetMeetsTheDefinition(t *testing.T) {
 			return distuv.UnitNormal.Prob(x-mu) - math.Exp(epsilon)*distuv.UnitNormal.Prob(x)
 		}
 		crossing := epsilon/mu + mu/2
-		if delta := quad.Fixed(excess, crossing, crossing+12, 400, nil, 0); math.Abs(delta/Delta-1) > 1e-4 {
+		if delta := quad.Fixed(excess, crossing, crossing+12, 400, nil, 0); math.Abs((delta+namesDelta)/Delta-1) > 1e-4 {
 			t.Errorf("ε = %g has δ = %g", epsilon, delta)
 		}
 		if back := Epsilon(mu * mu); math.Abs(back/epsilon-1) > 1e-9 {
