@@ -65,16 +65,21 @@ func reconcileLengths(env *cli.Env, lengths *descriptions.Lengths) error {
 
 func queriesCommand() cli.Command {
 	const mostQueries = 10_000_000
-	count, lengths := 30, descriptions.Lengths{Fewest: 5, Most: 10}
+	const mostChoices = 512
+	w := descriptions.Workload{Count: 30, Lengths: descriptions.Lengths{Fewest: 5, Most: 10}}
 	return cli.Command{
 		Name:    "queries",
 		Summary: "queries drawn from the keywords of any documents; by default, as in FreeCore's paper",
 		Args:    "[DOCUMENTS…]",
 		Example: "dataset synth queries --queries 1000 articles.jsonl -o queries.jsonl",
 		Traits:  cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
-		Flags:   append([]cli.Flag{cli.Int(&count, "queries", 1, mostQueries, "number of queries")}, lengthFlags(&lengths, "query")...),
+		Flags: append([]cli.Flag{
+			cli.Int(&w.Count, "queries", 1, mostQueries, "number of queries"),
+			cli.Int(&w.Any, "max-any", 0, mostChoices, "most keywords in a query of which a match has one"),
+			cli.Int(&w.Not, "max-not", 0, mostChoices, "most keywords in a query of which a match has none"),
+		}, lengthFlags(&w.Lengths, "query")...),
 		Run: func(env *cli.Env) error {
-			if err := reconcileLengths(env, &lengths); err != nil {
+			if err := reconcileLengths(env, &w.Lengths); err != nil {
 				return err
 			}
 			t, err := env.OpenDocuments(env.Args...)
@@ -85,7 +90,7 @@ func queriesCommand() cli.Command {
 			if err != nil {
 				return err
 			}
-			queries, err := descriptions.Queries(documents.Keywords, count, lengths, env.Seed)
+			queries, err := descriptions.Queries(documents.Keywords, w, env.Seed)
 			if err != nil {
 				return t.Errorf("%w", err)
 			}

@@ -32,6 +32,7 @@ func command() cli.Command {
 		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network; or make the inverted file of ASMK signatures",
 		Args:    "[DOCUMENTS…]",
 		Example: `fcindex --nodes 1000 articles.jsonl > index.arrow
+fcindex --text-column title papers.csv > index.arrow
 fcindex --nodes 100 described.arrow > images.arrow
 fcindex asmk.arrow > photos.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow

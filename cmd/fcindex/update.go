@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"strings"
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
 	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
+	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
 )
@@ -29,6 +31,9 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 		return table.Table{}, err
 	}
 	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
+	if err == nil {
+		err = changes.Describe(index.TextColumns())
+	}
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -93,10 +98,16 @@ func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
 		{"scheme", f.Scheme, index.Scheme}, {"nodes", f.Nodes, index.Nodes}, {"replicas", f.Replicas, index.Replicas},
 		{"bloom-bits", f.BloomBits, index.BloomBits}, {"chunk-bits", f.ChunkBits, index.ChunkBits},
 		{"hashes", f.Hashes, index.Hashes}, {"seed", f.Seed, index.Seed}, {"metric", given, built},
+		{"text-column", listed(env.Input.TextColumns), listed(index.TextColumns())},
 	} {
 		if env.IsSet(setting.flag) && setting.given != setting.built && setting.given != 0 {
 			return cli.Usagef("--%s %v: the index was built with %v, which an update keeps", setting.flag, setting.given, setting.built)
 		}
 	}
 	return nil
+}
+
+// listed is the same for the same columns, whatever their order and case.
+func listed(columns []string) string {
+	return cmp.Or(strings.Join(keywords.NewSet(columns), ", "), "none")
 }

@@ -23,6 +23,7 @@ func command() cli.Command {
 		Summary: "find the documents that have some keywords, or the signatures most like some others",
 		Args:    "[WORD…]",
 		Example: `fcquery --index index.arrow bloom filter
+fcquery --index index.arrow --any dht --any p2p --not survey --offset 10
 fcquery --index index.arrow --queries queries.jsonl | evaluate hops
 fcquery --index images.arrow --like described.arrow beach
 fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs -o similar.csv`,
@@ -32,7 +33,8 @@ fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs 
 			cli.Bool(&f.Once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),
 			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
 		}, f.Flags()...),
-		Run: f.run,
+		Explain: fcquery.ExplainDash,
+		Run:     f.run,
 	}
 }
 

@@ -20,7 +20,7 @@ type searched struct {
 func (f *flags) openSearched(env *cli.Env) (s searched, err error) {
 	if f.Like != nil {
 		options := env.Input
-		options.Keywords = len(f.Keywords) > 0
+		options.Keywords = f.Words.Criteria().HasKeywords()
 		s.signatures, err = env.OpenWith(options, f.indexes...)
 		if err != nil || fcindex.AcceptEither(s.signatures) != nil {
 			return s, err

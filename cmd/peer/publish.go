@@ -11,6 +11,7 @@ import (
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/peer"
 	"gossipdex/pkg/search"
+	"gossipdex/pkg/table"
 )
 
 // publishing is the flags of peer publish.
@@ -65,7 +66,7 @@ func (f *publishing) run(env *cli.Env) error {
 	defer client.Close()
 	progress := env.Progress("changes", len(changes.Put.IDs)+len(changes.Delete))
 	start := time.Now()
-	outcome, err := peer.Publish(client, changes, f.Publishing, progress.Set)
+	outcome, err := peer.Publish(client, &changes, f.Publishing, progress.Set)
 	progress.Close()
 	if err != nil {
 		return err
@@ -74,6 +75,9 @@ func (f *publishing) run(env *cli.Env) error {
 	indexflags.WarnOfUnknown(env, outcome.Unknown)
 	if servers := client.Servers(); servers < roster.Replicas {
 		env.Warnf("%d replicas need as many servers, and the network has %d", roster.Replicas, servers)
+	}
+	if columns := changes.Source.Meta.TextColumns; len(columns) > 0 && !env.IsSet("text-column") {
+		env.Notef("the words of %s are keywords, as before (--text-column '' ends that)", table.Abridge(columns))
 	}
 	env.Notef("as %s: %d added, %d replaced, %d unchanged, %d deleted, in %.2f s",
 		f.Publisher, outcome.Added, outcome.Replaced, outcome.Unchanged, outcome.Deleted, time.Since(start).Seconds())

@@ -30,7 +30,8 @@ peer query --key net.key --join 10.0.0.1:4002 --like described.arrow --pairs -o 
 		Flags: append(append(f.clientFlags(), f.Flags()...),
 			cli.String(&f.searcher.Publisher, "publisher", "NAME", "for --exclude-self: leave out only this publisher's document with the query's id"),
 			cli.Int(&f.searcher.InFlight, "in-flight", 1, 1024, "how many queries to ask at a time")),
-		Run: f.run,
+		Explain: fcquery.ExplainDash,
+		Run:     f.run,
 	}
 }
 

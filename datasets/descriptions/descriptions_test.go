@@ -49,7 +49,7 @@ func TestThePapersSetAndQueries(t *testing.T) {
 			}
 		}
 	}
-	made, err := Queries(sets, 30, Lengths{5, 10}, 1)
+	made, err := Queries(sets, Workload{Count: 30, Lengths: Lengths{5, 10}}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func TestThePapersSetAndQueries(t *testing.T) {
 			t.Errorf("nothing matches %v", query)
 		}
 	}
-	if _, err := Queries(sets, 30, Lengths{21, 30}, 1); err == nil {
+	if _, err := Queries(sets, Workload{Count: 30, Lengths: Lengths{21, 30}}, 1); err == nil {
 		t.Error("queries were longer than any document")
 	}
 }

@@ -32,6 +32,8 @@ type Command struct {
 	Example string
 	Flags   []Flag
 	Traits  Traits
+	// Explain, if not nil, says what to type for an argument that has one dash and is no flag.
+	Explain func(argument string) string
 	// A command has either Run or Subcommands.
 	Run         func(*Env) error
 	Subcommands []Command
@@ -43,7 +45,7 @@ type Traits int
 const (
 	// Seeded commands draw random numbers.
 	Seeded Traits = 1 << iota
-	// ReadsKeywords commands take --header, --separator, --keywords-column and --keyword-separator.
+	// ReadsKeywords commands take --header, --separator, --keywords-column, --text-column and --keyword-separator.
 	ReadsKeywords
 	// ReadsTables commands take --header, --separator, --id-column and --ids.
 	ReadsTables

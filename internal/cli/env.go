@@ -63,6 +63,7 @@ func (e *Env) flags(traits Traits) []Flag {
 	if traits&ReadsKeywords != 0 {
 		flags = append(flags,
 			String(&e.Input.KeywordsColumn, "keywords-column", "NAME", "the column that holds the keywords, if not keywords or tags"),
+			Strings(&e.Input.TextColumns, "text-column", "NAME", "a column of free text, such as titles, whose words are keywords; may repeat"),
 			newFlag(&e.Input.KeywordSeparator, "keyword-separator", "TEXT", "what stands between the keywords in a cell: any text, tab or space", parseSeparator))
 	}
 	if traits&ReadsVectors != 0 {

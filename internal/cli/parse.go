@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -28,13 +29,15 @@ type parser struct {
 	root *urfave.Command
 	// chosen is the command to run. It stays nil if the library has answered by itself.
 	chosen *Command
+	// explain has the Explain of each command.
+	explain map[*urfave.Command]func(string) string
 	// shell and wantsVersion are the values of --completion and --version.
 	shell        string
 	wantsVersion bool
 }
 
 func newParser(root Command, env *Env) *parser {
-	p := &parser{env: env}
+	p := &parser{env: env, explain: map[*urfave.Command]func(string) string{}}
 	p.root = p.convert(root, completionFlag(&p.shell))
 	return p
 }
@@ -49,6 +52,7 @@ func (p *parser) convert(c Command, more ...Flag) *urfave.Command {
 			return nil
 		},
 	}
+	p.explain[converted] = c.Explain
 	shared := p.env.flags(c.Traits)
 	if c.Run == nil {
 		// Any shared flag may stand before a subcommand, whose help tells of it.
@@ -80,7 +84,15 @@ func (p *parser) parse(args []string, out io.Writer) error {
 	line := p.split(args)
 	p.env.name = strings.Join(line.path, " ")
 	p.env.Args = line.operands
-	return app.Run(slices.Concat(line.path, line.flags))
+	err := app.Run(slices.Concat(line.path, line.flags))
+	if explain := p.explain[line.command]; err != nil && explain != nil {
+		// The library's error has no type, and shows two dashes as one.
+		unknown, isUnknown := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
+		if isUnknown && slices.Contains(line.flags, unknown) {
+			return fmt.Errorf("%w; %s", err, explain(unknown))
+		}
+	}
+	return err
 }
 
 // commandLine is arguments by their kinds.

@@ -201,11 +201,14 @@ func (r reading) serve(d *wire.Decoder) (wire.Func, error) {
 		return nil, err
 	}
 	reply := out[0].Message // Fast answers each request with one reply
+	omitted := 0
 	if scores, isScores := reply.(freecore.Scores); isScores {
-		reply = scores.Best(r.top)
+		best := scores.Best(r.top)
+		reply, omitted = best, len(scores.Matches)-len(best.Matches)
 	}
 	return func(e *wire.Encoder) {
 		e.Uint(uint64(r.rest))
+		e.Uint(uint64(omitted))
 		reply.Encode(e)
 	}, nil
 }

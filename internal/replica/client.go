@@ -61,6 +61,8 @@ type Client struct {
 	reminded time.Duration
 	// listings were fetched at that moment.
 	listings map[Name]listing
+	// mayHoldText is nil until a search has needed to know it of that moment.
+	mayHoldText *bool
 
 	// failures counts a server's failed calls since it last replied. One that was never dialled is not listed.
 	failures map[roster.ID]int
@@ -133,6 +135,7 @@ func (c *Client) Look() error {
 func (c *Client) pin(doubt error) {
 	c.moment = c.view.Snapshot()
 	c.doubt = doubt
+	c.mayHoldText = nil
 	c.listings = map[Name]listing{}
 }
 

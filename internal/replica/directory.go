@@ -229,7 +229,7 @@ func (c *Client) Publishers() (counts map[string]int, isComplete bool, err error
 }
 
 // All spaces of signatures are described on one list.
-var spacesList = freecore.ListID{Kind: spaces}
+var spacesList = freecore.ListID{Kind: notes}
 
 // Spaces gives the descriptions that AddSpace has published, and reports whether they were in reach.
 func (c *Client) Spaces() (descriptions [][]byte, isComplete bool, err error) {
@@ -246,9 +246,14 @@ func (c *Client) Spaces() (descriptions [][]byte, isComplete bool, err error) {
 
 // AddSpace publishes a description of a space of signatures.
 func (c *Client) AddSpace(space string, description []byte) error {
+	return c.addNote(spacesList, space, description)
+}
+
+// addNote puts a description on a list, in place of any with that name.
+func (c *Client) addNote(list freecore.ListID, name string, description []byte) error {
 	payload := wire.Marshal(wire.Func(func(e *wire.Encoder) { e.Bytes(description) }))
 	write := func() (isLast bool, err error) {
-		record := listPrefix(c.view.State, spacesList).with(xxh3.HashString(space))
+		record := listPrefix(c.view.State, list).with(xxh3.HashString(name))
 		if c.IsImporter {
 			held := &item{shard: record.shard(), body: record}
 			if err := c.ask(opGet, 0, []*item{held}); err != nil || len(held.answer) > 0 {

@@ -18,11 +18,11 @@ import (
 // The kinds of list that FreeCore does not have.
 const (
 	directory freecore.Kind = math.MaxUint8 - iota // each record is a Document
-	spaces                                         // each describes a space of signatures
+	notes                                          // each describes a space of signatures, or a publisher's free text
 )
 
 func classOf(kind freecore.Kind) overlay.Class {
-	if kind == directory || kind == spaces {
+	if kind == directory || kind == notes {
 		return overlay.Durable
 	}
 	return kind.Class()
@@ -122,7 +122,7 @@ var errMalformed = errors.New("the message holds a malformed record")
 // check refuses an entry that no client would write.
 func (e entry) check(scheme freecore.Fast) (err error) {
 	switch kind := e.key.kind(); {
-	case e.key.isRemoval() || kind == spaces:
+	case e.key.isRemoval() || kind == notes:
 	case kind == directory:
 		_, err = decodeListing(e.payload())
 	default:

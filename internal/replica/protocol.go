@@ -11,7 +11,7 @@ import (
 
 const (
 	// Version changes with the messages, and with anything that moves what a server holds.
-	Version = 3
+	Version = 4
 	// MaxFrame is the most that a driver need take.
 	MaxFrame = 64 << 20
 )
@@ -27,7 +27,7 @@ const (
 	// The rest have a header and items. The reply has the server's mark, and an answer for as many of the first items as fit.
 	opPut   // entries of a batch
 	opAwait // nothing, until the server has come as far as the snapshot
-	opServe // a stamp and an envelope with a freecore.Request, for the next stamp and its reply
+	opServe // a stamp and an envelope with a freecore.Request, for the next stamp, how many matches are left out, and its reply
 	opPlan  // the envelopes of a batch to one key, for entries and further envelopes
 	opGet   // a record's key, for its payload
 	opScan  // a record's key and the length of a prefix of it, for the next key and the first field of each record

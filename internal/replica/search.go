@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"gossipdex/internal/batch"
@@ -32,10 +33,12 @@ type Match struct {
 
 // Answer is a freecore.Answer whose matches have their publishers, with its cost.
 type Answer struct {
-	Matches  []Match
-	Checked  int
-	Complete bool
-	Cost     overlay.Cost
+	Matches   []Match
+	Checked   int
+	Complete  bool
+	Total     int
+	IsCounted bool
+	Cost      overlay.Cost
 }
 
 // Search gives a query's best matches at one moment, which is that of the last Look or later.
@@ -80,8 +83,14 @@ func (c *Client) keepMoment() {
 
 // searchOnce asks for more matches until enough are left. FreeCore's ids are references, so it cannot exclude by itself.
 func (c *Client) searchOnce(q Query) (Answer, error) {
-	asked := freecore.Query{Criteria: q.Criteria, Like: q.Like}
-	if q.Top > 0 {
+	criteria, err := c.simplified(q.Criteria)
+	if err != nil {
+		return Answer{}, err
+	}
+	asked := freecore.Query{Criteria: criteria, Like: q.Like, Count: q.Count}
+	// A match that may have to be dropped can only be counted here.
+	mayDrop := len(q.Exclude) > 0 || firstTrusted(c.view.State) > 0
+	if q.Top > 0 && (!q.Count || !mayDrop) {
 		asked.Top = q.Top + len(q.Exclude)
 	}
 	for ; ; asked.Top *= 2 {
@@ -90,35 +99,53 @@ func (c *Client) searchOnce(q Query) (Answer, error) {
 			return Answer{}, err
 		}
 		answer, err := c.sift(q, found)
-		if err != nil || q.Top == 0 || len(answer.Matches) >= q.Top || len(found.Matches) < asked.Top {
-			answer.Matches = freecore.Best(answer.Matches, q.Top)
-			answer.Complete = answer.Complete && !c.isBestEffort()
-			return answer, err
+		if err != nil {
+			return Answer{}, err
 		}
+		if asked.Top > 0 && len(answer.Matches) < q.Top && len(found.Matches) >= asked.Top {
+			continue
+		}
+		total := found.Total - len(found.Matches) + len(answer.Matches)
+		answer.Matches = freecore.Best(answer.Matches, q.Top)
+		if q.WithRows {
+			err = c.consultDirectory(&answer, func(Match) bool { return true })
+		}
+		answer.Complete = answer.Complete && !c.isBestEffort()
+		if found.IsCounted && answer.Complete && (!mayDrop || found.Total == len(found.Matches)) {
+			answer.Total, answer.IsCounted = total, true
+		}
+		return answer, err
 	}
 }
 
-// sift drops the matches that are excluded, and gives the rest their rows. Once a shard has been
-// given up, lists may keep what nobody could remove, so the directory must vouch for older matches.
+// sift drops the matches that are excluded. Once a shard has been given up, lists may keep what
+// nobody could remove, so the directory must vouch for older matches.
 func (c *Client) sift(q Query, found freecore.Answer) (Answer, error) {
 	answer := Answer{Matches: make([]Match, 0, len(found.Matches)), Checked: found.Checked, Complete: found.Complete}
-	trusted := firstTrusted(c.view.State)
-	var unknown []Name
 	for _, m := range found.Matches {
 		reference, err := decodeReference([]byte(m.ID))
 		if err != nil {
 			return Answer{}, err
 		}
-		if slices.Contains(q.Exclude, reference.ID) && (q.Publisher == "" || q.Publisher == reference.Publisher) {
-			continue
-		}
-		answer.Matches = append(answer.Matches, Match{Reference: reference, Stamp: m.Stamp, Score: m.Score})
-		if _, isKnown := c.listings[reference.Name]; !isKnown && (q.WithRows || m.Stamp < trusted) {
-			unknown = append(unknown, reference.Name)
+		if !slices.Contains(q.Exclude, reference.ID) || q.Publisher != "" && q.Publisher != reference.Publisher {
+			answer.Matches = append(answer.Matches, Match{Reference: reference, Stamp: m.Stamp, Score: m.Score})
 		}
 	}
-	if !q.WithRows && trusted == 0 {
-		return answer, nil
+	trusted := firstTrusted(c.view.State)
+	err := c.consultDirectory(&answer, func(m Match) bool { return m.Stamp < trusted })
+	return answer, err
+}
+
+// consultDirectory gives some matches their rows, and drops those of them that it does not list.
+func (c *Client) consultDirectory(answer *Answer, isInQuestion func(Match) bool) error {
+	if !slices.ContainsFunc(answer.Matches, isInQuestion) {
+		return nil
+	}
+	var unknown []Name
+	for _, m := range answer.Matches {
+		if _, isKnown := c.listings[m.Name]; !isKnown && isInQuestion(m) {
+			unknown = append(unknown, m.Name)
+		}
 	}
 	listings, err := c.lookUp(unknown)
 	maps.Copy(c.listings, listings)
@@ -126,13 +153,13 @@ func (c *Client) sift(q Query, found freecore.Answer) (Answer, error) {
 	for _, m := range answer.Matches {
 		l, isKnown := c.listings[m.Name]
 		m.Row = l.Row
-		answer.Complete = answer.Complete && (isKnown || !q.WithRows && m.Stamp >= trusted)
+		answer.Complete = answer.Complete && (isKnown || !isInQuestion(m))
 		if !isKnown || l.stamp == m.Stamp {
 			kept = append(kept, m)
 		}
 	}
 	answer.Matches = kept
-	return answer, err
+	return err
 }
 
 // stretch is a request for a list's records from a stamp on.
@@ -153,6 +180,7 @@ func (c *Client) searchLists(query freecore.Query) (freecore.Answer, error) {
 		return freecore.Answer{}, err
 	}
 	var next []stretch
+	omitted := 0 // matches that servers did not send, as they could not rank
 	for len(out)+len(next) > 0 {
 		asked := slices.Grow(next, len(out))
 		for _, envelope := range out {
@@ -172,6 +200,7 @@ func (c *Client) searchLists(query freecore.Query) (freecore.Answer, error) {
 			}
 			d := wire.NewDecoder(it.answer)
 			rest := freecore.Stamp(d.Uint())
+			omitted += d.Int(math.MaxInt32)
 			reply := freecore.DecodeReply(d, asked[i].Message)
 			d.Require(rest == 0 || rest > asked[i].from, "the list goes backwards")
 			if err := finishReply(d); err != nil {
@@ -185,7 +214,9 @@ func (c *Client) searchLists(query freecore.Query) (freecore.Answer, error) {
 			}
 		}
 	}
-	return search.Answer(), nil
+	answer := search.Answer()
+	answer.Total += omitted
+	return answer, nil
 }
 
 func byShard(items []*item) []*item {

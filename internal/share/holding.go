@@ -63,7 +63,7 @@ func (h *Holding) search(r Request) ([]search.Match, error) {
 	if err := ours.Accept(collection.Form{VectorType: theirs, IsSparse: true, Format: r.Format}); err != nil {
 		return nil, err
 	}
-	lacks, err := h.Lacking(r.Keywords)
+	lacks, err := h.Lacking(r.Words)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package share
 import (
 	"math"
 
-	"gossipdex/pkg/freecore/keywords"
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/wire"
 )
@@ -18,8 +18,8 @@ type Request struct {
 	// Top, Verify and MinScore are as in search.Options.
 	Top, Verify int
 	MinScore    *float64
-	// Keywords must all be tags of a match.
-	Keywords keywords.Set
+	// Words restrict the matches by their keywords. Their Conditions are not used.
+	Words freecore.Criteria
 	// Exclude has ids to leave out: at the machine of Publisher, or at all if that is empty.
 	Exclude   []string
 	Publisher string
@@ -45,7 +45,7 @@ func (r Request) Encode(e *wire.Encoder) {
 	if e.Bool(r.MinScore != nil) {
 		e.Float64s(*r.MinScore)
 	}
-	e.Strings(r.Keywords)
+	r.Words.EncodeKeywords(e)
 	e.Strings(r.Exclude)
 	e.String(r.Publisher)
 	e.Strings(r.Columns)
@@ -62,7 +62,7 @@ func decodeRequest(d *wire.Decoder) (r Request) {
 	if d.Bool() {
 		r.MinScore = new(d.Float64(math.Inf(-1), math.Inf(1)))
 	}
-	r.Keywords = d.Strings(d.Len())
+	r.Words = freecore.DecodeKeywords(d)
 	r.Exclude = d.Strings(d.Len())
 	r.Publisher = string(d.Bytes())
 	r.Columns = d.Strings(d.Len())

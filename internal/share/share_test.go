@@ -102,11 +102,18 @@ func TestMachinesAndInvertedFilesAnswerAsOneTable(t *testing.T) {
 				if format.Compact {
 					r.Verify = rng.IntN(8)
 				}
-				if query%2 == 0 {
-					r.Keywords = keywords.NewSet([]string{"sea"})
+				switch query % 4 {
+				case 0:
+					r.Words.Keywords = keywords.Set{"sea"}
+				case 1:
+					r.Words.Not = keywords.Set{"sea"}
+				case 2:
+					r.Words.Any = keywords.Set{"nowhere", "sea"}
 				}
 				o := r.options()
-				o.Skip = func(_, row int) bool { return row == query || r.Keywords != nil && row%3 != 0 }
+				o.Skip = func(_, row int) bool {
+					return row == query || r.Words.HasKeywords() && (row%3 == 0) == (r.Words.Not != nil)
+				}
 				shortlists := must(search.Shortlists(search.Invert(signatures, format), signatures[query:query+1], o))
 				want := batch.Map(o.Settle(shortlists[0]), func(m search.Match) string {
 					return fmt.Sprint(fmt.Sprint("photo", m.Row), m.Score, m.Check != nil)

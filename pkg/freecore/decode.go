@@ -30,8 +30,13 @@ func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
 		env.Message = new(s.decodeFragment(d, tag))
 	case tagOverflowWrite:
 		env.Message = &overflowWrite{head: overlay.DecodeKey(d), page: uint64(d.Int(2 << maxGenerations)), fragment: s.decodeFragment(d, d.Uint())}
-	case tagCheck:
-		env.Message = &Check{overlay.DecodeKey(d), Criteria{keywords.Decode(d), decodeConditions(d)}}
+	case tagCheck, tagCompoundCheck:
+		env.Message = decodeCheck(d, tag)
+	case tagSieveRequest:
+		m := &sieveRequest{sieve: s.newSieve(decodeCheck(d, d.Uint()))}
+		m.rank = d.Int(len(m.cover))
+		d.Require(len(m.cover) > 0, "the query has no keywords")
+		env.Message = m
 	case tagPageRequest:
 		env.Message = &pageRequest{overlay.DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}
 	case tagScoreRequest:
@@ -56,6 +61,19 @@ func (s Fast) decodeFragment(d *wire.Decoder, tag uint64) fragment {
 	return m
 }
 
+func decodeCheck(d *wire.Decoder, tag uint64) *Check {
+	d.Require(tag == tagCheck || tag == tagCompoundCheck, "the message holds no check")
+	m := new(Check)
+	if tag == tagCompoundCheck {
+		m.Criteria = DecodeKeywords(d)
+	} else {
+		m.Keywords = keywords.Decode(d)
+	}
+	m.Coordinator = overlay.DecodeKey(d)
+	m.Conditions = decodeConditions(d)
+	return m
+}
+
 func decodeConditions(d *wire.Decoder) Conditions {
 	t := Conditions{Exact: d.Bool()}
 	if d.Bool() {
@@ -71,7 +89,8 @@ func decodeScoreRequest(d *wire.Decoder) *scoreRequest {
 	if d.Bool() {
 		m.minScore = new(d.Float64(math.Inf(-1), math.MaxFloat64))
 	}
-	m.keywords = keywords.Decode(d)
+	m.criteria = DecodeKeywords(d)
+	m.earlier = keywords.Decode(d)
 	m.probes = d.Int(maxItems)
 	m.cells = decodeCells(d)
 	return m
@@ -99,7 +118,7 @@ func decodeVector(d *wire.Decoder) vec.Matrix {
 // DecodeReply reads the answer to a request, which Search.Handle can then take.
 func DecodeReply(d *wire.Decoder, request wire.Message) wire.Message {
 	switch request.(type) {
-	case *pageRequest:
+	case *pageRequest, *sieveRequest:
 		return decodePage(d)
 	case *scoreRequest:
 		d.Require(d.Uint() == tagScoredPage, "the reply is not a scored page")
@@ -118,7 +137,7 @@ func decodePage(d *wire.Decoder) *page {
 		}
 	}
 	m.candidates = wire.DecodeList(d, maxItems, 2*keyBytes, func(d *wire.Decoder) candidate {
-		return candidate{overlay.DecodeKey(d), overlay.DecodeKey(d), uint8(d.Int(maxBits))}
+		return candidate{key: overlay.DecodeKey(d), holder: overlay.DecodeKey(d), bits: uint8(d.Int(maxBits))}
 	})
 	return m
 }

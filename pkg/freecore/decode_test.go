@@ -88,6 +88,9 @@ func exercised(t testing.TB) *lonePeer {
 	p.apply(Publish(p.scheme, signed(0), Remove))
 	for _, q := range []Query{
 		{Criteria: Criteria{Keywords: keywords.Set{"a"}, Conditions: Conditions{MinScore: 0.5}}},
+		{Criteria: Criteria{Keywords: keywords.Set{"a"}}, Top: 1000},
+		{Criteria: Criteria{Any: keywords.Set{"a", "b", "c d"}, Not: keywords.Set{"e"}}.ForText()},
+		{Criteria: Criteria{Any: keywords.Set{"a", "b"}}, Like: &Like{Signature: *signed(0).Signature, Metric: search.L2}},
 		{Like: &Like{Signature: *signed(0).Signature, Metric: search.L2, Probes: 2, MinScore: new(-1e9)}},
 	} {
 		if got := p.ask(q); !slices.Equal(got, want[1:]) {

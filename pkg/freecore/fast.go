@@ -44,7 +44,7 @@ func (m *storeRequest) Encode(e *wire.Encoder) {
 }
 
 func (m *storeRequest) apply(key overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
-	lists := batch.Map(m.publication.Keywords, m.scheme.listOf)
+	lists := batch.Map(m.publication.Keywords.Unmarked(), m.scheme.listOf)
 	entry := &fragment{op: m.op, stamp: m.publication.Stamp, payload: binary.LittleEndian.AppendUint64([]byte(m.filter), uint64(view.Address()))}
 	out := entry.toEach(lists, make([]overlay.Envelope, 0, len(lists)+1))
 	return m.publication.Under(key, m.op).write(store, out)

@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	// fewGenerations is as many as a search reads, in 6 pages, without looking for a shorter list.
-	fewGenerations = 2
-	// spareLists is how many other lists it then looks at, however many keywords it has.
-	spareLists = 2
+	// fewGenerations is as many as a search reads, in 14 pages, without looking for a shorter list.
+	// Those cost about as many messages as two more lookups and a shorter list would.
+	fewGenerations = 3
+	// spareCovers is how many other covers it then looks at, however many keywords it has.
+	spareCovers = 2
 )
 
 // Search reads the list of the query's longest keyword, and asks the holders of the filters that fit.
@@ -23,25 +24,102 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	if criteria.Exact {
 		return check.exactPlan(filter)
 	}
-	lists := batch.Map(Best(criteria.Keywords.LongestFirst(), 1+spareLists), s.listOf)
-	search := &fastSearch{request: &pageRequest{coordinator, filter}, spare: lists[1:]}
-	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
-	return QueryPlan{First: search.askHeads(lists[:1]), Next: search.next, holders: &search.holders}
+	search := s.newSearch(check, &pageRequest{coordinator, filter})
+	return QueryPlan{First: search.askHead(search.covers[0][0], search.request, nil), Next: search.next, holders: &search.holders}
 }
 
-// fastSearch first chooses a list by its head page, and then reads the rest of it.
+// fastSearch reads the lists of its first cover. If their heads show some to be long, it looks at
+// the heads of the spare covers too, and reads the cover that has the fewest pages left.
 type fastSearch struct {
-	request      *pageRequest
-	holders      holderSelector
-	spare        []overlay.Key // lists not yet looked at
-	heads        []*page
+	request        wire.Message // for a page
+	holders        holderSelector
+	covers         [][]overlay.Key
+	hasAskedSpares bool
+
+	// isAwaited has each head that was asked, and unread those that have replied and may not be needed.
+	isAwaited    map[overlay.Key]bool
+	unread       map[overlay.Key]*page
 	headsAwaited int
+	// relayedPages is how many further pages were relayed to, less those that have replied.
+	relayedPages int
 }
 
-func (s *fastSearch) askHeads(lists []overlay.Key) []overlay.Envelope {
-	s.headsAwaited = len(lists)
-	return batch.Map(lists, func(key overlay.Key) overlay.Envelope { return overlay.Envelope{To: key, Message: s.request} })
+func (s Fast) newSearch(check *Check, request wire.Message) *fastSearch {
+	search := &fastSearch{request: request, isAwaited: map[overlay.Key]bool{}, unread: map[overlay.Key]*page{}}
+	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
+	for _, cover := range Best(check.covers(), 1+spareCovers) {
+		search.covers = append(search.covers, batch.Map(cover, s.listOf))
+	}
+	return search
 }
+
+// askHead appends a request to out, unless that head has had one.
+func (s *fastSearch) askHead(head overlay.Key, request wire.Message, out []overlay.Envelope) []overlay.Envelope {
+	if _, wasAsked := s.isAwaited[head]; wasAsked {
+		return out
+	}
+	s.isAwaited[head] = true
+	s.headsAwaited++
+	return append(out, overlay.Envelope{To: head, Message: request})
+}
+
+func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
+	if notice, isRelayed := reply.(*relayed); isRelayed {
+		if !s.isAwaited[notice.key] {
+			s.relayedPages--
+			return nil
+		}
+		s.relayedPages += notice.pages
+		return s.afterHead(notice.key)
+	}
+	switch arrived := reply.(*page); {
+	case !s.isAwaited[arrived.key]:
+		return s.holders.ask(arrived.candidates)
+	case arrived.generations <= fewGenerations && !s.hasAskedSpares:
+		return append(s.read(arrived), s.afterHead(arrived.key)...)
+	default:
+		s.unread[arrived.key] = arrived
+		return s.afterHead(arrived.key)
+	}
+}
+
+// afterHead goes on once the last head has replied, if some list is still to be read.
+func (s *fastSearch) afterHead(head overlay.Key) (out []overlay.Envelope) {
+	s.isAwaited[head] = false
+	s.headsAwaited--
+	if s.headsAwaited > 0 || len(s.unread) == 0 {
+		return nil
+	}
+	s.hasAskedSpares = true
+	for _, spare := range slices.Concat(s.covers[1:]...) {
+		out = s.askHead(spare, s.request, out)
+	}
+	if len(out) > 0 {
+		return out
+	}
+	for _, key := range slices.MinFunc(s.covers, func(a, b []overlay.Key) int { return cmp.Compare(s.pagesLeft(a), s.pagesLeft(b)) }) {
+		if head := s.unread[key]; head != nil {
+			out = append(out, s.read(head)...)
+		}
+	}
+	return out
+}
+
+func (s *fastSearch) pagesLeft(cover []overlay.Key) (pages int) {
+	for _, key := range cover {
+		if head := s.unread[key]; head != nil {
+			pages += 2<<head.generations - 1
+		}
+	}
+	return pages
+}
+
+func (s *fastSearch) read(head *page) []overlay.Envelope {
+	delete(s.unread, head.key)
+	return append(s.holders.ask(head.candidates), head.askFurther(s.request)...)
+}
+
+func (s *fastSearch) isSettled() bool { return s.headsAwaited == 0 && s.relayedPages == 0 }
 
 // askFurther sends a request to each page that follows a head.
 func (m *page) askFurther(message wire.Message) (out []overlay.Envelope) {
@@ -53,24 +131,6 @@ func (m *page) askFurther(message wire.Message) (out []overlay.Envelope) {
 		out = append(out, request)
 	}
 	return out
-}
-
-func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
-	arrived := reply.(*page)
-	if s.headsAwaited == 0 {
-		return s.holders.ask(arrived.candidates)
-	}
-	s.heads = append(s.heads, arrived)
-	s.headsAwaited--
-	if s.headsAwaited > 0 {
-		return nil
-	}
-	if spare := s.spare; len(spare) > 0 && arrived.generations > fewGenerations {
-		s.spare = nil
-		return s.askHeads(spare)
-	}
-	shortest := slices.MinFunc(s.heads, func(a, b *page) int { return cmp.Compare(a.generations, b.generations) })
-	return append(s.holders.ask(shortest.candidates), shortest.askFurther(s.request)...)
 }
 
 // pageRequest asks which fragments on a page have all the bits of a filter.
@@ -103,21 +163,30 @@ func readPage(at Receiver) (*page, error) {
 }
 
 func (m *pageRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
+	reply, err := readCandidates(at, len(m.filter), m.filter.Within)
+	if err != nil {
+		return nil, err
+	}
+	return ReplyTo(m.coordinator, reply), nil
+}
+
+// readCandidates gives the receiver's page, with the fragments whose filters fit.
+func readCandidates(at Receiver, filterBytes int, fits func(filter []byte) bool) (*page, error) {
 	list, listErr := at.List(Fragments)
 	reply, pageErr := readPage(at)
 	if err := cmp.Or(listErr, pageErr); err != nil {
 		return nil, err
 	}
-	for _, payload := range list.All() {
-		if len(payload) != len(m.filter)+keyBytes {
+	for stamp, payload := range list.All() {
+		if len(payload) != filterBytes+keyBytes {
 			return nil, ErrMalformed
 		}
-		filter, holder := payload[:len(m.filter)], payload[len(m.filter):]
-		if m.filter.Within(filter) {
-			reply.candidates = append(reply.candidates, newCandidate(Filter(filter), holder))
+		filter, holder := payload[:filterBytes], payload[filterBytes:]
+		if fits(filter) {
+			reply.candidates = append(reply.candidates, newCandidate(stamp, Filter(filter), holder))
 		}
 	}
-	return ReplyTo(m.coordinator, reply), nil
+	return reply, nil
 }
 
 // page answers a pageRequest.
@@ -132,10 +201,11 @@ type page struct {
 type candidate struct {
 	key, holder overlay.Key
 	bits        uint8 // that are set in the filter
+	stamp       Stamp // which a page does not send
 }
 
-func newCandidate(filter Filter, holder []byte) candidate {
-	return candidate{filter.Key(), overlay.Key(binary.LittleEndian.Uint64(holder)), uint8(min(filter.ones(), maxBits))}
+func newCandidate(stamp Stamp, filter Filter, holder []byte) candidate {
+	return candidate{filter.Key(), overlay.Key(binary.LittleEndian.Uint64(holder)), uint8(min(filter.ones(), maxBits)), stamp}
 }
 
 func (m *page) Encode(e *wire.Encoder) {

@@ -73,7 +73,7 @@ type Filter string
 // Filter summarises a description or a query.
 func (s Shape) Filter(words keywords.Set) Filter {
 	filter := make([]byte, s.BloomBits/8)
-	for _, word := range words {
+	for _, word := range words.Unmarked() {
 		for hash := range uint64(s.Hashes) {
 			bit := xxh3.HashStringSeed(word, hash) % uint64(s.BloomBits)
 			filter[bit/8] |= 0x80 >> (bit % 8)

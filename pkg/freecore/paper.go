@@ -1,7 +1,6 @@
 package freecore
 
 import (
-	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
@@ -24,15 +23,29 @@ func (s Paper) Publish(publication Publication, op Op) []overlay.Envelope {
 
 // Search is Algorithm 2, and then the loop of Algorithm 3 with all its requests sent at once.
 func (s Paper) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
-	filter, check := s.Shape.Filter(criteria.Keywords), &Check{coordinator, criteria}
 	if criteria.Exact {
-		return check.exactPlan(filter)
+		return (&Check{coordinator, criteria}).exactPlan(s.Shape.Filter(criteria.Keywords))
 	}
-	walk, first := newWalk(s.Shape, filter, coordinator)
-	askHolders := func(reply wire.Message) []overlay.Envelope {
-		return batch.Map(reply.(located), func(f Filter) overlay.Envelope { return check.At(f.Key()) })
+	return s.SearchCompound(criteria, coordinator)
+}
+
+// SearchCompound implements CompoundScheme, by a walk for each set of keywords in the first clause.
+func (s Paper) SearchCompound(criteria Criteria, coordinator overlay.Key) (plan QueryPlan) {
+	for _, words := range criteria.clauses()[0] {
+		walk, first := newWalk(s.Shape, s.Shape.Filter(words), coordinator)
+		plan.First = append(plan.First, overlay.Envelope{To: first, Message: walk})
 	}
-	return QueryPlan{First: []overlay.Envelope{{To: first, Message: walk}}, Next: askHolders}
+	check, asked := &Check{coordinator, criteria}, map[Filter]bool{}
+	plan.Next = func(reply wire.Message) (out []overlay.Envelope) {
+		for _, filter := range reply.(located) {
+			if !asked[filter] {
+				asked[filter] = true
+				out = append(out, check.At(filter.Key()))
+			}
+		}
+		return out
+	}
+	return plan
 }
 
 func (w *walk) Encode(e *wire.Encoder) {

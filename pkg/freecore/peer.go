@@ -15,6 +15,13 @@ type Scheme interface {
 	Search(criteria Criteria, coordinator overlay.Key) QueryPlan
 }
 
+// CompoundScheme is a Scheme that also answers criteria for which IsCompound holds, and finds free text.
+type CompoundScheme interface {
+	Scheme
+	// SearchCompound plans any query that has keywords to find, and checks all its candidates.
+	SearchCompound(criteria Criteria, coordinator overlay.Key) QueryPlan
+}
+
 // A message opens with its tag. Filters go without a length, which the shape gives.
 const (
 	tagEdit = iota
@@ -30,6 +37,10 @@ const (
 	tagSignature
 	tagScoreRequest
 	tagScoredPage
+	tagCompoundCheck
+	tagSieveRequest
+	tagRelayed
+	tagReferral
 	// FirstFreeTag is where the messages of other packages' schemes start.
 	FirstFreeTag
 )

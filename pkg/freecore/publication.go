@@ -35,9 +35,14 @@ type Check struct {
 
 // Encode implements Request.
 func (m *Check) Encode(e *wire.Encoder) {
-	e.Uint(tagCheck)
+	if m.IsCompound() {
+		e.Uint(tagCompoundCheck)
+		m.EncodeKeywords(e)
+	} else {
+		e.Uint(tagCheck)
+		m.Keywords.Encode(e)
+	}
 	m.Coordinator.Encode(e)
-	m.Keywords.Encode(e)
 	m.Conditions.Encode(e)
 }
 
@@ -53,6 +58,11 @@ func (m *Check) exactPlan(filter Filter) QueryPlan {
 
 // Serve is the holder's part of Algorithm 3.
 func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
+	return m.judge(at, func(Stamp, wire.Decoder) bool { return true })
+}
+
+// judge scores those of the receiver's publications that are its to judge.
+func (m *Check) judge(at Receiver, isOurs func(stamp Stamp, description wire.Decoder) bool) ([]overlay.Envelope, error) {
 	list, err := at.List(Publications)
 	if err != nil {
 		return nil, err
@@ -61,27 +71,19 @@ func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
 	for stamp, payload := range list.All() {
 		d := wire.NewDecoder(payload)
 		id := d.Bytes()
-		described, hasAll := readDescription(d, m.Keywords)
+		if !isOurs(stamp, *d) {
+			continue
+		}
+		f := m.readFit(d)
 		if d.Err() != nil {
 			return nil, ErrMalformed
 		}
 		reply.Checked++
-		if score, wanted := m.Score(len(m.Keywords), described); wanted && hasAll {
+		if score, wanted := m.Score(f.named, f.described); wanted && f.isAdmitted {
 			reply.Matches = append(reply.Matches, Match{Stamp: stamp, ID: string(id), Score: score})
 		}
 	}
 	return ReplyTo(m.Coordinator, reply), nil
-}
-
-// readDescription reads as much of a publication's keywords as shows whether it has those asked for.
-func readDescription(d *wire.Decoder, asked keywords.Set) (described int, hasAll bool) {
-	described = int(d.Uint())
-	for i := 0; i < described && len(asked) > 0 && d.Err() == nil; i++ {
-		if string(d.Bytes()) == asked[0] { // both are sorted
-			asked = asked[1:]
-		}
-	}
-	return described, len(asked) == 0
 }
 
 // Scores is the reply that brings matches, in any scheme.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
@@ -13,31 +12,8 @@ import (
 // ErrEmptyQuery refuses a query that every publication would match, with a score of 0.
 var ErrEmptyQuery = errors.New("the query has no keywords")
 
-// Criteria is what a holder needs to judge a publication.
-type Criteria struct {
-	Keywords keywords.Set
-	Conditions
-}
-
-// Conditions say which of the descriptions that have all of a query's keywords are wanted.
-type Conditions struct {
-	Exact    bool    // the description must have no other keywords
-	MinScore float64 // the paper's threshold; a score that equals it passes
-}
-
-// Score is the share of a description's keywords that a query names, given that it has them all.
-func (t Conditions) Score(asked, described int) (score float64, wanted bool) {
-	score = float64(asked) / float64(described)
-	return score, score >= t.MinScore && (!t.Exact || asked == described)
-}
-
-// Encode leaves out a threshold of 0.
-func (t Conditions) Encode(e *wire.Encoder) {
-	e.Bool(t.Exact)
-	if e.Bool(t.MinScore != 0) {
-		e.Float64s(t.MinScore)
-	}
-}
+// ErrCompound refuses a query that a scheme would answer wrongly.
+var ErrCompound = errors.New("the scheme only finds documents that have all of some keywords")
 
 // Query is a search as its user puts it.
 type Query struct {
@@ -46,6 +22,8 @@ type Query struct {
 	Like    *Like
 	Top     int      // how many matches to keep; 0 keeps all
 	Exclude []string // ids to leave out
+	// Count asks for the Total of a search by keywords, even if that takes more messages.
+	Count bool
 }
 
 // wanted is how many of the best matches are sure to hold the query's Top, or 0 for all.
@@ -55,6 +33,9 @@ func (q Query) wanted() int {
 	}
 	return q.Top + len(q.Exclude)
 }
+
+// checksAll reports whether every candidate must be checked, so that nothing is gained by choosing among them.
+func (q Query) checksAll() bool { return !q.Exact && (q.Count || q.Top == 0) }
 
 // Best cuts ranked matches down to a query's Top.
 func Best[M any](ranked []M, top int) []M {
@@ -80,6 +61,9 @@ type Answer struct {
 	Matches  []Match // best first
 	Checked  int     // the publications whose filters fitted the query's, or the signatures that were scored
 	Complete bool    // every peer that was asked has replied
+	// Total is how many matches there are before Top cuts them, if IsCounted.
+	Total     int
+	IsCounted bool
 }
 
 // QueryPlan is how a scheme runs one search.
@@ -91,6 +75,8 @@ type QueryPlan struct {
 	Next func(reply wire.Message) []overlay.Envelope
 	// holders, if not nil, may put off requests until all else has been answered.
 	holders *holderSelector
+	// isSettled, if not nil, reports whether all the replies that announce others have come.
+	isSettled func() bool
 }
 
 // Search is the coordinator of one query, at the peer that asks it.
@@ -104,15 +90,19 @@ type Search struct {
 // NewSearch starts a query at the peer with this address, and gives the envelopes to send for it.
 func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []overlay.Envelope, error) {
 	var plan QueryPlan
-	switch {
+	switch compound, isCompound := scheme.(CompoundScheme); {
 	case query.Like != nil:
 		plan = query.Like.plan(query, coordinator)
-	case len(query.Keywords) == 0:
+	case len(query.clauses()) == 0:
 		return nil, nil, ErrEmptyQuery
+	case isCompound && (query.IsCompound() || query.checksAll()):
+		plan = compound.SearchCompound(query.Criteria, coordinator)
+	case query.IsCompound():
+		return nil, nil, ErrCompound
 	default:
 		plan = scheme.Search(query.Criteria, coordinator)
 	}
-	if plan.holders != nil {
+	if plan.holders != nil && !query.Count {
 		plan.holders.wanted = query.wanted()
 	}
 	return &Search{query: query, plan: plan, awaited: len(plan.First) + plan.Extra}, plan.First, nil
@@ -125,6 +115,9 @@ func (s *Search) Handle(reply wire.Message) (out []overlay.Envelope) {
 		s.take(reply)
 	case *scoredPage:
 		s.take(reply.scores)
+		out = s.plan.Next(reply)
+	case *relayed:
+		s.awaited += reply.pages + reply.holders
 		out = s.plan.Next(reply)
 	default:
 		out = s.plan.Next(reply)
@@ -162,7 +155,9 @@ func (s *Search) take(scores Scores) {
 }
 
 // Complete reports whether every reply has come.
-func (s *Search) Complete() bool { return s.awaited == 0 }
+func (s *Search) Complete() bool {
+	return s.awaited == 0 && (s.plan.isSettled == nil || s.plan.isSettled())
+}
 
 // Answer ranks what the replies so far have brought.
 func (s *Search) Answer() Answer {
@@ -172,5 +167,22 @@ func (s *Search) Answer() Answer {
 	if s.plan.holders != nil {
 		answer.Checked += len(s.plan.holders.deferred)
 	}
+	if total, isKnown := s.total(); isKnown && answer.Complete {
+		answer.Total, answer.IsCounted = total, true
+	}
 	return answer
+}
+
+// total counts the matches, unless some were never asked for or never sent.
+func (s *Search) total() (count int, isKnown bool) {
+	switch q, found := s.query, len(s.found.Matches); {
+	case q.Like == nil:
+		return found, s.plan.holders == nil || len(s.plan.holders.deferred) == 0
+	case len(q.clauses()) == 0: // cells do not lead to every signature
+		return 0, false
+	case q.Top == 0 || found < q.Top:
+		return found, true
+	default:
+		return s.found.Checked, q.Like.MinScore == nil && len(q.Exclude) == 0
+	}
 }

@@ -45,7 +45,7 @@ func Publish(scheme Scheme, p Publication, op Op) (out []overlay.Envelope) {
 	if op == Add {
 		entry.payload = wire.Marshal(signatureRecord(p))
 	}
-	lists := slices.Concat(batch.Map(p.Signature.Cells, p.Signature.cellList), batch.Map(p.Keywords, p.Signature.wordList))
+	lists := slices.Concat(batch.Map(p.Signature.Cells, p.Signature.cellList), batch.Map(p.Keywords.Unmarked(), p.Signature.wordList))
 	return entry.toEach(lists, out)
 }
 

@@ -23,24 +23,27 @@ type Like struct {
 	MinScore *float64 // nil keeps all
 }
 
-// plan asks the lists of the query's cells at once. With keywords it asks the list of the
-// longest instead, which has every publication that can match, however far its cells are.
+// plan asks the lists of the query's cells at once. With keywords it asks the lists of a
+// cover instead, which have every publication that can match, however far its cells are.
 func (l *Like) plan(q Query, coordinator overlay.Key) QueryPlan {
-	common := scoreRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, keywords: q.Keywords, probes: l.Probes, top: q.wanted()}
+	common := scoreRequest{coordinator: coordinator, vector: l.Vector, metric: l.Metric, minScore: l.MinScore, criteria: q.Criteria, probes: l.Probes, top: q.wanted()}
 	var plan QueryPlan
 	unread := map[overlay.Key]*scoreRequest{} // the heads that have not replied
-	ask := func(head overlay.Key, cells []uint32) {
+	ask := func(head overlay.Key, cells []uint32, earlier keywords.Set) {
 		if request := common; unread[head] == nil {
 			request.cells = cells
+			request.earlier = earlier
 			unread[head] = &request
 			plan.First = append(plan.First, overlay.Envelope{To: head, Message: &request})
 		}
 	}
-	if len(q.Keywords) > 0 {
-		ask(l.wordList(q.Keywords.LongestFirst()[0]), nil)
+	if covers := q.covers(); len(covers) > 0 {
+		for i, keyword := range covers[0] {
+			ask(l.wordList(keyword), nil, covers[0][:i])
+		}
 	} else {
 		for i, cell := range Best(l.Cells, l.Probes) {
-			ask(l.cellList(cell), l.Cells[:i+1])
+			ask(l.cellList(cell), l.Cells[:i+1], nil)
 		}
 	}
 	plan.Next = func(reply wire.Message) []overlay.Envelope {
@@ -61,11 +64,13 @@ type scoreRequest struct {
 	metric      search.Metric
 	top         int
 	minScore    *float64
-	keywords    keywords.Set
+	criteria    Criteria // less its Conditions
 	probes      int
 	// cells is the query's, as far as that of this list, and empty for a keyword's. What an earlier
 	// one reaches is left to its own list, so that each signature is scored once.
 	cells []uint32
+	// earlier is the keywords whose lists are left their signatures in the same way.
+	earlier keywords.Set
 }
 
 func (m *scoreRequest) Encode(e *wire.Encoder) {
@@ -77,7 +82,8 @@ func (m *scoreRequest) Encode(e *wire.Encoder) {
 	if e.Bool(m.minScore != nil) {
 		e.Float64s(*m.minScore)
 	}
-	m.keywords.Encode(e)
+	m.criteria.EncodeKeywords(e)
+	m.earlier.Encode(e)
 	e.Uint(uint64(m.probes))
 	encodeCells(e, m.cells)
 }
@@ -107,13 +113,14 @@ func (m *scoreRequest) wantedOn(list List) (wanted []posting, err error) {
 		isOurs := m.firstToReach(d) == len(m.cells)
 		dim := int(d.Uint())
 		record := posting{stamp: stamp, coordinates: d.Bytes(), id: d.Bytes()}
-		_, hasAll := readDescription(d, m.keywords)
+		isOurs = isOurs && !hasOneOf(*d, m.earlier)
+		isAdmitted := !m.criteria.HasKeywords() || m.criteria.readFit(d).isAdmitted
 		switch size := len(record.coordinates); {
 		case d.Err() != nil || size != dim && size != 4*dim:
 			return nil, ErrMalformed
 		case dim != m.vector.Dim:
 			return nil, errOtherDimension
-		case hasAll && isOurs:
+		case isAdmitted && isOurs:
 			wanted = append(wanted, record)
 		}
 	}

@@ -206,7 +206,7 @@ func inventNames(first []string, options Options) []string {
 	for i := range names {
 		names[i] = inventedPrefix + strconv.Itoa(i+1)
 	}
-	isFlagged := strings.HasPrefix(strings.ToLower(options.IDColumn), inventedPrefix) || strings.EqualFold(options.KeywordsColumn, names[0])
+	isFlagged := strings.HasPrefix(strings.ToLower(options.IDColumn), inventedPrefix) || strings.EqualFold(options.KeywordsColumn, names[0]) || slices.Contains(options.TextColumns, names[0])
 	if len(first) > 1 && isWord(first[0]) && !resemblesNumber(first[0]) && !table.IsJSONArray(first[0]) && !isFlagged {
 		names[0] = table.ID
 	}

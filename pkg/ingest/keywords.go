@@ -16,53 +16,60 @@ import (
 
 var keywordNames = []string{table.Keywords, "tags", "keyword", "tag"}
 
-// findKeywords returns the column that holds a table's keywords, or "".
+// findKeywords returns the column that holds a table's keywords, or "". Free text is not that column.
 func findKeywords(t table.Table, options Options) (string, error) {
 	if name := options.KeywordsColumn; name != "" && !t.Schema.Has(name) {
 		return "", t.Errorf("--keywords-column: it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
 	}
+	candidates := t.Schema.Without(t.Meta.TextColumns...)
+	if t.Schema.Has(table.Keywords) && !candidates.Has(table.Keywords) {
+		return "", nil // no other column can take that name
+	}
 	for _, name := range append([]string{options.KeywordsColumn}, keywordNames...) {
-		if name != "" && t.Schema.Has(name) {
+		if name != "" && candidates.Has(name) {
 			return t.Schema.Column(name).Name(), nil
 		}
 	}
 	return "", nil
 }
 
-// withKeywordLists gives one file's keywords, if it has any, as lists in the column keywords. If
-// they are text, the file is held in memory, as every cell has a say in the separator.
-func withKeywordLists(t table.Table, options Options) (table.Table, error) {
+// findText returns the columns of free text. A file of deletions, or of nothing, may lack them.
+func findText(t table.Table, options Options) ([]string, error) {
+	if options.TextColumns == nil || t.Meta.Kind == table.KindIndex {
+		return t.Meta.TextColumns, nil
+	}
+	names := []string{}
+	for _, name := range options.TextColumns {
+		switch {
+		case name == "":
+		case strings.EqualFold(name, table.Keywords) && options.KeywordsColumn != "", strings.EqualFold(name, options.KeywordsColumn):
+			return nil, t.Errorf("--text-column %s does not go with --keywords-column %s", name, options.KeywordsColumn)
+		case t.Schema.Has(name):
+			names = append(names, t.Schema.Column(name).Name())
+		case t.Schema.Has(table.Deleted) || len(t.Schema.Names()) == 0:
+			names = append(names, name)
+		default:
+			return nil, t.Errorf("--text-column: it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// withKeywordLists gives one file's keywords, if it has any, as lists in the column keywords.
+func withKeywordLists(t table.Table, options Options) (_ table.Table, err error) {
+	t.Meta.TextColumns, err = findText(t, options)
+	if err != nil {
+		return table.Table{}, err
+	}
 	name, err := findKeywords(t, options)
-	if err != nil || name == "" {
+	if err == nil {
+		t, err = splitColumns(t, append([]string{name}, options.MoreKeywords...), options.KeywordSeparator)
+	}
+	if err != nil || name == "" || strings.EqualFold(name, table.Keywords) {
 		return t, err
 	}
-	separator := options.KeywordSeparator
-	_, _, notLists := t.Schema.Column(name).Items()
-	if notLists != nil && separator == "" {
-		var all []table.Batch
-		for b, err := range t.Batches {
-			if err != nil {
-				return table.Table{}, err
-			}
-			all = append(all, b)
-		}
-		t.Batches = parallel.Items(all)
-		separator, err = findKeywordSeparator(all, name)
-		if err != nil {
-			return table.Table{}, err
-		}
-	}
 	return t.Map(func(b table.Batch) (table.Batch, error) {
-		if notLists != nil {
-			cells, err := keywordCells(b.Column(name))
-			if err != nil {
-				return table.Batch{}, err
-			}
-			b = b.With(table.NewStringLists(name, batch.Map(cells, func(cell string) []string { return splitKeywords(cell, separator) })))
-		}
-		if strings.EqualFold(name, table.Keywords) {
-			return b, nil
-		}
 		if displaced := b.Column(table.Keywords); b.Has(table.Keywords) {
 			b = b.Without(table.Keywords).With(displaced.Named("other_" + table.Keywords))
 		}
@@ -71,6 +78,44 @@ func withKeywordLists(t table.Table, options Options) (table.Table, error) {
 			b = b.Without(name)
 		}
 		return b.With(lists), nil
+	})
+}
+
+// splitColumns makes lists of those named columns that a file has as text. Unless a separator is
+// given, the file is then held in memory, as every cell has a say in it.
+func splitColumns(t table.Table, names []string, separator string) (_ table.Table, err error) {
+	names = slices.DeleteFunc(names, func(name string) bool {
+		_, _, notLists := t.Schema.Column(name).Items()
+		return name == "" || !t.Schema.Has(name) || notLists == nil
+	})
+	if len(names) == 0 {
+		return t, nil
+	}
+	if separator == "" {
+		var all []table.Batch
+		var columns []table.Column
+		for b, err := range t.Batches {
+			if err != nil {
+				return table.Table{}, err
+			}
+			all = append(all, b)
+			columns = append(columns, b.Select(names...)...)
+		}
+		t.Batches = parallel.Items(all)
+		separator, err = findKeywordSeparator(columns)
+		if err != nil {
+			return table.Table{}, err
+		}
+	}
+	return t.Map(func(b table.Batch) (table.Batch, error) {
+		for _, column := range b.Select(names...) {
+			cells, err := keywordCells(column)
+			if err != nil {
+				return table.Batch{}, err
+			}
+			b = b.With(table.NewStringLists(column.Name(), batch.Map(cells, func(cell string) []string { return splitKeywords(cell, separator) })))
+		}
+		return b, nil
 	})
 }
 
@@ -83,11 +128,10 @@ func keywordCells(c table.Column) ([]string, error) {
 }
 
 // findKeywordSeparator returns the only one of | ; and , that the cells hold.
-func findKeywordSeparator(batches []table.Batch, name string) (string, error) {
+func findKeywordSeparator(columns []table.Column) (string, error) {
 	var found string
 	var spaced error
-	for _, b := range batches {
-		column := b.Column(name)
+	for _, column := range columns {
 		cells, err := keywordCells(column)
 		if err != nil {
 			return "", err

@@ -32,6 +32,10 @@ type Options struct {
 	// KeywordsColumn, and text is split at KeywordSeparator.
 	Keywords                         bool
 	KeywordsColumn, KeywordSeparator string
+	// MoreKeywords names further columns that are to be lists in the same way, where a table has them.
+	MoreKeywords []string
+	// TextColumns, if not nil, become the table's Meta.TextColumns, less any that is empty.
+	TextColumns []string
 
 	IDColumn     string
 	VectorColumn string

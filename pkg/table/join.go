@@ -131,6 +131,9 @@ func (t *Table) mergeMeta(other Table) error {
 	if mine.Index == nil {
 		mine.Index = theirs.Index
 	}
+	if mine.TextColumns == nil {
+		mine.TextColumns = theirs.TextColumns
+	}
 	mine.Nodes = max(mine.Nodes, theirs.Nodes)
 	*mine = mine.After(theirs.Stages...)
 	return nil

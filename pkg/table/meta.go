@@ -37,6 +37,8 @@ type Meta struct {
 	Kind Kind
 	// IDColumn is the column that names the rows, where that is known.
 	IDColumn string
+	// TextColumns hold free text, whose words are keywords.
+	TextColumns []string
 	// Index lists the columns that were the index of a data frame, and so are no coordinates.
 	Index []string
 	// LostIndex names an index that was stored as a range which does not fit the rows. It is never written.
@@ -87,7 +89,7 @@ func (m *Meta) fields() map[string]any {
 	return map[string]any{
 		"kind": (*string)(&m.Kind), "id_column": &m.IDColumn, "settings": &m.Stages, "similarity": &m.Similarity,
 		"descriptor": &m.Space.Descriptor, "fingerprint": &m.Space.Fingerprint, "columns": &m.Space.Columns,
-		"index": &m.Index, "nodes": &m.Nodes, "details": &m.Details, "numerals": &m.Numerals,
+		"index": &m.Index, "nodes": &m.Nodes, "details": &m.Details, "numerals": &m.Numerals, "text_columns": &m.TextColumns,
 	}
 }
 

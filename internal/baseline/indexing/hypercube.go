@@ -18,7 +18,7 @@ type Hypercube struct{}
 type vertex uint8
 
 func vertexOf(words keywords.Set) (v vertex) {
-	for _, word := range words {
+	for _, word := range words.Unmarked() {
 		v |= 1 << (xxh3.HashString(word) % 8)
 	}
 	return v
@@ -33,11 +33,16 @@ func (Hypercube) Publish(p freecore.Publication, op freecore.Op) []overlay.Envel
 
 // Search implements freecore.Scheme.
 func (Hypercube) Search(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
-	root := visit{check: &freecore.Check{Coordinator: coordinator, Criteria: criteria}, at: vertexOf(criteria.Keywords)}
-	if !criteria.Exact {
+	root := visit{check: &freecore.Check{Coordinator: coordinator, Criteria: criteria}, at: vertexOf(criteria.Required())}
+	if !criteria.Exact || criteria.IsCompound() {
 		root.free = ^root.at
 	}
 	return freecore.QueryPlan{First: []overlay.Envelope{root.envelope()}, Extra: 1<<bits.OnesCount8(uint8(root.free)) - 1}
+}
+
+// SearchCompound implements freecore.CompoundScheme. With no required keyword, it visits the whole cube.
+func (h Hypercube) SearchCompound(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
+	return h.Search(criteria, coordinator)
 }
 
 // visit asks a vertex to reply, and to pass the query on to all that add some of the free bits.

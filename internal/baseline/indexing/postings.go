@@ -42,8 +42,8 @@ func (p posting) Encode(e *wire.Encoder) {
 
 // post adds a publication to the list of each of its keywords, or removes it.
 func post(p freecore.Publication, op freecore.Op, filter freecore.Filter) (out []overlay.Envelope) {
-	payload := wire.Marshal(posting{id: []byte(p.ID), described: len(p.Keywords), filter: []byte(filter)})
-	for _, key := range listsOf(p.Keywords) {
+	payload := wire.Marshal(posting{id: []byte(p.ID), described: len(p.Keywords.Unmarked()), filter: []byte(filter)})
+	for _, key := range listsOf(p.Keywords.Unmarked()) {
 		edit := freecore.Edit{ListID: freecore.ListID{Kind: freecore.Postings, Key: key}, Op: op, Stamp: p.Stamp, Payload: payload}
 		out = append(out, edit.Envelope())
 	}

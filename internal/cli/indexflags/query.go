@@ -7,8 +7,6 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/stage/fcquery"
-	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
 )
@@ -16,26 +14,31 @@ import (
 // Query is the flags that say what to ask, and what to keep of the answers.
 type Query struct {
 	fcquery.Options
-	Like           []string // the files of signatures to ask for, if any
-	likeIDs        string
-	queries, words []string
-	pairs          bool
-	minScore       float64
-	verify         int
+	Like     []string // the files of signatures to ask for, if any
+	likeIDs  string
+	queries  []string
+	pairs    bool
+	minScore float64
+	verify   int
 }
 
 // Flags sets the defaults.
 func (f *Query) Flags() []cli.Flag {
 	f.Top = 10
+	f.Count = true
 	f.verify = search.DefaultVerify
 	f.Probes = fcquery.DefaultProbes
 	return []cli.Flag{
-		cli.Strings(&f.queries, "queries", "FILE", "a table with the keywords of a query in each row; may repeat"),
+		cli.Strings(&f.queries, "queries", "FILE", "a table with a query in each row, in the columns keywords, any and not; may repeat"),
 		cli.Strings(&f.Like, "like", "FILE", "a table with the signature of a query in each row; may repeat. Words then keep only matches with those keywords"),
 		cli.String(&f.likeIDs, "like-ids", "FILE", "names for the rows of --like, one a line"),
-		cli.Strings(&f.words, "keyword", "WORD", "a word to search for, even if a file has that name; may repeat"),
+		cli.Strings(&f.Words.All, "keyword", "WORD", "a word to search for, even if a file has that name; may repeat"),
+		cli.Strings(&f.Words.Any, "any", "WORD", "a match has at least one of these; may repeat"),
+		cli.Strings(&f.Words.Not, "not", "WORD", "a match has none of these; may repeat"),
 		cli.Bool(&f.Exact, "exact", "find only documents that have no other keywords"),
 		cli.Int(&f.Top, "top", 0, math.MaxInt32, "matches to keep for each query; 0 keeps all"),
+		cli.Int(&f.Offset, "offset", 0, math.MaxInt32, "best matches to skip, for a later page"),
+		cli.Bool(&f.Count, "count", "count all the matches of keywords; --count=false spares messages where they are many"),
 		cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep"),
 		cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
 		cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
@@ -51,8 +54,11 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 	if err := refuseFiles(env, slices.Concat(searched, f.Like, f.queries)); err != nil {
 		return err
 	}
-	f.words = append(f.words, env.Args...)
-	f.Keywords = keywords.NewSet(f.words)
+	f.Words.All = append(f.Words.All, env.Args...)
+	if err := f.checkWords(); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	f.Count = f.Count && !f.pairs // which show no total
 	f.Seed = env.Seed
 	f.IDsOnly = !f.pairs && env.OutputFormat() != table.Text
 	f.IsListing = !f.pairs && !f.IDsOnly
@@ -62,15 +68,9 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 	if env.IsSet("min-score") {
 		f.MinScore = &f.minScore
 	}
-	typed, listed, like := f.words != nil, f.queries != nil, f.Like != nil
+	listed, like := f.queries != nil, f.Like != nil
 	switch {
-	case !typed && !listed && !like:
-		return cli.Usagef("give words, --queries or --like")
-	case listed && (typed || like):
-		return cli.Usagef("--queries goes with neither words nor --like")
-	case typed && len(f.Keywords) == 0:
-		return cli.Usagef("%w", freecore.ErrEmptyQuery)
-	case typed && !like && f.ExcludeSelf:
+	case !listed && !like && f.ExcludeSelf:
 		return cli.Usagef("--exclude-self needs queries with ids, from --queries or --like")
 	case like && f.Exact:
 		return cli.Usagef("--exact is for keywords, not for --like")
@@ -90,9 +90,12 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 func (f *Query) Open(env *cli.Env, searched []string) (table.Table, error) {
 	switch {
 	case f.queries != nil:
-		return env.OpenDocuments(f.queries...)
+		options := env.Input
+		options.Keywords = true
+		options.MoreKeywords = []string{fcquery.Any, fcquery.Not}
+		return env.OpenWith(options, f.queries...)
 	case f.Like == nil:
-		return fcquery.OneQuery(f.words), nil
+		return fcquery.OneQuery(f.Words), nil
 	}
 	options := env.Input
 	if f.likeIDs != "" || searched != nil && !slices.Equal(f.Like, searched) {
@@ -113,6 +116,9 @@ func (f *Query) Ask(source fcquery.Source, queries table.Table, progress func(do
 func (f *Query) Write(env *cli.Env, results fcquery.Results) error {
 	if count, of := results.Incomplete(); count > 0 {
 		env.Warnf("%d of %d answers are incomplete and may lack matches: servers that they needed gave no answer", count, of)
+	}
+	if advice := results.Advice(); advice != "" {
+		env.Warnf("%s", advice)
 	}
 	switch {
 	case f.pairs:

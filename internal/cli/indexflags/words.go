@@ -1,12 +1,31 @@
 package indexflags
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gossipdex/internal/cli"
 )
+
+// checkWords refuses typed words that are no query, unless they only restrict other queries.
+func (f *Query) checkWords() error {
+	isBlank := func(word string) bool { return strings.TrimSpace(word) == "" }
+	w := f.Words
+	switch isAlone := f.queries == nil && f.Like == nil; {
+	case isAlone && len(w.All)+len(w.Any)+len(w.Not) == 0:
+		return errors.New("give words, --queries or --like")
+	case f.queries != nil && (w.All != nil || f.Like != nil):
+		return errors.New("--queries goes with neither words nor --like")
+	case slices.ContainsFunc(w.Any, isBlank) || slices.ContainsFunc(w.Not, isBlank):
+		return errors.New("--any and --not need a word")
+	case isAlone || w.All != nil:
+		return w.Check()
+	}
+	return w.CheckSize()
+}
 
 // refuseFiles catches the files that a shell pattern put after a flag's one value, where they would
 // be taken for keywords. A word that names a file is refused if it looks like a path, or if one of

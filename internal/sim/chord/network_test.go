@@ -51,31 +51,59 @@ func schemes(shape freecore.Shape) []freecore.Scheme {
 	}
 }
 
-// scan answers a query with neither filters nor peers.
-func scan(documents []document, query freecore.Query) (matches []freecore.Match) {
-	for _, d := range documents {
-		lacks := func(word string) bool { return !slices.Contains(d.Keywords, word) }
-		if slices.ContainsFunc(query.Keywords, lacks) || query.Exact && !slices.Equal(d.Keywords, query.Keywords) {
-			continue
+// namedIn gives the keywords of a description by which it has one of a query, or nil if it lacks it.
+func namedIn(description keywords.Set, keyword string, query freecore.Query) (named []string) {
+	if slices.Contains(description, keyword) {
+		named = append(named, keyword)
+	}
+	lacks := func(word string) bool { return !slices.Contains(description, word) }
+	if words := query.Phrases[keyword]; words != nil && !lacks(keywords.TextMark) && !slices.ContainsFunc(words, lacks) {
+		named = append(named, words...)
+	}
+	return named
+}
+
+// scoreOf is 0 for a description that does not fit a query's keywords.
+func scoreOf(description keywords.Set, query freecore.Query) float64 {
+	has := func(keyword string) bool { return namedIn(description, keyword, query) != nil }
+	lacks := func(keyword string) bool { return !has(keyword) }
+	if slices.ContainsFunc(query.Keywords, lacks) || slices.ContainsFunc(query.Not, has) || len(query.Any) > 0 && !slices.ContainsFunc(query.Any, has) {
+		return 0
+	}
+	named := map[string]bool{}
+	for _, keyword := range slices.Concat(query.Keywords, query.Any) {
+		for _, word := range namedIn(description, keyword, query) {
+			named[word] = true
 		}
-		score := float64(len(query.Keywords)) / float64(len(d.Keywords))
-		if score >= query.MinScore && !slices.Contains(query.Exclude, d.ID) {
+	}
+	return float64(len(named)) / float64(len(description.Unmarked()))
+}
+
+// scanAll answers a query with neither filters nor peers, whatever its Top.
+func scanAll(documents []document, query freecore.Query) (matches []freecore.Match) {
+	for _, d := range documents {
+		score := scoreOf(d.Keywords, query)
+		if score > 0 && score >= query.MinScore && (!query.Exact || score == 1) && !slices.Contains(query.Exclude, d.ID) {
 			matches = append(matches, freecore.Match{Stamp: d.Stamp, ID: d.ID, Score: score})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b freecore.Match) int { return cmp.Compare(b.Score, a.Score) })
-	if query.Top > 0 {
-		matches = matches[:min(query.Top, len(matches))]
-	}
 	return matches
+}
+
+func scan(documents []document, query freecore.Query) []freecore.Match {
+	return freecore.Best(scanAll(documents, query), query.Top)
 }
 
 func checkAgainstScan(t *testing.T, network *published, documents []document, query freecore.Query, number int) freecore.Answer {
 	t.Helper()
 	answer, _, err := network.Search(network.lists, query, 1, number)
-	matches := scan(documents, query)
-	if err != nil || !answer.Complete || !slices.Equal(answer.Matches, matches) {
+	all := scanAll(documents, query)
+	if matches := freecore.Best(all, query.Top); err != nil || !answer.Complete || !slices.Equal(answer.Matches, matches) {
 		t.Errorf("%+v: got %+v, %v; want %v", query, answer, err, matches)
+	}
+	if (query.Count || answer.IsCounted) && (!answer.IsCounted || answer.Total != len(all)) {
+		t.Errorf("%+v: counted %d (%t), want %d", query, answer.Total, answer.IsCounted, len(all))
 	}
 	return answer
 }
@@ -113,6 +141,7 @@ func randomQuery(rng *rand.Rand, documents []document) freecore.Query {
 	query.Exact = rng.IntN(4) == 0
 	query.MinScore = []float64{0, 0, 0.25, 1}[rng.IntN(4)]
 	query.Top = []int{0, 0, 1, 10}[rng.IntN(4)]
+	query.Count = rng.IntN(2) == 0
 	query.Exclude = []string{documents[rng.IntN(len(documents))].ID}
 	return query
 }

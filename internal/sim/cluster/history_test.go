@@ -138,6 +138,13 @@ func (h *history) askAny() {
 	q := question{word: slices.Concat(colours, []string{"all", "all", "", ""})[h.rng.IntN(7)], cells: uint8(1 + h.rng.IntN(15))}
 	q.top = h.rng.IntN(3) * h.rng.IntN(3)
 	q.withRows = h.rng.IntN(3) == 0
+	q.count = h.rng.IntN(2) == 0
+	if h.rng.IntN(2) == 0 {
+		q.anyOf, q.noneOf = uint8(h.rng.IntN(8)), uint8(h.rng.IntN(8)&h.rng.IntN(8))
+		if q.word == "all" && q.anyOf != 0 && h.rng.IntN(2) == 0 {
+			q.word = "any"
+		}
+	}
 	h.asking = append(h.asking, h.ask(h.anyMachine(), q))
 	h.counts["queries"]++
 }

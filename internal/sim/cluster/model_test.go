@@ -30,9 +30,13 @@ type version struct {
 var colours = []string{"red", "green", "blue"}
 
 func (v version) words() keywords.Set {
-	words := []string{"all"}
+	return keywords.Union(colourWords(v.colours), keywords.Set{"all"})
+}
+
+func colourWords(set uint8) keywords.Set {
+	var words []string
 	for i, colour := range colours {
-		if v.colours>>i&1 == 1 {
+		if set>>i&1 == 1 {
 			words = append(words, colour)
 		}
 	}
@@ -60,32 +64,48 @@ func (v version) document(id string) replica.Document {
 
 // question asks for a keyword, or else for the signatures in some cells by their product with 1.
 type question struct {
-	word     string
-	cells    uint8
-	top      int
-	withRows bool
+	word string
+	// Of the colours in anyOf a match has one, and of those in noneOf none. With anyOf, word may be "any" for no required keyword.
+	anyOf, noneOf   uint8
+	cells           uint8
+	top             int
+	withRows, count bool
 }
 
 func (q question) query() replica.Query {
 	query := replica.Query{WithRows: q.withRows}
 	query.Top = q.top
-	if q.word != "" {
-		query.Keywords = keywords.Set{q.word}
-	} else {
+	query.Count = q.count
+	query.Any, query.Not = colourWords(q.anyOf), colourWords(q.noneOf)
+	switch q.word {
+	case "any":
+	case "":
 		query.Like = &freecore.Like{Signature: *version{serial: 1, cells: q.cells}.signature(), Metric: search.Dot}
+	default:
+		query.Keywords = keywords.Set{q.word}
 	}
 	return query
 }
 
 // score is 0 for a version that does not match.
 func (q question) score(v version) float64 {
-	switch {
-	case q.word == "" && v.cells&q.cells != 0:
-		return float64(v.serial)
-	case v.serial != 0 && q.word == "all", q.word != "all" && q.word != "" && v.colours>>slices.Index(colours, q.word)&1 == 1:
-		return 1 / float64(1+bits.OnesCount8(v.colours))
+	required := uint8(0)
+	if at := slices.Index(colours, q.word); at >= 0 {
+		required = 1 << at
 	}
-	return 0
+	switch {
+	case v.serial == 0, v.colours&required != required, v.colours&q.noneOf != 0, q.anyOf != 0 && v.colours&q.anyOf == 0:
+		return 0
+	case q.word == "" && v.cells != 0 && (q.anyOf != 0 || v.cells&q.cells != 0):
+		return float64(v.serial)
+	case q.word == "":
+		return 0
+	}
+	named := bits.OnesCount8(v.colours & (required | q.anyOf))
+	if q.word == "all" {
+		named++
+	}
+	return float64(named) / float64(1+bits.OnesCount8(v.colours))
 }
 
 // sighting is what an answer says of one name: its match, or the most that it can score without one.

@@ -192,8 +192,20 @@ func (w *world) ask(entrance *Machine, q question) *job {
 		}
 		if j.err == nil && j.answer.Complete {
 			w.saw(q, j.answer.Matches, start, w.Now())
+			if q.count && q.word != "" {
+				w.checkTotal(c, q, j.answer, start)
+			}
 		}
 	})
+}
+
+// checkTotal asks for all the matches at the same moment. A client moves on to another only after some seconds.
+func (w *world) checkTotal(c *replica.Client, q question, counted replica.Answer, start time.Duration) {
+	q.top = 0
+	all, err := c.Search(q.query())
+	if err == nil && all.Complete && w.Now()-start < time.Second && (!counted.IsCounted || counted.Total != len(all.Matches)) {
+		w.faults = append(w.faults, fmt.Errorf("%w: at %v, %+v counted %+v, but found %d", errWrong, start, q, counted, len(all.Matches)))
+	}
 }
 
 // askAll puts every kind of question, and needs all answers to be complete.

@@ -4,22 +4,26 @@ import (
 	"cmp"
 	"slices"
 
-	"gossipdex/internal/collection"
+	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/internal/stage/fcquery"
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/table"
 )
 
 // precisionOfKeywords compares the results of a search by keywords with a plain scan of the
-// documents. The scan shares only the folding of keywords with the search.
+// documents. The scan shares only the folding and splitting of keywords with the search.
 func precisionOfKeywords(results, documents table.Table) (*Result, error) {
-	truth, err := fcindex.ReadDocuments(documents)
+	searches, textColumns, err := readKeywordSearches(results)
 	if err != nil {
 		return nil, err
 	}
-	searches, err := readKeywordSearches(results)
+	if documents.Meta.TextColumns == nil {
+		documents.Meta.TextColumns = textColumns
+	}
+	truth, err := fcindex.ReadDocuments(documents)
 	if err != nil {
 		return nil, err
 	}
@@ -30,24 +34,26 @@ func precisionOfKeywords(results, documents table.Table) (*Result, error) {
 
 // keywordSearch is a row of results: what was asked, and what came back.
 type keywordSearch struct {
-	query              string
-	keywords           keywords.Set
-	exact, excludeSelf bool
-	top                int
-	minScore           float64
+	query       string
+	asked       freecore.Criteria
+	excludeSelf bool
+	top, offset int
 
 	ids          []string
 	scores       []float64
 	bloomMatches int
+	total        int
+	isCounted    bool
 }
 
-func readKeywordSearches(results table.Table) ([]keywordSearch, error) {
-	rows, err := readResults(results, "the results of a search by keywords", fcquery.Query, fcquery.IDs, fcquery.BloomMatches)
+// readKeywordSearches also gives the columns of the documents that were searched as free text.
+func readKeywordSearches(results table.Table) (_ []keywordSearch, textColumns []string, _ error) {
+	rows, err := readResults(results, "the results of a search by keywords", fcquery.Query, fcquery.IDs, fcquery.BloomMatches, table.Keywords)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	queries, queriesErr := rows.Column(fcquery.Query).Strings()
-	words, wordsErr := collection.ReadKeywords(rows)
+	words, wordsErr := fcquery.ReadWords(rows, nil)
 	exact, exactErr := rows.Column(fcquery.Exact).Bools()
 	excludeSelf, excludeSelfErr := rows.Column(fcquery.ExcludeSelf).Bools()
 	top, topErr := table.Numbers[uint32](rows.Column(fcquery.Top))
@@ -55,33 +61,84 @@ func readKeywordSearches(results table.Table) ([]keywordSearch, error) {
 	minScores, minScoresErr := table.Numbers[float64](rows.Column(fcquery.MinScore))
 	ids, idsErr := rows.Column(fcquery.IDs).StringLists()
 	scores, scoresErr := table.NumberLists[float64](rows.Column(fcquery.Scores))
-	if err := cmp.Or(queriesErr, wordsErr, exactErr, excludeSelfErr, topErr, bloomMatchesErr, minScoresErr, idsErr, scoresErr); err != nil {
-		return nil, err
+	offsets, offsetsErr := orZeros(rows, fcquery.Offset, table.Numbers[uint32])
+	totals, totalsErr := orZeros(rows, fcquery.Matches, table.Numbers[uint32])
+	texts, textsErr := orZeros(rows, fcquery.TextColumns, table.Column.StringLists)
+	askedErr := cmp.Or(queriesErr, wordsErr, exactErr, excludeSelfErr, topErr, minScoresErr, offsetsErr, textsErr)
+	if err := cmp.Or(askedErr, bloomMatchesErr, idsErr, scoresErr, totalsErr); err != nil {
+		return nil, nil, err
 	}
 	searches := make([]keywordSearch, rows.Rows())
 	for i := range searches {
-		if len(words[i]) == 0 {
-			return nil, rows.Errorf(i, "the query has no keywords")
+		if err := words[i].Check(); err != nil {
+			return nil, nil, rows.Errorf(i, "%w", err)
 		}
 		searches[i] = keywordSearch{
-			query: queries[i], keywords: words[i], exact: exact[i], excludeSelf: excludeSelf[i], top: int(top[i]), minScore: minScores[i],
-			ids: ids[i], scores: scores[i], bloomMatches: int(bloomMatches[i]),
+			query: queries[i], asked: words[i].Criteria(), excludeSelf: excludeSelf[i], top: int(top[i]), offset: int(offsets[i]),
+			ids: ids[i], scores: scores[i], bloomMatches: int(bloomMatches[i]), total: int(totals[i]),
 		}
+		searches[i].isCounted = rows.Has(fcquery.Matches) && !rows.Column(fcquery.Matches).IsNull(i)
+		searches[i].asked.Conditions = freecore.Conditions{Exact: exact[i], MinScore: minScores[i]}
 	}
-	return searches, nil
+	return searches, texts[0], nil
+}
+
+// orZeros reads a column, in which a null or its absence gives zero values.
+func orZeros[T any](rows table.Batch, name string, read func(table.Column) ([]T, error)) ([]T, error) {
+	values := make([]T, rows.Rows())
+	if !rows.Has(name) {
+		return values, nil
+	}
+	told := slices.DeleteFunc(batch.Range(rows.Rows()), rows.Column(name).IsNull)
+	if len(told) == 0 {
+		return values, nil
+	}
+	some, err := read(rows.Column(name).Take(told))
+	for i, value := range some {
+		values[told[i]] = value
+	}
+	return values, err
+}
+
+// finds reports whether a description has a keyword of the query, and appends to named those of its own that make it so.
+func (s keywordSearch) finds(keyword string, description keywords.Set, named *[]string) (has bool) {
+	if slices.Contains(description, keyword) {
+		has = true
+		*named = append(*named, keyword)
+	}
+	words, isPhrase := s.asked.Phrases[keyword]
+	if isPhrase && description.Has(keywords.TextMark) && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(description, word) }) {
+		has = true
+		*named = append(*named, words...)
+	}
+	return has
+}
+
+// score is the share of a description that the query names, if it fits.
+func (s keywordSearch) score(description keywords.Set) (score float64, fits bool) {
+	var named []string
+	has := func(keyword string) bool { return s.finds(keyword, description, &named) }
+	if slices.ContainsFunc(s.asked.Keywords, func(keyword string) bool { return !has(keyword) }) || slices.ContainsFunc(s.asked.Not, has) {
+		return 0, false
+	}
+	fits = len(s.asked.Any) == 0
+	for _, keyword := range s.asked.Any {
+		fits = has(keyword) || fits
+	}
+	score = float64(len(keywords.Union(named))) / float64(len(description.Unmarked()))
+	return score, fits && (!s.asked.Exact || score == 1)
 }
 
 // scan gives every match best first, with no regard to top, and how many documents fit the keywords at any score.
 func (s keywordSearch) scan(truth fcindex.Documents) (matches []scoredID, fitting int) {
 	for row, description := range truth.Keywords {
-		isAbsent := func(word string) bool { return !slices.Contains(description, word) }
-		if slices.ContainsFunc(s.keywords, isAbsent) || s.exact && !slices.Equal(description, s.keywords) {
+		score, fits := s.score(description)
+		if !fits {
 			continue
 		}
 		fitting++
-		match := scoredID{truth.IDs[row], float64(len(s.keywords)) / float64(len(description))}
-		if match.score >= s.minScore && (!s.excludeSelf || match.id != s.query) {
-			matches = append(matches, match)
+		if id := truth.IDs[row]; score >= s.asked.MinScore && (!s.excludeSelf || id != s.query) {
+			matches = append(matches, scoredID{id, score})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b scoredID) int { return cmp.Compare(b.score, a.score) })
@@ -89,16 +146,15 @@ func (s keywordSearch) scan(truth fcindex.Documents) (matches []scoredID, fittin
 }
 
 func (s keywordSearch) judge(truth fcindex.Documents) matchCounts {
-	matches, fitting := s.scan(truth)
-	wanted := matches
-	if s.top > 0 {
-		wanted = matches[:min(s.top, len(matches))]
-	}
+	all, fitting := s.scan(truth)
+	matches := all[min(s.offset, len(all)):]
+	wanted := freecore.Best(matches, s.top)
 	// A filter misses nothing, so every document that fits is among the Bloom matches, unless it was never indexed.
 	t := matchCounts{returned: len(s.ids), wanted: len(wanted), bloomMatches: s.bloomMatches, genuine: min(fitting, s.bloomMatches)}
 	t.right = countRight(s.ids, matches, len(wanted))
 	sameID := func(match scoredID, id string) bool { return match.id == id }
 	sameScore := func(match scoredID, score float64) bool { return match.score == score }
-	t.identical = slices.EqualFunc(wanted, s.ids, sameID) && slices.EqualFunc(wanted, s.scores, sameScore)
+	sameTotal := !s.isCounted || s.total == len(all)
+	t.identical = slices.EqualFunc(wanted, s.ids, sameID) && slices.EqualFunc(wanted, s.scores, sameScore) && sameTotal
 	return t
 }

@@ -35,6 +35,9 @@ func ReadTags(t table.Table) (*Tags, error) {
 		return cmp.Or(slices.DeleteFunc(names, func(name string) bool { return !t.Schema.Has(name) })...)
 	}
 	t.Meta.IDColumn = firstOf(table.ID, "path", "file", "filename", "image", t.Meta.IDColumn)
+	if len(t.Meta.TextColumns) > 0 {
+		return nil, t.Errorf("tags are whole keywords, so --text-column is not for them")
+	}
 	if !t.Schema.Has(table.Keywords) || t.Meta.IDColumn == "" {
 		return nil, t.WrongKind("tags", `it lacks the column "id", or "keywords" (--keywords-column names another)`)
 	}

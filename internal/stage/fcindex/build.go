@@ -26,6 +26,9 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 		}
 		t.Meta.Similarity = string(metric)
 	}
+	if len(t.Meta.TextColumns) > 0 && !settings.Scheme.isCompound() {
+		return nil, t.Errorf("the scheme %s cannot search free text; %s", settings.Scheme, CompoundSchemes)
+	}
 	documents, err := ReadDocuments(t)
 	if err != nil {
 		return nil, err
@@ -37,6 +40,9 @@ func Build(t table.Table, settings Settings, progress func(done int)) (*Draft, e
 	}
 	d := &Draft{Documents: documents, network: network}
 	d.details = details{Version: layoutVersion, Settings: settings, IDColumn: documents.IDColumn, Space: documents.Signatures.Space}
+	if len(t.Meta.TextColumns) > 0 {
+		d.details.Version = textVersion
+	}
 	publications := make([]freecore.Publication, len(documents.IDs))
 	for row := range publications {
 		publications[row] = documents.Publication(row, freecore.Stamp(row), d.details.Space)

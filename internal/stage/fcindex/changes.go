@@ -20,19 +20,25 @@ type Changes struct {
 	batchRows int         // of its largest batch
 }
 
-// ReadChanges reads a table of documents with ids, some of which may be marked as deleted.
+// ReadChanges reads a table of documents with ids, some of which may be marked as deleted. Describe
+// completes it, once the index has told which columns are free text.
 func ReadChanges(t table.Table) (Changes, error) {
 	if collection.IsSparse(t) {
 		return Changes{}, t.Errorf("it holds sparse signatures, which FreeCore cannot search: peer serve --share answers from them, and fcindex makes their own inverted file")
 	}
-	changes, err := ReadRowChanges(t)
-	if err != nil || len(changes.Put.IDs) == 0 {
-		return changes, err
+	return ReadRowChanges(t)
+}
+
+// Describe reads the keywords and signatures of the documents to put.
+func (c *Changes) Describe(textColumns []string) error {
+	c.Source.Meta.TextColumns = textColumns
+	if len(c.Put.IDs) == 0 {
+		return nil
 	}
-	if err := requireDescriptions(t); err != nil {
-		return Changes{}, err
+	if err := requireDescriptions(c.Source); err != nil {
+		return err
 	}
-	return changes, changes.Put.readDescriptions(t)
+	return c.Put.readDescriptions(c.Source)
 }
 
 // AcceptChanges refuses a table whose rows cannot be changes.

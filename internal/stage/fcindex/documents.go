@@ -1,6 +1,8 @@
 package fcindex
 
 import (
+	"slices"
+
 	"gossipdex/internal/collection"
 	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/freecore/keywords"
@@ -13,7 +15,7 @@ type Documents struct {
 	Rows       table.Batch // every column, as it came
 	IDColumn   string
 	IDs        []string       // as text
-	Keywords   []keywords.Set // folded
+	Keywords   []keywords.Set // folded, with the words of any free text
 	Signatures Signatures     // the zero value if the table has none
 }
 
@@ -53,10 +55,9 @@ func newDocuments(t table.Table, rows table.Batch) (Documents, error) {
 }
 
 func (d *Documents) readDescriptions(t table.Table) (err error) {
-	d.Keywords = make([]keywords.Set, len(d.IDs))
 	d.Signatures, err = ReadSignatures(t, d.Rows)
-	if err == nil && d.Rows.Has(table.Keywords) {
-		d.Keywords, err = collection.ReadKeywords(d.Rows)
+	if err == nil {
+		d.Keywords, err = collection.ReadDescriptions(d.Rows, t.Meta.TextColumns)
 	}
 	return err
 }
@@ -65,7 +66,7 @@ func requireDescriptions(t table.Table) error {
 	switch {
 	case HasSignatures(t):
 		return nil
-	case !t.Schema.Has(table.Keywords) && t.Schema.Has(table.Vector):
+	case !collection.IsDescribed(t) && t.Schema.Has(table.Vector):
 		return t.Errorf("its signatures have no %s (encode keywords adds those), and it has no %s", collection.CellsColumn, table.Keywords)
 	}
 	_, err := RequireKeywords(t, table.KindDocuments)
@@ -89,12 +90,16 @@ func (d Documents) Undescribed() []string {
 }
 
 // RequireKeywords returns t with ids, or an error unless it can serve as the wanted documents or queries.
-func RequireKeywords(t table.Table, wanted table.Kind) (table.Table, error) {
+// Any of the other columns may stand in for its keywords.
+func RequireKeywords(t table.Table, wanted table.Kind, others ...string) (table.Table, error) {
 	if t.Meta.Kind == table.KindResults {
 		return table.Table{}, t.WrongKind(string(wanted), "") // though it has the keywords of its queries
 	}
-	if !t.Schema.Has(table.Keywords) {
-		return table.Table{}, t.WrongKind(string(wanted), `it has no column "keywords", and --keywords-column names no other`)
+	switch {
+	case collection.IsDescribed(t) || slices.ContainsFunc(others, t.Schema.Has):
+		return ingest.WithIDs(t)
+	case len(t.Meta.TextColumns) > 0:
+		return table.Table{}, t.WrongKind(string(wanted), `it has neither the column "keywords" nor the text of `+table.Abridge(t.Meta.TextColumns))
 	}
-	return ingest.WithIDs(t)
+	return table.Table{}, t.WrongKind(string(wanted), `it has no column "keywords", and --keywords-column names no other, nor --text-column one of free text`)
 }

@@ -12,6 +12,9 @@ import (
 // holds: the folding of keywords, the hashes or the ring's ids.
 const layoutVersion = 3
 
+// textVersion is that of an index with free text, which a build that knows only layoutVersion would search wrongly.
+const textVersion = 4
+
 // details is what an index table's metadata holds beyond that of any table.
 type details struct {
 	Version int `json:"version"`

@@ -37,8 +37,8 @@ func Accept(t table.Table) error {
 func Open(file table.Seekable) (*Index, error) {
 	x := &Index{File: file}
 	err := json.Unmarshal(file.Meta.Details, &x.details)
-	if err == nil && x.Version != layoutVersion {
-		return nil, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", x.Version, layoutVersion)
+	if err == nil && x.Version != layoutVersion && x.Version != textVersion {
+		return nil, file.Errorf("its index version is %d, and this build reads %d and %d: run fcindex again", x.Version, layoutVersion, textVersion)
 	}
 	if err == nil {
 		x.Network, err = x.network()
@@ -58,6 +58,9 @@ func Open(file table.Seekable) (*Index, error) {
 	}
 	return x, nil
 }
+
+// TextColumns are those whose words are keywords.
+func (x *Index) TextColumns() []string { return x.File.Meta.TextColumns }
 
 // HasTextIDs reports whether IDColumn has the type that table.NewStrings gives.
 func (x *Index) HasTextIDs() bool {

@@ -155,7 +155,7 @@ func TestAnAlteredIndexIsRefused(t *testing.T) {
 		check(built.Meta, altered, want)
 	}
 	for want, change := range map[string][2]string{
-		"index version is 4": {`"version":3`, `"version":4`},
+		"index version is 5": {`"version":3`, `"version":5`},
 		`no scheme "new"`:    {`"fast"`, `"new"`},
 		"a chunk has":        {`"chunk_bits":8`, `"chunk_bits":0`},
 		"its settings":       {`"nodes":10`, `"nodes":"3"`},

@@ -29,6 +29,23 @@ const (
 // Schemes lists them all.
 var Schemes = []Scheme{Fast, Paper, Inverted, InvertedParallel, Reynolds, Proof, Hypercube}
 
+// CompoundSchemes ends a refusal with the schemes that keep whole descriptions, which the others' lists lack.
+const CompoundSchemes = "fast, paper and hypercube can"
+
+// with is nil for a name that is not known.
+func (s Scheme) with(shape freecore.Shape) freecore.Scheme {
+	return map[Scheme]freecore.Scheme{
+		Fast: freecore.Fast{Shape: shape}, Paper: freecore.Paper{Shape: shape},
+		Inverted: indexing.Inverted{}, InvertedParallel: indexing.Parallel{}, Reynolds: indexing.Reynolds{},
+		Proof: indexing.Proof{Shape: shape}, Hypercube: indexing.Hypercube{},
+	}[s]
+}
+
+func (s Scheme) isCompound() bool {
+	_, is := s.with(freecore.DefaultShape).(freecore.CompoundScheme)
+	return is
+}
+
 // Settings decide what an index holds where.
 type Settings struct {
 	Scheme   Scheme `json:"scheme"`
@@ -48,16 +65,11 @@ var DefaultSettings = Settings{Scheme: Fast, Nodes: 100, Replicas: 3, Shape: fre
 func (s Settings) CheckShape() error { return s.FittedTo(nil).Validate() }
 
 func (s Settings) network() (*chord.Network, error) {
-	shape := s.Shape
-	if err := shape.Validate(); err != nil {
+	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	scheme, known := map[Scheme]freecore.Scheme{
-		Fast: freecore.Fast{Shape: shape}, Paper: freecore.Paper{Shape: shape},
-		Inverted: indexing.Inverted{}, InvertedParallel: indexing.Parallel{}, Reynolds: indexing.Reynolds{},
-		Proof: indexing.Proof{Shape: shape}, Hypercube: indexing.Hypercube{},
-	}[s.Scheme]
-	if !known {
+	scheme := s.Scheme.with(s.Shape)
+	if scheme == nil {
 		return nil, fmt.Errorf("this build knows no scheme %q", s.Scheme)
 	}
 	return chord.New(chord.Config{Scheme: scheme, Nodes: s.Nodes, Replicas: s.Replicas, Seed: s.Seed})

@@ -84,7 +84,7 @@ func UpdateInverted(file table.Seekable, changes Changes) (table.Table, *Outcome
 
 // OpenTags indexes the keywords of an inverted file, for a search by those alone.
 func OpenTags(c *collection.Collection) (*Index, error) {
-	documents := table.Of(table.Meta{IDColumn: c.Table.Meta.IDColumn}, c.Rows)
+	documents := table.Of(table.Meta{IDColumn: c.Table.Meta.IDColumn, TextColumns: c.Table.Meta.TextColumns}, c.Rows)
 	documents.Name = c.Table.Name
 	nodes, err := nodesOf(c)
 	if err != nil {

@@ -1,6 +1,7 @@
 package fcquery
 
 import (
+	"slices"
 	"strings"
 
 	"gossipdex/pkg/table"
@@ -13,9 +14,10 @@ const (
 )
 
 // beside returns ours with a user's columns after it, none of which replaces another.
-func beside(ours table.Batch, theirs []table.Column, prefix string) table.Batch {
+// Nor does one keep a reserved name, under which a reader would take it for ours.
+func beside(ours table.Batch, theirs []table.Column, prefix string, reserved ...string) table.Batch {
 	for _, c := range theirs {
-		for ours.Has(c.Name()) {
+		for ours.Has(c.Name()) || slices.Contains(reserved, strings.ToLower(c.Name())) {
 			c = c.Named(prefix + c.Name())
 		}
 		ours = ours.With(c)

@@ -57,7 +57,10 @@ func (x Indexes) Answer(queries []freecore.Query, options Options, progress func
 		networks = append(networks, index.Network.Crashed(options.Crash, options.Seed))
 		found.indexes = append(found.indexes, index.File.Meta)
 		found.signatures += index.Signatures
+		found.TextColumns = append(found.TextColumns, index.TextColumns()...)
 	}
+	slices.Sort(found.TextColumns)
+	found.TextColumns = slices.Compact(found.TextColumns)
 	found.signatures = max(found.signatures, 1) // the count is known, even if it is none
 	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
 	answers := make([]merged, 0, len(queries))
@@ -74,18 +77,15 @@ func (x Indexes) Answer(queries []freecore.Query, options Options, progress func
 
 // ask merges the networks' answers. Among equal scores, an earlier index ranks first.
 func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint64, number int) (merged, error) {
-	all := merged{Answer: Answer{Complete: true}}
+	all := merged{Answer: Answer{Complete: true, IsCounted: true}}
 	for i, network := range networks {
-		if query.Like != nil {
-			like := *query.Like
-			like.Space = x[i].Space.String()
-			query.Like = &like
-		}
-		found, cost, err := network.Search(x[i], query, seed, number)
-		if errors.Is(err, freecore.ErrMalformed) {
-			err = fmt.Errorf("%s: damaged index: %w", x[i].File.Name, err)
-		}
-		if err != nil {
+		found, cost, err := network.Search(x[i], fitted(query, x[i]), seed, number)
+		switch {
+		case errors.Is(err, freecore.ErrMalformed):
+			return merged{}, x[i].File.Errorf("damaged index: %w", err)
+		case errors.Is(err, freecore.ErrCompound):
+			return merged{}, x[i].File.Errorf("its scheme %s cannot answer --any or --not; %s", x[i].Scheme, fcindex.CompoundSchemes)
+		case err != nil:
 			return merged{}, err
 		}
 		all.hits = slices.Grow(all.hits, len(found.Matches))
@@ -95,6 +95,8 @@ func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint6
 		all.Cost = all.Cost.Beside(cost)
 		all.Complete = all.Complete && found.Complete
 		all.Checked += found.Checked
+		all.Total += found.Total
+		all.IsCounted = all.IsCounted && found.IsCounted
 	}
 	if len(x) == 1 {
 		return all, nil
@@ -109,6 +111,19 @@ func (x Indexes) ask(networks []*chord.Network, query freecore.Query, seed uint6
 	slices.SortStableFunc(all.hits, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) })
 	all.hits = freecore.Best(all.hits, query.Top)
 	return all, nil
+}
+
+// fitted is a query as one index is asked it.
+func fitted(query freecore.Query, index *fcindex.Index) freecore.Query {
+	if len(index.TextColumns()) == 0 {
+		query.Criteria = query.ForTags()
+	}
+	if query.Like != nil {
+		like := *query.Like
+		like.Space = index.Space.String()
+		query.Like = &like
+	}
+	return query
 }
 
 func byStamp(a, b freecore.Match) int { return cmp.Compare(a.Stamp, b.Stamp) }

@@ -32,7 +32,7 @@ func (r Results) pairs(first int, answers []Answer) table.Batch {
 		scores = append(scores, a.Scores...)
 		for rank := range a.Rows {
 			queries = append(queries, first+i)
-			ranks = append(ranks, int64(rank+1))
+			ranks = append(ranks, int64(a.skipped+rank+1))
 		}
 	}
 	matched := r.Documents.Take(rows).Columns()
@@ -44,7 +44,7 @@ func (r Results) pairs(first int, answers []Answer) table.Batch {
 	return beside(ours, matched[1:], documentPrefix)
 }
 
-// listedColumns are the columns of which a listing shows the first that there is.
+// listedColumns are the columns of which a listing shows the first that there is, unless there is free text.
 var listedColumns = []string{table.Content, table.Keywords, table.Label}
 
 // Listing is Pairs cut down to what a person reads at a terminal.
@@ -60,28 +60,28 @@ func (r Results) Listing() table.Table {
 		shown = append(shown, Publisher)
 	}
 	// The last column may run long.
-	if i := slices.IndexFunc(listedColumns, r.Documents.Has); i >= 0 {
-		shown = append(shown, listedColumns[i])
+	last := slices.DeleteFunc(slices.Concat(r.TextColumns, listedColumns), func(name string) bool { return slices.Contains(shown, name) })
+	if i := slices.IndexFunc(last, r.Documents.Has); i >= 0 {
+		shown = append(shown, last[i])
 	}
 	return r.layOut(KindPairs, func(first int, answers []Answer) table.Batch {
 		return table.NewBatch(r.pairs(first, answers).Select(shown...)...)
 	})
 }
 
-// Summary says in a line what a listing leaves out: the queries that found nothing, and the cost.
+// Summary says in a line what a listing leaves out: the other matches, the queries that found nothing, and the cost.
 func (r Results) Summary() string {
-	var matches, unanswered, hops, messages, bytes int64
+	var unanswered, hops, messages, bytes int64
 	for _, a := range r.Answers {
-		if len(a.Rows) == 0 {
+		if a.foundNothing() {
 			unanswered++
 		}
-		matches += int64(len(a.Rows))
 		hops += a.Cost.Hops
 		messages += a.Cost.Messages
 		bytes += a.Cost.Bytes
 	}
 	queries := int64(len(r.Answers))
-	summary, each := table.Counted(int(matches), "match", "matches"), ""
+	summary, each := r.countMatches(), ""
 	if queries != 1 {
 		summary += fmt.Sprintf(" for %d queries, %d with none", queries, unanswered)
 		each = " a query"

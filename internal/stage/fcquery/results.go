@@ -26,6 +26,13 @@ type Results struct {
 	Found
 	meta    table.Meta
 	queries table.Batch // Query first, then what else is to be told of each
+	words   []Words     // of each query, or of all
+}
+
+// results is the page of what was found that options ask for.
+func (f Found) results(o Options, meta table.Meta, queries table.Batch, words ...Words) Results {
+	f.skip(o.Offset)
+	return Results{f, meta, queries, words}
 }
 
 // Incomplete counts the queries that may lack matches, and all queries.
@@ -86,6 +93,9 @@ func (f Found) describe(o Options, settings map[string]any, sources ...table.Met
 	maps.Copy(settings, f.Settings)
 	settings[Top] = o.Top
 	settings[ExcludeSelf] = o.ExcludeSelf
+	if o.Offset > 0 {
+		settings[Offset] = o.Offset
+	}
 	if o.MinScore != nil {
 		settings[MinScore] = *o.MinScore
 	}

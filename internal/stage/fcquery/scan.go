@@ -6,6 +6,7 @@ import (
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
+	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -27,8 +28,8 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 		return Results{}, err
 	}
 	layout := sync.OnceValues(func() (*ingest.VectorLayout, error) { return find(signatures) })
-	s := scan{options: options, queries: queries, best: make([][]search.Match, len(queries.IDs))}
-	s.kept = search.Options{Top: options.Top, MinScore: options.MinScore, Verify: verified, Points: options.Points}
+	s := scan{options: options, words: options.Words.Criteria(), queries: queries, best: make([][]search.Match, len(queries.IDs))}
+	s.kept = search.Options{Top: options.depth(), MinScore: options.MinScore, Verify: verified, Points: options.Points}
 	for t := range collection.Parts(signatures) {
 		part, err := collection.Open(t, func(table.Table) (*ingest.VectorLayout, error) { return layout() })
 		if err == nil {
@@ -54,15 +55,17 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 	if len(s.rows) > 1 {
 		_, err = ingest.UniqueIDs(signatures, rows)
 	}
-	found := Found{Answers: batch.Map(s.best, answerOf), verified: verified, hasPoints: options.Points}
+	found := Found{Answers: batch.Map(s.best, answerOf), verified: verified, hasPoints: options.Points, TextColumns: signatures.Meta.TextColumns}
 	found.Documents = withIDsFirst(rows.Without(collection.CellsColumn), signatures.Meta.IDColumn, table.ID, documentPrefix)
 	meta := found.describe(options, map[string]any{"metric": s.kept.Metric}, queries.Table.Meta, signatures.Meta)
-	return Results{found, meta, withIDsFirst(queries.Rows.Without(collection.CellsColumn), queries.Table.Meta.IDColumn, Query, queryPrefix)}, err
+	rows = withIDsFirst(queries.Rows.Without(collection.CellsColumn), queries.Table.Meta.IDColumn, Query, queryPrefix)
+	return found.results(options, meta, rows, options.Words), err
 }
 
 // scan is the best matches in the parts so far.
 type scan struct {
 	options Options
+	words   freecore.Criteria
 	kept    search.Options
 	queries *collection.Collection
 	best    [][]search.Match
@@ -71,14 +74,14 @@ type scan struct {
 }
 
 func (s *scan) add(part *collection.Collection, progress func(done int)) (err error) {
-	if err := cmp.Or(part.Form().Accept(s.queries.Form()), part.RequireTags(s.options.Keywords)); err != nil {
+	if err := cmp.Or(part.Form().Accept(s.queries.Form()), part.RequireTags(s.words)); err != nil {
 		return err
 	}
 	s.kept.Metric, err = part.Metric(s.options.Metric)
 	if err != nil {
 		return err
 	}
-	lacks, err := part.Lacking(s.options.Keywords)
+	lacks, err := part.Lacking(s.words)
 	if err != nil {
 		return err
 	}

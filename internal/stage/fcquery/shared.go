@@ -30,7 +30,7 @@ type Sharing struct {
 func Simulate(indexes []*collection.Collection, options Options) (Sharing, error) {
 	indexOf := map[string]int{}
 	for i, index := range indexes {
-		if err := cmp.Or(indexes[0].Form().Accept(index.Form()), index.RequireTags(options.Keywords)); err != nil {
+		if err := cmp.Or(indexes[0].Form().Accept(index.Form()), index.RequireTags(options.Words.Criteria())); err != nil {
 			return Sharing{}, err
 		}
 		if options.Crash > 0 && !index.Rows.Has(table.Node) {
@@ -84,7 +84,7 @@ func (s Sharing) Like(t table.Table, options Options, progress func(done int)) (
 		return Results{}, err
 	}
 	meta := found.describe(options, map[string]any{"metric": search.ASMK}, t.Meta)
-	return Results{found, meta, found.scoredQueries(rows, t.Meta.IDColumn)}, nil
+	return found.results(options, meta, found.scoredQueries(rows, t.Meta.IDColumn), options.Words), nil
 }
 
 // request is all that the requests for some queries have in common.
@@ -96,8 +96,8 @@ func (s Sharing) request(queries *collection.Collection, o Options) (share.Reque
 		err = cmp.Or(s.indexes[0].Form().Accept(form), err)
 	}
 	r := share.Request{
-		Format: form.Format, Fingerprint: form.Space.Fingerprint, Top: o.Top, Verify: verified, MinScore: o.MinScore,
-		Keywords: o.Keywords, Publisher: s.Publisher, AllColumns: !o.IDsOnly && !o.IsListing, Points: o.Points,
+		Format: form.Format, Fingerprint: form.Space.Fingerprint, Top: o.depth(), Verify: verified, MinScore: o.MinScore,
+		Words: o.Words.Criteria(), Publisher: s.Publisher, AllColumns: !o.IDsOnly && !o.IsListing, Points: o.Points,
 	}
 	if o.IsListing {
 		r.Columns = listedColumns

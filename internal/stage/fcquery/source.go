@@ -10,7 +10,6 @@ import (
 	"gossipdex/internal/batch"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore"
-	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -19,6 +18,9 @@ import (
 // Options say how to search, and which matches to keep.
 type Options struct {
 	Top         int      // 0 keeps all
+	Offset      int      // of the best matches to skip
+	Count       bool     // count all the matches of a search by keywords, even if that takes more messages
+	Words       Words    // Any and Not join those of each row of queries; all of them restrict a search by likeness
 	MinScore    *float64 // nil keeps all
 	ExcludeSelf bool     // leave out the match that has the query's own id
 	IDsOnly     bool     // Results.Table is all that will be asked for, so no document need be read
@@ -28,12 +30,11 @@ type Options struct {
 	Exact       bool     // by keywords, find only documents that have no others
 
 	// The rest is for a search by likeness.
-	Metric   search.Metric // if empty, the collection's own
-	Keywords keywords.Set  // that every match must have
-	Once     bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
-	Probes   int           // as in freecore.Like
-	Verify   *int          // as in collection.Form.Verified
-	Points   bool          // tell where the inliers are
+	Metric search.Metric // if empty, the collection's own
+	Once   bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
+	Probes int           // as in freecore.Like
+	Verify *int          // as in collection.Form.Verified
+	Points bool          // tell where the inliers are
 }
 
 // Source is what queries are put to: Indexes, or a real network.
@@ -52,6 +53,8 @@ type Found struct {
 	Documents table.Batch
 	// Settings are the source's own, for the metadata of the results.
 	Settings map[string]any
+	// TextColumns are those of the source's documents whose words are keywords.
+	TextColumns []string
 	// Thumbnails, if not nil, makes the column of those for some rows of Documents. A list of them has its name in the plural.
 	Thumbnails func(rows []int) table.Column
 
@@ -70,6 +73,11 @@ type Answer struct {
 	Checked  int             // as in freecore.Answer
 	Cost     overlay.Cost
 	Complete bool
+	// Total and IsCounted are as in freecore.Answer.
+	Total     int
+	IsCounted bool
+
+	skipped int // matches before Rows
 }
 
 // SetPublished gives f the documents of a real network, where each has a publisher beside its id.

@@ -3,6 +3,8 @@
 package peer
 
 import (
+	"slices"
+
 	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/replica"
 	"gossipdex/internal/stage/fcindex"
@@ -18,14 +20,30 @@ type Publishing struct {
 }
 
 // Publish makes changes to a publisher's documents, as replica.Client.Publish does. It sends nothing
-// unless all of them are valid.
-func Publish(client *index.Client, changes fcindex.Changes, p Publishing, progress func(done int)) (replica.Outcome, error) {
-	all, err := changesOf(changes, p)
+// unless all of them are valid. It describes the changes, by the publisher's earlier text columns unless they name their own.
+func Publish(client *index.Client, changes *fcindex.Changes, p Publishing, progress func(done int)) (replica.Outcome, error) {
+	earlier, err := earlierTextColumns(client, p.Publisher)
 	if err != nil {
 		return replica.Outcome{}, err
 	}
-	if err := announceSpace(client, changes, p.Metric); err != nil {
+	textColumns := changes.Source.Meta.TextColumns
+	if textColumns == nil {
+		textColumns = earlier
+	}
+	if err := changes.Describe(textColumns); err != nil {
 		return replica.Outcome{}, err
+	}
+	all, err := changesOf(*changes, p)
+	if err != nil {
+		return replica.Outcome{}, err
+	}
+	if err := announceSpace(client, *changes, p.Metric); err != nil {
+		return replica.Outcome{}, err
+	}
+	if !slices.Equal(textColumns, earlier) {
+		if err := client.NoteTextColumns(p.Publisher, textColumns); err != nil {
+			return replica.Outcome{}, err
+		}
 	}
 	return client.Publish(all, progress)
 }

@@ -1,9 +1,12 @@
 package peer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p/index"
@@ -30,6 +33,14 @@ func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, pro
 	answers := make([]replica.Answer, len(queries))
 	s.latencies = make([]time.Duration, len(queries))
 	idle := s.forks()
+	// Only the results tell of the text columns, so no query waits for those.
+	var textColumns []string
+	var aside errgroup.Group
+	fork := s.Client.Fork()
+	aside.Go(func() (err error) {
+		textColumns, err = allTextColumns(fork)
+		return err
+	})
 	start := time.Now()
 	err := fcquery.AskEach(len(queries), s.InFlight, progress, func(i int) (err error) {
 		client := <-idle
@@ -39,11 +50,12 @@ func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, pro
 		idle <- client
 		return err
 	})
-	if err != nil {
+	s.elapsed = time.Since(start)
+	if err := cmp.Or(err, aside.Wait()); err != nil {
 		return fcquery.Found{}, err
 	}
-	s.elapsed = time.Since(start)
 	found, err := collect(answers)
+	found.TextColumns = textColumns
 	shareTraffic(found.Answers, s.Client.Host.Traffic())
 	return found, err
 }
@@ -80,7 +92,7 @@ func collect(answers []replica.Answer) (found fcquery.Found, err error) {
 	var distinct []replica.Match
 	rows := map[version]int{}
 	for _, answer := range answers {
-		a := fcquery.Answer{Checked: answer.Checked, Cost: answer.Cost, Complete: answer.Complete}
+		a := fcquery.Answer{Checked: answer.Checked, Cost: answer.Cost, Complete: answer.Complete, Total: answer.Total, IsCounted: answer.IsCounted}
 		for _, m := range answer.Matches {
 			v := version{m.Stamp, string(m.Row)}
 			row, isKnown := rows[v]

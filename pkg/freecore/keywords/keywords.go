@@ -1,5 +1,5 @@
 // Package keywords says when two keywords are the same: whatever their letter case, their Unicode
-// form or the space around them. Accents count.
+// form or the space around them. Accents count. It also splits free text into keywords.
 package keywords
 
 import (
@@ -26,6 +26,19 @@ func NewSet(words []string) Set {
 	}
 	slices.Sort(set)
 	return slices.Compact(set)
+}
+
+// Union joins keywords that are folded already.
+func Union(sets ...Set) Set {
+	all := slices.Concat(sets...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Has reports whether a folded keyword is in the set.
+func (s Set) Has(keyword string) bool {
+	_, found := slices.BinarySearch(s, keyword)
+	return found
 }
 
 // fold follows Unicode's compatibility caseless match (definition D146), which folds twice
