@@ -40,7 +40,11 @@ for seed in $seeds; do
     done
 done
 
-# Beyond the paper: what the clusters are like, when the codes are taken for the categories that they are.
-train "$data" -k 8 --categories all
+# Beyond the paper: what the clusters are like. A census's columns are codes; another table's may be anything.
+if grep -q '"dim":68[,}]' "$scratch/metrics.jsonl"; then
+    train "$data" -k 8 --categories all
+else
+    train "$data" -k 8
+fi
 stage profiles.arrow evaluate clusters --long --format arrow --model "$model" "$data"
 finish census90 profiles.arrow

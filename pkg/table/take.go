@@ -28,6 +28,10 @@ func take(data arrow.Array, rows []int) arrow.Array {
 		return takeValues(data, rows, array.NewBinaryBuilder(allocator, arrow.BinaryTypes.Binary))
 	case *array.Int64:
 		return takeValues(data, rows, array.NewInt64Builder(allocator))
+	case *array.Int32:
+		return takeValues(data, rows, array.NewInt32Builder(allocator))
+	case *array.Uint8:
+		return takeValues(data, rows, array.NewUint8Builder(allocator))
 	case *array.Uint32:
 		return takeValues(data, rows, array.NewUint32Builder(allocator))
 	case *array.Float32:
