@@ -1,7 +1,7 @@
 package main
 
 import (
-	"gossipdex/datasets"
+	"gossipdex/datasets/sample"
 	"gossipdex/internal/cli"
 )
 
@@ -19,11 +19,11 @@ func sampleCommand() cli.Command {
 			if err != nil {
 				return err
 			}
-			sample, err := datasets.Sample(t, rows, env.Seed)
+			drawn, err := sample.Rows(t, rows, env.Seed)
 			if err != nil {
 				return err
 			}
-			return env.Write(sample)
+			return env.Write(drawn)
 		},
 	}
 }

@@ -1,4 +1,4 @@
-package datasets
+package sample
 
 import (
 	"slices"
@@ -21,11 +21,11 @@ func TestSampleKeepsTheReservoirsRowsInOrder(t *testing.T) {
 			want[slot] = int64(row)
 		}
 		slices.Sort(want)
-		sample, err := Sample(table.Of(table.Meta{}, batches...), size, 7)
+		drawn, err := Rows(table.Of(table.Meta{}, batches...), size, 7)
 		if err != nil {
 			t.Fatal(err)
 		}
-		all, _ := sample.ReadAll()
+		all, _ := drawn.ReadAll()
 		if got, err := table.Numbers[int64](all.Column("n")); err != nil || !slices.Equal(got, want) {
 			t.Errorf("a sample of %d is %v, want %v (%v)", size, got, want, err)
 		}

@@ -1,4 +1,5 @@
-package datasets
+// Package sample makes a small table of a large one.
+package sample
 
 import (
 	"slices"
@@ -7,8 +8,8 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// Sample draws at most size rows of a table, evenly, and keeps them in order.
-func Sample(t table.Table, size int, seed uint64) (table.Table, error) {
+// Rows draws at most size rows of a table, evenly, and keeps them in order.
+func Rows(t table.Table, size int, seed uint64) (table.Table, error) {
 	reservoir := random.NewReservoir(size, seed)
 	pool := rowPool{batches: []table.Batch{t.Schema}}
 	for b, err := range t.Batches {
