@@ -50,18 +50,18 @@ func (c Criteria) HasKeywords() bool { return len(c.Keywords) > 0 || c.IsCompoun
 func (c Criteria) ForText() Criteria {
 	c.Phrases = map[string]keywords.Set{}
 	var punctuation []string
-	hasWords := len(c.Any) > 0
 	for _, keyword := range slices.Concat(c.Keywords, c.Any, c.Not) {
-		words := keywords.Split(keyword)
-		if len(words) > 0 && !slices.Equal(words, keywords.Set{keyword}) {
+		if keywords.IsPlainWord(keyword) {
+			continue
+		}
+		switch words := keywords.Split(keyword); {
+		case len(words) == 0 && !c.Any.Has(keyword) && !c.Not.Has(keyword):
+			punctuation = append(punctuation, keyword)
+		case len(words) > 1 || len(words) == 1 && words[0] != keyword:
 			c.Phrases[keyword] = words
 		}
-		if len(words) == 0 && !c.Any.Has(keyword) && !c.Not.Has(keyword) {
-			punctuation = append(punctuation, keyword)
-		}
-		hasWords = hasWords || len(words) > 0 && c.Keywords.Has(keyword)
 	}
-	if hasWords {
+	if len(punctuation) < len(c.Keywords)+len(c.Any) {
 		for _, keyword := range punctuation {
 			c.Phrases[keyword] = nil
 		}
@@ -142,6 +142,9 @@ type clause []keywords.Set
 // clauses are what every match meets, those that promise the fewest candidates first. They leave
 // out Not, as a filter cannot prove that a keyword is there.
 func (c Criteria) clauses() (all []clause) {
+	if !c.IsCompound() && len(c.Keywords) > 0 {
+		return []clause{{c.Keywords}}
+	}
 	var plain keywords.Set
 	for _, keyword := range c.Keywords.LongestFirst() {
 		if words, isPhrase := c.Phrases[keyword]; !isPhrase {
@@ -182,9 +185,7 @@ func (c Criteria) Required() keywords.Set {
 func (c Criteria) covers() (all []keywords.Set) {
 	for _, either := range c.clauses() {
 		if len(either) == 1 {
-			for _, keyword := range either[0].LongestFirst() {
-				all = append(all, keywords.Set{keyword})
-			}
+			all = slices.AppendSeq(all, slices.Chunk(keywords.Set(either[0].LongestFirst()), 1))
 			continue
 		}
 		var longest keywords.Set

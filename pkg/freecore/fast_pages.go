@@ -117,7 +117,7 @@ func (m *fragment) toAllGenerations(head overlay.Key, further overflow) (out []o
 	return out
 }
 
-func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
+func (m *fragment) apply(head overlay.Key, view overlay.View, store Store) ([]overlay.Envelope, error) {
 	onHead, err := m.belongsOn(m.listID(head), store)
 	if err != nil {
 		return nil, err
@@ -146,6 +146,9 @@ func (m *fragment) apply(head overlay.Key, _ overlay.View, store Store) ([]overl
 	}
 	if updated == further {
 		return out, nil
+	}
+	if view != (overlay.NoView{}) {
+		out = append(out, openPages(head, further, updated)...)
 	}
 	note := Edit{ListID: ListID{Kind: Overflows, Key: head}, Op: Reset, Payload: wire.Marshal(updated)}
 	return note.write(store, out)
@@ -196,18 +199,32 @@ func (m *overflowWrite) Encode(e *wire.Encoder) {
 	m.fragment.Encode(e)
 }
 
-// apply has the owner of a new page tell the head its address, which spares each search a lookup.
-func (m *overflowWrite) apply(key overlay.Key, view overlay.View, store Store) (out []overlay.Envelope, err error) {
-	edit := m.fragment.on(key)
-	if edit.Op == Add && view != (overlay.NoView{}) {
-		count, err := store.Count(edit.ListID)
-		if err != nil {
-			return nil, err
-		}
-		if count == 0 {
-			note := Edit{ListID: ListID{Kind: PageOwners, Key: m.head}, Stamp: Stamp(m.page), Payload: wire.Marshal(view.Address())}
-			out = append(out, note.Envelope())
-		}
+func (m *overflowWrite) apply(key overlay.Key, _ overlay.View, store Store) ([]overlay.Envelope, error) {
+	return m.fragment.on(key).write(store, nil)
+}
+
+// pageNotice has the owner of a new page tell the head its address. That spares each search a
+// lookup, also while the page is empty.
+type pageNotice struct {
+	head overlay.Key
+	page uint64
+}
+
+// openPages gives a notice for each page of the generations that an overflow has gained.
+func openPages(head overlay.Key, before, after overflow) (out []overlay.Envelope) {
+	for page := uint64(2) << before.generations; page < 2<<after.generations; page++ {
+		out = append(out, overlay.Envelope{To: pageKey(head, page), Message: pageNotice{head, page}})
 	}
-	return edit.write(store, out)
+	return out
+}
+
+func (m pageNotice) Encode(e *wire.Encoder) {
+	e.Uint(tagPageNotice)
+	m.head.Encode(e)
+	e.Uint(m.page)
+}
+
+func (m pageNotice) apply(_ overlay.Key, view overlay.View, _ Store) ([]overlay.Envelope, error) {
+	note := Edit{ListID: ListID{Kind: PageOwners, Key: m.head}, Stamp: Stamp(m.page), Payload: wire.Marshal(view.Address())}
+	return []overlay.Envelope{note.Envelope()}, nil
 }

@@ -41,6 +41,7 @@ const (
 	tagSieveRequest
 	tagRelayed
 	tagReferral
+	tagPageNotice
 	// FirstFreeTag is where the messages of other packages' schemes start.
 	FirstFreeTag
 )

@@ -28,7 +28,14 @@ func isOperator(field string) bool {
 	return isConnective(field) || isWildcard(field) || isNegated(field)
 }
 
-func hasOperator(word string) bool { return slices.ContainsFunc(strings.Fields(word), isOperator) }
+func hasOperator(word string) bool {
+	for field := range strings.FieldsSeq(word) {
+		if isOperator(field) {
+			return true
+		}
+	}
+	return false
+}
 
 // withOperators gives the words that have one. After a flag, a bare OR can only be meant as a word.
 func (w Words) withOperators() []string {

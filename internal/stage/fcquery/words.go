@@ -47,7 +47,7 @@ func (w Words) Check() error {
 	return freecore.ErrEmptyQuery
 }
 
-func isKeyword(word string) bool { return len(keywords.NewSet([]string{word})) > 0 }
+func isKeyword(word string) bool { return strings.TrimSpace(word) != "" }
 
 // Criteria folds the words, and splits them as free text is split. What other search tools take for
 // operators can only match a tag, since as words it would find what was not meant.

@@ -25,6 +25,11 @@ func Split(text string) Set {
 	return slices.Compact(found)
 }
 
+// IsPlainWord reports whether a folded keyword has only a to z and digits, so that it need not be split.
+func IsPlainWord(keyword string) bool {
+	return !strings.ContainsFunc(keyword, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+}
+
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // asTyped straightens apostrophes, and drops what cannot be seen, such as soft hyphens.
