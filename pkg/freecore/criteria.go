@@ -185,7 +185,7 @@ func (c Criteria) Required() keywords.Set {
 func (c Criteria) covers() (all []keywords.Set) {
 	for _, either := range c.clauses() {
 		if len(either) == 1 {
-			all = slices.AppendSeq(all, slices.Chunk(keywords.Set(either[0].LongestFirst()), 1))
+			all = slices.AppendSeq(slices.Grow(all, len(either[0])), slices.Chunk(keywords.Set(either[0].LongestFirst()), 1))
 			continue
 		}
 		var longest keywords.Set

@@ -34,8 +34,9 @@ func (s Fast) DecodeEnvelope(d *wire.Decoder) overlay.Envelope {
 		env.Message = decodeCheck(d, tag)
 	case tagSieveRequest:
 		m := &sieveRequest{sieve: s.newSieve(decodeCheck(d, d.Uint()))}
-		m.rank = d.Int(len(m.cover))
-		d.Require(len(m.cover) > 0, "the query has no keywords")
+		if d.Require(len(m.covers) > 0, "the query has no keywords") {
+			m.rank = d.Int(len(m.covers[0]))
+		}
 		env.Message = m
 	case tagPageRequest:
 		env.Message = &pageRequest{overlay.DecodeKey(d), Filter(d.Raw(s.Shape.BloomBits / 8))}

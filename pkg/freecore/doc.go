@@ -11,6 +11,8 @@
 // and hands each envelope that arrives to Apply (a Change), Serve (a Request) or Search.Handle (a
 // reply), with the peer's Store. The example is the smallest such driver.
 //
+// Criteria may also have choices, exclusions and phrases of free text, which a CompoundScheme answers.
+//
 // Fast is not in the paper. It cuts a filter by keyword, so that a search reads one list instead of walking the ring.
 //
 // Paper departs from the paper as follows:

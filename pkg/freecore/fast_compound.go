@@ -1,6 +1,7 @@
 package freecore
 
 import (
+	"cmp"
 	"slices"
 
 	"gossipdex/internal/batch"
@@ -20,10 +21,10 @@ func (s Fast) SearchCompound(criteria Criteria, coordinator overlay.Key) QueryPl
 		return s.Search(criteria, coordinator)
 	}
 	common := s.newSieve(&Check{coordinator, criteria})
-	search := s.newSearch(common.check, &sieveRequest{sieve: common})
+	search := s.newSearch(common.check, common.covers, &sieveRequest{sieve: common})
 	var first []overlay.Envelope
-	for i, head := range search.covers[0] {
-		first = search.askHead(head, &sieveRequest{common, 1 + i}, first)
+	for i, keyword := range common.covers[0] {
+		first = search.askHead(keyword, &sieveRequest{common, 1 + i}, first)
 	}
 	return QueryPlan{First: first, Next: search.next, isSettled: search.isSettled}
 }
@@ -32,16 +33,13 @@ func (s Fast) SearchCompound(criteria Criteria, coordinator overlay.Key) QueryPl
 type sieve struct {
 	check   *Check
 	clauses [][]Filter
-	cover   keywords.Set // whose lists are asked first
+	covers  []keywords.Set
 }
 
 func (s Fast) newSieve(check *Check) *sieve {
-	made := &sieve{check: check}
+	made := &sieve{check: check, covers: check.covers()}
 	for _, either := range check.clauses() {
 		made.clauses = append(made.clauses, batch.Map(either, s.Shape.Filter))
-	}
-	if covers := check.covers(); len(covers) > 0 {
-		made.cover = covers[0]
 	}
 	return made
 }
@@ -58,7 +56,7 @@ func (s *sieve) passes(filter []byte) bool {
 // sieveRequest is a pageRequest that has all the criteria, so that it can be relayed.
 type sieveRequest struct {
 	*sieve
-	// rank is that of the list in the cover, from 1, or 0 if the request is not to be relayed.
+	// rank is that of the list in the first cover, from 1, or 0 if the request is not to be relayed.
 	rank int
 }
 
@@ -83,19 +81,20 @@ func (m *sieveRequest) Serve(at Receiver) ([]overlay.Envelope, error) {
 }
 
 // refer gives one request for the candidates that share a filter.
-func (m *sieveRequest) refer(candidates []candidate) (out []overlay.Envelope) {
-	referrals := make(map[overlay.Key]*referral, len(candidates))
-	for _, c := range candidates {
-		if referrals[c.key] == nil {
-			referrals[c.key] = &referral{sieveRequest: m}
-			request := m.check.At(c.key).WithHint(c.holder)
-			request.Message = referrals[c.key]
-			out = append(out, request)
+func (m *sieveRequest) refer(candidates []candidate) []overlay.Envelope {
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.key, b.key) })
+	stamps := batch.Map(candidates, func(c candidate) Stamp { return c.stamp })
+	out := make([]overlay.Envelope, 0, len(candidates))
+	first := 0
+	for i, c := range candidates {
+		if i+1 < len(candidates) && candidates[i+1].key == c.key {
+			continue
 		}
-		referrals[c.key].stamps = append(referrals[c.key].stamps, c.stamp)
-	}
-	for _, r := range referrals {
-		slices.Sort(r.stamps)
+		slices.Sort(stamps[first : i+1])
+		request := m.check.At(c.key).WithHint(c.holder)
+		request.Message = &referral{m, stamps[first : i+1]}
+		out = append(out, request)
+		first = i + 1
 	}
 	return out
 }
@@ -124,14 +123,14 @@ func (m *referral) Encode(e *wire.Encoder) {
 	e.Uint(tagReferral)
 	m.check.Encode(e)
 	e.Uint(uint64(m.rank))
-	e.Bytes(NewStamps(m.stamps))
+	e.Uint(uint64(len(m.stamps)))
+	for _, stamp := range m.stamps {
+		e.Uint(uint64(stamp))
+	}
 }
 
 func (m *referral) Serve(at Receiver) ([]overlay.Envelope, error) {
-	return m.check.judge(at, func(stamp Stamp, description wire.Decoder) bool {
-		_, isListed := slices.BinarySearch(m.stamps, stamp)
-		return isListed && !hasOneOf(description, m.cover[:m.rank-1])
-	})
+	return m.check.judge(at, m.stamps, m.covers[0][:m.rank-1])
 }
 
 // hasOneOf reads a stored description from a copy of its decoder.

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"gossipdex/internal/batch"
+	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/freecore/overlay"
 	"gossipdex/pkg/wire"
 )
@@ -24,7 +24,7 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	if criteria.Exact {
 		return check.exactPlan(filter)
 	}
-	search := s.newSearch(check, &pageRequest{coordinator, filter})
+	search := s.newSearch(check, criteria.covers(), &pageRequest{coordinator, filter})
 	return QueryPlan{First: search.askHead(search.covers[0][0], search.request, nil), Next: search.next, holders: &search.holders}
 }
 
@@ -33,7 +33,8 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 type fastSearch struct {
 	request        wire.Message // for a page
 	holders        holderSelector
-	covers         [][]overlay.Key
+	covers         []keywords.Set
+	scheme         Fast
 	hasAskedSpares bool
 
 	// isAwaited has each head that was asked, and unread those that have replied and may not be needed.
@@ -44,17 +45,15 @@ type fastSearch struct {
 	relayedPages int
 }
 
-func (s Fast) newSearch(check *Check, request wire.Message) *fastSearch {
-	search := &fastSearch{request: request, isAwaited: map[overlay.Key]bool{}, unread: map[overlay.Key]*page{}}
+func (s Fast) newSearch(check *Check, covers []keywords.Set, request wire.Message) *fastSearch {
+	search := &fastSearch{request: request, scheme: s, covers: Best(covers, 1+spareCovers), isAwaited: map[overlay.Key]bool{}, unread: map[overlay.Key]*page{}}
 	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
-	for _, cover := range Best(check.covers(), 1+spareCovers) {
-		search.covers = append(search.covers, batch.Map(cover, s.listOf))
-	}
 	return search
 }
 
-// askHead appends a request to out, unless that head has had one.
-func (s *fastSearch) askHead(head overlay.Key, request wire.Message, out []overlay.Envelope) []overlay.Envelope {
+// askHead appends to out a request for the head of a keyword's list, unless that has had one.
+func (s *fastSearch) askHead(keyword string, request wire.Message, out []overlay.Envelope) []overlay.Envelope {
+	head := s.scheme.listOf(keyword)
 	if _, wasAsked := s.isAwaited[head]; wasAsked {
 		return out
 	}
@@ -97,17 +96,17 @@ func (s *fastSearch) afterHead(head overlay.Key) (out []overlay.Envelope) {
 	if len(out) > 0 {
 		return out
 	}
-	for _, key := range slices.MinFunc(s.covers, func(a, b []overlay.Key) int { return cmp.Compare(s.pagesLeft(a), s.pagesLeft(b)) }) {
-		if head := s.unread[key]; head != nil {
+	for _, keyword := range slices.MinFunc(s.covers, func(a, b keywords.Set) int { return cmp.Compare(s.pagesLeft(a), s.pagesLeft(b)) }) {
+		if head := s.unread[s.scheme.listOf(keyword)]; head != nil {
 			out = append(out, s.read(head)...)
 		}
 	}
 	return out
 }
 
-func (s *fastSearch) pagesLeft(cover []overlay.Key) (pages int) {
-	for _, key := range cover {
-		if head := s.unread[key]; head != nil {
+func (s *fastSearch) pagesLeft(cover keywords.Set) (pages int) {
+	for _, keyword := range cover {
+		if head := s.unread[s.scheme.listOf(keyword)]; head != nil {
 			pages += 2<<head.generations - 1
 		}
 	}

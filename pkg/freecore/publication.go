@@ -58,20 +58,24 @@ func (m *Check) exactPlan(filter Filter) QueryPlan {
 
 // Serve is the holder's part of Algorithm 3.
 func (m *Check) Serve(at Receiver) ([]overlay.Envelope, error) {
-	return m.judge(at, func(Stamp, wire.Decoder) bool { return true })
+	return m.judge(at, nil, nil)
 }
 
-// judge scores those of the receiver's publications that are its to judge.
-func (m *Check) judge(at Receiver, isOurs func(stamp Stamp, description wire.Decoder) bool) ([]overlay.Envelope, error) {
+// judge scores the receiver's publications: only those with some sorted stamps, unless that is nil, and
+// none with a keyword that is judged elsewhere.
+func (m *Check) judge(at Receiver, only []Stamp, elsewhere keywords.Set) ([]overlay.Envelope, error) {
 	list, err := at.List(Publications)
 	if err != nil {
 		return nil, err
 	}
 	var reply Scores
 	for stamp, payload := range list.All() {
+		if _, isListed := slices.BinarySearch(only, stamp); only != nil && !isListed {
+			continue
+		}
 		d := wire.NewDecoder(payload)
 		id := d.Bytes()
-		if !isOurs(stamp, *d) {
+		if hasOneOf(*d, elsewhere) {
 			continue
 		}
 		f := m.readFit(d)

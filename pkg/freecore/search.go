@@ -53,7 +53,10 @@ type Match struct {
 }
 
 func bestFirst(a, b Match) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Stamp, b.Stamp))
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Compare(a.Stamp, b.Stamp)
 }
 
 // Answer is what a search found.

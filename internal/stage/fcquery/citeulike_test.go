@@ -42,10 +42,7 @@ func TestMixedQueriesOnCiteULikeEqualAScanInFewHops(t *testing.T) {
 	if slices.ContainsFunc(results.Answers, func(a fcquery.Answer) bool { return !a.IsCounted || a.Total == 0 }) {
 		t.Error("a query has no total, or no match")
 	}
-	// The worst is left out: a lookup alone can take 11 hops.
-	hops := batch.Map(results.Answers, func(a fcquery.Answer) int64 { return a.Cost.Hops })
-	slices.Sort(hops)
-	if hops[994] > 12 {
-		t.Errorf("more than 5 queries take over 12 hops: %v", hops[990:])
+	if most := slices.Max(batch.Map(results.Answers, func(a fcquery.Answer) int64 { return a.Cost.Hops })); most > 12 {
+		t.Errorf("a query takes %d hops", most)
 	}
 }

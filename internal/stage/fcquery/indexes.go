@@ -49,6 +49,11 @@ func (x Indexes) Admit(t table.Table, theirs fcindex.Space, asked search.Metric)
 	return theirs, common, nil
 }
 
+// MayHoldText implements Source.
+func (x Indexes) MayHoldText() bool {
+	return slices.ContainsFunc(x, func(index *fcindex.Index) bool { return len(index.TextColumns()) > 0 })
+}
+
 // Answer implements Source, on all cores.
 func (x Indexes) Answer(queries []freecore.Query, options Options, progress func(done int)) (Found, error) {
 	found := Found{Settings: map[string]any{"crash": options.Crash, "query_seed": options.Seed}}

@@ -49,7 +49,11 @@ func Search(x Source, t table.Table, options Options, progress func(done int)) (
 	if err != nil {
 		return Results{}, err
 	}
-	queries, words, err := readQueries(t, rows, options)
+	criteriaOf := Words.folded
+	if x.MayHoldText() {
+		criteriaOf = Words.Criteria
+	}
+	queries, words, err := readQueries(t, rows, options, criteriaOf)
 	if err != nil {
 		return Results{}, err
 	}
@@ -74,7 +78,7 @@ func Search(x Source, t table.Table, options Options, progress func(done int)) (
 	return found.results(options, found.describe(options, map[string]any{Exact: options.Exact}), asked, words...), nil
 }
 
-func readQueries(t table.Table, rows table.Batch, options Options) ([]freecore.Query, []Words, error) {
+func readQueries(t table.Table, rows table.Batch, options Options, criteriaOf func(Words) freecore.Criteria) ([]freecore.Query, []Words, error) {
 	ids, idsErr := ingest.IDs(t, rows)
 	words, wordsErr := ReadWords(rows, t.Meta.TextColumns)
 	if err := cmp.Or(idsErr, wordsErr); err != nil {
@@ -88,7 +92,7 @@ func readQueries(t table.Table, rows table.Batch, options Options) ([]freecore.Q
 		if err := w.Check(); err != nil {
 			return nil, nil, rows.Errorf(row, "%w", err)
 		}
-		queries[row] = freecore.Query{Criteria: w.Criteria(), Top: options.depth(), Count: options.Count}
+		queries[row] = freecore.Query{Criteria: criteriaOf(*w), Top: options.depth(), Count: options.Count}
 		queries[row].Conditions = freecore.Conditions{Exact: options.Exact, MinScore: options.threshold()}
 		if options.ExcludeSelf {
 			queries[row].Exclude = ids[row : row+1]

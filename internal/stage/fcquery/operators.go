@@ -114,7 +114,7 @@ func ExplainDash(argument string) string {
 // Advice is for the first query with operators that found nothing, or that could not find the
 // source's free text. It is empty if there is none.
 func (r Results) Advice() string {
-	for i, words := range r.words {
+	for i, words := range r.words[:min(len(r.words), len(r.Answers))] {
 		if !r.Answers[i].foundNothing() && len(r.TextColumns) == 0 {
 			continue
 		}

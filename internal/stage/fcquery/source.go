@@ -41,6 +41,8 @@ type Options struct {
 type Source interface {
 	// Answer tells progress how many queries are answered.
 	Answer(queries []freecore.Query, options Options, progress func(done int)) (Found, error)
+	// MayHoldText is false if queries need not be split into words.
+	MayHoldText() bool
 	// Admit checks that the signatures of a table can be compared with the source's. It gives their
 	// space there, and the metric to score them by.
 	Admit(t table.Table, theirs fcindex.Space, asked search.Metric) (fcindex.Space, search.Metric, error)

@@ -52,7 +52,7 @@ func isKeyword(word string) bool { return strings.TrimSpace(word) != "" }
 // Criteria folds the words, and splits them as free text is split. What other search tools take for
 // operators can only match a tag, since as words it would find what was not meant.
 func (w Words) Criteria() freecore.Criteria {
-	c := freecore.Criteria{Keywords: keywords.NewSet(w.All), Any: keywords.NewSet(w.Any), Not: keywords.NewSet(w.Not)}.ForText()
+	c := w.folded().ForText()
 	for _, keyword := range keywords.NewSet(w.withOperators()) {
 		delete(c.Phrases, keyword)
 	}
@@ -60,6 +60,11 @@ func (w Words) Criteria() freecore.Criteria {
 		c.Not = keywords.Union(c.Not, keywords.Set{keywords.TextMark})
 	}
 	return c
+}
+
+// folded is all that a search of tags needs.
+func (w Words) folded() freecore.Criteria {
+	return freecore.Criteria{Keywords: keywords.NewSet(w.All), Any: keywords.NewSet(w.Any), Not: keywords.NewSet(w.Not)}
 }
 
 // String is the words as they are typed, without quotes.

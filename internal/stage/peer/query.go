@@ -28,6 +28,9 @@ type Searcher struct {
 	elapsed   time.Duration
 }
 
+// MayHoldText implements fcquery.Source. Only the moment of each search can tell.
+func (*Searcher) MayHoldText() bool { return true }
+
 // Answer implements fcquery.Source.
 func (s *Searcher) Answer(queries []freecore.Query, options fcquery.Options, progress func(done int)) (fcquery.Found, error) {
 	answers := make([]replica.Answer, len(queries))
