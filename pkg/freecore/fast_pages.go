@@ -210,6 +210,8 @@ type pageNotice struct {
 	page uint64
 }
 
+var _ Change = pageNotice{}
+
 // openPages gives a notice for each page of the generations that an overflow has gained.
 func openPages(head overlay.Key, before, after overflow) (out []overlay.Envelope) {
 	for page := uint64(2) << before.generations; page < 2<<after.generations; page++ {

@@ -117,6 +117,9 @@ func (f *Query) Write(env *cli.Env, results fcquery.Results) error {
 	if count, of := results.Incomplete(); count > 0 {
 		env.Warnf("%d of %d answers are incomplete and may lack matches: servers that they needed gave no answer", count, of)
 	}
+	if env.IsSet("text-column") && f.queries == nil && len(results.TextColumns) == 0 {
+		env.Warnf("only tags were searched: --text-column must be given when the documents are indexed or published")
+	}
 	if advice := results.Advice(); advice != "" {
 		env.Warnf("%s", advice)
 	}

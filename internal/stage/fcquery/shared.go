@@ -124,6 +124,7 @@ func (s Sharing) collect(answers []share.Answer, r share.Request) (Found, error)
 	found := Found{Settings: map[string]any{}, verified: r.Verify, hasPoints: r.Points}
 	for _, index := range s.indexes {
 		found.indexes = append(found.indexes, index.Table.Meta)
+		found.TextColumns = append(found.TextColumns, index.Table.Meta.TextColumns...)
 	}
 	var parts []table.Table
 	var publishers []string
