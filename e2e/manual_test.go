@@ -26,6 +26,7 @@ dataset synth queries articles.jsonl -o queries.jsonl
 cp articles.jsonl citeulike.jsonl
 head -n 2 articles.jsonl > changes.jsonl
 { echo image,x,y; for i in $(seq 40); do echo "$((i / 10)).jpg,$i,$((i * i % 7))"; done; } > descriptors.csv
+{ echo id,age,spent,town; for i in $(seq 60); do echo "c$i,$((20 + i % 3 * 20 + i % 5)),$((i * i % 17 * 100)),town$((i % 4))"; done; echo 'c61,?,0,'; } > customers.csv
 `
 
 var (

@@ -25,8 +25,8 @@ def mqe(data, words):
     return total / len(data)
 
 
-def error_gap(bench, data):
-    gap = figures("codebook", "--model", bench.ours, data)["mqe"] / mqe(tables.vectors(data), tables.vectors(bench.theirs)) - 1
+def error_gap(bench, data, vectors=tables.vectors):
+    gap = figures("codebook", "--model", bench.ours, data)["mqe"] / mqe(vectors(data), tables.vectors(bench.theirs)) - 1
     return f"; our mqe is {100 * gap:+.4f}% from scikit-learn's"
 
 
@@ -52,6 +52,19 @@ def words(bench):
 
 def census(bench):
     lloyd(bench, "k-means, Census90's shape", bench.inputs.census("arrow"), 64)
+
+
+def categories(bench):
+    """Both sides find the categories, one-hot encode them, and seed and stop by their defaults."""
+    data = bench.inputs.census("arrow")
+    for k in 8, 16:
+        ours = Process("gossiptrain", "kmeans", "-q", "-k", k, "--categories", "all", data, "-o", bench.ours)
+        peer = SelfTimed(*python("fit.py", "categories", data, bench.theirs, k))
+        bench.compare(f"k-means by default, Census90's shape as categories, K = {k}", ours, {"sklearn": peer}, lambda: error_gap(bench, data, one_hot))
+
+
+def one_hot(data):
+    return np.hstack([column[:, None] == np.unique(column) for column in tables.vectors(data).T])
 
 
 def floats(bench):
@@ -99,4 +112,4 @@ def pca(bench):
     bench.compare("PCA of 10,000 VLAD signatures to 128 dimensions", ours, {"sklearn": peer}, variance_gap)
 
 
-WORKS = kmeans, words, census, floats, avx2, lean, shapes, defaults, pca
+WORKS = kmeans, words, census, categories, floats, avx2, lean, shapes, defaults, pca

@@ -1,4 +1,4 @@
-"""fit.py sklearn|faiss|defaults|pca DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
+"""fit.py sklearn|faiss|defaults|categories|pca DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
 
 Reading the data and converting it to float32 are not timed.
 """
@@ -39,6 +39,16 @@ def sklearn_defaults(data, k):
     return lambda: KMeans(int(k), random_state=1, copy_x=False).fit(data).cluster_centers_
 
 
+def sklearn_categories(data, k):
+    from sklearn.cluster import KMeans
+    from sklearn.preprocessing import OneHotEncoder
+
+    # It is quickest on columns of bytes, and with its sparse output.
+    codes = np.asfortranarray(data, np.uint8)
+    encoder, model = OneHotEncoder(dtype=np.float32), KMeans(int(k), random_state=1, copy_x=False)
+    return lambda: model.fit(encoder.fit_transform(codes)).cluster_centers_
+
+
 def sklearn_pca(data, dims):
     from sklearn.decomposition import PCA
 
@@ -46,7 +56,7 @@ def sklearn_pca(data, dims):
 
 
 def main(peer, data, out, *settings):
-    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "pca": sklearn_pca}[peer]
+    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "categories": sklearn_categories, "pca": sklearn_pca}[peer]
     fit = prepare(tables.floats(data), *settings)
     seconds, vectors = warm_seconds(fit)
     print(seconds)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gossipdex/internal/batch"
 	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/table"
@@ -66,7 +68,7 @@ func encodeTexts(texts []string) prepare.Cells {
 // categoryName takes off what depends on the program that saved a value: pandas writes whole numbers
 // as 3.0 once one is missing, and each spreadsheet spells truth in its own case.
 func categoryName(text string) string {
-	text = strings.TrimSpace(text)
+	text = norm.NFC.String(strings.TrimSpace(text))
 	switch text {
 	case "", "NA", "NaN", "nan":
 		return prepare.Missing
