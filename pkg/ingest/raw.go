@@ -156,8 +156,9 @@ func (l *RawLayout) Read(b table.Batch) (prepare.Rows, error) {
 	for i, field := range l.Fields {
 		rows[field.Name] = cells[i]
 	}
-	if i := slices.IndexFunc(cells, func(c prepare.Cells) bool { return c.Codes == nil }); i >= 0 {
-		err = l.totals.check(b, func(row int) float64 { return cells[i].Values[row] })
+	if i := slices.IndexFunc(l.Fields, func(f prepare.Field) bool { return f.Role == prepare.Number }); i >= 0 {
+		numbers := cells[i].Numbers()
+		err = l.totals.check(b, func(row int) float64 { return numbers[row] })
 	}
 	return rows, err
 }

@@ -16,15 +16,15 @@ import (
 
 // ReadCells reads a column for a role. The numerals are those of its table.
 func ReadCells(c table.Column, role prepare.Role, numerals table.Numerals) (cells prepare.Cells, err error) {
-	notation := cmp.Or(numerals.Of(c), table.DecimalPoint)
-	if role == prepare.Number {
-		cells.Values, err = c.Measurements(notation)
-		return cells, err
-	}
 	if bytes, isBytes := c.Bytes(); isBytes {
 		cells = byteCells()
 		cells.Codes = prepare.CodeList[uint8](bytes)
 		return cells, nil
+	}
+	notation := cmp.Or(numerals.Of(c), table.DecimalPoint)
+	if role == prepare.Number {
+		cells.Values, err = c.Measurements(notation)
+		return cells, err
 	}
 	texts, err := c.Strings()
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gossipdex/internal/parallel"
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/ingest"
@@ -158,12 +157,10 @@ func (d *Data) follow(shards []columns.Shard) (err error) {
 	encoder := prepare.NewEncoder(d.Layout.Recipe())
 	d.Shards = make([]vec.Blocks, len(shards))
 	for i, shard := range shards {
-		for pieces := range slices.Chunk(shard, parallel.Workers()) {
-			blocks := make(vec.Blocks, len(pieces))
-			parallel.For(len(pieces), func(_, j int) { blocks[j] = encoder.Apply(pieces[j]) })
-			err = cmp.Or(err, d.store.Keep(blocks))
-			d.Shards[i] = append(d.Shards[i], blocks...)
-			clear(pieces)
+		d.Shards[i] = make(vec.Blocks, len(shard))
+		for j := range shard {
+			d.Shards[i][j], shard[j] = encoder.Apply(shard[j]), nil
+			err = cmp.Or(err, d.store.Keep(d.Shards[i][j:j+1]))
 		}
 	}
 	if d.metric != "" {

@@ -2,8 +2,8 @@ package prepare
 
 import (
 	"math"
-	"slices"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/vec"
 )
@@ -35,44 +35,57 @@ func NewEncoder(r *Recipe) *Encoder {
 // Apply gives a vector for each row, of bytes if all columns are categories. A number that Check would
 // refuse counts as its column's mean.
 func (e *Encoder) Apply(rows Rows) vec.Matrix {
-	vectors := e.oneHot(rows)
+	var categories []categorySource
+	var numbers []numberSource
 	for i, c := range e.Columns {
-		if c.IsCategory() {
-			continue
-		}
-		vectors = vectors.Widened()
-		for row, x := range rows[c.Name].Numbers() {
-			coordinate := c.scaled(x)
-			if !(math.Abs(coordinate) <= vec.MaxMagnitude) {
-				coordinate = c.scaled(c.Mean)
-			}
-			vectors.Floats[row*e.dim+e.first[i]] = float32(coordinate)
+		if cells := rows[c.Name]; c.IsCategory() {
+			categories = append(categories, categorySource{cells.Codes, e.coordinatesOf(i, cells.Names)})
+		} else {
+			numbers = append(numbers, numberSource{c, cells.Numbers(), e.first[i]})
 		}
 	}
+	vectors := vec.Matrix{Dim: e.dim}
+	if numbers == nil {
+		vectors.Bytes = make([]uint8, rows.Len()*e.dim)
+	} else {
+		vectors.Floats = make([]float32, rows.Len()*e.dim)
+	}
+	spill.Prefer(vectors.Memory())
+	const tileRows = 64 // which stay in the cache while all columns fill them
+	parallel.For(vec.CeilDiv(rows.Len(), tileRows), func(_, i int) {
+		first := i * tileRows
+		tile := vectors.Slice(first, min(first+tileRows, vectors.Rows()))
+		for _, source := range categories {
+			source.codes.mark(tile, first, source.coordinates)
+		}
+		for _, source := range numbers {
+			source.fill(tile, first)
+		}
+	})
 	return vectors
 }
 
-// oneHot leaves the coordinates of numbers at 0.
-func (e *Encoder) oneHot(rows Rows) vec.Matrix {
-	var codes []Codes
-	var coordinates [][]int32
-	for i, c := range e.Columns {
-		if cells := rows[c.Name]; c.IsCategory() {
-			codes = append(codes, cells.Codes)
-			coordinates = append(coordinates, e.coordinatesOf(i, cells.Names))
+// categorySource is a column of categories, with the coordinate of each code.
+type categorySource struct {
+	codes       Codes
+	coordinates []int32
+}
+
+// numberSource is a column of numbers, and its coordinate.
+type numberSource struct {
+	Column
+	values     []float64
+	coordinate int
+}
+
+func (s *numberSource) fill(tile vec.Matrix, firstRow int) {
+	for i, x := range s.values[firstRow:][:tile.Rows()] {
+		scaled := s.scaled(x)
+		if !(math.Abs(scaled) <= vec.MaxMagnitude) {
+			scaled = s.scaled(s.Mean)
 		}
+		tile.Floats[i*tile.Dim+s.coordinate] = float32(scaled)
 	}
-	matrix := make([]uint8, rows.Len()*e.dim)
-	spill.Prefer(matrix)
-	const tileRows = 64 // which stay in the first-level cache while all columns mark them
-	firstRow := 0
-	for tile := range slices.Chunk(matrix, tileRows*e.dim) {
-		for i := range codes {
-			codes[i].mark(tile, e.dim, firstRow, coordinates[i])
-		}
-		firstRow += tileRows
-	}
-	return vec.Matrix{Dim: e.dim, Bytes: matrix}
 }
 
 // coordinatesOf gives that of each name in a column, or -1 for one that is not among its categories.

@@ -5,6 +5,7 @@
 package prepare
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"gonum.org/v1/gonum/floats/scalar"
 
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/vec"
 )
 
@@ -40,10 +42,10 @@ type Column struct {
 }
 
 // IsCategory reports whether the column holds categories, rather than numbers.
-func (c Column) IsCategory() bool { return len(c.Categories) > 0 }
+func (c *Column) IsCategory() bool { return len(c.Categories) > 0 }
 
 // Width is how many coordinates the column has.
-func (c Column) Width() int { return max(1, len(c.Categories)) }
+func (c *Column) Width() int { return max(1, len(c.Categories)) }
 
 // Dim is the dimension of the vectors.
 func (r *Recipe) Dim() (dim int) {
@@ -122,25 +124,32 @@ func CheckFields(rows Rows, fields []Field, fillsMissing bool) *Fault {
 
 // Check returns the first cell that Apply would have to guess, or nil. The rows must have the recipe's columns.
 func (r *Recipe) Check(rows Rows) *Fault {
-	for _, c := range r.Columns {
-		if c.IsCategory() {
-			continue
+	faults := make([]*Fault, len(r.Columns))
+	parallel.For(len(faults), func(_, i int) {
+		if c := r.Columns[i]; !c.IsCategory() {
+			faults[i] = c.check(rows[c.Name].Numbers(), r.FillsMissing)
 		}
-		for row, x := range rows[c.Name].Numbers() {
-			switch {
-			case math.IsNaN(x) && !r.FillsMissing:
-				return &Fault{c.Name, row, "has no value; " + MissingAdvice}
-			case math.IsInf(x, 0):
-				return &Fault{c.Name, row, "holds a value that is no finite number"}
-			case math.Abs(c.scaled(x)) > vec.MaxMagnitude:
-				return &Fault{c.Name, row, fmt.Sprintf("holds %g, which gives a coordinate past the limit of ±%g", x, vec.MaxMagnitude)}
-			}
+	})
+	return cmp.Or(faults...)
+}
+
+func (c *Column) check(numbers []float64, fillsMissing bool) *Fault {
+	reach := cmp.Or(vec.MaxMagnitude*c.Scale, math.MaxFloat64)
+	for row, x := range numbers {
+		switch {
+		case math.Abs(x-c.Centre) <= reach, math.IsNaN(x) && fillsMissing:
+		case math.IsNaN(x):
+			return &Fault{c.Name, row, "has no value; " + MissingAdvice}
+		case math.IsInf(x, 0):
+			return &Fault{c.Name, row, "holds a value that is no finite number"}
+		default:
+			return &Fault{c.Name, row, fmt.Sprintf("holds %g, which gives a coordinate past the limit of ±%g", x, vec.MaxMagnitude)}
 		}
 	}
 	return nil
 }
 
-func (c Column) scaled(x float64) float64 {
+func (c *Column) scaled(x float64) float64 {
 	if c.Scale == 0 {
 		return 0
 	}
@@ -148,7 +157,7 @@ func (c Column) scaled(x float64) float64 {
 }
 
 // Unscaled is the number, in the table's own units, that a coordinate stands for. It has no more digits than the coordinate knows.
-func (c Column) Unscaled(coordinate float32) float64 {
+func (c *Column) Unscaled(coordinate float32) float64 {
 	const digits = 6
 	value := c.Centre + c.Scale*float64(coordinate)
 	if c.Scale == 0 {

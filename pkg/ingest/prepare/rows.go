@@ -1,6 +1,8 @@
 package prepare
 
 import (
+	"math"
+
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -49,7 +51,7 @@ func (r Rows) Take(rows []int) Rows {
 
 // Cells is one column of some rows.
 type Cells struct {
-	// Codes has the place in Names of each row's value. It is nil in a column that can only be a number.
+	// Codes has the place in Names of each row's value. It may be nil in a column that can only be a number.
 	Codes Codes
 	// Names may repeat, and include some that no row has.
 	Names []string
@@ -71,7 +73,7 @@ func (c Cells) Numbers() []float64 {
 	if c.Codes == nil {
 		return c.Values
 	}
-	return pick(c.Values, c.Len(), c.Codes.At)
+	return c.Codes.lookUp(c.Values)
 }
 
 // Count adds to counts how many rows have each name.
@@ -98,7 +100,7 @@ func (c Cells) take(rows []int) Cells {
 	if c.Codes == nil {
 		return Cells{Values: pick(c.Values, len(rows), func(i int) int { return rows[i] })}
 	}
-	if len(c.Names) <= len(rows) {
+	if len(c.Names) <= max(len(rows), math.MaxUint8+1) {
 		return Cells{c.Codes.take(rows), c.Names, c.Values}
 	}
 	// Each row gets a name of its own, or work on a few rows would cost as much as on all.
@@ -127,10 +129,11 @@ type Codes interface {
 	Len() int
 	At(row int) int
 	memory() []byte
+	lookUp(byCode []float64) []float64
 	count(byCode []int)
 	take(rows []int) Codes
-	// mark sets to 1, in each row of a matrix, the coordinate that its code has, unless that is negative.
-	mark(matrix []uint8, dim, firstRow int, coordinates []int32)
+	// mark sets to 1, in each row of a tile, the coordinate that its code has, unless that is negative.
+	mark(tile vec.Matrix, firstRow int, coordinates []int32)
 }
 
 // CodeList has a code for each row. A column of bytes serves as its own.
@@ -143,6 +146,14 @@ func (l CodeList[T]) Len() int { return len(l) }
 func (l CodeList[T]) At(row int) int { return int(l[row]) }
 
 func (l CodeList[T]) memory() []byte { return vec.Reinterpret[byte](l) }
+
+func (l CodeList[T]) lookUp(byCode []float64) []float64 {
+	values := make([]float64, len(l))
+	for row, code := range l {
+		values[row] = byCode[code]
+	}
+	return values
+}
 
 func (l CodeList[T]) count(byCode []int) {
 	for _, code := range l {
@@ -158,10 +169,18 @@ func (l CodeList[T]) take(rows []int) Codes {
 	return taken
 }
 
-func (l CodeList[T]) mark(matrix []uint8, dim, firstRow int, coordinates []int32) {
-	for i, code := range l[firstRow:][:len(matrix)/dim] {
+func (l CodeList[T]) mark(tile vec.Matrix, firstRow int, coordinates []int32) {
+	if codes := l[firstRow:][:tile.Rows()]; tile.IsBytes() {
+		mark(tile.Bytes, tile.Dim, codes, coordinates)
+	} else {
+		mark(tile.Floats, tile.Dim, codes, coordinates)
+	}
+}
+
+func mark[E uint8 | float32, T uint8 | uint32](tile []E, dim int, codes []T, coordinates []int32) {
+	for i, code := range codes {
 		if j := coordinates[code]; j >= 0 {
-			matrix[i*dim+int(j)] = 1
+			tile[i*dim+int(j)] = 1
 		}
 	}
 }
