@@ -41,6 +41,27 @@ func TestPeersPrepareAMixedTableTogether(t *testing.T) {
 	l.run("encode project --model %s shard0.csv", l.agree(l.threeTrainers("pca --nodes 3 --dims 2 --scale range --categories town")))
 }
 
+func TestPeersAgreeOnColumnsThatLookDifferentOnEach(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	// The first has no ages, and the last has no towns, and only digits for its wards.
+	for shard, cells := range []string{"%d,,Oslo,A%[1]d", "%d,3%[1]d,Bern,B%[1]d", "%d,6%[1]d,,%[1]d"} {
+		var text strings.Builder
+		for row := range 3000 {
+			fmt.Fprintf(&text, cells+"\n", row%3)
+		}
+		l.write(fmt.Sprintf("shard%d.csv", shard), "x,age,town,ward\n"+text.String())
+	}
+	for _, epsilon := range []string{"inf", "8"} {
+		model := l.agree(l.threeTrainers("kmeans -k 3 --nodes 3 --iterations 10 --scale standard --categories text --missing mean --epsilon " + epsilon))
+		for _, want := range []string{`"age","centre":4`, `["?","Bern","Oslo"]`, `["0","1","2","A0","A1","A2","B0","B1","B2"]`} {
+			if !strings.Contains(string(l.read(model)), want) {
+				t.Errorf("ε = %s: the model lacks %s", epsilon, want)
+			}
+		}
+	}
+}
+
 func TestAPeerThatRestartsGetsTheRecipeFromTheOthers(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

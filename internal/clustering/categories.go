@@ -84,8 +84,7 @@ func (c *Categories) Distinct() int { return len(c.names) }
 
 // Traits has one for each cluster. A column that the model does not use has none if its values are nearly all distinct.
 func (c *Categories) Traits() []Trait {
-	const nearlyAll = 0.8
-	if c.IsSpent() || c.known == nil && len(c.names) > 1 && float64(len(c.names)) > nearlyAll*float64(c.rows) {
+	if c.IsSpent() || c.known == nil && prepare.AreDistinct(len(c.names), c.rows) {
 		return nil
 	}
 	overall := make([]float64, len(c.names))

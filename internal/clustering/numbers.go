@@ -55,7 +55,8 @@ func (n *Numbers) Traits() []Trait {
 	traits := make([]Trait, len(n.counts))
 	for word := range traits {
 		t := Trait{Within: n.sums[word] / n.counts[word], Overall: sum / count}
-		if deviation > 0 && n.counts[word] > 0 {
+		const rounding = 1e-14 // a spread below this share of the mean is none
+		if deviation > rounding*math.Abs(t.Overall) && n.counts[word] > 0 {
 			t.Effect = (t.Within - t.Overall) / deviation
 		}
 		traits[word] = t

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/table"
@@ -33,86 +34,74 @@ type RawLayout struct {
 	totals   totalsCheck
 }
 
-// FindFields works out which columns a recipe is to be learnt on: those that FindVectors would take, and the categories.
+// FindFields works out which columns a recipe is to be learnt on: the coordinates, if options name them, and
+// otherwise all but those that name the rows or what a clustering should find. Their roles follow from
+// the categories that are asked for, and not from their cells, so that all nodes have the same.
 func FindFields(t table.Table, options Options, categories []string) (*RawLayout, error) {
-	roles, err := categoryRoles(t, options, categories)
+	role := prepare.IfNumber
+	switch {
+	case slices.Contains(categories, AllCategories):
+		role = prepare.Code
+	case slices.Contains(categories, TextCategories):
+		role = prepare.Text
+	case options.Columns != nil:
+		role = prepare.Number
+	}
+	named, err := namedColumns(t, slices.DeleteFunc(slices.Clone(categories), func(name string) bool { return name == TextCategories || name == AllCategories })...)
 	if err != nil {
 		return nil, err
 	}
-	others := t
-	if options.Columns == nil {
-		others.Schema = t.Schema.Without(slices.DeleteFunc(t.Schema.Names(), func(name string) bool { return roles[name] == "" })...)
-	}
-	numbers, isWide, err := chooseColumns(others, options)
+	chosen, isWide, err := chooseColumns(unsettled(t, options, role, named), options)
 	if err != nil {
 		return nil, err
 	}
-	l := &RawLayout{Columns: numbers, IsList: !isWide, itemRole: prepare.Number, numerals: t.Meta.Numerals}
-	if slices.Contains(categories, AllCategories) {
-		l.itemRole = prepare.Code
-	}
+	l := &RawLayout{Columns: chosen, IsList: !isWide, itemRole: prepare.Number, numerals: t.Meta.Numerals}
 	if l.IsList {
-		return l, checkList(t, numbers[0], roles)
+		if role == prepare.Code {
+			l.itemRole = role
+		}
+		return l, checkList(t, chosen[0], named)
 	}
-	for _, name := range numbers {
-		roles[name] = cmp.Or(roles[name], l.itemRole)
+	if options.Columns == nil {
+		l.aside = textAside(t, slices.Concat(chosen, named), options)
+		chosen = slices.DeleteFunc(unclaimed(t, options).Names(), isAnswerName)
+	}
+	roles := map[string]prepare.Role{}
+	for _, c := range t.Schema.Select(chosen...) {
+		roles[c.Name()] = role
+		if role == prepare.Text && c.IsNumber() && c.IsCategorical() {
+			roles[c.Name()] = prepare.Code
+		}
+	}
+	for _, name := range named {
+		roles[name] = prepare.Category
 	}
 	l.Columns = slices.DeleteFunc(t.Schema.Names(), func(name string) bool { return roles[name] == "" })
-	if len(l.Columns) == 0 {
+	l.Fields = batch.Map(l.Columns, func(name string) prepare.Field { return prepare.Field{Name: name, Role: roles[name]} })
+	if len(l.Fields) == 0 {
 		return nil, t.WrongKind(wantedVectors, noNumbers)
-	}
-	for _, name := range l.Columns {
-		l.Fields = append(l.Fields, prepare.Field{Name: name, Role: roles[name]})
-	}
-	if options.Columns == nil {
-		l.aside = slices.DeleteFunc(textAside(t, numbers, options), func(name string) bool { return roles[name] == prepare.Category })
 	}
 	return l, nil
 }
 
-// categoryRoles has the columns that are named as categories, and any text that is to be taken too.
-func categoryRoles(t table.Table, options Options, categories []string) (map[string]prepare.Role, error) {
-	roles := map[string]prepare.Role{}
-	names := slices.DeleteFunc(slices.Clone(categories), func(name string) bool { return name == TextCategories || name == AllCategories })
-	if len(names) < len(categories) {
-		texts, err := textColumns(t, options)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range texts {
-			roles[name] = prepare.Text
-		}
-	}
-	named, err := namedColumns(t, names...)
-	for _, name := range named {
-		roles[name] = prepare.Category
-	}
-	return roles, err
-}
-
-// textColumns lists those of the coordinates that hold text or truth values. If no coordinates are named,
-// it lists all such columns that name neither the rows nor what a clustering should find.
-func textColumns(t table.Table, options Options) (names []string, err error) {
+// unsettled hides from a guess at the coordinates the columns that are spoken for, about which it would ask.
+func unsettled(t table.Table, options Options, role prepare.Role, categories []string) table.Table {
 	if options.Columns != nil {
-		names, err = namedColumns(t, options.Columns...)
-	} else {
-		names = slices.DeleteFunc(unclaimed(t, options).Names(), isAnswerName)
+		return t
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		c := t.Schema.Column(name)
-		notation := t.Meta.Numerals.Of(c)
-		return !c.IsText() && !c.IsBool() && !c.IsJSON() || notation != "" && notation != table.QuotedDigits
-	}), err
+	t.Schema = t.Schema.Without(slices.DeleteFunc(t.Schema.Names(), func(name string) bool {
+		isQuoted := role != prepare.IfNumber && t.Meta.Numerals.Of(t.Schema.Column(name)) == table.QuotedDigits
+		return !isQuoted && !isAnswerName(name) && !strings.EqualFold(name, table.Keywords)
+	})...).Without(categories...)
+	return t
 }
 
-func checkList(t table.Table, name string, roles map[string]prepare.Role) error {
+func checkList(t table.Table, name string, categories []string) error {
 	if holdsBags(t, name) {
 		return t.Errorf("it holds bags, and only a table with one vector a row can be scaled or filled in")
 	}
-	for _, other := range t.Schema.Names() {
-		if roles[other] == prepare.Category {
-			return t.Errorf("the category %q cannot join the lists of %q; name the coordinates with --columns", other, name)
-		}
+	if len(categories) > 0 {
+		return t.Errorf("the category %q cannot join the lists of %q; name the coordinates with --columns", categories[0], name)
 	}
 	return nil
 }
@@ -126,6 +115,9 @@ func findFieldsOf(t table.Table, options Options, recipe *prepare.Recipe) (*RawL
 			return nil, err
 		}
 		l.Columns, l.IsList = found.Columns, found.IsList
+		if !l.IsList {
+			l.Columns = slices.DeleteFunc(l.Columns, func(name string) bool { return !holdsNumbers(t.Schema.Column(name), l.numerals) })
+		}
 		return l, nil
 	}
 	for _, field := range l.Fields {
@@ -156,7 +148,7 @@ func (l *RawLayout) Read(b table.Batch) (prepare.Rows, error) {
 	for i, field := range l.Fields {
 		rows[field.Name] = cells[i]
 	}
-	if i := slices.IndexFunc(l.Fields, func(f prepare.Field) bool { return f.Role == prepare.Number }); i >= 0 {
+	if i := slices.IndexFunc(columns, func(c table.Column) bool { return holdsNumbers(c, l.numerals) }); i >= 0 {
 		numbers := cells[i].Numbers()
 		err = l.totals.check(b, func(row int) float64 { return numbers[row] })
 	}

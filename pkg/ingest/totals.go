@@ -26,7 +26,7 @@ func (w *totalsCheck) check(b table.Batch, firstCoordinate func(row int) float64
 	var value float64
 	for row := range b.Rows() {
 		value = firstCoordinate(row)
-		if math.IsNaN(value) {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
 			continue
 		}
 		w.sum += value

@@ -31,6 +31,8 @@ type VectorLayout struct {
 	// raw and encoder are nil unless the vectors are made by a recipe.
 	raw     *RawLayout
 	encoder *prepare.Encoder
+	// noteUnseen, if not nil, is told of the columns whose first rows mostly have none of their categories.
+	noteUnseen func(remark string)
 }
 
 // Vectors is the vectors of one batch: row i holds those from Offsets[i] up to Offsets[i+1].
@@ -79,7 +81,9 @@ func FindVectors(t table.Table, options Options) (*VectorLayout, error) {
 		if err != nil {
 			return nil, err
 		}
-		return raw.Following(recipe), nil
+		layout := raw.Following(recipe)
+		layout.noteUnseen = func(remark string) { options.note("%s: %s", t.Name, remark) }
+		return layout, nil
 	}
 	layout := &VectorLayout{Space: t.Meta.Space, numerals: t.Meta.Numerals, isIDChosen: options.IDColumn != ""}
 	var err error
@@ -183,6 +187,12 @@ func (l *VectorLayout) prepare(b table.Batch) (Vectors, error) {
 	}
 	if err != nil {
 		return Vectors{}, err
+	}
+	if l.noteUnseen != nil && b.Rows() > 0 {
+		for name, share := range l.encoder.Unseen(0.5, rows) {
+			l.noteUnseen(fmt.Sprintf("in %q, %.0f%% of the first rows have values that the model has not seen, which count as no category", name, 100*share))
+		}
+		l.noteUnseen = nil
 	}
 	return Vectors{Matrix: l.encoder.Apply(rows).Recentred(nil, l.Origin), Cells: rows}, nil
 }

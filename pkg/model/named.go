@@ -26,9 +26,11 @@ func (m *Model) TableAs(format table.Format) (table.Table, error) {
 		return t, err
 	}
 	words := vec.Blocks(batch.Map(m.Codebooks, Codebook.Words)).Joined()
-	if m.Recipe != nil && !m.Recipe.IsList {
+	switch {
+	case m.IsSpherical(): // its words are directions, in no column's units
+	case m.Recipe != nil && !m.Recipe.IsList:
 		all = withNamed(all, format, unprepared(m.Recipe, words))
-	} else {
+	default:
 		all = withNamed(all, format, coordinates(m.Meta.Space.Columns, words.Plus(m.Origin), m.Origin != nil))
 	}
 	if m.Recipe != nil && format != table.Text {

@@ -19,6 +19,8 @@ type Ledger interface {
 	Charges() map[string]float64
 	// Charge adds one. The answer is sent only if that returns nil.
 	Charge(question string, cost float64) error
+	// Prior tells of the task that came before on the same account. It is zero if there was none.
+	Prior() Prior
 }
 
 // Seeded is a Ledger for a simulation, whose noise anyone can repeat.
@@ -34,6 +36,8 @@ type seeded struct {
 func (s *seeded) Secret() []byte              { return s.secret }
 func (s *seeded) Charges() map[string]float64 { return s.charges }
 
+func (*seeded) Prior() Prior { return Prior{} }
+
 func (s *seeded) Charge(question string, cost float64) error {
 	s.charges[question] = cost
 	return nil
@@ -47,18 +51,24 @@ func After(first gossip.State, l Ledger) Ledger {
 		return l
 	}
 	account, left := spender.account()
-	return sequel{l, account, left, wire.Marshal(first)}
+	return sequel{l, Prior{account, 1 - left, wire.Marshal(first)}}
 }
 
-// sequel is a Ledger, and what came before a task.
+// Prior is what a private task leaves to the next.
+type Prior struct {
+	account Account
+	// share is what it took of the budget.
+	share float64
+	// outcome is a part of each later question, as another one makes other data of the same vectors.
+	outcome []byte
+}
+
 type sequel struct {
 	Ledger
-	before Account
-	// left is the task's share of the budget.
-	left float64
-	// context is a part of each question, as another outcome makes other data of the same vectors.
-	context []byte
+	prior Prior
 }
+
+func (s sequel) Prior() Prior { return s.prior }
 
 // noiseFor is the same whenever a question is answered at a cost, so that to answer again tells nothing new.
 func noiseFor(l Ledger, question string, cost float64) *rand.Rand {

@@ -65,19 +65,15 @@ const MaxExcess = 0.15
 
 // NewTask makes a node's gossip.Codec, whose states are of the type *State[S].
 func NewTask[S Stage](q Query[S], epsilon float64, ledger Ledger) gossip.Codec {
-	books, isSequel := ledger.(sequel)
-	if !isSequel {
-		books = sequel{Ledger: ledger, left: 1}
-	}
 	budget := Budget(epsilon)
-	return &task[S]{q, budget, books.left * budget, books}
+	return &task[S]{q, budget, (1 - ledger.Prior().share) * budget, ledger}
 }
 
 type task[S Stage] struct {
 	query Query[S]
 	// budget is that of the ledger, and allowance the part for this task. A Query's shares are of that.
 	budget, allowance float64
-	ledger            sequel
+	ledger            Ledger
 }
 
 // State is a Stage, and what it took to get there.
@@ -142,7 +138,7 @@ func Outcome[S Stage](final gossip.State) (S, Account, error) {
 }
 
 func (t *task[S]) Start() gossip.State {
-	return t.sized(State[S]{Stage: t.query.Start(), Account: t.ledger.before, left: 1})
+	return t.sized(State[S]{Stage: t.query.Start(), Account: t.ledger.Prior().account, left: 1})
 }
 
 func (t *task[S]) sized(s State[S]) *State[S] {
@@ -164,7 +160,7 @@ const (
 
 func (t *task[S]) Measure(current gossip.State) gossip.Report {
 	s := current.(*State[S])
-	question := fmt.Sprintf("%x", sha256.Sum256(wire.Append(slices.Clip(t.ledger.context), s.Stage)))
+	question := fmt.Sprintf("%x", sha256.Sum256(wire.Append(slices.Clip(t.ledger.Prior().outcome), s.Stage)))
 	cost, isPaid := t.ledger.Charges()[question]
 	if !isPaid {
 		cost = t.afford(s)

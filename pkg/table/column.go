@@ -73,6 +73,9 @@ func (c Column) IsText() bool {
 	return id == arrow.STRING || id == arrow.LARGE_STRING
 }
 
+// IsCategorical reports whether the column was stored as one, as pandas and polars can.
+func (c Column) IsCategorical() bool { return c.categories != nil }
+
 // IsBool reports whether the values are true or false.
 func (c Column) IsBool() bool { return c.data.DataType().ID() == arrow.BOOL }
 

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"github.com/apache/arrow/go/v15/arrow/array"
+
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
@@ -12,8 +14,8 @@ func (n *Narrowing) Gather(columns []Column) (vec.Matrix, error) {
 	dim := len(columns)
 	var bytes [][]uint8
 	for _, c := range columns {
-		if values, ok := c.Bytes(); ok {
-			bytes = append(bytes, values)
+		if data, ok := c.data.(*array.Uint8); ok && data.NullN() == 0 {
+			bytes = append(bytes, data.Uint8Values())
 		}
 	}
 	if len(bytes) == dim && n.Origin == nil {

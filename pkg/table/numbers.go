@@ -49,15 +49,6 @@ func (c Column) Measurements(notation Notation) ([]float64, error) {
 	return copied, nil
 }
 
-// Bytes returns the values in the batch's memory, if they are uint8 and none is null.
-func (c Column) Bytes() (values []uint8, ok bool) {
-	data, ok := c.data.(*array.Uint8)
-	if !ok || data.NullN() > 0 {
-		return nil, false
-	}
-	return data.Uint8Values(), true
-}
-
 // convertArray returns the values as T, and the first row that T cannot hold, or -1.
 func convertArray[T Number](data arrow.Array) (values []T, outOfRange int) {
 	switch data := data.(type) {

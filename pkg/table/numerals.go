@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -181,15 +182,25 @@ func (c Column) parse(cells []string, notation Notation, depth int, rowOf func(i
 		if isJSON && strings.HasPrefix(cell, `"`) {
 			cell = strings.Trim(cell, `"`)
 		}
-		values[i], present[i] = ParseNumber(cell)
-		if !present[i] && !IsAbsent(cell) {
-			return Column{}, c.Errorf(rowOf(i), "holds %.40q, which is not a plain number", cell)
-		}
-		if notation != DecimalComma && strings.Contains(cell, ",") {
-			return Column{}, c.Errorf(rowOf(i), "holds %.40q, whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cell)
+		var err error
+		values[i], present[i], err = notation.Parse(cell)
+		if err != nil {
+			return Column{}, c.Errorf(rowOf(i), "%w", err)
 		}
 	}
 	return NewNumbers(c.name, values).WithNulls(present), nil
+}
+
+// Parse reads a cell that holds a number or is absent. Its error follows the name of a column.
+func (n Notation) Parse(cell string) (value float64, isPresent bool, err error) {
+	value, isPresent = ParseNumber(cell)
+	switch {
+	case !isPresent && !IsAbsent(cell):
+		err = fmt.Errorf("holds %.40q, which is not a plain number", cell)
+	case n != DecimalComma && strings.Contains(cell, ","):
+		err = fmt.Errorf("holds %.40q, whose comma may or may not be a decimal mark; save the file with decimal points and without digit groups", cell)
+	}
+	return value, isPresent, err
 }
 
 // splitLists reads cells that are JSON arrays, or absent.

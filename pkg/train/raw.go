@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,15 +42,18 @@ type raw struct {
 	columns.Rules
 	layout *ingest.RawLayout
 	shards []columns.Shard
+	// faults has the first in each column that may or may not turn out to be a number, with its line.
+	faults map[string]error
 }
 
 // LoadRaw is LoadWithin for a mixed table. The first Codebook or Projection that is learnt on it learns a
 // recipe beforehand, under the same conditions and from the same privacy budget. Until then it has no Layout.
 func LoadRaw(t table.Table, layout *ingest.RawLayout, p Preparation, memory int) (*Data, error) {
+	r := &raw{Rules: columns.Rules{IsList: layout.IsList, Scale: p.Scale, FillsMissing: p.FillsMissing}, layout: layout, faults: map[string]error{}}
 	byNode := map[uint32]columns.Shard{}
 	for b, err := range t.Batches {
 		if err == nil && b.Rows() > 0 {
-			err = addRows(byNode, b, layout, p)
+			err = r.read(b, byNode)
 		}
 		if err != nil {
 			return nil, err
@@ -58,20 +62,29 @@ func LoadRaw(t table.Table, layout *ingest.RawLayout, p Preparation, memory int)
 	if len(byNode) == 0 {
 		return nil, t.Errorf("it holds no vectors")
 	}
-	rules := columns.Rules{Fields: layout.Fields, IsList: layout.IsList, Scale: p.Scale, FillsMissing: p.FillsMissing}
-	d := &Data{Table: t, store: spill.NewStore(memory), preparation: p.settings(), raw: &raw{Rules: rules, layout: layout}}
+	r.Fields = layout.Fields
+	d := &Data{Table: t, store: spill.NewStore(memory), preparation: p.settings(), raw: r}
 	d.Nodes, d.raw.shards = inOrder(t, byNode)
 	d.Shards = make([]vec.Blocks, len(d.Nodes))
 	return d, nil
 }
 
-func addRows(byNode map[uint32]columns.Shard, b table.Batch, layout *ingest.RawLayout, p Preparation) error {
-	rows, err := layout.Read(b)
+// read deals a batch's rows to their nodes.
+func (r *raw) read(b table.Batch, byNode map[uint32]columns.Shard) error {
+	rows, err := r.layout.Read(b)
 	if err != nil {
 		return err
 	}
-	if fault := prepare.CheckFields(rows, layout.Fields, p.FillsMissing); fault != nil {
-		return ingest.FaultIn(b, fault) // now, while it can name the line
+	for _, field := range r.layout.Fields {
+		if field.Role == prepare.Category || r.faults[field.Name] != nil {
+			continue
+		}
+		cells := rows[field.Name]
+		fault := ingest.FaultIn(b, prepare.CheckNumbers(field.Name, cells, r.FillsMissing))
+		if fault != nil && cells.Codes == nil { // it was read as plain numbers
+			return fault
+		}
+		r.faults[field.Name] = fault
 	}
 	nodes, err := ingest.Nodes(b)
 	places := map[uint32][]int{}
@@ -139,11 +152,14 @@ func (d *Data) settle(final gossip.State, nodes int, cost model.Training) error 
 	all := slices.Concat(d.raw.shards...)
 	for _, rows := range all {
 		if fault := recipe.Check(rows); fault != nil {
-			return d.Table.Errorf("column %q %s", fault.Column, fault.Cause)
+			return cmp.Or(d.raw.faults[fault.Column], d.Table.Errorf("column %q %s", fault.Column, fault.Cause))
 		}
 	}
 	if cost.Epsilon > 0 {
-		remarks = append(remarks, all.Unnamed(recipe)...)
+		const many = 0.01
+		for name, share := range recipe.Unseen(many, all...) {
+			remarks = append(remarks, fmt.Sprintf("in %q, %.0f%% of the rows have values too rare to be named privately, which count as no category", name, 100*share))
+		}
 	}
 	d.Remarks, d.recipeCost = remarks, cost
 	shards := d.raw.shards

@@ -18,6 +18,7 @@ import (
 
 	"gossipdex/internal/files"
 	"gossipdex/internal/p2p"
+	"gossipdex/pkg/privacy"
 )
 
 // Seat is a peer's place in one job, and its privacy.Ledger. It is kept in a file that is named after the job's
@@ -118,6 +119,9 @@ func (s *Seat) Secret() []byte { return s.Seed }
 
 // Charges implements privacy.Ledger.
 func (s *Seat) Charges() map[string]float64 { return s.Spent }
+
+// Prior implements privacy.Ledger.
+func (*Seat) Prior() privacy.Prior { return privacy.Prior{} }
 
 // Charge implements privacy.Ledger.
 func (s *Seat) Charge(question string, cost float64) error {

@@ -10,6 +10,7 @@ import (
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/report/sweep"
 	"gossipdex/pkg/ingest"
+	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/table"
@@ -79,7 +80,8 @@ func loners(words []int32) (count int) {
 // countLabels gives each vector of a bag the bag's label, and leaves out rows that have none.
 func countLabels(agreement *clustering.Agreement, rowLabels []string, v ingest.Vectors, words []int32) {
 	for row, label := range rowLabels {
-		if label == "" {
+		label = ingest.CategoryName(label)
+		if label == prepare.Missing {
 			continue
 		}
 		for _, word := range words[v.Offsets[row]:v.Offsets[row+1]] {

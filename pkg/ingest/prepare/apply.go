@@ -39,6 +39,7 @@ func (e *Encoder) Apply(rows Rows) vec.Matrix {
 	var numbers []numberSource
 	for i, c := range e.Columns {
 		if cells := rows[c.Name]; c.IsCategory() {
+			cells = cells.coded()
 			categories = append(categories, categorySource{cells.Codes, e.coordinatesOf(i, cells.Names)})
 		} else {
 			numbers = append(numbers, numberSource{c, cells.Numbers(), e.first[i]})

@@ -9,7 +9,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 	"gonum.org/v1/gonum/floats/scalar"
@@ -111,15 +113,9 @@ type Fault struct {
 	Cause  string
 }
 
-// CheckFields is Check before there is a recipe, for the fields that are sure to be numbers.
-func CheckFields(rows Rows, fields []Field, fillsMissing bool) *Fault {
-	r := Recipe{FillsMissing: fillsMissing}
-	for _, field := range fields {
-		if field.Role == Number {
-			r.Columns = append(r.Columns, Column{Name: field.Name})
-		}
-	}
-	return r.Check(rows)
+// CheckNumbers is Check before there is a recipe, for a column that may turn out to be a number.
+func CheckNumbers(name string, cells Cells, fillsMissing bool) *Fault {
+	return (&Column{Name: name}).check(cells, fillsMissing)
 }
 
 // Check returns the first cell that Apply would have to guess, or nil. The rows must have the recipe's columns.
@@ -127,21 +123,25 @@ func (r *Recipe) Check(rows Rows) *Fault {
 	faults := make([]*Fault, len(r.Columns))
 	parallel.For(len(faults), func(_, i int) {
 		if c := r.Columns[i]; !c.IsCategory() {
-			faults[i] = c.check(rows[c.Name].Numbers(), r.FillsMissing)
+			faults[i] = c.check(rows[c.Name], r.FillsMissing)
 		}
 	})
 	return cmp.Or(faults...)
 }
 
-func (c *Column) check(numbers []float64, fillsMissing bool) *Fault {
+func (c *Column) check(cells Cells, fillsMissing bool) *Fault {
 	reach := cmp.Or(vec.MaxMagnitude*c.Scale, math.MaxFloat64)
-	for row, x := range numbers {
+	isFaulty := func(x float64) bool { return !(math.Abs(x-c.Centre) <= reach || math.IsNaN(x) && fillsMissing) }
+	if !slices.ContainsFunc(cells.Values, isFaulty) {
+		return nil
+	}
+	for row, x := range cells.Numbers() {
 		switch {
-		case math.Abs(x-c.Centre) <= reach, math.IsNaN(x) && fillsMissing:
+		case !isFaulty(x):
 		case math.IsNaN(x):
 			return &Fault{c.Name, row, "has no value; " + MissingAdvice}
 		case math.IsInf(x, 0):
-			return &Fault{c.Name, row, "holds a value that is no finite number"}
+			return &Fault{c.Name, row, "holds a value that is no finite number; --categories names the columns of codes"}
 		default:
 			return &Fault{c.Name, row, fmt.Sprintf("holds %g, which gives a coordinate past the limit of ±%g", x, vec.MaxMagnitude)}
 		}
@@ -164,4 +164,26 @@ func (c *Column) Unscaled(coordinate float32) float64 {
 		return value
 	}
 	return scalar.Round(value, digits-int(math.Ceil(math.Log10(c.Scale))))
+}
+
+// Unseen yields each category in which at least some share of the rows have a value that the recipe lacks, with their share.
+func (r *Recipe) Unseen(least float64, pieces ...Rows) iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		for _, c := range r.Columns {
+			if !c.IsCategory() {
+				continue
+			}
+			counts, all, seen := map[string]int{}, 0, 0
+			for _, rows := range pieces {
+				rows[c.Name].Count(counts)
+				all += rows.Len()
+			}
+			for _, name := range c.Categories {
+				seen += counts[name]
+			}
+			if share := 1 - float64(seen)/float64(all); share >= least && !yield(c.Name, share) {
+				return
+			}
+		}
+	}
 }

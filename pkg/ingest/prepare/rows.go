@@ -1,8 +1,12 @@
 package prepare
 
 import (
+	"iter"
 	"math"
+	"slices"
+	"strconv"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -10,15 +14,24 @@ import (
 // Role says what a column is taken for.
 type Role string
 
-// The roles. Those that are in doubt are settled by the values on all nodes.
+// The roles. The last three leave it to the cells on all nodes what the column is.
 const (
 	Number   Role = "number"
 	Category Role = "category"
-	// Text is a category unless its values are nearly all distinct, and is then left aside.
+	// IfNumber is left aside unless it holds numbers.
+	IfNumber Role = "if number"
+	// Text is a category if it holds words, unless they are nearly all distinct.
 	Text Role = "text"
-	// Code is the same, but is then a number.
+	// Code is the same for numbers too.
 	Code Role = "code"
 )
+
+// AreDistinct reports whether so many values, in so many rows, name those more than they group them.
+// A handful proves nothing.
+func AreDistinct(values, rows int) bool {
+	const handful, nearlyAll = 4, 0.8
+	return values > handful && float64(values) > nearlyAll*float64(rows)
+}
 
 // Field is a column to read.
 type Field struct {
@@ -49,15 +62,42 @@ func (r Rows) Take(rows []int) Rows {
 	return taken
 }
 
-// Cells is one column of some rows.
+// Cells is one column of some rows. It can serve as numbers or as categories, however it was read.
 type Cells struct {
-	// Codes has the place in Names of each row's value. It may be nil in a column that can only be a number.
+	// Codes has the place in Names of each row's value. A column of plain numbers may have neither.
 	Codes Codes
 	// Names may repeat, and include some that no row has.
 	Names []string
-	// Values is the number of each name, or without Codes of each row. It is NaN where the number is
-	// missing, and infinite where something else stands. A column that cannot be a number has none.
+	// Values is the number of each name, or without Codes of each row: NaN if it is missing, or else Word or Other.
 	Values []float64
+}
+
+// The values of cells that are no numbers. Other is such as a date or a list, which no role takes by itself.
+var Word, Other = math.Inf(1), math.Inf(-1)
+
+// NameOf is the category of a number.
+func NameOf(value float64) string {
+	if math.IsNaN(value) {
+		return Missing
+	}
+	return strconv.FormatFloat(value+0, 'f', -1, 64) // the sum has no sign for zero
+}
+
+// coded gives plain numbers their names.
+func (c Cells) coded() Cells {
+	if c.Codes != nil {
+		return c
+	}
+	return Cells{ownCodes(len(c.Values)), batch.Map(c.Values, NameOf), c.Values}
+}
+
+// ownCodes gives each row one of its own.
+func ownCodes(rows int) Codes {
+	codes := make(CodeList[uint32], rows)
+	for i := range codes {
+		codes[i] = uint32(i)
+	}
+	return codes
 }
 
 // Len is the number of rows.
@@ -78,13 +118,33 @@ func (c Cells) Numbers() []float64 {
 
 // Count adds to counts how many rows have each name.
 func (c Cells) Count(counts map[string]int) {
-	byCode := make([]int, len(c.Names))
-	c.Codes.count(byCode)
-	for code, count := range byCode {
+	c = c.coded()
+	for code, count := range c.byCode() {
 		if count > 0 {
 			counts[c.Names[code]] += count
 		}
 	}
+}
+
+// Tallies yields the Values, each with its number of rows.
+func (c Cells) Tallies() iter.Seq2[float64, int] {
+	return func(yield func(float64, int) bool) {
+		counts := c.byCode()
+		for i, value := range c.Values {
+			if !yield(value, counts[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (c Cells) byCode() []int {
+	if c.Codes == nil {
+		return slices.Repeat([]int{1}, len(c.Values))
+	}
+	counts := make([]int, len(c.Names))
+	c.Codes.count(counts)
+	return counts
 }
 
 // Encode implements wire.Message.
@@ -104,19 +164,12 @@ func (c Cells) take(rows []int) Cells {
 		return Cells{c.Codes.take(rows), c.Names, c.Values}
 	}
 	// Each row gets a name of its own, or work on a few rows would cost as much as on all.
-	own := make(CodeList[uint32], len(rows))
-	for i := range own {
-		own[i] = uint32(i)
-	}
 	codeOf := func(i int) int { return c.Codes.At(rows[i]) }
-	return Cells{own, pick(c.Names, len(rows), codeOf), pick(c.Values, len(rows), codeOf)}
+	return Cells{ownCodes(len(rows)), pick(c.Names, len(rows), codeOf), pick(c.Values, len(rows), codeOf)}
 }
 
-// pick gives the items at so many places, or none if there are none.
+// pick gives the items at so many places.
 func pick[T any](items []T, count int, place func(int) int) []T {
-	if items == nil {
-		return nil
-	}
 	picked := make([]T, count)
 	for i := range picked {
 		picked[i] = items[place(i)]

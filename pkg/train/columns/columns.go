@@ -5,6 +5,7 @@ package columns
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/privacy"
@@ -55,6 +56,7 @@ func (r Rules) Recipe(final *Findings) (recipe *prepare.Recipe, remarks []string
 			recipe.Columns = append(recipe.Columns, prepare.Column{Name: field.Name, Categories: f.names})
 		case f.verdict == number, f.verdict == flat && r.Scale == None:
 			recipe.Columns = append(recipe.Columns, r.Scale.column(field.Name, f))
+		case f.verdict == unwanted:
 		case r.IsList: // a list keeps its places, and this one then counts for nothing
 			recipe.Columns = append(recipe.Columns, prepare.Column{Name: field.Name, Centre: f.mean, Mean: f.mean})
 			remarks = append(remarks, fmt.Sprintf("leaving aside coordinate %d: %s", i+1, causes[f.verdict]))
@@ -64,8 +66,9 @@ func (r Rules) Recipe(final *Findings) (recipe *prepare.Recipe, remarks []string
 			remarks = append(remarks, fmt.Sprintf("leaving aside %q: %s", field.Name, causes[f.verdict]))
 		}
 	}
-	if len(remarks) == len(r.Fields) {
-		return nil, nil, fmt.Errorf("no column is left to learn on after %s", remarks[0])
+	if !slices.ContainsFunc(recipe.Columns, func(c prepare.Column) bool { return c.IsCategory() || c.Scale > 0 }) {
+		cause := append(remarks, "it has no numbers, and --categories names those of its columns that are categories")[0]
+		return nil, nil, fmt.Errorf("no column is left to learn on: %s", cause)
 	}
 	return recipe, remarks, nil
 }
@@ -81,7 +84,8 @@ func (s Scale) column(name string, f finding) prepare.Column {
 	case math.Abs(f.mean) > farOff*max(f.deviation, 1e-6):
 		c.Centre = f.mean
 	}
-	if c.Scale <= 0 {
+	const rounding = 1e-14 // values that differ by no more are one, as 0.1 + 0.2 and 0.3 are
+	if c.Scale <= rounding*math.Abs(f.mean) {
 		c.Scale = 1
 	}
 	return c
@@ -93,7 +97,7 @@ func (r Rules) Widest() *prepare.Recipe {
 	left := MaxAllCategories
 	for _, field := range r.Fields {
 		c := prepare.Column{Name: field.Name, Scale: 1}
-		if field.Role != prepare.Number {
+		if field.Role != prepare.Number && field.Role != prepare.IfNumber {
 			c.Categories = make([]string, min(MaxCategories, left))
 			left -= len(c.Categories)
 		}

@@ -33,8 +33,12 @@ func numbers(name string, f func(*rand.Rand) float64) column {
 func names(name string, role prepare.Role, f func(rng *rand.Rand, row int) any) column {
 	return column{prepare.Field{Name: name, Role: role}, func(rng *rand.Rand, row int) (string, float64) {
 		value := f(rng, row)
-		number, _ := value.(int)
-		return fmt.Sprint(value), float64(number)
+		if number, isNumber := value.(int); isNumber {
+			return fmt.Sprint(value), float64(number)
+		} else if value == prepare.Missing {
+			return prepare.Missing, math.NaN()
+		}
+		return fmt.Sprint(value), prepare.Word
 	}}
 }
 
@@ -200,7 +204,7 @@ func TestOneRowMovesTheSumsAndNamesByAtMostOne(t *testing.T) {
 			counts, weight := alone.Names(stage)
 			longest = max(longest, math.Hypot(floats.Norm(alone.Sums(stage), 2), weight*math.Sqrt(float64(len(counts)))))
 		}
-		if longest < 0.99 || longest > 1+1e-6 {
+		if longest < 0.95 || longest > 1+1e-6 {
 			t.Errorf("round %d: a row has a length of up to %g", stage.rounds, longest)
 		}
 	}

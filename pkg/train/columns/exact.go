@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+	"gonum.org/v1/gonum/floats"
 
 	"gossipdex/internal/parallel"
 	"gossipdex/pkg/gossip"
@@ -15,9 +16,8 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// Task is a node's part in learning exact findings, which are its states. The first round counts distinct
-// values by their hashes, so that a column of people's names is left aside unread. The second gathers the
-// names of categories, and the moments of the codes that turned out to be numbers.
+// Task is a node's part in learning exact findings, which are its states. It counts a column's distinct values
+// by their hashes before it gathers their names, so that one of people's names is left aside unread.
 func (r Rules) Task(shard Shard) gossip.Codec { return &task{r, shard} }
 
 type task struct {
@@ -29,6 +29,7 @@ type task struct {
 type report []tally
 
 type tally struct {
+	kinds kinds
 	moments
 	// values is a sorted set of hashes or of names. It is empty if there are too many, or one is too long.
 	values    []string
@@ -41,19 +42,21 @@ type tally struct {
 // moments are those of some numbers. squares is their sum about the mean.
 type moments struct{ count, mean, squares, low, high float64 }
 
-func (t *task) Start() gossip.State { return &Findings{columns: make([]finding, len(t.Fields))} }
+func (t *task) Start() gossip.State { return t.start() }
 
 func (t *task) Measure(state gossip.State) gossip.Report {
 	r := make(report, len(t.Fields))
 	parallel.For(len(r), func(_, i int) {
 		field := t.Fields[i]
-		switch verdict := state.(*Findings).columns[i].verdict; {
-		case verdict == awaitsNumbers, verdict == unknown && field.Role == prepare.Number:
+		switch state.(*Findings).columns[i].verdict {
+		case awaitsKinds:
+			r[i].kinds = t.shard.kinds(field.Name)
+		case mayBeCategory:
+			r[i] = tallyOf(t.shard.counts(field.Name), hashOf)
+		case awaitsNames:
+			r[i] = tallyOf(t.shard.counts(field.Name), func(name string) string { return name })
+		case awaitsNumbers:
 			r[i].moments = momentsOf(t.shard.numbers(field.Name))
-		case verdict == unknown:
-			r[i] = tallyOf(t.shard.Counts(field.Name), hashOf)
-		case verdict == awaitsNames:
-			r[i] = tallyOf(t.shard.Counts(field.Name), func(name string) string { return name })
 		}
 	})
 	return r
@@ -124,17 +127,16 @@ func (t tally) plus(other tally) tally {
 	if t.isTooRich || other.isTooRich || len(values) > MaxCategories {
 		return tally{isTooRich: true}
 	}
-	return tally{t.moments.plus(other.moments), values, false, t.present + other.present, t.hasMissing || other.hasMissing}
+	floats.Add(t.kinds[:], other.kinds[:])
+	return tally{t.kinds, t.moments.plus(other.moments), values, false, t.present + other.present, t.hasMissing || other.hasMissing}
 }
 
-// isDistinct reports a column that names its rows more than it groups them. A handful of values proves nothing.
 func (t tally) isDistinct() bool {
-	const handful, nearlyAll = 8, 0.8
 	values := len(t.values)
 	if t.hasMissing {
 		values--
 	}
-	return t.isTooRich || values > handful && float64(values) > nearlyAll*float64(t.present)
+	return t.isTooRich || prepare.AreDistinct(values, t.present)
 }
 
 func (t *task) Merge(_ gossip.State, reports []gossip.Report) gossip.Report {
@@ -157,22 +159,19 @@ func (t *task) Decide(state gossip.State, reports []gossip.Report) gossip.State 
 }
 
 func (f finding) after(total tally, role prepare.Role) finding {
-	isMeasured := f.verdict == awaitsNumbers || f.verdict == unknown && role == prepare.Number
 	switch {
-	case isMeasured && total.count == 0:
-		return finding{verdict: empty}
-	case isMeasured:
-		return finding{verdict: number, mean: total.mean, deviation: math.Sqrt(total.squares / total.count), low: total.low, high: total.high}
-	case f.verdict > awaitsNumbers:
+	case !f.isOpen():
 		return f
-	case f.verdict == unknown && total.isDistinct() && role == prepare.Code:
-		return finding{verdict: awaitsNumbers}
-	case f.verdict == unknown && total.isDistinct(), total.isTooRich:
-		return finding{verdict: distinct}
+	case f.verdict == awaitsKinds:
+		return total.kinds.finding(role, 0)
+	case f.verdict == awaitsNumbers && total.count > 0:
+		return finding{verdict: number, mean: total.mean, deviation: math.Sqrt(total.squares / total.count), low: total.low, high: total.high}
+	case total.isDistinct():
+		return f.asNoCategory(distinct)
 	case total.present == 0:
 		return finding{verdict: empty}
-	case f.verdict == unknown:
-		return finding{verdict: awaitsNames}
+	case f.verdict == mayBeCategory:
+		return finding{verdict: awaitsNames, isNumeric: f.isNumeric}
 	}
 	return newCategory(total.values)
 }
@@ -181,7 +180,7 @@ func (f finding) after(total tally, role prepare.Role) finding {
 func (t *task) Reopen(gossip.State) gossip.State { return t.Start() }
 
 func (t *task) MaxMessage() int {
-	const perColumn, perValue = 64, MaxNameBytes + 2
+	const perColumn, perValue = 96, MaxNameBytes + 2
 	return (perColumn + MaxCategories*perValue) * len(t.Fields)
 }
 
@@ -189,7 +188,8 @@ func (t *task) DecodeState(d *wire.Decoder) gossip.State { return t.decode(d) }
 
 func (r report) Fits(state gossip.State) bool {
 	for i, t := range r {
-		if state.(*Findings).columns[i].verdict == awaitsNames && slices.ContainsFunc(t.values, isNoName) {
+		verdict := state.(*Findings).columns[i].verdict
+		if len(t.values) > 0 && verdict != mayBeCategory && (verdict != awaitsNames || slices.ContainsFunc(t.values, isNoName)) {
 			return false
 		}
 	}
@@ -198,6 +198,9 @@ func (r report) Fits(state gossip.State) bool {
 
 func (r report) Encode(e *wire.Encoder) {
 	for _, t := range r {
+		if e.Bool(t.kinds != kinds{}) {
+			e.Float64s(t.kinds[:]...)
+		}
 		if e.Bool(t.count > 0) {
 			e.Float64s(t.count, t.mean, t.squares, t.low, t.high)
 		}
@@ -212,6 +215,9 @@ func (t *task) DecodeReport(d *wire.Decoder) gossip.Report {
 	const maxRows = 1 << 50
 	r := make(report, len(t.Fields))
 	for i := range r {
+		if d.Bool() {
+			copy(r[i].kinds[:], d.Float64s(kindCount, 0, maxRows))
+		}
 		if d.Bool() {
 			r[i].count, r[i].mean = d.Float64(1, maxRows), d.Float64(-2*largest, 2*largest)
 			r[i].squares = d.Float64(0, 4*largest*largest*r[i].count)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/ingest/prepare"
 	"gossipdex/pkg/wire"
@@ -15,12 +16,15 @@ import (
 
 // Findings is what the nodes know of each column after some rounds. It is never changed once made.
 type Findings struct {
+	// rounds counts the histograms of a Query.
 	rounds  int
 	columns []finding
 }
 
 type finding struct {
 	verdict verdict
+	// isNumeric says that the column is a number if it is no category.
+	isNumeric bool
 	// names are a category's.
 	names                      []string
 	mean, deviation, low, high float64
@@ -29,8 +33,9 @@ type finding struct {
 type verdict int
 
 const (
-	// A column is unknown at first. It may then wait for its names, or for its numbers to be measured.
-	unknown verdict = iota
+	// A column may wait for the kinds of its cells, for a count of its values, for their names, or for its numbers.
+	awaitsKinds verdict = iota
+	mayBeCategory
 	awaitsNames
 	awaitsNumbers
 
@@ -38,6 +43,7 @@ const (
 	number
 
 	// The rest are left aside.
+	unwanted
 	distinct
 	empty
 	tooMany
@@ -92,12 +98,18 @@ func (f *Findings) those(v verdict) (columns []int) {
 
 func (f *Findings) count(v verdict) int { return len(f.those(v)) }
 
+func (r Rules) start() *Findings {
+	return &Findings{columns: batch.Map(r.Fields, func(field prepare.Field) finding { return start(field.Role) })}
+}
+
 // next is a copy for the round that follows.
-func (f *Findings) next() *Findings { return &Findings{f.rounds + 1, slices.Clone(f.columns)} }
+func (f *Findings) next() *Findings { return &Findings{f.rounds, slices.Clone(f.columns)} }
 
 // Final implements gossip.State.
-func (f *Findings) Final() bool {
-	return f.count(unknown)+f.count(awaitsNames)+f.count(awaitsNumbers) == 0
+func (f *Findings) Final() bool { return !slices.ContainsFunc(f.columns, finding.isOpen) }
+
+func (f finding) isOpen() bool {
+	return f.verdict == awaitsKinds || f.verdict == mayBeCategory || f.verdict == awaitsNames || f.verdict == awaitsNumbers
 }
 
 // Step implements gossip.State.
@@ -108,17 +120,14 @@ func (f *Findings) Encode(e *wire.Encoder) {
 	e.Uint(uint64(f.rounds))
 	for _, c := range f.columns {
 		e.Uint(uint64(c.verdict))
+		e.Bool(c.isNumeric)
 		e.Strings(c.names)
 		e.Float64s(c.mean, c.deviation, c.low, c.high)
 	}
 }
 
-const (
-	// largest is the greatest number that is measured. The sums of such squares are finite.
-	largest = 1e100
-	// maxRounds is the most that a Task or a Query takes.
-	maxRounds = 8
-)
+// largest is the greatest number that is measured. The sums of such squares are finite.
+const largest = 1e100
 
 // maxBytes bounds the encoding of findings.
 func (r Rules) maxBytes() int {
@@ -127,33 +136,18 @@ func (r Rules) maxBytes() int {
 }
 
 func (r Rules) decode(d *wire.Decoder) *Findings {
-	f := &Findings{rounds: d.Int(maxRounds), columns: make([]finding, len(r.Fields))}
+	f := &Findings{rounds: d.Int(mostHistograms), columns: make([]finding, len(r.Fields))}
 	names := 0
-	for i, field := range r.Fields {
-		c := finding{verdict: verdict(d.Int(int(flat))), names: d.Strings(MaxCategories)}
+	for i := range f.columns {
+		c := finding{verdict: verdict(d.Int(int(flat))), isNumeric: d.Bool(), names: d.Strings(MaxCategories)}
 		c.mean, c.deviation = d.Float64(-4*largest, 4*largest), d.Float64(0, 4*largest)
 		c.low, c.high = d.Float64(-4*largest, 4*largest), d.Float64(-4*largest, 4*largest)
-		d.Require(c.suits(field.Role) && !slices.ContainsFunc(c.names, isNoName), "the findings on a column do not agree with its kind")
+		d.Require((c.verdict == category) == (len(c.names) > 0) && !slices.ContainsFunc(c.names, isNoName), "the findings on a column do not agree")
 		names += len(c.names)
 		f.columns[i] = c
 	}
-	d.Require(names <= MaxAllCategories && (f.rounds < maxRounds || f.Final()), "the findings are past their limits")
+	d.Require(names <= MaxAllCategories && (f.rounds < mostHistograms || f.Final()), "the findings are past their limits")
 	return f
 }
-
-// suits reports whether a column that was read for a role has what the verdict takes.
-func (f finding) suits(role prepare.Role) bool {
-	switch f.verdict {
-	case category:
-		return role != prepare.Number && len(f.names) > 0
-	case awaitsNames:
-		return role != prepare.Number
-	case awaitsNumbers, number, flat:
-		return mayBeNumber(role)
-	}
-	return true
-}
-
-func mayBeNumber(role prepare.Role) bool { return role == prepare.Number || role == prepare.Code }
 
 func isNoName(name string) bool { return len(name) > MaxNameBytes || !utf8.ValidString(name) }

@@ -11,7 +11,7 @@ type histogram []float64
 
 const (
 	// The bins reach from 2^-octaves to 2^octaves on each side of a middle one, which is for 0.
-	octaves       = 64
+	octaves       = 100
 	middle        = 2 * octaves
 	bins          = 2*middle + 1
 	histogramSize = 2 * bins

@@ -3,6 +3,7 @@ package columns
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,8 +17,8 @@ import (
 
 // Query is a node's part in learning findings privately, for any one row.
 //
-// In the first round, each node names the values that are common among its own rows. In each of the others,
-// every number that is still unsettled gets a histogram about its mean so far.
+// One round counts the kinds of cells. In the next, each node names the values that are common among its own
+// rows. In each of the others, every number that is still unsettled gets a histogram about its mean so far.
 func (r Rules) Query(shard Shard) privacy.Query[*Findings] { return &query{r, shard} }
 
 type query struct {
@@ -25,92 +26,118 @@ type query struct {
 	shard Shard
 }
 
-// The shares of the budget. A later histogram pays only for the columns that it measures.
-const namesShare, roughShare, fineShare, laterShare = 0.08, 0.03, 0.08, 0.04
+// The shares of the budget. After a rough histogram and a fine one, later ones pay only for the columns that they measure.
+const kindsShare, namesShare, roughShare, fineShare, laterShare = 0.03, 0.08, 0.03, 0.08, 0.04
 
-// The rounds after that for names.
-const roughRound, fineRound, lastRound = 1, 2, 6
+const mostHistograms = 6
 
-func (q *query) Start() *Findings {
-	f := &Findings{columns: make([]finding, len(q.Fields))}
-	for i, field := range q.Fields {
-		f.columns[i].verdict = awaitsNames
-		if field.Role == prepare.Number {
-			f.columns[i].verdict = awaitsNumbers
+func (q *query) Start() *Findings { return q.start() }
+
+// topic is what the next round asks, and of which columns.
+func (f *Findings) topic() (verdict, []int) {
+	for _, v := range []verdict{awaitsKinds, mayBeCategory} {
+		if columns := f.those(v); columns != nil {
+			return v, columns
 		}
 	}
-	if f.count(awaitsNames) == 0 {
-		f.rounds = roughRound
-	}
-	return f
+	return awaitsNumbers, f.those(awaitsNumbers)
 }
 
 func (q *query) Size(f *Findings) int {
-	if f.rounds < roughRound {
-		return 1 // the number of rows
+	switch topic, columns := f.topic(); topic {
+	case awaitsKinds:
+		return kindCount * len(columns)
+	case awaitsNumbers:
+		return histogramSize * len(columns)
 	}
-	return histogramSize * f.count(awaitsNumbers)
+	return 1 // the number of rows, beside the names
 }
 
 func (q *query) Share(f *Findings) float64 {
-	if f.rounds <= fineRound {
-		return []float64{namesShare, roughShare, fineShare}[f.rounds]
+	switch topic, columns := f.topic(); {
+	case topic == awaitsKinds:
+		return kindsShare
+	case topic == mayBeCategory:
+		return namesShare
+	case f.rounds == 0:
+		return roughShare
+	case f.rounds == 1:
+		return fineShare
+	default:
+		return laterShare * float64(len(columns)) / float64(len(columns)+f.count(number))
 	}
-	return laterShare * float64(f.count(awaitsNumbers)) / float64(len(f.columns)-f.count(category))
 }
 
-// nameWeight is what a row adds to each of its names, and to the number of rows.
-func nameWeight(f *Findings) float64 { return 1 / math.Sqrt(float64(1+f.count(awaitsNames))) }
+// weight is what a row adds for each column of a round. With names, it adds as much to the number of rows.
+func (f *Findings) weight() float64 {
+	topic, columns := f.topic()
+	if topic == mayBeCategory {
+		return 1 / math.Sqrt(float64(1+len(columns)))
+	}
+	return 1 / math.Sqrt(float64(len(columns)))
+}
 
 // Names implements privacy.Lister. Each starts with the number of its column.
 func (q *query) Names(f *Findings) (counts map[string]int, weight float64) {
 	counts = map[string]int{}
-	for _, i := range f.those(awaitsNames) {
-		for name, count := range q.shard.Counts(q.Fields[i].Name) {
-			if !isNoName(name) {
-				counts[fmt.Sprint(i, " ", name)] = count
+	if topic, columns := f.topic(); topic == mayBeCategory {
+		for _, i := range columns {
+			for name, count := range q.shard.counts(q.Fields[i].Name) {
+				if !isNoName(name) {
+					counts[fmt.Sprint(i, " ", name)] = count
+				}
 			}
 		}
 	}
-	return counts, nameWeight(f)
+	return counts, f.weight()
 }
 
 func (q *query) Sums(f *Findings) []float64 {
-	if f.rounds < roughRound {
-		return []float64{nameWeight(f) * float64(q.shard.Rows())}
+	topic, columns := f.topic()
+	if topic == mayBeCategory {
+		return []float64{f.weight() * float64(q.shard.rows())}
 	}
-	measured := f.those(awaitsNumbers)
 	sums := make([]float64, q.Size(f))
-	parallel.For(len(measured), func(_, place int) {
-		i := measured[place]
-		histogram(sums[place*histogramSize:][:histogramSize]).add(q.shard.numbers(q.Fields[i].Name), f.columns[i].mean)
+	own := slices.Collect(slices.Chunk(sums, len(sums)/len(columns)))
+	parallel.For(len(columns), func(_, place int) {
+		if i := columns[place]; topic == awaitsKinds {
+			counted := q.shard.kinds(q.Fields[i].Name)
+			copy(own[place], counted[:])
+		} else {
+			histogram(own[place]).add(q.shard.numbers(q.Fields[i].Name), f.columns[i].mean)
+		}
 	})
-	floats.Scale(1/math.Sqrt(float64(len(measured))), sums)
+	floats.Scale(f.weight(), sums)
 	return sums
 }
 
 func (q *query) Next(f *Findings, e privacy.Estimate) (*Findings, error) {
 	next := f.next()
-	if f.rounds < roughRound {
+	topic, columns := f.topic()
+	if topic == mayBeCategory {
 		q.takeNames(next, e)
 		return next, nil
 	}
-	measured := f.those(awaitsNumbers)
-	unit := math.Sqrt(float64(len(measured)))
-	floats.Scale(unit, e.Sums)
-	for place, i := range measured {
-		h := histogram(e.Sums[place*histogramSize:][:histogramSize])
-		next.columns[i] = f.columns[i].refined(h.summary(unit*math.Sqrt(e.Variance)), f.rounds)
+	if topic == awaitsNumbers {
+		next.rounds++
+	}
+	const visible = 4 // deviations of the noise
+	floats.Scale(1/f.weight(), e.Sums)
+	own, noise := slices.Collect(slices.Chunk(e.Sums, len(e.Sums)/len(columns))), math.Sqrt(e.Variance)/f.weight()
+	for place, i := range columns {
+		if topic == awaitsKinds {
+			next.columns[i] = kinds(own[place]).finding(q.Fields[i].Role, visible*noise)
+		} else {
+			next.columns[i] = f.columns[i].refined(histogram(own[place]).summary(noise), next.rounds)
+		}
 	}
 	return next, nil
 }
 
 // takeNames makes a category of each column in which the common values cover enough rows.
 func (q *query) takeNames(f *Findings, e privacy.Estimate) {
-	// Numbers lose their size by becoming categories, so nearly all of them must have one.
-	needed := map[prepare.Role]float64{prepare.Text: 0.2, prepare.Code: 0.9}
 	weights := map[int]map[string]float64{}
-	for _, i := range f.those(awaitsNames) {
+	for _, i := range f.those(mayBeCategory) {
 		weights[i] = map[string]float64{}
 	}
 	for key, weight := range e.Names {
@@ -125,22 +152,30 @@ func (q *query) takeNames(f *Findings, e privacy.Estimate) {
 		for _, name := range names {
 			covered += common[name]
 		}
-		missing, role := common[prepare.Missing], q.Fields[i].Role
-		switch {
-		case covered-missing > max(0, needed[role]*(e.Sums[0]-missing)):
+		missing := common[prepare.Missing]
+		if covered-missing > max(0, f.columns[i].neededCover(q.Fields[i].Role)*(e.Sums[0]-missing)) {
 			f.columns[i] = newCategory(names)
-		case role == prepare.Code:
-			f.columns[i].verdict = awaitsNumbers
-		default:
-			f.columns[i].verdict = rare
+		} else {
+			f.columns[i] = f.columns[i].asNoCategory(rare)
 		}
 	}
 	f.limitNames()
 }
 
-// refined is a number's finding after the histogram of a round.
-func (f finding) refined(s summary, round int) finding {
-	if s.count == 0 && round < fineRound {
+// neededCover is the share of a column's values that must have names, for it to be a category.
+func (f finding) neededCover(role prepare.Role) float64 {
+	switch {
+	case role == prepare.Category:
+		return 0
+	case f.isNumeric: // the others would lose their size
+		return 0.9
+	}
+	return 0.2
+}
+
+// refined is a number's finding after so many histograms. The first is only rough.
+func (f finding) refined(s summary, histograms int) finding {
+	if s.count == 0 && histograms == 1 {
 		return f
 	} else if s.count == 0 {
 		return finding{verdict: faint}
@@ -151,10 +186,10 @@ func (f finding) refined(s summary, round int) finding {
 	// Far from the mean, the bins are too wide to show the spread.
 	isNear := s.mean*s.mean < s.meanSquare/4
 	switch {
-	case round < fineRound:
+	case histograms == 1:
 	case isNear:
 		f.verdict = number
-	case s.meanSquare == 0 || round >= lastRound:
+	case s.meanSquare == 0 || histograms >= mostHistograms:
 		f.verdict = flat
 	}
 	return f
@@ -164,6 +199,6 @@ func (q *query) Limits() (sums, bytes int) { return histogramSize * len(q.Fields
 
 func (q *query) DecodeStage(d *wire.Decoder) *Findings {
 	f := q.decode(d)
-	d.Require(f.count(unknown) == 0 && (f.rounds < roughRound) == (f.count(awaitsNames) > 0), "the findings do not agree with their round")
+	d.Require(f.count(awaitsNames) == 0, "the findings ask for all names")
 	return f
 }

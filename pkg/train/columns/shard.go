@@ -1,7 +1,6 @@
 package columns
 
 import (
-	"fmt"
 	"iter"
 	"math"
 
@@ -24,8 +23,8 @@ func (s Shard) numbers(column string) iter.Seq[float64] {
 	}
 }
 
-// Counts says how many rows have each name in a column.
-func (s Shard) Counts(column string) map[string]int {
+// counts says how many rows have each name in a column.
+func (s Shard) counts(column string) map[string]int {
 	counts := map[string]int{}
 	for _, rows := range s {
 		rows[column].Count(counts)
@@ -33,28 +32,10 @@ func (s Shard) Counts(column string) map[string]int {
 	return counts
 }
 
-// Rows is their number.
-func (s Shard) Rows() (count int) {
+// rows is their number.
+func (s Shard) rows() (count int) {
 	for _, rows := range s {
 		count += rows.Len()
 	}
 	return count
-}
-
-// Unnamed tells of each category in which many rows have a value that a recipe lacks.
-func (s Shard) Unnamed(recipe *prepare.Recipe) (remarks []string) {
-	const many = 0.01
-	for _, c := range recipe.Columns {
-		if !c.IsCategory() {
-			continue
-		}
-		counts, named := s.Counts(c.Name), 0
-		for _, name := range c.Categories {
-			named += counts[name]
-		}
-		if share := 1 - float64(named)/float64(s.Rows()); share >= many {
-			remarks = append(remarks, fmt.Sprintf("in %q, %.0f%% of the rows have values too rare to be named privately, which count as no category", c.Name, 100*share))
-		}
-	}
-	return remarks
 }
