@@ -8,6 +8,7 @@ package peers
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -50,6 +51,11 @@ func buildAndRun(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(bin)
+	// A lab has a cache folder of its own, in which a script that builds the commands would start from nothing.
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err := cmp.Or(err, os.Setenv("GOCACHE", strings.TrimSpace(string(cache)))); err != nil {
+		return 0, err
+	}
 	err = build("../../cmd/...")
 	if err == nil && detectsRaces() {
 		err = build("-race", "../../cmd/peer")
