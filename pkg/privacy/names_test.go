@@ -1,7 +1,6 @@
 package privacy
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -45,7 +44,7 @@ func TestASequelHasWhatIsLeftAndNoiseOfItsOwn(t *testing.T) {
 		rival := *outcome
 		rival.Stage.branch = branch
 		second := NewTask(count{rounds: 5, size: 3}, 8, After(&rival, Seeded(1, 1)))
-		answers[fmt.Sprint(wire.Marshal(second.Measure(second.Start())))] = true
+		answers[string(wire.Marshal(second.Measure(second.Start())))] = true
 	}
 	if len(answers) != 2 {
 		t.Error("rival outcomes had the same noise")

@@ -72,8 +72,12 @@ type Cells struct {
 	Values []float64
 }
 
-// The values of cells that are no numbers. Other is such as a date or a list, which no role takes by itself.
-var Word, Other = math.Inf(1), math.Inf(-1)
+// The values of cells that are no numbers.
+var (
+	Word = math.Inf(1)
+	// Other is such as a date or a list, which is a category only if it is named as one.
+	Other = math.Inf(-1)
+)
 
 // NameOf is the category of a number.
 func NameOf(value float64) string {
