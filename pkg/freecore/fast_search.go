@@ -30,63 +30,87 @@ func (s Fast) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 
 // fastSearch reads the lists of its first cover. If their heads show some to be long, it looks at
 // the heads of the spare covers too, and reads the cover that has the fewest pages left.
+//
+// It finds every match because it ends with all the lists of one cover read. A relayed list counts
+// as read only for the first cover, since it leaves some documents to that cover's earlier lists.
+// A spare cover that shares such a list has it asked again.
 type fastSearch struct {
-	request        wire.Message // for a page
+	request        wire.Message // for a page, which is not relayed
 	holders        holderSelector
 	covers         []keywords.Set
 	scheme         Fast
 	hasAskedSpares bool
 
-	// isAwaited has each head that was asked, and unread those that have replied and may not be needed.
-	isAwaited    map[overlay.Key]bool
-	unread       map[overlay.Key]*page
+	lists        map[overlay.Key]listState // by the keys of their heads
+	heads        map[overlay.Key]*page     // of the lists that are unread
 	headsAwaited int
 	// relayedPages is how many further pages were relayed to, less those that have replied.
 	relayedPages int
 }
 
+// listState is how far a search has come with one list.
+type listState int
+
+const (
+	listUnasked listState = iota // also what the key of a further page gives
+	listAwaited                  // its head has not replied
+	listUnread                   // its head has replied, and the rest may not be needed
+	listRelayed                  // its owner has seen to what the first cover needs of it
+	listRead                     // all its pages were asked
+)
+
 func (s Fast) newSearch(check *Check, covers []keywords.Set, request wire.Message) *fastSearch {
-	search := &fastSearch{request: request, scheme: s, covers: Best(covers, 1+spareCovers), isAwaited: map[overlay.Key]bool{}, unread: map[overlay.Key]*page{}}
-	search.holders = holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}}
-	return search
+	return &fastSearch{
+		request: request,
+		holders: holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}},
+		covers:  Best(covers, 1+spareCovers),
+		scheme:  s,
+		lists:   map[overlay.Key]listState{},
+		heads:   map[overlay.Key]*page{},
+	}
 }
 
-// askHead appends to out a request for the head of a keyword's list, unless that has had one.
+// askHead appends to out a request for the head of a keyword's list, unless one has been sent that serves any cover.
 func (s *fastSearch) askHead(keyword string, request wire.Message, out []overlay.Envelope) []overlay.Envelope {
 	head := s.scheme.listOf(keyword)
-	if _, wasAsked := s.isAwaited[head]; wasAsked {
+	if state := s.lists[head]; state != listUnasked && state != listRelayed {
 		return out
 	}
-	s.isAwaited[head] = true
+	s.lists[head] = listAwaited
 	s.headsAwaited++
 	return append(out, overlay.Envelope{To: head, Message: request})
 }
 
 func (s *fastSearch) next(reply wire.Message) []overlay.Envelope {
 	if notice, isRelayed := reply.(*relayed); isRelayed {
-		if !s.isAwaited[notice.key] {
-			s.relayedPages--
-			return nil
-		}
-		s.relayedPages += notice.pages
-		return s.afterHead(notice.key)
+		return s.takeNotice(notice)
 	}
 	switch arrived := reply.(*page); {
-	case !s.isAwaited[arrived.key]:
+	case s.lists[arrived.key] != listAwaited:
 		return s.holders.ask(arrived.candidates)
 	case arrived.generations <= fewGenerations && !s.hasAskedSpares:
-		return append(s.read(arrived), s.afterHead(arrived.key)...)
+		return append(s.read(arrived), s.afterHead()...)
 	default:
-		s.unread[arrived.key] = arrived
-		return s.afterHead(arrived.key)
+		s.lists[arrived.key] = listUnread
+		s.heads[arrived.key] = arrived
+		return s.afterHead()
 	}
 }
 
+func (s *fastSearch) takeNotice(notice *relayed) []overlay.Envelope {
+	if s.lists[notice.key] != listAwaited {
+		s.relayedPages--
+		return nil
+	}
+	s.lists[notice.key] = listRelayed
+	s.relayedPages += notice.pages
+	return s.afterHead()
+}
+
 // afterHead goes on once the last head has replied, if some list is still to be read.
-func (s *fastSearch) afterHead(head overlay.Key) (out []overlay.Envelope) {
-	s.isAwaited[head] = false
+func (s *fastSearch) afterHead() (out []overlay.Envelope) {
 	s.headsAwaited--
-	if s.headsAwaited > 0 || len(s.unread) == 0 {
+	if s.headsAwaited > 0 || len(s.heads) == 0 {
 		return nil
 	}
 	s.hasAskedSpares = true
@@ -97,7 +121,7 @@ func (s *fastSearch) afterHead(head overlay.Key) (out []overlay.Envelope) {
 		return out
 	}
 	for _, keyword := range slices.MinFunc(s.covers, func(a, b keywords.Set) int { return cmp.Compare(s.pagesLeft(a), s.pagesLeft(b)) }) {
-		if head := s.unread[s.scheme.listOf(keyword)]; head != nil {
+		if head := s.heads[s.scheme.listOf(keyword)]; head != nil {
 			out = append(out, s.read(head)...)
 		}
 	}
@@ -106,7 +130,7 @@ func (s *fastSearch) afterHead(head overlay.Key) (out []overlay.Envelope) {
 
 func (s *fastSearch) pagesLeft(cover keywords.Set) (pages int) {
 	for _, keyword := range cover {
-		if head := s.unread[s.scheme.listOf(keyword)]; head != nil {
+		if head := s.heads[s.scheme.listOf(keyword)]; head != nil {
 			pages += 2<<head.generations - 1
 		}
 	}
@@ -114,7 +138,8 @@ func (s *fastSearch) pagesLeft(cover keywords.Set) (pages int) {
 }
 
 func (s *fastSearch) read(head *page) []overlay.Envelope {
-	delete(s.unread, head.key)
+	s.lists[head.key] = listRead
+	delete(s.heads, head.key)
 	return append(s.holders.ask(head.candidates), head.askFurther(s.request)...)
 }
 
