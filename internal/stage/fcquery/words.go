@@ -81,7 +81,8 @@ func (w Words) arguments() []string {
 	return all
 }
 
-// ReadWords reads the words of each row of queries or results. Each word of its free text is required.
+// ReadWords reads the words of each row of queries or results. Each word of its free text is required,
+// and none is an operator, as that text is data.
 func ReadWords(rows table.Batch, textColumns []string) ([]Words, error) {
 	read := func(name string, isThere bool) ([][]string, error) {
 		if !isThere {
@@ -97,11 +98,7 @@ func ReadWords(rows table.Batch, textColumns []string) ([]Words, error) {
 		return nil, err
 	}
 	for row, text := range texts {
-		words := keywords.Split(text)
-		if hasOperator(text) {
-			words = []string{text}
-		}
-		all[row] = slices.Concat(all[row], words)
+		all[row] = slices.Concat(all[row], keywords.Split(text))
 	}
 	return batch.Map(batch.Range(rows.Rows()), func(row int) Words { return Words{all[row], either[row], none[row]} }), nil
 }
