@@ -34,6 +34,9 @@ func (f *flags) reviseInverted(env *cli.Env, old table.Seekable) (table.Table, e
 	if err := refuseFreeCoreFlags(env, "an update of sparse signatures", "nodes"); err != nil {
 		return table.Table{}, err
 	}
+	if err := keepText(env, old.Meta.TextColumns); err != nil {
+		return table.Table{}, err
+	}
 	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadRowChanges)
 	if err != nil {
 		return table.Table{}, err

@@ -30,10 +30,10 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 	if err := f.agreeWith(env, index); err != nil {
 		return table.Table{}, err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
-	if err == nil {
-		err = changes.Describe(index.TextColumns())
+	if err := keepText(env, index.TextColumns()); err != nil {
+		return table.Table{}, err
 	}
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -98,12 +98,20 @@ func (f *flags) agreeWith(env *cli.Env, index *fcindex.Index) error {
 		{"scheme", f.Scheme, index.Scheme}, {"nodes", f.Nodes, index.Nodes}, {"replicas", f.Replicas, index.Replicas},
 		{"bloom-bits", f.BloomBits, index.BloomBits}, {"chunk-bits", f.ChunkBits, index.ChunkBits},
 		{"hashes", f.Hashes, index.Hashes}, {"seed", f.Seed, index.Seed}, {"metric", given, built},
-		{"text-column", listed(env.Input.TextColumns), listed(index.TextColumns())},
 	} {
 		if env.IsSet(setting.flag) && setting.given != setting.built && setting.given != 0 {
 			return cli.Usagef("--%s %v: the index was built with %v, which an update keeps", setting.flag, setting.given, setting.built)
 		}
 	}
+	return nil
+}
+
+// keepText has the changes split as the index was.
+func keepText(env *cli.Env, columns []string) error {
+	if given, built := listed(env.Input.TextColumns), listed(columns); env.IsSet("text-column") && given != built {
+		return cli.Usagef("--text-column %s: the index was built with %s, which an update keeps", given, built)
+	}
+	indexflags.InheritText(env, columns, "the index searches that column's words, so add it (its cells may be empty), or build the index again without it")
 	return nil
 }
 

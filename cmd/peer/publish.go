@@ -52,8 +52,7 @@ func (f *publishing) run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
-	if err == nil && f.Publisher == "" {
+	if f.Publisher == "" {
 		f.Publisher, err = peer.OwnPublisher()
 	}
 	if err != nil {
@@ -64,9 +63,21 @@ func (f *publishing) run(env *cli.Env) error {
 		return err
 	}
 	defer client.Close()
+	earlier, err := peer.EarlierTextColumns(client, f.Publisher)
+	if err != nil {
+		return err
+	}
+	inheritsText := len(earlier) > 0 && !env.IsSet("text-column")
+	if inheritsText {
+		indexflags.InheritText(env, earlier, "this publisher's last run made keywords of that column's words, so add it, or name another with --text-column, or none with --text-column ''")
+	}
+	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadChanges)
+	if err != nil {
+		return err
+	}
 	progress := env.Progress("changes", len(changes.Put.IDs)+len(changes.Delete))
 	start := time.Now()
-	outcome, err := peer.Publish(client, &changes, f.Publishing, progress.Set)
+	outcome, err := peer.Publish(client, changes, earlier, f.Publishing, progress.Set)
 	progress.Close()
 	if err != nil {
 		return err
@@ -76,8 +87,8 @@ func (f *publishing) run(env *cli.Env) error {
 	if servers := client.Servers(); servers < roster.Replicas {
 		env.Warnf("%d replicas need as many servers, and the network has %d", roster.Replicas, servers)
 	}
-	if columns := changes.Source.Meta.TextColumns; len(columns) > 0 && !env.IsSet("text-column") {
-		env.Notef("the words of %s are keywords, as before (--text-column '' ends that)", table.Abridge(columns))
+	if inheritsText && len(changes.Put.IDs) > 0 {
+		env.Notef("the words of %s are keywords, as before (--text-column '' ends that)", table.Abridge(earlier))
 	}
 	env.Notef("as %s: %d added, %d replaced, %d unchanged, %d deleted, in %.2f s",
 		f.Publisher, outcome.Added, outcome.Replaced, outcome.Unchanged, outcome.Deleted, time.Since(start).Seconds())

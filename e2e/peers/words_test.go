@@ -41,6 +41,11 @@ func TestMixedQueriesEqualTheSimulatorAndAScan(t *testing.T) {
 	// The publisher need not name its text again.
 	c.writeTitles("titled.jsonl", 600, 1000, 3)
 	c.publish("--publisher text --mirror titled.jsonl")
+	c.write("untitled.csv", "id,keywords\n600,t1\n")
+	if said := c.run("! peer publish %s --publisher text --mirror untitled.csv 2>&1", c.flags()); !strings.Contains(said, `no column "title"`) {
+		t.Errorf("documents without their text gave %q", said)
+	}
+	c.publish("--publisher text --delete unknown")
 	c.kill(0)
 	compare("after a mirror, with a server down")
 

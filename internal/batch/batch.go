@@ -2,7 +2,11 @@
 // batches of about equal weight, and turning them into a column.
 package batch
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
 
 // Map gives f of each item.
 func Map[In, Out any](items []In, f func(In) Out) []Out {
@@ -35,4 +39,11 @@ func ByWeight[T any](items []T, limit int, weight func(T) int) iter.Seq2[int, []
 			}
 		}
 	}
+}
+
+// SortedSet has each item of some lists once, in order. It is nil if there are none.
+func SortedSet[List ~[]T, T cmp.Ordered](lists ...List) List {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,7 +34,7 @@ func findKeywords(t table.Table, options Options) (string, error) {
 	return "", nil
 }
 
-// findText returns the columns of free text. A file of deletions, or of nothing, may lack them.
+// findText returns the columns of free text. It leaves to requireText a file that may have no documents to put.
 func findText(t table.Table, options Options) ([]string, error) {
 	if options.TextColumns == nil || t.Meta.Kind == table.KindIndex {
 		return t.Meta.TextColumns, nil
@@ -46,19 +47,45 @@ func findText(t table.Table, options Options) ([]string, error) {
 			return nil, t.Errorf("--text-column %s does not go with --keywords-column %s", name, options.KeywordsColumn)
 		case t.Schema.Has(name):
 			names = append(names, t.Schema.Column(name).Name())
-		case t.Schema.Has(table.Deleted) || len(t.Schema.Names()) == 0:
+		case options.TextAdvice != "" || t.Schema.Has(table.Deleted) || len(t.Schema.Names()) == 0:
 			names = append(names, name)
 		default:
-			return nil, t.Errorf("--text-column: it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
+			return nil, lacksText(t, name, options)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return append([]string{}, batch.SortedSet(names)...), nil // not nil, as they were named
+}
+
+// requireText makes a file that lacks a column of free text fail at its first row that is no
+// deletion, as that document would lose its words.
+func requireText(t table.Table, options Options) (table.Table, error) {
+	missing := slices.IndexFunc(options.TextColumns, func(name string) bool { return name != "" && !t.Schema.Has(name) })
+	if missing < 0 || t.Meta.Kind == table.KindIndex {
+		return t, nil
+	}
+	return t.Map(func(b table.Batch) (table.Batch, error) {
+		kept, _, err := SplitDeleted(b)
+		if len(kept) > 0 {
+			err = lacksText(t, options.TextColumns[missing], options)
+		}
+		return b, err
+	})
+}
+
+func lacksText(t table.Table, name string, options Options) error {
+	lack := fmt.Sprintf("it has no column %q (its columns: %s)", name, table.Abridge(t.Schema.Names()))
+	if options.TextAdvice == "" {
+		return t.Errorf("--text-column: %s", lack)
+	}
+	return t.Errorf("%s; %s", lack, options.TextAdvice)
 }
 
 // withKeywordLists gives one file's keywords, if it has any, as lists in the column keywords.
 func withKeywordLists(t table.Table, options Options) (_ table.Table, err error) {
 	t.Meta.TextColumns, err = findText(t, options)
+	if err == nil {
+		t, err = requireText(t, options)
+	}
 	if err != nil {
 		return table.Table{}, err
 	}

@@ -36,6 +36,9 @@ type Options struct {
 	MoreKeywords []string
 	// TextColumns, if not nil, become the table's Meta.TextColumns, less any that is empty.
 	TextColumns []string
+	// TextAdvice is set where TextColumns come from earlier work and not from the user. It tells
+	// whoever gives documents without one of them why it is needed, and what to do.
+	TextAdvice string
 
 	IDColumn     string
 	VectorColumn string

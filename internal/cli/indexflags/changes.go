@@ -22,6 +22,12 @@ func ReadChanges(env *cli.Env, deletions []string, read func(table.Table) (fcind
 	return changes, nil
 }
 
+// InheritText makes the command's input have these columns of free text and no others, even if it names its own.
+func InheritText(env *cli.Env, columns []string, advice string) {
+	env.Input.TextColumns = append([]string{}, columns...) // not nil
+	env.Input.TextAdvice = advice
+}
+
 // WarnOfBlanks names the documents that no query can find.
 func WarnOfBlanks(env *cli.Env, documents fcindex.Documents) {
 	if ids := documents.Undescribed(); len(ids) > 0 {

@@ -3,9 +3,7 @@ package fcindex
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/table"
@@ -20,25 +18,20 @@ type Changes struct {
 	batchRows int         // of its largest batch
 }
 
-// ReadChanges reads a table of documents with ids, some of which may be marked as deleted. Describe
-// completes it, once the index has told which columns are free text.
+// ReadChanges reads a table of documents with ids, some of which may be marked as deleted.
 func ReadChanges(t table.Table) (Changes, error) {
 	if collection.IsSparse(t) {
 		return Changes{}, t.Errorf("it holds sparse signatures, which FreeCore cannot search: peer serve --share answers from them, and fcindex makes their own inverted file")
 	}
-	return ReadRowChanges(t)
-}
-
-// Describe reads the keywords and signatures of the documents to put.
-func (c *Changes) Describe(textColumns []string) error {
-	c.Source.Meta.TextColumns = textColumns
-	if len(c.Put.IDs) == 0 {
-		return nil
+	changes, err := ReadRowChanges(t)
+	if err != nil || len(changes.Put.IDs) == 0 {
+		return changes, err
 	}
-	if err := requireDescriptions(c.Source); err != nil {
-		return err
+	if err := requireDescriptions(t); err != nil {
+		return Changes{}, err
 	}
-	return c.Put.readDescriptions(c.Source)
+	err = changes.Put.readDescriptions(t)
+	return changes, err
 }
 
 // AcceptChanges refuses a table whose rows cannot be changes.
@@ -70,7 +63,7 @@ func ReadRowChanges(t table.Table) (Changes, error) {
 	if err != nil {
 		return Changes{}, err
 	}
-	kept, deleted, err := splitDeleted(rows)
+	kept, deleted, err := ingest.SplitDeleted(rows)
 	for _, row := range deleted {
 		changes.Delete = append(changes.Delete, ids[row])
 	}
@@ -129,23 +122,4 @@ func (c *Changes) after(old table.Table) (table.Table, error) {
 	theirs := table.Of(c.Source.Meta, batches...)
 	theirs.Name = c.Source.Name
 	return table.Join([]table.Table{old, theirs})
-}
-
-// splitDeleted tells the rows that are marked as deleted from the others.
-func splitDeleted(rows table.Batch) (kept, deleted []int, err error) {
-	if !rows.Has(table.Deleted) {
-		return batch.Range(rows.Rows()), nil, nil
-	}
-	marks, err := rows.Column(table.Deleted).Strings()
-	for row, mark := range marks {
-		switch strings.ToLower(strings.TrimSpace(mark)) {
-		case "true", "yes", "1", "1.0":
-			deleted = append(deleted, row)
-		case "false", "no", "0", "0.0", "":
-			kept = append(kept, row)
-		default:
-			return nil, nil, rows.Column(table.Deleted).Errorf(row, "holds %q, not true or false", mark)
-		}
-	}
-	return kept, deleted, err
 }

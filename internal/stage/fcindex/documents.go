@@ -34,7 +34,7 @@ func ReadDocuments(t table.Table) (Documents, error) {
 		return Documents{}, err
 	}
 	if rows.Has(table.Deleted) {
-		kept, _, err := splitDeleted(rows)
+		kept, _, err := ingest.SplitDeleted(rows)
 		if err != nil {
 			return Documents{}, err
 		}

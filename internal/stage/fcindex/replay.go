@@ -62,7 +62,7 @@ func latestRows(changes table.Table) (map[string]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, deleted, err := splitDeleted(b)
+		_, deleted, err := ingest.SplitDeleted(b)
 		if err != nil {
 			return nil, err
 		}

@@ -23,7 +23,7 @@ func AcceptEither(t table.Table) error {
 func Invert(t table.Table, nodes int, progress func(done int)) (table.Table, error) {
 	d := dealer{nodes: nodes}
 	t, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		kept, _, err := splitDeleted(b)
+		kept, _, err := ingest.SplitDeleted(b)
 		if err != nil {
 			return b, err
 		}

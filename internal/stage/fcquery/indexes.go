@@ -62,10 +62,8 @@ func (x Indexes) Answer(queries []freecore.Query, options Options, progress func
 		networks = append(networks, index.Network.Crashed(options.Crash, options.Seed))
 		found.indexes = append(found.indexes, index.File.Meta)
 		found.signatures += index.Signatures
-		found.TextColumns = append(found.TextColumns, index.TextColumns()...)
+		found.TextColumns = batch.SortedSet(found.TextColumns, index.TextColumns())
 	}
-	slices.Sort(found.TextColumns)
-	found.TextColumns = slices.Compact(found.TextColumns)
 	found.signatures = max(found.signatures, 1) // the count is known, even if it is none
 	ask := func(i int) (merged, error) { return x.ask(networks, queries[i], options.Seed, i) }
 	answers := make([]merged, 0, len(queries))

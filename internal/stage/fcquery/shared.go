@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/share"
@@ -124,7 +125,7 @@ func (s Sharing) collect(answers []share.Answer, r share.Request) (Found, error)
 	found := Found{Settings: map[string]any{}, verified: r.Verify, hasPoints: r.Points}
 	for _, index := range s.indexes {
 		found.indexes = append(found.indexes, index.Table.Meta)
-		found.TextColumns = append(found.TextColumns, index.Table.Meta.TextColumns...)
+		found.TextColumns = batch.SortedSet(found.TextColumns, index.Table.Meta.TextColumns)
 	}
 	var parts []table.Table
 	var publishers []string

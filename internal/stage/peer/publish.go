@@ -20,27 +20,16 @@ type Publishing struct {
 }
 
 // Publish makes changes to a publisher's documents, as replica.Client.Publish does. It sends nothing
-// unless all of them are valid. It describes the changes, by the publisher's earlier text columns unless they name their own.
-func Publish(client *index.Client, changes *fcindex.Changes, p Publishing, progress func(done int)) (replica.Outcome, error) {
-	earlier, err := earlierTextColumns(client, p.Publisher)
+// unless all of them are valid. Text columns of the changes replace the publisher's earlier ones.
+func Publish(client *index.Client, changes fcindex.Changes, earlierText []string, p Publishing, progress func(done int)) (replica.Outcome, error) {
+	all, err := changesOf(changes, p)
 	if err != nil {
 		return replica.Outcome{}, err
 	}
-	textColumns := changes.Source.Meta.TextColumns
-	if textColumns == nil {
-		textColumns = earlier
-	}
-	if err := changes.Describe(textColumns); err != nil {
+	if err := announceSpace(client, changes, p.Metric); err != nil {
 		return replica.Outcome{}, err
 	}
-	all, err := changesOf(*changes, p)
-	if err != nil {
-		return replica.Outcome{}, err
-	}
-	if err := announceSpace(client, *changes, p.Metric); err != nil {
-		return replica.Outcome{}, err
-	}
-	if !slices.Equal(textColumns, earlier) {
+	if textColumns := changes.Source.Meta.TextColumns; textColumns != nil && !slices.Equal(textColumns, earlierText) {
 		if err := client.NoteTextColumns(p.Publisher, textColumns); err != nil {
 			return replica.Outcome{}, err
 		}

@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/replica"
 	"gossipdex/internal/replica/roster"
 )
 
-// earlierTextColumns gives the columns of free text that a publisher last named.
-func earlierTextColumns(client *index.Client, publisher string) ([]string, error) {
+// EarlierTextColumns gives the columns of free text that a publisher last named.
+func EarlierTextColumns(client *index.Client, publisher string) ([]string, error) {
 	columns, isComplete, err := client.TextColumns()
 	if err == nil && !isComplete && client.Doubt() == nil { // with a doubt, publishing fails for a better reason
 		err = fmt.Errorf("%w to tell which columns are free text", roster.ErrOutOfReach)
@@ -22,7 +23,5 @@ func earlierTextColumns(client *index.Client, publisher string) ([]string, error
 // allTextColumns gives those of every publisher that is in reach.
 func allTextColumns(client *replica.Client) ([]string, error) {
 	columns, _, err := client.TextColumns()
-	all := slices.Concat(slices.Collect(maps.Values(columns))...)
-	slices.Sort(all)
-	return slices.Compact(all), err
+	return batch.SortedSet(slices.Collect(maps.Values(columns))...), err
 }

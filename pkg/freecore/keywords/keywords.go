@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"gossipdex/pkg/wire"
+
+	"gossipdex/internal/batch"
 )
 
 // Set is a description or a query: folded keywords, sorted, none blank or repeated.
@@ -29,11 +31,7 @@ func NewSet(words []string) Set {
 }
 
 // Union joins keywords that are folded already.
-func Union(sets ...Set) Set {
-	all := slices.Concat(sets...)
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+func Union(sets ...Set) Set { return batch.SortedSet(sets...) }
 
 // Has reports whether a folded keyword is in the set.
 func (s Set) Has(keyword string) bool {
