@@ -16,9 +16,9 @@ func HasTags(rows table.Batch, textColumns []string) bool {
 	return rows.Has(table.Keywords) && !slices.ContainsFunc(textColumns, func(name string) bool { return strings.EqualFold(name, table.Keywords) })
 }
 
-// IsDescribed reports whether a table has keywords, or free text to split into some.
-func IsDescribed(t table.Table) bool {
-	return t.Schema.Has(table.Keywords) || slices.ContainsFunc(t.Meta.TextColumns, t.Schema.Has)
+// IsDescribed reports whether rows have keywords, or free text to split into some.
+func IsDescribed(rows table.Batch, textColumns []string) bool {
+	return rows.Has(table.Keywords) || slices.ContainsFunc(textColumns, rows.Has)
 }
 
 // ReadDescriptions gives each row its folded keywords, and the words in those text columns that it has.
@@ -68,7 +68,7 @@ func readText(c table.Column) ([]string, error) {
 
 // RequireTags returns an error if there are words, and no keywords for them to match.
 func (c *Collection) RequireTags(words freecore.Criteria) error {
-	if words.HasKeywords() && !c.Rows.Has(table.Keywords) && !slices.ContainsFunc(c.Table.Meta.TextColumns, c.Rows.Has) {
+	if words.HasKeywords() && !IsDescribed(c.Rows, c.Table.Meta.TextColumns) {
 		return c.Table.Errorf("it has no %s for words to match (extract --tags attaches those)", table.Keywords)
 	}
 	return nil

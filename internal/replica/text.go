@@ -39,7 +39,7 @@ func (c *Client) NoteTextColumns(publisher string, columns []string) error {
 
 // simplified is criteria that give the same answer at the client's moment, at less cost if it has no free text.
 func (c *Client) simplified(criteria freecore.Criteria) (freecore.Criteria, error) {
-	if len(criteria.Phrases) == 0 {
+	if !criteria.ConcernsText() {
 		return criteria, nil
 	}
 	if c.mayHoldText == nil {

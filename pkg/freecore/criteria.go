@@ -16,6 +16,10 @@ type Criteria struct {
 	// Phrases gives the words of those of the above that are not one word of free text. A
 	// description with keywords.TextMark also has such a keyword if it has all those words.
 	Phrases map[string]keywords.Set
+	// Punctuation is those of Keywords that have no word, and so ask nothing of a description with keywords.TextMark.
+	Punctuation keywords.Set
+	// TagsOnly leaves out every description with keywords.TextMark.
+	TagsOnly bool
 	Conditions
 }
 
@@ -40,46 +44,54 @@ func (t Conditions) Encode(e *wire.Encoder) {
 }
 
 // IsCompound reports whether the criteria say more of keywords than that a match has all of some.
-func (c Criteria) IsCompound() bool { return len(c.Any)+len(c.Not)+len(c.Phrases) > 0 }
+func (c Criteria) IsCompound() bool { return len(c.Any)+len(c.Not) > 0 || c.ConcernsText() }
+
+// ConcernsText reports whether the criteria treat free text otherwise than tags.
+func (c Criteria) ConcernsText() bool { return len(c.Phrases)+len(c.Punctuation) > 0 || c.TagsOnly }
+
+// canLead reports whether some keyword's list leads to matches, which is when there are clauses.
+func (c Criteria) canLead() bool {
+	return len(c.Any) > 0 || slices.ContainsFunc(c.Keywords, func(keyword string) bool { return !c.Punctuation.Has(keyword) })
+}
 
 // HasKeywords reports whether the criteria name any keyword at all.
 func (c Criteria) HasKeywords() bool { return len(c.Keywords) > 0 || c.IsCompound() }
 
-// ForText fills in Phrases, so that free text is found by keywords as people type them. Mere
-// punctuation among other required keywords asks nothing of text.
+// ForText fills in Phrases and Punctuation, so that free text is found by keywords as people type them.
 func (c Criteria) ForText() Criteria {
 	c.Phrases = map[string]keywords.Set{}
-	var punctuation []string
+	c.Punctuation = nil
 	for _, keyword := range slices.Concat(c.Keywords, c.Any, c.Not) {
 		if keywords.IsPlainWord(keyword) {
 			continue
 		}
 		switch words := keywords.Split(keyword); {
 		case len(words) == 0 && !c.Any.Has(keyword) && !c.Not.Has(keyword):
-			punctuation = append(punctuation, keyword)
+			c.Punctuation = append(c.Punctuation, keyword)
 		case len(words) > 1 || len(words) == 1 && words[0] != keyword:
 			c.Phrases[keyword] = words
 		}
 	}
-	if len(punctuation) < len(c.Keywords)+len(c.Any) {
-		for _, keyword := range punctuation {
-			c.Phrases[keyword] = nil
-		}
+	if !c.canLead() {
+		c.Punctuation = nil // which alone can only mean tags
 	}
 	return c
 }
 
 // ForTags drops what only concerns free text. Where none was published, that gives the same answer at less cost.
 func (c Criteria) ForTags() Criteria {
-	c.Phrases = nil
-	c.Not = c.Not.Unmarked()
+	c.Phrases, c.Punctuation, c.TagsOnly = nil, nil, false
 	return c
 }
 
 // Admits reports whether a description fits the keywords, whatever its score.
 func (c Criteria) Admits(description keywords.Set) bool {
+	hasText := description.Has(keywords.TextMark)
+	if hasText && c.TagsOnly {
+		return false
+	}
 	has := func(keyword string) bool { return description.Has(keyword) || c.hasPhrase(description, keyword) }
-	lacks := func(keyword string) bool { return !has(keyword) }
+	lacks := func(keyword string) bool { return !has(keyword) && (!hasText || !c.Punctuation.Has(keyword)) }
 	return !slices.ContainsFunc(c.Keywords, lacks) && !slices.ContainsFunc(c.Not, has) && (len(c.Any) == 0 || slices.ContainsFunc(c.Any, has))
 }
 
@@ -147,10 +159,10 @@ func (c Criteria) clauses() (all []clause) {
 	}
 	var plain keywords.Set
 	for _, keyword := range c.Keywords.LongestFirst() {
-		if words, isPhrase := c.Phrases[keyword]; !isPhrase {
-			plain = append(plain, keyword)
-		} else if len(words) > 0 {
+		if _, isPhrase := c.Phrases[keyword]; isPhrase {
 			all = append(all, c.clauseOf(keyword))
+		} else if !c.Punctuation.Has(keyword) {
+			plain = append(plain, keyword)
 		}
 	}
 	if len(plain) > 0 {
@@ -173,11 +185,13 @@ func (c Criteria) clauseOf(alternatives ...string) (either clause) {
 }
 
 // Required gives keywords that every match has as they are.
-func (c Criteria) Required() keywords.Set {
-	if all := c.clauses(); len(all) > 0 && len(all[0]) == 1 {
-		return all[0][0]
+func (c Criteria) Required() (required keywords.Set) {
+	for _, either := range c.clauses() {
+		if len(either) == 1 {
+			required = keywords.Union(required, either[0])
+		}
 	}
-	return nil
+	return required
 }
 
 // covers gives sets of keywords such that every match has one keyword of each set. So the lists of
@@ -205,6 +219,8 @@ func (c Criteria) EncodeKeywords(e *wire.Encoder) {
 	}
 	c.Any.Encode(e)
 	c.Not.Encode(e)
+	c.Punctuation.Encode(e)
+	e.Bool(c.TagsOnly)
 	phrases := keywords.Set(slices.Sorted(maps.Keys(c.Phrases)))
 	phrases.Encode(e)
 	for _, keyword := range phrases {
@@ -220,6 +236,8 @@ func DecodeKeywords(d *wire.Decoder) Criteria {
 	}
 	c.Any = keywords.Decode(d)
 	c.Not = keywords.Decode(d)
+	c.Punctuation = keywords.Decode(d)
+	c.TagsOnly = d.Bool()
 	c.Phrases = map[string]keywords.Set{}
 	for _, keyword := range keywords.Decode(d) {
 		c.Phrases[keyword] = keywords.Decode(d)

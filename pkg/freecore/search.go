@@ -96,7 +96,7 @@ func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []
 	switch compound, isCompound := scheme.(CompoundScheme); {
 	case query.Like != nil:
 		plan = query.Like.plan(query, coordinator)
-	case len(query.clauses()) == 0:
+	case !query.canLead():
 		return nil, nil, ErrEmptyQuery
 	case isCompound && (query.IsCompound() || query.checksAll()):
 		plan = compound.SearchCompound(query.Criteria, coordinator)
@@ -181,7 +181,7 @@ func (s *Search) total() (count int, isKnown bool) {
 	switch q, found := s.query, len(s.found.Matches); {
 	case q.Like == nil:
 		return found, s.plan.holders == nil || len(s.plan.holders.deferred) == 0
-	case len(q.clauses()) == 0: // cells do not lead to every signature
+	case !q.canLead(): // cells do not lead to every signature
 		return 0, false
 	case q.Top == 0 || found < q.Top:
 		return found, true

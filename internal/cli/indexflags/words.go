@@ -5,21 +5,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gossipdex/internal/cli"
+	"gossipdex/internal/stage/fcquery"
 )
 
 // checkWords refuses typed words that are no query, unless they only restrict other queries.
 func (f *Query) checkWords() error {
-	isBlank := func(word string) bool { return strings.TrimSpace(word) == "" }
 	w := f.Words
 	switch isAlone := f.queries == nil && f.Like == nil; {
 	case isAlone && len(w.All)+len(w.Any)+len(w.Not) == 0:
 		return errors.New("give words, --queries or --like")
 	case f.queries != nil && (w.All != nil || f.Like != nil):
 		return errors.New("--queries goes with neither words nor --like")
-	case slices.ContainsFunc(w.Any, isBlank) || slices.ContainsFunc(w.Not, isBlank):
+	case slices.ContainsFunc(slices.Concat(w.Any, w.Not), fcquery.IsBlank):
 		return errors.New("--any and --not need a word")
 	case isAlone || w.All != nil:
 		return w.Check()

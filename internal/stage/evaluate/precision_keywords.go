@@ -117,8 +117,10 @@ func (s keywordSearch) finds(keyword string, description keywords.Set, named *[]
 // score is the share of a description that the query names, if it fits.
 func (s keywordSearch) score(description keywords.Set) (score float64, fits bool) {
 	var named []string
+	hasText := description.Has(keywords.TextMark)
 	has := func(keyword string) bool { return s.finds(keyword, description, &named) }
-	if slices.ContainsFunc(s.asked.Keywords, func(keyword string) bool { return !has(keyword) }) || slices.ContainsFunc(s.asked.Not, has) {
+	lacks := func(keyword string) bool { return !has(keyword) && (!hasText || !s.asked.Punctuation.Has(keyword)) }
+	if hasText && s.asked.TagsOnly || slices.ContainsFunc(s.asked.Keywords, lacks) || slices.ContainsFunc(s.asked.Not, has) {
 		return 0, false
 	}
 	fits = len(s.asked.Any) == 0

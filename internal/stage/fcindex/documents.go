@@ -66,7 +66,7 @@ func requireDescriptions(t table.Table) error {
 	switch {
 	case HasSignatures(t):
 		return nil
-	case !collection.IsDescribed(t) && t.Schema.Has(table.Vector):
+	case !collection.IsDescribed(t.Schema, t.Meta.TextColumns) && t.Schema.Has(table.Vector):
 		return t.Errorf("its signatures have no %s (encode keywords adds those), and it has no %s", collection.CellsColumn, table.Keywords)
 	}
 	_, err := RequireKeywords(t, table.KindDocuments)
@@ -96,7 +96,7 @@ func RequireKeywords(t table.Table, wanted table.Kind, others ...string) (table.
 		return table.Table{}, t.WrongKind(string(wanted), "") // though it has the keywords of its queries
 	}
 	switch {
-	case collection.IsDescribed(t) || slices.ContainsFunc(others, t.Schema.Has):
+	case collection.IsDescribed(t.Schema, t.Meta.TextColumns) || slices.ContainsFunc(others, t.Schema.Has):
 		return ingest.WithIDs(t)
 	case len(t.Meta.TextColumns) > 0:
 		return table.Table{}, t.WrongKind(string(wanted), `it has neither the column "keywords" nor the text of `+table.Abridge(t.Meta.TextColumns))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,26 +40,30 @@ func (w Words) CheckSize() error {
 // Check also refuses words that cannot lead a search.
 func (w Words) Check() error {
 	switch {
-	case slices.ContainsFunc(w.All, isKeyword) || slices.ContainsFunc(w.Any, isKeyword):
+	case !areBlank(w.All) || !areBlank(w.Any):
 		return w.CheckSize()
-	case slices.ContainsFunc(w.Not, isKeyword):
+	case !areBlank(w.Not):
 		return errOnlyNot
 	}
 	return freecore.ErrEmptyQuery
 }
 
-func isKeyword(word string) bool { return strings.TrimSpace(word) != "" }
+// IsBlank reports whether a word is no keyword at all.
+func IsBlank(word string) bool { return strings.TrimSpace(word) == "" }
+
+func areBlank(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !IsBlank(word) })
+}
 
 // Criteria folds the words, and splits them as free text is split. What other search tools take for
 // operators can only match a tag, since as words it would find what was not meant.
 func (w Words) Criteria() freecore.Criteria {
 	c := w.folded().ForText()
-	for _, keyword := range keywords.NewSet(w.withOperators()) {
-		delete(c.Phrases, keyword)
-	}
-	if slices.ContainsFunc(w.All, isConnective) {
-		c.Not = keywords.Union(c.Not, keywords.Set{keywords.TextMark})
-	}
+	operators := keywords.NewSet(w.withOperators())
+	maps.DeleteFunc(c.Phrases, func(keyword string, _ keywords.Set) bool { return operators.Has(keyword) })
+	c.Punctuation = slices.DeleteFunc(c.Punctuation, operators.Has)
+	// Once folded, a bare OR would match the word "or" of any title.
+	c.TagsOnly = slices.ContainsFunc(w.All, isConnective)
 	return c
 }
 
