@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"gossipdex/internal/batch"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/wire"
 )
@@ -114,6 +115,13 @@ func (c Criteria) named(description keywords.Set) (count int) {
 		}
 	}
 	return count
+}
+
+// mostNamed bounds what named gives for any match.
+func (c Criteria) mostNamed() int {
+	asked := slices.Concat(c.Keywords, c.Any)
+	sets := batch.Map(asked, func(keyword string) keywords.Set { return c.Phrases[keyword] })
+	return len(keywords.Union(append(sets, asked)...))
 }
 
 // fit is how a description stands to some criteria.

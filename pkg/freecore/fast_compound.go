@@ -15,18 +15,22 @@ import (
 // reply. That is three hops after the lookup, in place of five.
 
 // SearchCompound implements CompoundScheme.
-func (s Fast) SearchCompound(criteria Criteria, coordinator overlay.Key) QueryPlan {
+func (s Fast) SearchCompound(query Query, coordinator overlay.Key) QueryPlan {
 	// Many plain keywords are cheaper to look up as a filter, and seldom lead to a list with further pages.
-	if !criteria.IsCompound() && !criteria.Exact && wire.Size(criteria.Keywords) > s.Shape.BloomBits/8 {
-		return s.Search(criteria, coordinator)
+	if !query.IsCompound() && !query.Exact && wire.Size(query.Keywords) > s.Shape.BloomBits/8 {
+		return s.Search(query.Criteria, coordinator)
 	}
-	common := s.newSieve(&Check{coordinator, criteria})
+	common := s.newSieve(&Check{coordinator, query.Criteria})
 	search := s.newSearch(common.check, common.covers, &sieveRequest{sieve: common})
-	var first []overlay.Envelope
+	plan := QueryPlan{Next: search.next, isSettled: search.isSettled, holders: &search.holders}
 	for i, keyword := range common.covers[0] {
-		first = search.askHead(keyword, &sieveRequest{common, 1 + i}, first)
+		request := &sieveRequest{sieve: common}
+		if query.needsAll() {
+			request.rank = 1 + i
+		}
+		plan.First = search.askHead(keyword, request, plan.First)
 	}
-	return QueryPlan{First: first, Next: search.next, isSettled: search.isSettled}
+	return plan
 }
 
 // sieve picks the filters that may fit some criteria. Only its check is sent, from which the rest follows.

@@ -10,12 +10,13 @@ import (
 // keywords it can have, and so how well it can score. A search for the best few therefore asks the
 // sparsest filters at once, and of the others only those that could still rank after that.
 type holderSelector struct {
-	check    *Check
-	hashes   int
-	wanted   int                  // how many of the best matches must be found; 0 is all
-	asked    map[overlay.Key]bool // the keys of the filters whose holders were asked
-	seen     [maxBits + 1]int     // how many candidates had each number of bits
-	deferred []candidate
+	check     *Check
+	mostNamed int // of the keywords of any match
+	hashes    int
+	wanted    int                  // how many of the best matches must be found; 0 is all
+	asked     map[overlay.Key]bool // the keys of the filters whose holders were asked
+	seen      [maxBits + 1]int     // how many candidates had each number of bits
+	deferred  []candidate
 }
 
 // maxBits is where a candidate's count of bits stops, to fit a byte. Too low a count is safe.
@@ -40,8 +41,9 @@ func (h *holderSelector) ask(candidates []candidate) (out []overlay.Envelope) {
 	return out
 }
 
+// fewestKeywords stops at mostNamed, as up to there a filter could score 1.
 func (h *holderSelector) fewestKeywords(bits uint8) int {
-	return max((int(bits)+h.hashes-1)/h.hashes, len(h.check.Keywords))
+	return max((int(bits)+h.hashes-1)/h.hashes, h.mostNamed)
 }
 
 // mostKeywords admits enough candidates that a second round of requests, two more hops, is rare.
@@ -58,7 +60,7 @@ func (h *holderSelector) mostKeywords() int {
 // askDeferred gives the requests for the candidates that were deferred, and could reach a score.
 func (h *holderSelector) askDeferred(cutoff float64) (out []overlay.Envelope) {
 	h.deferred = slices.DeleteFunc(h.deferred, func(c candidate) bool {
-		best, passes := h.check.Score(len(h.check.Keywords), h.fewestKeywords(c.bits))
+		best, passes := h.check.Score(h.mostNamed, h.fewestKeywords(c.bits))
 		if passes && best >= cutoff {
 			out = h.request(c, out)
 		}

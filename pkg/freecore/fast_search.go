@@ -62,7 +62,7 @@ const (
 func (s Fast) newSearch(check *Check, covers []keywords.Set, request wire.Message) *fastSearch {
 	return &fastSearch{
 		request: request,
-		holders: holderSelector{check: check, hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}},
+		holders: holderSelector{check: check, mostNamed: check.mostNamed(), hashes: s.Shape.Hashes, asked: map[overlay.Key]bool{}},
 		covers:  Best(covers, 1+spareCovers),
 		scheme:  s,
 		lists:   map[overlay.Key]listState{},

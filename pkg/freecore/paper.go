@@ -26,16 +26,16 @@ func (s Paper) Search(criteria Criteria, coordinator overlay.Key) QueryPlan {
 	if criteria.Exact {
 		return (&Check{coordinator, criteria}).exactPlan(s.Shape.Filter(criteria.Keywords))
 	}
-	return s.SearchCompound(criteria, coordinator)
+	return s.SearchCompound(Query{Criteria: criteria}, coordinator)
 }
 
 // SearchCompound implements CompoundScheme, by a walk for each set of keywords in the first clause.
-func (s Paper) SearchCompound(criteria Criteria, coordinator overlay.Key) (plan QueryPlan) {
-	for _, words := range criteria.clauses()[0] {
+func (s Paper) SearchCompound(query Query, coordinator overlay.Key) (plan QueryPlan) {
+	for _, words := range query.clauses()[0] {
 		walk, first := newWalk(s.Shape, s.Shape.Filter(words), coordinator)
 		plan.First = append(plan.First, overlay.Envelope{To: first, Message: walk})
 	}
-	check, asked := &Check{coordinator, criteria}, map[Filter]bool{}
+	check, asked := &Check{coordinator, query.Criteria}, map[Filter]bool{}
 	plan.Next = func(reply wire.Message) (out []overlay.Envelope) {
 		for _, filter := range reply.(located) {
 			if !asked[filter] {

@@ -18,8 +18,8 @@ type Scheme interface {
 // CompoundScheme is a Scheme that also answers criteria for which IsCompound holds, and finds free text.
 type CompoundScheme interface {
 	Scheme
-	// SearchCompound plans any query that has keywords to find, and checks all its candidates.
-	SearchCompound(criteria Criteria, coordinator overlay.Key) QueryPlan
+	// SearchCompound plans any query that has keywords to find, also one that must check all its candidates.
+	SearchCompound(query Query, coordinator overlay.Key) QueryPlan
 }
 
 // A message opens with its tag. Filters go without a length, which the shape gives.

@@ -34,8 +34,8 @@ func (q Query) wanted() int {
 	return q.Top + len(q.Exclude)
 }
 
-// checksAll reports whether every candidate must be checked, so that nothing is gained by choosing among them.
-func (q Query) checksAll() bool { return !q.Exact && (q.Count || q.Top == 0) }
+// needsAll reports whether every match must be found, so that nothing is gained by choosing among the candidates.
+func (q Query) needsAll() bool { return q.Count || q.Top == 0 }
 
 // Best cuts ranked matches down to a query's Top.
 func Best[M any](ranked []M, top int) []M {
@@ -98,8 +98,8 @@ func NewSearch(scheme Scheme, query Query, coordinator overlay.Key) (*Search, []
 		plan = query.Like.plan(query, coordinator)
 	case !query.canLead():
 		return nil, nil, ErrEmptyQuery
-	case isCompound && (query.IsCompound() || query.checksAll()):
-		plan = compound.SearchCompound(query.Criteria, coordinator)
+	case isCompound && (query.IsCompound() || query.needsAll() && !query.Exact):
+		plan = compound.SearchCompound(query, coordinator)
 	case query.IsCompound():
 		return nil, nil, ErrCompound
 	default:

@@ -41,8 +41,8 @@ func (Hypercube) Search(criteria freecore.Criteria, coordinator overlay.Key) fre
 }
 
 // SearchCompound implements freecore.CompoundScheme. With no required keyword, it visits the whole cube.
-func (h Hypercube) SearchCompound(criteria freecore.Criteria, coordinator overlay.Key) freecore.QueryPlan {
-	return h.Search(criteria, coordinator)
+func (h Hypercube) SearchCompound(query freecore.Query, coordinator overlay.Key) freecore.QueryPlan {
+	return h.Search(query.Criteria, coordinator)
 }
 
 // visit asks a vertex to reply, and to pass the query on to all that add some of the free bits.

@@ -77,6 +77,25 @@ func TestEverySchemeAnswersCompoundQueriesOrRefusesThem(t *testing.T) {
 	}
 }
 
+func TestWithoutATotalACompoundQueryAsksFewHolders(t *testing.T) {
+	documents := mixedDocuments(rand.New(rand.NewPCG(17, 18)), 12_000)
+	network := publish(t, fastConfig(200), documents)
+	for _, criteria := range []freecore.Criteria{
+		{Keywords: keywords.Set{"w0"}, Not: keywords.Set{"w9"}},
+		{Any: keywords.Set{"w0", "w1"}},
+		{Keywords: keywords.Set{"w0-w1"}},
+	} {
+		query := freecore.Query{Criteria: criteria.ForText(), Top: 10}
+		checkAgainstScan(t, network, documents, query, 0)
+		_, pruned, prunedErr := network.Search(network.lists, query, 1, 0)
+		query.Count = true
+		_, whole, wholeErr := network.Search(network.lists, query, 1, 0)
+		if err := errors.Join(prunedErr, wholeErr); err != nil || 2*pruned.Messages > whole.Messages {
+			t.Errorf("%+v: %d messages, and %d with the total; %v", criteria, pruned.Messages, whole.Messages, err)
+		}
+	}
+}
+
 func TestWithNodesDownACompoundAnswerIsWholeOrSaysThatItIsNot(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	documents := mixedDocuments(rng, 2000)
