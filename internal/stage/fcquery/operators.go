@@ -1,6 +1,7 @@
 package fcquery
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -43,11 +44,36 @@ func (w Words) withOperators() []string {
 	return slices.DeleteFunc(slices.Concat(w.All, flagged), func(word string) bool { return !hasOperator(word) })
 }
 
+// listLike matches words that are joined by a comma, and not the number 1,000.
+var listLike = regexp.MustCompile(`[^\d\s,]\s*,\s*[^\s,]|[^\s,]\s*,\s*[^\d\s,]`)
+
+// flagAdvice is for slips after --any and --not, which change an answer without making it empty.
+func (w Words) flagAdvice() string {
+	if at := slices.IndexFunc(w.Not, isWildcard); at >= 0 {
+		return wildcardAdvice(w.Not[at], Not)
+	}
+	return cmp.Or(listAdvice(w.Any, Any), listAdvice(w.Not, Not))
+}
+
+func wildcardAdvice(word, flag string) string {
+	return fmt.Sprintf("%s was taken as a tag, as there are no wildcards: give whole words, with --%s before each form", shellQuoted(word), flag)
+}
+
+func listAdvice(words []string, flag string) string {
+	at := slices.IndexFunc(words, listLike.MatchString)
+	if at < 0 {
+		return ""
+	}
+	items := slices.DeleteFunc(strings.Split(words[at], ","), IsBlank)
+	repeated := batch.Map(items, func(item string) string { return "--" + flag + " " + shellQuoted(strings.TrimSpace(item)) })
+	return fmt.Sprintf("%s was taken as one keyword; for several, repeat the flag: %s", shellQuoted(words[at]), strings.Join(repeated, " "))
+}
+
 // advice says what to type for the operators among the words, or nothing if there are none.
 func (w Words) advice() string {
 	fields := strings.Fields(strings.Join(w.withOperators(), " "))
 	if at := slices.IndexFunc(fields, isWildcard); at >= 0 {
-		return fmt.Sprintf("%s was taken as a tag, as there are no wildcards: give whole words, with --any before each form", shellQuoted(fields[at]))
+		return wildcardAdvice(fields[at], Any)
 	}
 	at := slices.IndexFunc(fields, isOperator)
 	if at < 0 {
@@ -111,14 +137,15 @@ func ExplainDash(argument string) string {
 	return "to leave out a word, type --not " + shellQuoted(strings.TrimPrefix(argument, "-"))
 }
 
-// Advice is for the first query with operators that found nothing, or that could not find the
-// source's free text. It is empty if there is none.
+// Advice is for the first query with a slip after a flag, or with operators that found nothing or
+// could not find the source's free text. It is empty if there is none.
 func (r Results) Advice() string {
 	for i, words := range r.words[:min(len(r.words), len(r.Answers))] {
-		if !r.Answers[i].foundNothing() && len(r.TextColumns) == 0 {
-			continue
+		advice := words.flagAdvice()
+		if advice == "" && (r.Answers[i].foundNothing() || len(r.TextColumns) > 0) {
+			advice = words.advice()
 		}
-		switch advice := words.advice(); {
+		switch {
 		case advice == "":
 		case len(r.words) == 1:
 			return advice
