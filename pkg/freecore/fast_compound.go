@@ -117,7 +117,7 @@ func (m *relayed) Encode(e *wire.Encoder) {
 }
 
 // referral is a Check of the publications that one page lists. Those that have an earlier keyword of
-// the cover are left to its list, so that each is judged once.
+// the first cover are left to its list, so that each is judged once; fastSearch says what follows from that.
 type referral struct {
 	*sieveRequest
 	stamps []Stamp // sorted
