@@ -3,6 +3,7 @@ package main
 import (
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/table"
 )
@@ -30,11 +31,15 @@ func (f *flags) invert(env *cli.Env, signatures table.Table) error {
 	return env.WriteSeekable(inverted)
 }
 
-func (f *flags) reviseInverted(env *cli.Env, old table.Seekable) (table.Table, error) {
+func (f *flags) reviseInverted(env *cli.Env, file table.Seekable) (table.Table, error) {
 	if err := refuseFreeCoreFlags(env, "an update of sparse signatures", "nodes"); err != nil {
 		return table.Table{}, err
 	}
-	if err := keepText(env, old.Meta.TextColumns); err != nil {
+	old, err := collection.OpenInverted(file)
+	if err != nil {
+		return table.Table{}, err
+	}
+	if err := keepText(env, old.Table.Meta.TextColumns); err != nil {
 		return table.Table{}, err
 	}
 	changes, err := indexflags.ReadChanges(env, f.deletions, fcindex.ReadRowChanges)

@@ -63,6 +63,9 @@ func (f *flags) reviseTable(env *cli.Env) error {
 		return err
 	}
 	old, err := env.OpenWith(ingest.Options{Keywords: true, KeywordSeparator: env.Input.KeywordSeparator}, f.updateTable)
+	if err == nil && len(old.Meta.TextColumns) > 0 {
+		err = keepText(env, old.Meta.TextColumns)
+	}
 	if err != nil {
 		return err
 	}

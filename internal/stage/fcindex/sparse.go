@@ -68,11 +68,7 @@ func nodesOf(c *collection.Collection) (int, error) {
 }
 
 // UpdateInverted makes changes to an inverted file. The outcome is whole once the new one has been read.
-func UpdateInverted(file table.Seekable, changes Changes) (table.Table, *Outcome, error) {
-	old, err := collection.OpenInverted(file)
-	if err != nil {
-		return table.Table{}, nil, err
-	}
+func UpdateInverted(old *collection.Collection, changes Changes) (table.Table, *Outcome, error) {
 	revised, outcome, err := UpdateTable(old.Take(batch.Range(len(old.IDs))), changes)
 	nodes, nodesErr := nodesOf(old)
 	if err := cmp.Or(err, nodesErr); err != nil {
