@@ -47,7 +47,7 @@ table=${paths[0]} dir=${paths[1]} out=$scratch/out sample=$scratch/sample.arrow
 for name in clusters.csv report.html profiles.csv metrics.csv model.arrow; do
     [ ! "$dir/$name" -ef "$table" ] || fail "$table: the output would replace an input" 2
 done
-mkdir -p "$out" "$dir" 2>/dev/null && [ -w "$dir" ] || fail "$dir: cannot write to this folder"
+{ mkdir -p "$out" "$dir" 2>/dev/null && [ -w "$dir" ]; } || fail "$dir: cannot write to this folder"
 [ ! -d "$table" ] || [[ $(cd "$dir" && pwd -P)/ != "$(cd "$table" && pwd -P)"/* ]] ||
     fail "$dir: the output would become a part of the input $table; write it elsewhere" 2
 
