@@ -3,6 +3,7 @@ package columns
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // histogram sums up numbers of unknown size, by their sign and by powers of two. Each adds at most length 1:
@@ -45,18 +46,9 @@ type summary struct{ count, mean, meanSquare, low, high float64 }
 
 // summary takes the deviation of the noise in each sum.
 func (h histogram) summary(noise float64) (s summary) {
-	// Noise alone passes the higher mark once in a billion bins. Beside a bin that does, less will do.
-	const certain, likely, perOctave = 6, 2.5, 0.5
-	nearest, farthest := bins, -bins
+	marks := h.marks(noise)
 	for bin, held := range h[:bins] {
-		if step := max(bin-middle, middle-bin); held > certain*noise && step > 0 {
-			nearest, farthest = min(nearest, step), max(farthest, step)
-		}
-	}
-	for bin, held := range h[:bins] {
-		step := max(bin-middle, middle-bin)
-		apart := max(0, nearest-step, step-farthest)
-		if held <= min(certain, likely+perOctave*float64(apart))*noise {
+		if held <= marks[bin] {
 			continue
 		}
 		count, value := held/countWeight, h.typical(bin)
@@ -75,6 +67,30 @@ func (h histogram) summary(noise float64) (s summary) {
 	return s
 }
 
+// marks has what each bin must hold to count. Noise alone passes the highest once in a billion bins. Beside a bin
+// that does, less will do: least on the way to the middle, where a bin of mere noise hardly moves the spread.
+func (h histogram) marks(noise float64) []float64 {
+	const certain, outward, inward, perOctave = 6, 3.5, 2, 0.5
+	marks := slices.Repeat([]float64{certain * noise}, bins)
+	for sure, held := range h[:bins] {
+		if held <= certain*noise || sure == middle {
+			continue
+		}
+		for bin := range marks {
+			farther := float64(stepOf(bin) - stepOf(sure))
+			mark := outward + perOctave*farther
+			if farther < 0 {
+				mark = inward - perOctave*farther
+			}
+			marks[bin] = min(marks[bin], mark*noise)
+		}
+	}
+	return marks
+}
+
+// stepOf is how many bins one lies from the middle.
+func stepOf(bin int) int { return max(bin-middle, middle-bin) }
+
 // typical is the root mean square of a bin's numbers, with their sign.
 func (h histogram) typical(bin int) float64 {
 	if bin == middle {
@@ -82,6 +98,5 @@ func (h histogram) typical(bin int) float64 {
 	}
 	place := (h[bins+bin] / squareWeight) / (h[bin] / countWeight)
 	fraction := math.Sqrt(midSquare + halfWidth*min(max(place, -1), 1))
-	step := max(bin-middle, middle-bin)
-	return math.Copysign(math.Ldexp(fraction, step-octaves), float64(bin-middle))
+	return math.Copysign(math.Ldexp(fraction, stepOf(bin)-octaves), float64(bin-middle))
 }
