@@ -1,7 +1,9 @@
 """The data that the benchmark runs on, each piece made when first needed."""
 
+import gzip
 import json
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +13,8 @@ import tables
 from timing import run
 
 MILLION = 1_000_000
+# Where Debian's package dataset-fashion-mnist puts them.
+FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
 def figures(*words):
@@ -60,10 +64,13 @@ class Inputs:
         tables.write_vectors(self.scratch / name, rows, **columns)
         return self.scratch / name
 
+    def spread(self, name, rows, nodes):
+        """Each node gets a run of the rows."""
+        return self.saved(name, rows, node=(np.arange(len(rows)) * nodes // len(rows)).astype(np.uint32))
+
     @cache
     def descriptors(self, count, nodes=1):
-        node = (np.arange(count) * nodes // count).astype(np.uint32)
-        return self.saved(f"descriptors-{count}-{nodes}.arrow", self.descriptor_rows(count), node=node)
+        return self.spread(f"descriptors-{count}-{nodes}.arrow", self.descriptor_rows(count), nodes)
 
     @cache
     def scanned(self, count, queries):
@@ -83,6 +90,16 @@ class Inputs:
         tables.write(bags, vectors=pa.ListArray.from_arrays(np.arange(count + 1) * 400, vectors))
         run("encode", "vlad", "-q", "--model", self.codebook(64), bags, "-o", signatures)
         return signatures
+
+    @cache
+    def fashion(self, nodes=1):
+        """The 70,000 pictures of Fashion-MNIST, as vectors of 784 bytes, or None if they are not installed."""
+        if not FASHION.is_dir():
+            print("        Fashion-MNIST is skipped: install the package dataset-fashion-mnist")
+            return None
+        parts = [gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes()) for part in ("train", "t10k")]
+        rows = np.concatenate([np.frombuffer(part, np.uint8, offset=16).reshape(-1, 784) for part in parts])
+        return self.spread(f"fashion-{nodes}.arrow", rows, nodes)
 
     @cache
     def census(self, extension):
