@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bench_api
 import bench_footprint
+import bench_pca
 import bench_photos
 import bench_search
 import bench_training
@@ -12,7 +13,7 @@ import timing
 from inputs import Inputs
 
 WORKS = {
-    work.__name__: work for group in (bench_training, bench_photos, bench_search, bench_api, bench_footprint) for work in group.WORKS
+    work.__name__: work for group in (bench_training, bench_pca, bench_photos, bench_search, bench_api, bench_footprint) for work in group.WORKS
 }
 
 

@@ -99,17 +99,4 @@ def defaults(bench):
     bench.compare("k-means by default, a million descriptors, K = 64", ours, {"sklearn": peer}, lambda: error_gap(bench, data))
 
 
-def pca(bench):
-    data = bench.inputs.signatures(10_000)
-
-    def variance_gap():
-        rows = tables.vectors(data)
-        ours, theirs = ((rows @ axes[-128:].T).var(0).sum() for axes in map(tables.vectors, (bench.ours, bench.theirs)))
-        return f"; we keep {ours / theirs:.2%} of its variance"
-
-    ours = Process("gossiptrain", "pca", "-q", "--dims", 128, data, "-o", bench.ours)
-    peer = SelfTimed(*python("fit.py", "pca", data, bench.theirs, 128))
-    bench.compare("PCA of 10,000 VLAD signatures to 128 dimensions", ours, {"sklearn": peer}, variance_gap)
-
-
-WORKS = kmeans, words, census, categories, floats, avx2, lean, shapes, defaults, pca
+WORKS = kmeans, words, census, categories, floats, avx2, lean, shapes, defaults

@@ -1,4 +1,4 @@
-"""fit.py sklearn|faiss|defaults|categories|pca DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
+"""fit.py sklearn|faiss|defaults|categories DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
 
 Reading the data and converting it to float32 are not timed.
 """
@@ -49,14 +49,8 @@ def sklearn_categories(data, k):
     return lambda: model.fit(encoder.fit_transform(codes)).cluster_centers_
 
 
-def sklearn_pca(data, dims):
-    from sklearn.decomposition import PCA
-
-    return lambda: PCA(int(dims), random_state=1, copy=False).fit(data).components_
-
-
 def main(peer, data, out, *settings):
-    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "categories": sklearn_categories, "pca": sklearn_pca}[peer]
+    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "categories": sklearn_categories}[peer]
     fit = prepare(tables.floats(data), *settings)
     seconds, vectors = warm_seconds(fit)
     print(seconds)
