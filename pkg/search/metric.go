@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 
-	"gossipdex/internal/linalg"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -48,16 +47,25 @@ func fromBytes(dst []float32, bytes []uint8) {
 }
 
 // Values returns stored vectors as the floats that they stand for. It may share x's memory.
-func (m Metric) Values(x vec.Matrix) vec.Matrix {
-	if m != Cosine128 {
-		return x.Widened()
+func (m Metric) Values(x vec.Matrix) vec.Matrix { return m.valuesIn(new([]float32), x) }
+
+// valuesIn is Values in memory that is used again.
+func (m Metric) valuesIn(room *[]float32, x vec.Matrix) vec.Matrix {
+	if m != Cosine128 && !x.IsBytes() {
+		return x
 	}
-	values := linalg.Zeros(x.Rows(), x.Dim)
-	if x.IsBytes() {
-		fromBytes(values.Floats, x.Bytes)
+	*room = vec.Resized(*room, x.Rows()*x.Dim)
+	values := *room
+	switch {
+	case len(values) == 0:
+		values = []float32{} // nil would stand for bytes
+	case m != Cosine128:
+		kernel.Widen(values, x.Bytes)
+	case x.IsBytes():
+		fromBytes(values, x.Bytes)
 	}
 	for i, v := range x.Floats {
-		values.Floats[i] = v - byteZero
+		values[i] = v - byteZero
 	}
-	return values
+	return vec.Matrix{Dim: x.Dim, Floats: values}
 }

@@ -90,7 +90,7 @@ func (s *Scanner) screen(b queryBatch, rows vec.Matrix, squares []float32, first
 		} else {
 			score = kernel.Dot(s.queries.Row(query), values)
 		}
-		s.keep(query, firstRow+row, []float32{score}, []float32{s.scaleOf(squares[row])})
+		s.keep(query, firstRow+row, []float32{score}, []float32{s.Metric.scaleOf(squares[row])})
 	})
 }
 
@@ -98,9 +98,9 @@ func (s *Scanner) screen(b queryBatch, rows vec.Matrix, squares []float32, first
 // given the range of their lengths. The bound is convex in |x|, so it is greatest at one end.
 func (s *Scanner) squaredRadius(query int, shortest, longest float64) float32 {
 	const rounding = 1e-5
-	floor, square := float64(s.best[query].floor), float64(s.squares[query])
+	floor, square := float64(s.best[query].floor), float64(s.queries.squares[query])
 	switch {
-	case s.scales[query] == 0:
+	case s.queries.scales[query] == 0:
 		return 0
 	case s.Metric == L2 || math.IsInf(floor, -1):
 		return float32(-floor * (1 + rounding))

@@ -1,0 +1,130 @@
+package search
+
+import (
+	"slices"
+
+	"gossipdex/pkg/kernel"
+	"gossipdex/pkg/vec"
+)
+
+// pageScan is the memory in which one core scores a page against the queries that probe it. As in a screened scan,
+// only the vectors in a ball around a query are scored in full.
+type pageScan struct {
+	*probing
+	rows    []uint32
+	stored  vec.Matrix
+	vectors measured // unless the metric is L2
+
+	numbers []int32 // of the queries, in the probing
+	asking  measured
+	// floors lag behind those of the shortlists, which other cores raise too.
+	floors []float32
+
+	neighbourhood                             kernel.Neighbourhood
+	buffer                                    []byte
+	radii, scores, row, unitRows, unitQueries []float32
+}
+
+// queriesAtOnce stay in the second-level cache.
+const queriesAtOnce = 1024
+
+func (p *pageScan) scan(s *probing, page int, queries []int32) (err error) {
+	p.probing = s
+	p.rows, p.stored, err = s.index.read(page, &p.buffer)
+	if err != nil {
+		return err
+	}
+	if s.Metric != L2 {
+		p.vectors.measure(p.stored, s.Metric)
+	}
+	for some := range slices.Chunk(queries, queriesAtOnce) {
+		p.ask(some)
+		switch {
+		case s.Metric == L2:
+			p.screen(p.asking.Matrix, p.stored)
+		case s.Metric == Dot || s.isExact:
+			p.scoreAll()
+		default:
+			p.screen(p.asking.scaled(&p.unitQueries), p.vectors.scaled(&p.unitRows))
+		}
+	}
+	return nil
+}
+
+func (p *pageScan) ask(queries []int32) {
+	p.numbers = queries
+	p.asking.take(&p.queries, queries)
+	p.floors = vec.Resized(p.floors, len(queries))
+	for i, query := range queries {
+		p.locks[query].Lock()
+		p.floors[i] = p.best[query].floor
+		p.locks[query].Unlock()
+	}
+}
+
+func (p *pageScan) scoreAll() {
+	for lo := 0; lo < len(p.rows); lo += kernel.PanelRows {
+		tile := p.vectors.Slice(lo, min(lo+kernel.PanelRows, len(p.rows)))
+		p.scores = vec.Resized(p.scores, len(p.numbers)*tile.Rows())
+		kernel.Dots(p.asking.Matrix, tile, p.scores)
+		for query := range p.numbers {
+			for i, product := range p.scores[query*tile.Rows():][:tile.Rows()] {
+				p.keepProduct(lo+i, query, product)
+			}
+		}
+	}
+}
+
+// screen takes the queries and vectors as points whose distances order the matches.
+func (p *pageScan) screen(queries, vectors vec.Matrix) {
+	p.neighbourhood.Reset(queries, vectors)
+	p.radii = vec.Resized(p.radii, len(p.floors))
+	// Where a query has no floor yet, it rises fastest at first.
+	step := screenRows
+	if slices.Min(p.floors) == -everywhere {
+		step = kernel.PanelRows / 4
+	}
+	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
+		hi = min(lo+max(lo, step), len(p.rows))
+		for i, floor := range p.floors {
+			p.radii[i] = p.squaredRadius(floor)
+		}
+		p.neighbourhood.Visit(lo, hi, p.radii, p.score)
+	}
+}
+
+// squaredRadius is that of the ball outside which no vector reaches a floor, however its score is rounded.
+func (p *pageScan) squaredRadius(floor float32) float32 {
+	rounding := 1e-5 + 1e-7*float32(p.stored.Dim)
+	if p.Metric == L2 {
+		return -floor * (1 + rounding)
+	}
+	return 2*(1-floor) + rounding
+}
+
+func (p *pageScan) score(row, query int) {
+	if p.Metric != L2 {
+		p.keepProduct(row, query, kernel.Dot(p.asking.Row(query), p.vectors.Row(row)))
+		return
+	}
+	values := L2.valuesIn(&p.row, p.stored.Slice(row, row+1))
+	if score := 0 - kernel.SquaredDistance(p.asking.Row(query), values.Floats); score >= p.floors[query] {
+		p.keep(row, query, score)
+	}
+}
+
+func (p *pageScan) keepProduct(row, query int, product float32) {
+	scale := p.vectors.scales[row]
+	if score := product * p.asking.scales[query] * scale; score >= p.floors[query] && scale != 0 {
+		p.keep(row, query, score)
+	}
+}
+
+func (p *pageScan) keep(row, query int, score float32) {
+	number := p.numbers[query]
+	best := &p.best[number]
+	p.locks[number].Lock()
+	p.offer(best, int(number), Match{Row: int(p.rows[row]), Score: score})
+	p.floors[query] = best.floor
+	p.locks[number].Unlock()
+}
