@@ -21,6 +21,7 @@ func main() {
 type flags struct {
 	fcindex.Settings
 	journalling
+	k                   int
 	update, updateTable string
 	deletions           []string
 }
@@ -29,15 +30,16 @@ func command() cli.Command {
 	f := &flags{Settings: fcindex.DefaultSettings}
 	return cli.Command{
 		Name:    "fcindex",
-		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network; or make the inverted file of ASMK signatures",
+		Summary: "publish documents by their keywords, or signatures by their cells, on a simulated FreeCore network; or index plain vectors or ASMK signatures",
 		Args:    "[DOCUMENTS…]",
 		Example: `fcindex --nodes 1000 articles.jsonl > index.arrow
 fcindex --text-column title papers.csv > index.arrow
 fcindex --nodes 100 described.arrow > images.arrow
+fcindex --metric l2 vectors.npy > vectors.arrow
 fcindex asmk.arrow > photos.arrow
 fcindex --update index.arrow changes.jsonl -o index.arrow
 fcquery --index index.arrow bloom filter`,
-		Traits: cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
+		Traits: cli.Seeded | cli.ReadsVectors | cli.ReadsKeywords,
 		Flags: append([]cli.Flag{
 			cli.Int(&f.Nodes, "nodes", 1, chord.MaxNodes, "number of nodes on the ring"),
 			cli.Choice(&f.Scheme, "scheme", fcindex.Schemes, "way to index and search"),
@@ -45,6 +47,7 @@ fcquery --index index.arrow bloom filter`,
 			cli.Int(&f.BloomBits, "bloom-bits", 0, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; 0 fits it to the documents"),
 			cli.Int(&f.ChunkBits, "chunk-bits", 1, freecore.MaxBloomBits, "size of a filter's chunks in the scheme paper: 4, 8, 16, 32 or 64"),
 			cli.Int(&f.Hashes, "hashes", 0, freecore.MaxHashes, "bits that each keyword sets; 0 fits them to the documents"),
+			cli.Int(&f.k, "k", 0, search.MaxCells, "make an index of vectors with this many cells; 0 takes the root of their number"),
 			cli.Choice(&f.Metric, "metric", search.Metrics, "how queries compare signatures, if not by their own similarity or else cosine"),
 			cli.String(&f.update, "update", "INDEX", `add the documents to this index, replacing by id; a row with "deleted": true deletes`),
 			cli.String(&f.updateTable, "update-table", "TABLE", "the same for a plain table, such as signatures to scan in full; no network takes part"),
@@ -81,6 +84,9 @@ func (f *flags) run(env *cli.Env) error {
 	}
 	if collection.IsSparse(documents) {
 		return f.invert(env, documents)
+	}
+	if wantsVectorIndex(env, documents) {
+		return f.indexVectors(env, documents)
 	}
 	progress := env.Progress("documents", 0)
 	draft, err := fcindex.Build(documents, f.Settings, progress.Set)

@@ -15,14 +15,21 @@ import (
 
 func (f *flags) updateIndex(env *cli.Env) error {
 	return env.Revise(f.update, fcindex.AcceptEither, func(old table.Seekable) (table.Table, error) {
-		if old.Meta.Kind == collection.KindInverted {
+		switch old.Meta.Kind {
+		case collection.KindInverted:
 			return f.reviseInverted(env, old)
+		case collection.KindVectorIndex:
+			return f.reviseVectors(env, old)
+		default:
+			return f.revise(env, old)
 		}
-		return f.revise(env, old)
 	})
 }
 
 func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
+	if err := refuseVectorFlags(env, "a FreeCore index"); err != nil {
+		return table.Table{}, err
+	}
 	index, err := fcindex.Open(old)
 	if err != nil {
 		return table.Table{}, err
@@ -50,7 +57,12 @@ func (f *flags) revise(env *cli.Env, old table.Seekable) (table.Table, error) {
 
 // refuseFreeCoreFlags is for work in which FreeCore takes no part. It refuses some more flags too.
 func refuseFreeCoreFlags(env *cli.Env, work string, more ...string) error {
-	for _, flag := range append(more, "scheme", "replicas", "bloom-bits", "chunk-bits", "hashes", "metric") {
+	return cmp.Or(refuseVectorFlags(env, work), refuseFilterFlags(env, work, append(more, "replicas", "metric")...))
+}
+
+// refuseFilterFlags refuses the flags of FreeCore's filters, and some more.
+func refuseFilterFlags(env *cli.Env, work string, more ...string) error {
+	for _, flag := range append(more, "scheme", "bloom-bits", "chunk-bits", "hashes") {
 		if env.IsSet(flag) {
 			return cli.Usagef("--%s is for a FreeCore index, not for %s", flag, work)
 		}

@@ -3,10 +3,13 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcquery"
+	"gossipdex/pkg/table"
 )
 
 func main() { os.Exit(cli.Main(command())) }
@@ -25,6 +28,7 @@ func command() cli.Command {
 		Example: `fcquery --index index.arrow bloom filter
 fcquery --index index.arrow --any dht --any p2p --not survey --offset 10
 fcquery --index index.arrow --queries queries.jsonl | evaluate hops
+fcquery --index vectors.arrow --like queries.npy --recall 0.95
 fcquery --index images.arrow --like described.arrow beach
 fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs -o similar.csv`,
 		Traits: cli.Seeded | cli.ReadsVectors | cli.ReadsKeywords,
@@ -63,8 +67,12 @@ func (f *flags) search(env *cli.Env, progress func(done int)) (fcquery.Results, 
 	switch {
 	case err != nil:
 		return fcquery.Results{}, err
-	case (s.indexes != nil || s.inverted != nil) && f.Once:
+	case (s.indexes != nil || s.inverted != nil || s.vectors != nil) && f.Once:
 		return fcquery.Results{}, cli.Usagef("--once is for signatures that are scanned in full, not for an index")
+	case s.vectors != nil:
+		return f.probe(env, s.vectors, queries)
+	case (s.indexes != nil || s.inverted != nil) && env.IsSet("recall"):
+		return fcquery.Results{}, indexflags.RefuseRecall(env)
 	case s.indexes != nil:
 		return f.Ask(s.indexes, queries, progress)
 	case s.inverted != nil && env.IsSet("probes"):
@@ -79,4 +87,15 @@ func (f *flags) search(env *cli.Env, progress func(done int)) (fcquery.Results, 
 		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is scanned without one", s.signatures.Name)
 	}
 	return fcquery.Scan(s.signatures, env.FindVectors, queries, f.Options, progress)
+}
+
+func (f *flags) probe(env *cli.Env, index *collection.VectorFile, queries table.Table) (fcquery.Results, error) {
+	if f.Crash > 0 || env.IsSet("probes") {
+		return fcquery.Results{}, cli.Usagef("--crash and --probes are for a network, and %s is an index of vectors; --recall says how far to look", index.Table.Name)
+	}
+	results, err := fcquery.Probe(index, env.FindVectors, queries, f.Options)
+	if metric, _ := index.Metric(f.Metric); err == nil && f.Recall < 1 && !slices.Contains(index.Calibrated(), metric) {
+		env.Warnf("%s: every vector was scored, as it was not built with --metric %s", index.Table.Name, metric)
+	}
+	return results, err
 }

@@ -10,10 +10,11 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// searched is what --index names: FreeCore's indexes, or inverted files, or else signatures to scan.
+// searched is what --index names: FreeCore's indexes, or inverted files, or an index of vectors, or else signatures to scan.
 type searched struct {
 	indexes    fcquery.Indexes
 	inverted   []*collection.Collection
+	vectors    *collection.VectorFile
 	signatures table.Table
 }
 
@@ -33,8 +34,16 @@ func (f *flags) openSearched(env *cli.Env) (s searched, err error) {
 		} else {
 			file, err = env.OpenSeekable(path, fcindex.AcceptEither)
 		}
-		if err == nil {
+		switch {
+		case err != nil:
+		case file.Meta.Kind != collection.KindVectorIndex:
 			err = s.add(file, f.Like != nil)
+		case f.Like == nil:
+			err = file.Errorf("it is an index of vectors, which only --like can search")
+		case len(f.indexes) > 1:
+			err = file.Errorf("an index of vectors is searched by itself; give fcindex all the tables at once")
+		default:
+			s.vectors, err = collection.OpenVectorFile(file)
 		}
 		if err != nil {
 			return s, err

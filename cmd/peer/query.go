@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"gossipdex/internal/cli"
@@ -36,7 +37,7 @@ peer query --key net.key --join 10.0.0.1:4002 --like described.arrow --pairs -o 
 }
 
 func (f *querying) run(env *cli.Env) error {
-	if err := f.Check(env, nil); err != nil {
+	if err := cmp.Or(f.Check(env, nil), indexflags.RefuseRecall(env)); err != nil {
 		return err
 	}
 	if f.searcher.Publisher != "" && !f.ExcludeSelf {

@@ -2,7 +2,6 @@ package collection
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"os"
@@ -22,7 +21,6 @@ func Invert(signatures table.Table, progress func(done int)) (table.Table, error
 	if err != nil {
 		return table.Table{}, err
 	}
-	blobBatch := func(blobs ...[]byte) table.Batch { return table.NewBatch(table.NewBlobs(blobColumn, blobs)) }
 	meta := signatures.Meta.After(table.Stage{Command: "fcindex", Settings: map[string]any{}})
 	t := table.Table{Meta: table.Meta{Kind: KindInverted, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
 	t.Batches = func(yield func(table.Batch, error) bool) {
@@ -134,9 +132,7 @@ func (x *inversion) packRows() error {
 		return x.signatures.Errorf("%w", err)
 	}
 	_, idsErr := ingest.UniqueIDs(x.signatures, rows)
-	var packed bytes.Buffer
-	err = table.Write(&packed, table.Arrow, table.Of(x.signatures.Meta, rows))
-	x.rows = packed.Bytes()
+	x.rows, err = pack(x.signatures.Meta, rows)
 	return cmp.Or(idsErr, err)
 }
 

@@ -1,7 +1,6 @@
 package collection
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -17,11 +16,8 @@ import (
 // list of each word in use, and last the directory. So a search reads only its words' lists and its best matches.
 const KindInverted table.Kind = "inverted file"
 
-const (
-	blobColumn = "block"
-	// invertedVersion changes with what the blobs hold.
-	invertedVersion = 1
-)
+// invertedVersion changes with what the blobs hold.
+const invertedVersion = 1
 
 // directory is the last blob of an inverted file.
 type directory struct {
@@ -45,16 +41,9 @@ func (d directory) Encode(e *wire.Encoder) {
 }
 
 func readDirectory(file table.Seekable) (directory, error) {
-	if file.Rows == 0 || !slices.Equal(file.Schema.Names(), []string{blobColumn}) {
-		return directory{}, file.Errorf("damaged index: it has no directory")
-	}
-	blob, err := file.Blob(file.Rows-1, new([]byte))
+	d, err := openDirectory(file, invertedVersion)
 	if err != nil {
 		return directory{}, err
-	}
-	d := wire.NewDecoder(blob)
-	if version := d.Uint(); version != invertedVersion {
-		return directory{}, file.Errorf("its index version is %d, and this build reads %d: run fcindex again", version, invertedVersion)
 	}
 	read := directory{
 		format:  search.DecodeSparseFormat(d),
@@ -67,13 +56,6 @@ func readDirectory(file table.Seekable) (directory, error) {
 	return read, damaged(file, d.Finish())
 }
 
-func damaged(file table.Seekable, cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return file.Errorf("damaged index: %w", cause)
-}
-
 // OpenInverted reads the directory of an inverted file.
 func OpenInverted(file table.Seekable) (*Collection, error) {
 	directory, err := readDirectory(file)
@@ -81,10 +63,7 @@ func OpenInverted(file table.Seekable) (*Collection, error) {
 		return nil, err
 	}
 	c := &Collection{Sparse: &invertedFile{file, directory}, Dim: directory.format.Dim()}
-	c.Table, err = table.ReadArrow(file.Name, bytes.NewReader(directory.rows))
-	if err == nil {
-		c.Rows, err = c.Table.ReadAll()
-	}
+	c.Table, c.Rows, err = unpack(file.Name, directory.rows)
 	if err == nil {
 		c.IDs, err = ingest.IDs(c.Table, c.Rows)
 	}

@@ -28,6 +28,7 @@ func (f *Query) Flags() []cli.Flag {
 	f.Count = true
 	f.verify = search.DefaultVerify
 	f.Probes = fcquery.DefaultProbes
+	f.Recall = fcquery.DefaultRecall
 	return []cli.Flag{
 		cli.Strings(&f.queries, "queries", "FILE", "a table with a query in each row, in the columns keywords, any and not; may repeat"),
 		cli.Strings(&f.Like, "like", "FILE", "a table with the signature of a query in each row; may repeat. Words then keep only matches with those keywords"),
@@ -45,6 +46,7 @@ func (f *Query) Flags() []cli.Flag {
 		cli.Int(&f.verify, "verify", 0, math.MaxInt32, "for --like, where signatures have positions: check the geometry of this many of the best matches"),
 		cli.Bool(&f.Points, "points", "give the points that the check matched, which evaluate report draws"),
 		cli.Int(&f.Probes, "probes", 0, math.MaxInt32, "for --like on an index: ask this many of a query's cells, the later ones less deeply; 0 asks the whole of each"),
+		cli.Float(&f.Recall, "recall", 0, 1, "for --like on an index of vectors: look so far as to find this share of the ten nearest; 1 is exact"),
 		cli.Choice(&f.Metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
 	}
 }
@@ -78,6 +80,8 @@ func (f *Query) Check(env *cli.Env, searched []string) error {
 		return cli.Usagef("--verify and --points are for --like, not for keywords")
 	case f.Points && f.verify == 0:
 		return cli.Usagef("--points come from the check that --verify 0 turns off")
+	case !like && env.IsSet("recall"):
+		return cli.Usagef("--recall is for --like, not for keywords")
 	case !like && f.Metric != "":
 		return cli.Usagef("--metric is for --like, not for keywords")
 	case !like && (f.minScore < 0 || f.minScore > 1):
@@ -102,6 +106,14 @@ func (f *Query) Open(env *cli.Env, searched []string) (table.Table, error) {
 		options.IDs = f.likeIDs
 	}
 	return env.OpenWith(options, f.Like...)
+}
+
+// RefuseRecall is for a search that cannot promise one.
+func RefuseRecall(env *cli.Env) error {
+	if env.IsSet("recall") {
+		return cli.Usagef("--recall is for an index that fcindex made of plain vectors; on a network, --probes says how far to look")
+	}
+	return nil
 }
 
 // Ask puts the queries to a source.

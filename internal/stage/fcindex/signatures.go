@@ -92,11 +92,13 @@ func ReadSignatures(t table.Table, rows table.Batch) (s Signatures, err error) {
 }
 
 // neighbourSquare estimates, from the first vectors, the mean squared distance to the nearest other.
-func neighbourSquare(vectors vec.Matrix) float64 {
+func neighbourSquare(vectors ...vec.Matrix) float64 {
 	const sampleRows = 64
 	isSelf := func(query, row int) bool { return query == row }
-	scanner := search.NewScanner(vectors.Slice(0, min(sampleRows, vectors.Rows())), search.Options{Metric: search.L2, Top: 1, Skip: isSelf})
-	scanner.Add(vectors)
+	scanner := search.NewScanner(vectors[0].Slice(0, min(sampleRows, vectors[0].Rows())), search.Options{Metric: search.L2, Top: 1, Skip: isSelf})
+	for _, block := range vectors {
+		scanner.Add(block)
+	}
 	return search.MeanSquare(scanner.Matches())
 }
 

@@ -10,9 +10,9 @@ import (
 	"gossipdex/pkg/table"
 )
 
-// AcceptEither refuses a table that is neither an index nor an inverted file.
+// AcceptEither refuses a table that is no index of any kind.
 func AcceptEither(t table.Table) error {
-	if t.Meta.Kind == collection.KindInverted {
+	if t.Meta.Kind == collection.KindInverted || t.Meta.Kind == collection.KindVectorIndex {
 		return nil
 	}
 	return Accept(t)
@@ -23,16 +23,24 @@ func AcceptEither(t table.Table) error {
 func Invert(t table.Table, nodes int, progress func(done int)) (table.Table, error) {
 	d := dealer{nodes: nodes}
 	t, err := t.Map(func(b table.Batch) (table.Batch, error) {
-		kept, _, err := ingest.SplitDeleted(b)
+		b, err := dropDeleted(b)
 		if err != nil {
 			return b, err
 		}
-		return d.deal(keep(b, kept).Without(table.Deleted))
+		return d.deal(b)
 	})
 	if err != nil {
 		return table.Table{}, err
 	}
 	return collection.Invert(t, progress)
+}
+
+func dropDeleted(b table.Batch) (table.Batch, error) {
+	kept, _, err := ingest.SplitDeleted(b)
+	if err != nil {
+		return b, err
+	}
+	return keep(b, kept).Without(table.Deleted), nil
 }
 
 type dealer struct{ nodes, dealt int }

@@ -1,12 +1,10 @@
 package fcquery
 
 import (
-	"cmp"
 	"sync"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
-	"gossipdex/pkg/freecore"
 	"gossipdex/pkg/ingest"
 	"gossipdex/pkg/search"
 	"gossipdex/pkg/table"
@@ -28,7 +26,7 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 		return Results{}, err
 	}
 	layout := sync.OnceValues(func() (*ingest.VectorLayout, error) { return find(signatures) })
-	s := scan{options: options, words: options.Words.Criteria(), queries: queries, best: make([][]search.Match, len(queries.IDs))}
+	s := scan{options: options, queries: queries, best: make([][]search.Match, len(queries.IDs))}
 	s.kept = search.Options{Top: options.depth(), MinScore: options.MinScore, Verify: verified, Points: options.Points}
 	for t := range collection.Parts(signatures) {
 		part, err := collection.Open(t, func(table.Table) (*ingest.VectorLayout, error) { return layout() })
@@ -65,7 +63,6 @@ func Scan(signatures table.Table, find collection.Finder, asked table.Table, opt
 // scan is the best matches in the parts so far.
 type scan struct {
 	options Options
-	words   freecore.Criteria
 	kept    search.Options
 	queries *collection.Collection
 	best    [][]search.Match
@@ -74,19 +71,16 @@ type scan struct {
 }
 
 func (s *scan) add(part *collection.Collection, progress func(done int)) (err error) {
-	if err := cmp.Or(part.Form().Accept(s.queries.Form()), part.RequireTags(s.words)); err != nil {
+	if err := part.Form().Accept(s.queries.Form()); err != nil {
 		return err
 	}
 	s.kept.Metric, err = part.Metric(s.options.Metric)
 	if err != nil {
 		return err
 	}
-	lacks, err := part.Lacking(s.words)
+	s.kept.Skip, err = s.options.skipping(s.queries, part)
 	if err != nil {
 		return err
-	}
-	s.kept.Skip = func(query, row int) bool {
-		return lacks(row) || s.options.ExcludeSelf && s.queries.IDs[query] == part.IDs[row] || s.options.Once && s.queries.IDs[query] >= part.IDs[row]
 	}
 	for query, matches := range part.SearchRows(s.queries, nil, s.kept) {
 		progress(query + 1)
@@ -101,6 +95,18 @@ func (s *scan) add(part *collection.Collection, progress func(done int)) (err er
 	s.rows = append(s.rows, part.Rows)
 	s.seen += len(part.IDs)
 	return nil
+}
+
+// skipping names the pairs of a query and a row that are no match, whatever their score.
+func (o Options) skipping(queries, searched *collection.Collection) (func(query, row int) bool, error) {
+	words := o.Words.Criteria()
+	if err := searched.RequireTags(words); err != nil {
+		return nil, err
+	}
+	lacks, err := searched.Lacking(words)
+	return func(query, row int) bool {
+		return lacks(row) || o.ExcludeSelf && queries.IDs[query] == searched.IDs[row] || o.Once && queries.IDs[query] >= searched.IDs[row]
+	}, err
 }
 
 func answerOf(matches []search.Match) Answer {

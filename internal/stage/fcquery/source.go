@@ -33,6 +33,7 @@ type Options struct {
 	Metric search.Metric // if empty, the collection's own
 	Once   bool          // in a scan, keep only matches whose ids follow the query's, so that a pair comes once
 	Probes int           // as in freecore.Like
+	Recall float64       // as in search.VectorIndex.Search
 	Verify *int          // as in collection.Form.Verified
 	Points bool          // tell where the inliers are
 }
