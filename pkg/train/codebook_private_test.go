@@ -1,6 +1,7 @@
 package train
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -8,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -94,16 +94,26 @@ func TestPrivateNodesAgreeWithinTheBudgetThroughFaults(t *testing.T) {
 }
 
 func TestAPrivateRunOnTooLittleDataSaysWhatWouldWork(t *testing.T) {
-	for _, dim := range []int{2, 128} {
-		data := mixtures(t, 3, 2000, dim, 15)
-		_, _, err := Codebook(data, privateOptions(500))
-		if err == nil || !strings.Contains(err.Error(), "--epsilon inf") {
-			t.Fatalf("dimension %d: got %v", dim, err)
-		}
-		advised, _ := strconv.Atoi(regexp.MustCompile(`-k (\d+) or less`).FindStringSubmatch(err.Error())[1])
-		_, score := trained(t, data, privateOptions(advised))
-		if _, central := trained(t, data, options(Central, advised)); score.MQE() > (1+privacy.MaxExcess)*central.MQE() {
-			t.Errorf("dimension %d: %d words have an mqe of %g, against %g", dim, advised, score.MQE(), central.MQE())
+	// Some are refused at once, some after passes that show little but noise, and some by a small margin.
+	for _, c := range []struct{ dim, rows, k int }{{1, 2000, 500}, {2, 2000, 500}, {2, 2000, 70}, {2, 700, 100}, {32, 2000, 100}, {128, 2000, 500}} {
+		data := mixtures(t, 3, c.rows, c.dim, 15)
+		for o := privateOptions(c.k); o.Seed <= 3; o.Seed++ {
+			o.K = c.k
+			_, _, err := Codebook(data, o)
+			advice := regexp.MustCompile(`-k (\d+) or less.*--epsilon inf`).FindStringSubmatch(fmt.Sprint(err))
+			if advice == nil {
+				t.Fatalf("%+v, seed %d: got %v", c, o.Seed, err)
+			}
+			o.K, _ = strconv.Atoi(advice[1])
+			_, score := trained(t, data, o)
+			if _, central := trained(t, data, options(Central, o.K)); score.MQE() > (1+privacy.MaxExcess)*central.MQE() {
+				t.Errorf("%+v, seed %d: %d words have an mqe of %g, against %g", c, o.Seed, o.K, score.MQE(), central.MQE())
+			}
+			// Real peers draw other noise each time, so the advice must have room to spare.
+			o.K += o.K / 8
+			if _, _, err := Codebook(data, o); err != nil {
+				t.Errorf("%+v, seed %d: the advice of %s words is close to the limit: %v", c, o.Seed, advice[1], err)
+			}
 		}
 	}
 	if _, _, err := Codebook(mixtures(t, 3, 2, 4, 15), privateOptions(1)); err == nil {

@@ -107,10 +107,13 @@ func (q *query) judge(s *Stage) error {
 	if priceOf(q.K, s.outlook) <= privacy.MaxExcess {
 		return nil
 	}
-	// The next run's outlook may be worse, above all if this one has seen no cells yet.
+	// The next run's outlook may be worse, above all if this one has seen no cells yet, or little but noise in them.
+	// Most words are then wasted, so the error seems to fall more slowly with their number than it does.
+	const swamped = 2 * privacy.MaxExcess
 	cautious := outlook{0.8 * s.outlook.vectors, 1.5 * s.outlook.slope, s.outlook.variance}
-	if !s.Final() {
-		cautious.vectors, cautious.slope = 0.5*s.outlook.vectors, 1+4/float64(q.Dim)
+	if !s.Final() || priceOf(q.K, s.outlook) > swamped {
+		cautious.vectors = min(cautious.vectors, 0.5*s.survey.Count)
+		cautious.slope = max(cautious.slope, 1+4/float64(q.Dim))
 	}
 	most := sort.Search(q.K, func(fewer int) bool { return priceOf(fewer+1, cautious) > privacy.MaxExcess })
 	advice := ""
