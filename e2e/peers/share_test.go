@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"gossipdex/internal/p2p"
+	"gossipdex/internal/p2p/index"
 	"gossipdex/internal/thumbnail"
 	"gossipdex/pkg/ingest"
 )
@@ -99,12 +101,39 @@ func TestSharersAnswerAsOneMachineWould(t *testing.T) {
 	c.wantNoSignatureStored()
 }
 
-// wantNoSignatureStored relies on stores too small to be compressed yet, in which the publishers' names do show.
+// entriesOf gives the keys and values in a stopped server's store, where compression may hide them from a search of its files.
+func (c *cluster) entriesOf(server int) string {
+	c.Helper()
+	key, err := p2p.ReadKey(c.path("net.key"))
+	check(c, err)
+	store, err := index.OpenStore(c.path(folderOf(server)), key)
+	check(c, err)
+	defer store.Close()
+	cursor, err := store.Cursor()
+	check(c, err)
+	var entries strings.Builder
+	for ok := cursor.SeekGE(nil); ok; ok = cursor.Next() {
+		entries.Write(cursor.Key())
+		entries.Write(cursor.Value())
+	}
+	check(c, cursor.Close())
+	return entries.String()
+}
+
+// wantNoSignatureStored stops the servers. The publishers' names show that the search can find what is stored.
 func (c *cluster) wantNoSignatureStored() {
 	c.Helper()
-	stored := c.run("find data? -type f -exec cat {} +")
-	if !strings.Contains(stored, "lab2") || strings.Contains(stored, ".jpg") {
-		c.Error("the folders lack a publisher's name, or have a photo's")
+	var stored string
+	for server := range c.servers {
+		c.kill(server)
+		stored += c.run("find %s -type f -exec cat {} +", folderOf(server))
+		stored += c.entriesOf(server)
+	}
+	if !strings.Contains(stored, "lab2") {
+		c.Error("the folders lack a publisher's name")
+	}
+	if strings.Contains(stored, ".jpg") {
+		c.Error("a folder has a photo's name")
 	}
 	for _, photo := range rowsOf[struct{ Signs [][]uint8 }](c.lab, c.run("encode asmk --compact --model model.arrow bags?.arrow --format jsonl")) {
 		if strings.Contains(stored, string(photo.Signs[0])) {

@@ -38,6 +38,11 @@ type driver struct {
 	company company
 }
 
+// OpenStore opens that in a server's folder, which only the network of one key may use.
+func OpenStore(folder string, key p2p.Key) (*disk.Store, error) {
+	return disk.Open(folder, fmt.Sprint(key.Fingerprint(), " ", key.Shape.BloomBits, " ", key.Shape.Hashes))
+}
+
 // Serve keeps a server's part of the index until it can do no more, and says why.
 func Serve(c p2p.Config, o Options) error {
 	// This comes first, so that nothing is written to the folder of another network.
@@ -47,7 +52,7 @@ func Serve(c p2p.Config, o Options) error {
 	} else if !errors.Is(err, legacy.ErrNone) {
 		return err
 	}
-	store, err := disk.Open(o.Folder, fmt.Sprint(c.Key.Fingerprint(), " ", c.Key.Shape.BloomBits, " ", c.Key.Shape.Hashes))
+	store, err := OpenStore(o.Folder, c.Key)
 	if err != nil {
 		return err
 	}
