@@ -34,6 +34,7 @@ func main() {
 		t.widenRange()
 		t.roundWord()
 		t.pack()
+		t.turn()
 		t.centreBytes()
 		t.centreFloats()
 		t.addDots()

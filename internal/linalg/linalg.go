@@ -80,26 +80,6 @@ func Transposed(m vec.Matrix) vec.Matrix {
 	return out
 }
 
-// Orthonormalise makes each row in turn a unit vector at right angles to those before it, by
-// Gram–Schmidt. A row that lies in their span becomes zero.
-func Orthonormalise(m vec.Matrix) {
-	// A row that lost most of its length is mostly rounding error, and needs another pass.
-	const passes, safeLength = 3, 0.5
-	for i := range m.Rows() {
-		row, length := m.Row(i), 0.0
-		Normalise(row)
-		for pass := 0; pass < passes && length < safeLength; pass++ {
-			for j := range i {
-				AddScaled(row, m.Row(j), -kernel.Dot(row, m.Row(j)))
-			}
-			length = Normalise(row)
-		}
-		if length < safeLength {
-			clear(row)
-		}
-	}
-}
-
 // Centred returns a copy of x, in floats, less centre.
 func Centred(x vec.Matrix, centre []float32) vec.Matrix {
 	out := Zeros(x.Rows(), x.Dim)

@@ -29,3 +29,17 @@ func TestAddProduct(t *testing.T) {
 		}
 	})
 }
+
+func TestTransformColumnsIsAProductInPlace(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, rng *rand.Rand) {
+		a, b := gaussians(rng, 131, 131, 0, 1), gaussians(rng, 131, 150, 0, 1)
+		want := make([]float32, len(b.Floats))
+		AddProduct(want, a, b)
+		b.Floats = fenced(t, b.Floats)
+		TransformColumns(a, b, 70, 150)
+		TransformColumns(a, b, 0, 70)
+		if !slices.Equal(b.Floats, want) {
+			t.Error("the products differ")
+		}
+	})
+}

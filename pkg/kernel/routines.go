@@ -33,6 +33,7 @@ type routines struct {
 	interleave func(out []uint8, stride int, band [][]uint8, first, count int)
 
 	pack         func(panel []byteLine, at *starts, offset int)
+	turn         func(out, in *square)
 	centreBytes  func(norms *line, panel []byteLine, centre []uint8)
 	centreFloats func(norms *line, panel []line, centre []float32)
 	scoreBytes   func(scores []line, list []int32, panel []byteLine, words []int8, stride int, terms []term, lowest *line, ahead []uintptr)
@@ -78,6 +79,7 @@ var plain = routines{
 	wordLimit:           127,
 	interleave:          interleavePlain,
 	pack:                packPlain,
+	turn:                turnPlain,
 	centreBytes:         centreBytesPlain,
 	centreFloats:        centreFloatsPlain,
 	scoreBytes:          scoreBytesPlain,

@@ -29,6 +29,7 @@ var avx2 = routines{
 	wordLimit:           64, // VPMADDUBSW saturates above 2 · 255 · 64
 	interleave:          interleaveAVX2,
 	pack:                packAVX2,
+	turn:                turnAVX2,
 	centreBytes:         centreBytesAVX2,
 	centreFloats:        centreFloatsAVX2,
 	scoreBytes:          scoreBytesAVX2,
@@ -69,6 +70,7 @@ var avx512 = routines{
 	wordLimit:           127,
 	interleave:          interleaveAVX2,
 	pack:                packAVX512,
+	turn:                turnAVX512,
 	centreBytes:         centreBytesAVX512,
 	centreFloats:        centreFloatsAVX512,
 	scoreBytes:          scoreBytesAVX512,

@@ -2472,6 +2472,60 @@ done147:
 	VZEROUPPER
 	RET
 
+DATA squareOrderAVX2<>+0(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX2<>+8(SB)/8, $0x0f0b07030e0a0602
+DATA squareOrderAVX2<>+16(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX2<>+24(SB)/8, $0x0f0b07030e0a0602
+GLOBL squareOrderAVX2<>(SB), RODATA|NOPTR, $32
+
+// func turnAVX2(out *[16][64][4]uint8, in *[16][64][4]uint8)
+// Requires: AVX, AVX2
+TEXT ·turnAVX2(SB), NOSPLIT, $0-16
+	MOVQ    out+0(FP), AX
+	MOVQ    in+8(FP), CX
+	VMOVUPS squareOrderAVX2<>+0(SB), Y0
+	MOVQ    $+16, DX
+
+loop148:
+	VMOVUPS     (CX), X1
+	VINSERTF128 $0x01, 256(CX), Y1, Y1
+	VPSHUFB     Y0, Y1, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     512(CX), X2
+	VINSERTF128 $0x01, 768(CX), Y2, Y2
+	VPSHUFB     Y0, Y2, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVUPS     1024(CX), X3
+	VINSERTF128 $0x01, 1280(CX), Y3, Y3
+	VPSHUFB     Y0, Y3, Y3
+	VMOVUPS     Y3, 64(AX)
+	VMOVUPS     1536(CX), X4
+	VINSERTF128 $0x01, 1792(CX), Y4, Y4
+	VPSHUFB     Y0, Y4, Y4
+	VMOVUPS     Y4, 96(AX)
+	VMOVUPS     2048(CX), X5
+	VINSERTF128 $0x01, 2304(CX), Y5, Y5
+	VPSHUFB     Y0, Y5, Y5
+	VMOVUPS     Y5, 128(AX)
+	VMOVUPS     2560(CX), X6
+	VINSERTF128 $0x01, 2816(CX), Y6, Y6
+	VPSHUFB     Y0, Y6, Y6
+	VMOVUPS     Y6, 160(AX)
+	VMOVUPS     3072(CX), X7
+	VINSERTF128 $0x01, 3328(CX), Y7, Y7
+	VPSHUFB     Y0, Y7, Y7
+	VMOVUPS     Y7, 192(AX)
+	VMOVUPS     3584(CX), X8
+	VINSERTF128 $0x01, 3840(CX), Y8, Y8
+	VPSHUFB     Y0, Y8, Y8
+	VMOVUPS     Y8, 224(AX)
+	ADDQ        $+16, CX
+	ADDQ        $+256, AX
+	SUBQ        $+1, DX
+	JG          loop148
+	VZEROUPPER
+	RET
+
 // func centreBytesAVX2(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
 // Requires: AVX, AVX2
 TEXT ·centreBytesAVX2(SB), NOSPLIT, $0-56
@@ -2490,7 +2544,7 @@ TEXT ·centreBytesAVX2(SB), NOSPLIT, $0-56
 	VXORPS       Y8, Y8, Y8
 	MOVQ         panel_len+16(FP), DX
 
-loop148:
+loop149:
 	VBROADCASTSS (CX), Y9
 	VMOVUPS      (AX), Y10
 	VPSUBUSB     Y10, Y9, Y11
@@ -2575,7 +2629,7 @@ loop148:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop148
+	JG           loop149
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
@@ -2611,7 +2665,7 @@ TEXT ·centreFloatsAVX2(SB), NOSPLIT, $0-56
 	VXORPS Y7, Y7, Y7
 	MOVQ   panel_len+16(FP), DX
 
-loop149:
+loop150:
 	VBROADCASTSS (CX), Y8
 	VMOVUPS      (AX), Y9
 	VSUBPS       Y8, Y9, Y9
@@ -2648,7 +2702,7 @@ loop149:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop149
+	JG           loop150
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -2670,12 +2724,12 @@ TEXT ·addDotsAVX2(SB), NOSPLIT, $8-128
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done151
+	JL   done152
 
-loop150:
+loop151:
 	XORL BX, BX
 
-column152:
+column153:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2713,15 +2767,15 @@ column152:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet153
+	JNE     quiet154
 	ADDQ    SI, (SP)
-	JL      quiet153
+	JL      quiet154
 	MOVQ    ahead_base+104(FP), R14
 	MOVQ    ahead_len+112(FP), R15
 	SUBQ    (SP), R15
 	LEAQ    (R14)(R15*8), R14
 
-fetching155:
+fetching156:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -2746,10 +2800,10 @@ fetching155:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching155
-	JMP          multiplied154
+	JNE          fetching156
+	JMP          multiplied155
 
-quiet153:
+quiet154:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VBROADCASTSS (R8)(SI*4), Y14
@@ -2772,9 +2826,9 @@ quiet153:
 	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet153
+	JNE          quiet154
 
-multiplied154:
+multiplied155:
 	VADDPS  (DX)(BX*1), Y0, Y0
 	VADDPS  32(DX)(BX*1), Y1, Y1
 	VMOVUPS Y0, (DX)(BX*1)
@@ -2801,21 +2855,21 @@ multiplied154:
 	VMOVUPS Y11, 1312(DX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column152
+	JL      column153
 	ADDQ    $+24, CX
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop150
+	JGE     loop151
 
-done151:
+done152:
 	CMPQ AX, $+2
-	JL   done157
+	JL   done158
 
-loop156:
+loop157:
 	XORL BX, BX
 
-column158:
+column159:
 	VXORPS  Y0, Y0, Y0
 	VMOVAPS Y0, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2833,15 +2887,15 @@ column158:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet159
+	JNE     quiet160
 	ADDQ    SI, (SP)
-	JL      quiet159
+	JL      quiet160
 	MOVQ    ahead_base+104(FP), R10
 	MOVQ    ahead_len+112(FP), R11
 	SUBQ    (SP), R11
 	LEAQ    (R10)(R11*8), R10
 
-fetching161:
+fetching162:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -2854,10 +2908,10 @@ fetching161:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching161
-	JMP          multiplied160
+	JNE          fetching162
+	JMP          multiplied161
 
-quiet159:
+quiet160:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	VBROADCASTSS (R8)(SI*4), Y6
@@ -2868,9 +2922,9 @@ quiet159:
 	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet159
+	JNE          quiet160
 
-multiplied160:
+multiplied161:
 	VADDPS  (DX)(BX*1), Y0, Y0
 	VADDPS  32(DX)(BX*1), Y1, Y1
 	VMOVUPS Y0, (DX)(BX*1)
@@ -2881,14 +2935,14 @@ multiplied160:
 	VMOVUPS Y3, 288(DX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, $+256
-	JL      column158
+	JL      column159
 	ADDQ    $+8, CX
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop156
+	JGE     loop157
 
-done157:
+done158:
 	VZEROUPPER
 	RET
 
@@ -2904,7 +2958,7 @@ TEXT ·reachAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y3, Y3, Y3
 	XORL         CX, CX
 
-lanes162:
+lanes163:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Y4
 	VBROADCASTSS 8(AX), Y5
@@ -2938,7 +2992,7 @@ lanes162:
 	VMOVUPS      Y6, (DX)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JL           lanes162
+	JL           lanes163
 	VZEROUPPER
 	RET
 
@@ -2964,7 +3018,7 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-80
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop163:
+loop164:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -2972,7 +3026,7 @@ loop163:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop164:
+loop165:
 	VCMPPS       $0x0d, (DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -2982,7 +3036,7 @@ loop164:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop164
+	JG           loop165
 	VMOVUPS      Y1, (CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3017,7 +3071,7 @@ loop164:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop163
+	JG           loop164
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, (CX)
@@ -3049,7 +3103,7 @@ loop164:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop165:
+loop166:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -3057,7 +3111,7 @@ loop165:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop166:
+loop167:
 	VCMPPS       $0x0d, 64(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -3067,7 +3121,7 @@ loop166:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop166
+	JG           loop167
 	VMOVUPS      Y1, 64(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3102,7 +3156,7 @@ loop166:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop165
+	JG           loop166
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 64(CX)
@@ -3134,7 +3188,7 @@ loop166:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop167:
+loop168:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -3142,7 +3196,7 @@ loop167:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop168:
+loop169:
 	VCMPPS       $0x0d, 128(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -3152,7 +3206,7 @@ loop168:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop168
+	JG           loop169
 	VMOVUPS      Y1, 128(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3187,7 +3241,7 @@ loop168:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop167
+	JG           loop168
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 128(CX)
@@ -3219,7 +3273,7 @@ loop168:
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y9
 
-loop169:
+loop170:
 	VMOVAPS Y8, Y10
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -3227,7 +3281,7 @@ loop169:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y5, Y5, Y5
 
-loop170:
+loop171:
 	VCMPPS       $0x0d, 192(DX), Y0, Y11
 	VPAND        Y10, Y11, Y11
 	VPOR         Y11, Y1, Y1
@@ -3237,7 +3291,7 @@ loop170:
 	VPADDD       Y10, Y10, Y10
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop170
+	JG           loop171
 	VMOVUPS      Y1, 192(CX)
 	VPSUBD       Y8, Y1, Y10
 	VANDPS       Y1, Y10, Y10
@@ -3272,7 +3326,7 @@ loop170:
 	VPADDD       Y1, Y9, Y9
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop169
+	JG           loop170
 	VBROADCASTSS most+64(FP), Y0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Y2, 192(CX)
@@ -3306,7 +3360,7 @@ TEXT ·measureGapsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), SI
 	MOVQ         list_len+56(FP), DI
 
-loop171:
+loop172:
 	VMOVUPS      (SI), Y4
 	VADDPS       (CX), Y4, Y4
 	VMAXPS       Y0, Y4, Y4
@@ -3381,7 +3435,7 @@ loop171:
 	ADDQ         $+4, BX
 	ADDQ         $+256, SI
 	SUBQ         $+1, DI
-	JG           loop171
+	JG           loop172
 	VZEROUPPER
 	RET
 
@@ -3417,7 +3471,7 @@ TEXT ·measureMarginsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop172:
+loop173:
 	VMOVUPS      (AX), Y10
 	VMAXPS       Y2, Y10, Y11
 	VMINPS       Y2, Y10, Y2
@@ -3436,7 +3490,7 @@ loop172:
 	VMINPS       Y9, Y11, Y9
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
-	JG           loop172
+	JG           loop173
 	MOVQ         margin+0(FP), AX
 	MOVQ         floor+32(FP), CX
 	MOVQ         radius+40(FP), DX
@@ -3495,7 +3549,7 @@ loop172:
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop173:
+loop174:
 	VMOVUPS     128(AX), Y10
 	VMAXPS      Y2, Y10, Y11
 	VMINPS      Y2, Y10, Y2
@@ -3514,7 +3568,7 @@ loop173:
 	VMINPS      Y9, Y11, Y9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop173
+	JG          loop174
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -3559,7 +3613,7 @@ TEXT ·gainsAVX2(SB), NOSPLIT, $0-64
 	VXORPS Y0, Y0, Y0
 	MOVQ   out_len+8(FP), SI
 
-loop174:
+loop175:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VSUBPS       (CX), Y2, Y2
@@ -3603,7 +3657,7 @@ loop174:
 	ADDQ         $+4, AX
 	ADDQ         $+256, CX
 	SUBQ         $+1, SI
-	JG           loop174
+	JG           loop175
 	VZEROUPPER
 	RET
 
@@ -3619,9 +3673,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     done176
+	JL     done177
 
-loop175:
+loop176:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -3637,24 +3691,24 @@ loop175:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop175
+	JGE         loop176
 
-done176:
+done177:
 	CMPQ DX, $+16
-	JL   done178
+	JL   done179
 
-loop177:
+loop178:
 	VMOVUPS     (AX)(BX*4), Z4
 	VMOVUPS     (CX)(BX*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop177
+	JGE         loop178
 
-done178:
+done179:
 	TESTQ       DX, DX
-	JE          swept179
+	JE          swept180
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3662,7 +3716,7 @@ done178:
 	VMOVUPS.Z   (CX)(BX*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 
-swept179:
+swept180:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3690,9 +3744,9 @@ TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-52
 	VXORPS Z3, Z3, Z3
 	XORL   BX, BX
 	CMPQ   DX, $+64
-	JL     done181
+	JL     done182
 
-loop180:
+loop181:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -3708,24 +3762,24 @@ loop180:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop180
+	JGE         loop181
 
-done181:
+done182:
 	CMPQ DX, $+16
-	JL   done183
+	JL   done184
 
-loop182:
+loop183:
 	VMOVUPS     (AX)(BX*4), Z4
 	VSUBPS      (CX)(BX*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop182
+	JGE         loop183
 
-done183:
+done184:
 	TESTQ       DX, DX
-	JE          swept184
+	JE          swept185
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3734,7 +3788,7 @@ done183:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept184:
+swept185:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -3759,9 +3813,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+64
-	JL           done186
+	JL           done187
 
-loop185:
+loop186:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -3785,13 +3839,13 @@ loop185:
 	ADDQ        $+64, BX
 	SUBQ        $+64, DX
 	CMPQ        DX, $+64
-	JGE         loop185
+	JGE         loop186
 
-done186:
+done187:
 	CMPQ DX, $+16
-	JL   done188
+	JL   done189
 
-loop187:
+loop188:
 	VMOVUPS     (AX)(BX*4), Z1
 	VMOVUPS     (CX)(BX*4), Z2
 	VSUBPS      Z1, Z2, Z2
@@ -3800,11 +3854,11 @@ loop187:
 	ADDQ        $+16, BX
 	SUBQ        $+16, DX
 	CMPQ        DX, $+16
-	JGE         loop187
+	JGE         loop188
 
-done188:
+done189:
 	TESTQ       DX, DX
-	JE          swept189
+	JE          swept190
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3814,7 +3868,7 @@ done188:
 	VFMADD231PS Z2, Z0, Z1
 	VMOVUPS     Z1, K1, (AX)(BX*4)
 
-swept189:
+swept190:
 	VZEROUPPER
 	RET
 
@@ -3826,9 +3880,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-28
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+64
-	JL           done191
+	JL           done192
 
-loop190:
+loop191:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
@@ -3844,24 +3898,24 @@ loop190:
 	ADDQ    $+64, DX
 	SUBQ    $+64, CX
 	CMPQ    CX, $+64
-	JGE     loop190
+	JGE     loop191
 
-done191:
+done192:
 	CMPQ CX, $+16
-	JL   done193
+	JL   done194
 
-loop192:
+loop193:
 	VMOVUPS (AX)(DX*4), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(DX*4)
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     loop192
+	JGE     loop193
 
-done193:
+done194:
 	TESTQ     CX, CX
-	JE        swept194
+	JE        swept195
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -3869,7 +3923,7 @@ done193:
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept194:
+swept195:
 	VZEROUPPER
 	RET
 
@@ -3883,9 +3937,9 @@ TEXT ·signedSqrtAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x_len+8(FP), CX
 	XORL         DX, DX
 	CMPQ         CX, $+16
-	JL           done196
+	JL           done197
 
-loop195:
+loop196:
 	VMOVUPS (AX)(DX*4), Z1
 	VANDPS  Z0, Z1, Z2
 	VXORPS  Z2, Z1, Z1
@@ -3895,11 +3949,11 @@ loop195:
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
 	CMPQ    CX, $+16
-	JGE     loop195
+	JGE     loop196
 
-done196:
+done197:
 	TESTQ     CX, CX
-	JE        swept197
+	JE        swept198
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -3910,7 +3964,7 @@ done196:
 	VORPS     Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)(DX*4)
 
-swept197:
+swept198:
 	VZEROUPPER
 	RET
 
@@ -3924,9 +3978,9 @@ TEXT ·addMomentsBytesAVX512(SB), NOSPLIT, $0-120
 	MOVQ moves_len+56(FP), SI
 	MOVQ ahead+112(FP), DI
 
-fetch198:
+fetch199:
 	DECQ       SI
-	JL         fetched199
+	JL         fetched200
 	MOVQ       x_base+72(FP), R8
 	MOVLQZX    (BX), R9
 	IMULQ      DX, R9
@@ -3935,23 +3989,23 @@ fetch198:
 	PREFETCHT0 -1(R9)(DX*1)
 	MOVQ       DX, R8
 
-loop200:
+loop201:
 	PREFETCHT0 (R9)
 	ADDQ       $+64, R9
 	SUBQ       $+64, R8
-	JG         loop200
+	JG         loop201
 	DECQ       DI
-	JG         fetch198
+	JG         fetch199
 
-fetched199:
+fetched200:
 	MOVQ moves_len+56(FP), DI
 
-loop201:
+loop202:
 	MOVQ $+1, R8
 
-fetch202:
+fetch203:
 	DECQ       SI
-	JL         fetched203
+	JL         fetched204
 	MOVQ       x_base+72(FP), R9
 	MOVLQZX    (BX), R10
 	IMULQ      DX, R10
@@ -3960,15 +4014,15 @@ fetch202:
 	PREFETCHT0 -1(R10)(DX*1)
 	MOVQ       DX, R9
 
-loop204:
+loop205:
 	PREFETCHT0 (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+64, R9
-	JG         loop204
+	JG         loop205
 	DECQ       R8
-	JG         fetch202
+	JG         fetch203
 
-fetched203:
+fetched204:
 	MOVQ         x_base+72(FP), R8
 	MOVLQZX      (CX), R9
 	IMULQ        DX, R9
@@ -3982,9 +4036,9 @@ fetched203:
 	MOVQ         width+96(FP), R8
 	XORL         R11, R11
 	CMPQ         R8, $+64
-	JL           done206
+	JL           done207
 
-loop205:
+loop206:
 	VPMOVZXBD (R9)(R11*1), Z2
 	VMOVUPS   (R10)(R11*4), Z3
 	VPMADDWD  Z2, Z2, Z4
@@ -4016,13 +4070,13 @@ loop205:
 	ADDQ      $+64, R11
 	SUBQ      $+64, R8
 	CMPQ      R8, $+64
-	JGE       loop205
+	JGE       loop206
 
-done206:
+done207:
 	CMPQ R8, $+16
-	JL   done208
+	JL   done209
 
-loop207:
+loop208:
 	VPMOVZXBD (R9)(R11*1), Z2
 	VMOVUPS   (R10)(R11*4), Z3
 	VPMADDWD  Z2, Z2, Z4
@@ -4033,11 +4087,11 @@ loop207:
 	ADDQ      $+16, R11
 	SUBQ      $+16, R8
 	CMPQ      R8, $+16
-	JGE       loop207
+	JGE       loop208
 
-done208:
+done209:
 	TESTQ       R8, R8
-	JE          swept209
+	JE          swept210
 	MOVQ        $-1, R12
 	BZHIQ       R8, R12, R12
 	KMOVW       R12, K1
@@ -4049,7 +4103,7 @@ done208:
 	VPADDD      Z0, Z3, Z3
 	VMOVUPS     Z3, K1, (R10)(R11*4)
 
-swept209:
+swept210:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VPADDD        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -4064,7 +4118,7 @@ swept209:
 	ADDQ          $+12, CX
 	ADDQ          $+8, AX
 	SUBQ          $+1, DI
-	JG            loop201
+	JG            loop202
 	VZEROUPPER
 	RET
 
@@ -4078,9 +4132,9 @@ TEXT ·addMomentsFloatsAVX512(SB), NOSPLIT, $0-136
 	MOVQ moves_len+56(FP), SI
 	MOVQ ahead+128(FP), DI
 
-fetch210:
+fetch211:
 	DECQ       SI
-	JL         fetched211
+	JL         fetched212
 	MOVQ       x_base+72(FP), R8
 	MOVLQZX    (BX), R9
 	IMULQ      DX, R9
@@ -4089,23 +4143,23 @@ fetch210:
 	PREFETCHT0 -1(R9)(DX*4)
 	MOVQ       DX, R8
 
-loop212:
+loop213:
 	PREFETCHT0 (R9)
 	ADDQ       $+64, R9
 	SUBQ       $+16, R8
-	JG         loop212
+	JG         loop213
 	DECQ       DI
-	JG         fetch210
+	JG         fetch211
 
-fetched211:
+fetched212:
 	MOVQ moves_len+56(FP), DI
 
-loop213:
+loop214:
 	MOVQ $+1, R8
 
-fetch214:
+fetch215:
 	DECQ       SI
-	JL         fetched215
+	JL         fetched216
 	MOVQ       x_base+72(FP), R9
 	MOVLQZX    (BX), R10
 	IMULQ      DX, R10
@@ -4114,15 +4168,15 @@ fetch214:
 	PREFETCHT0 -1(R10)(DX*4)
 	MOVQ       DX, R9
 
-loop216:
+loop217:
 	PREFETCHT0 (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R9
-	JG         loop216
+	JG         loop217
 	DECQ       R8
-	JG         fetch214
+	JG         fetch215
 
-fetched215:
+fetched216:
 	MOVQ         x_base+72(FP), R8
 	MOVLQZX      (CX), R9
 	IMULQ        DX, R9
@@ -4144,9 +4198,9 @@ fetched215:
 	XORL         R8, R8
 	MOVQ         DX, R12
 	CMPQ         R12, $+32
-	JL           done218
+	JL           done219
 
-loop217:
+loop218:
 	VMOVUPS     (R9)(R8*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (R11)(R8*4), Y6
@@ -4186,13 +4240,13 @@ loop217:
 	ADDQ        $+32, R8
 	SUBQ        $+32, R12
 	CMPQ        R12, $+32
-	JGE         loop217
+	JGE         loop218
 
-done218:
+done219:
 	CMPQ R12, $+8
-	JL   done220
+	JL   done221
 
-loop219:
+loop220:
 	VMOVUPS     (R9)(R8*4), Y5
 	VCVTPS2PD   Y5, Z5
 	VMOVUPS     (R11)(R8*4), Y6
@@ -4205,11 +4259,11 @@ loop219:
 	ADDQ        $+8, R8
 	SUBQ        $+8, R12
 	CMPQ        R12, $+8
-	JGE         loop219
+	JGE         loop220
 
-done220:
+done221:
 	TESTQ       R12, R12
-	JE          swept221
+	JE          swept222
 	MOVQ        $-1, R13
 	BZHIQ       R12, R13, R13
 	KMOVW       R13, K1
@@ -4223,7 +4277,7 @@ done220:
 	VFMADD231PD Z5, Z0, Z6
 	VMOVUPD     Z6, K1, (R10)(R8*8)
 
-swept221:
+swept222:
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
@@ -4237,7 +4291,7 @@ swept221:
 	ADDQ          $+12, CX
 	ADDQ          $+8, AX
 	SUBQ          $+1, DI
-	JG            loop213
+	JG            loop214
 	VZEROUPPER
 	RET
 
@@ -4249,9 +4303,9 @@ TEXT ·addIntegersAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	CMPQ DX, $+32
-	JL   done223
+	JL   done224
 
-loop222:
+loop223:
 	VMOVUPS   (CX)(BX*4), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVUPD   (AX)(BX*8), Z1
@@ -4275,13 +4329,13 @@ loop222:
 	ADDQ      $+32, BX
 	SUBQ      $+32, DX
 	CMPQ      DX, $+32
-	JGE       loop222
+	JGE       loop223
 
-done223:
+done224:
 	CMPQ DX, $+8
-	JL   done225
+	JL   done226
 
-loop224:
+loop225:
 	VMOVUPS   (CX)(BX*4), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVUPD   (AX)(BX*8), Z1
@@ -4290,11 +4344,11 @@ loop224:
 	ADDQ      $+8, BX
 	SUBQ      $+8, DX
 	CMPQ      DX, $+8
-	JGE       loop224
+	JGE       loop225
 
-done225:
+done226:
 	TESTQ     DX, DX
-	JE        swept226
+	JE        swept227
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -4304,7 +4358,7 @@ done225:
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept226:
+swept227:
 	VZEROUPPER
 	RET
 
@@ -4324,9 +4378,9 @@ TEXT ·finishMomentsAVX512(SB), NOSPLIT, $0-120
 	VXORPS       Z5, Z5, Z5
 	XORL         DI, DI
 	CMPQ         SI, $+32
-	JL           done228
+	JL           done229
 
-loop227:
+loop228:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -4378,13 +4432,13 @@ loop227:
 	ADDQ        $+32, DI
 	SUBQ        $+32, SI
 	CMPQ        SI, $+32
-	JGE         loop227
+	JGE         loop228
 
-done228:
+done229:
 	CMPQ SI, $+8
-	JL   done230
+	JL   done231
 
-loop229:
+loop230:
 	VMOVUPD     (CX)(DI*8), Z6
 	VMOVUPS     (DX)(DI*4), Y7
 	VCVTPS2PD   Y7, Z7
@@ -4400,11 +4454,11 @@ loop229:
 	ADDQ        $+8, DI
 	SUBQ        $+8, SI
 	CMPQ        SI, $+8
-	JGE         loop229
+	JGE         loop230
 
-done230:
+done231:
 	TESTQ       SI, SI
-	JE          swept231
+	JE          swept232
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
@@ -4421,7 +4475,7 @@ done230:
 	VFMSUB231PD Z8, Z0, Z6
 	VFMADD231PD Z8, Z6, Z2
 
-swept231:
+swept232:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
@@ -4447,9 +4501,9 @@ TEXT ·largestGapAVX512(SB), NOSPLIT, $0-52
 	MOVQ         a_len+8(FP), DX
 	XORL         BX, BX
 	CMPQ         DX, $+16
-	JL           done233
+	JL           done234
 
-loop232:
+loop233:
 	VMOVUPS (AX)(BX*4), Z2
 	VSUBPS  (CX)(BX*4), Z2, Z2
 	VANDPS  Z0, Z2, Z2
@@ -4457,11 +4511,11 @@ loop232:
 	ADDQ    $+16, BX
 	SUBQ    $+16, DX
 	CMPQ    DX, $+16
-	JGE     loop232
+	JGE     loop233
 
-done233:
+done234:
 	TESTQ     DX, DX
-	JE        swept234
+	JE        swept235
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -4471,7 +4525,7 @@ done233:
 	VANDPS    Z0, Z2, Z2
 	VMAXPS    Z2, Z1, Z1
 
-swept234:
+swept235:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VMAXPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -4497,9 +4551,9 @@ TEXT ·narrowAVX512(SB), NOSPLIT, $0-76
 	MOVQ         x_len+32(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           done236
+	JL           done237
 
-loop235:
+loop236:
 	VMOVUPS   (CX)(SI*4), Z2
 	VSUBPS    (DX)(SI*4), Z2, Z2
 	VMULPS    Z0, Z2, Z2
@@ -4509,11 +4563,11 @@ loop235:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       loop235
+	JGE       loop236
 
-done236:
+done237:
 	TESTQ     BX, BX
-	JE        swept237
+	JE        swept238
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -4525,7 +4579,7 @@ done236:
 	VPADDD    Z1, Z2, Z2
 	VPMOVDB   Z2, K1, (AX)(SI*1)
 
-swept237:
+swept238:
 	VZEROUPPER
 	RET
 
@@ -4542,9 +4596,9 @@ TEXT ·restoreAVX512(SB), NOSPLIT, $0-76
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
 	CMPQ         BX, $+16
-	JL           done239
+	JL           done240
 
-loop238:
+loop239:
 	VPMOVZXBD   (DX)(SI*1), Z2
 	VCVTDQ2PS   Z2, Z2
 	VMOVUPS     (CX)(SI*4), Z3
@@ -4554,11 +4608,11 @@ loop238:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         loop238
+	JGE         loop239
 
-done239:
+done240:
 	TESTQ       BX, BX
-	JE          swept240
+	JE          swept241
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -4569,7 +4623,7 @@ done239:
 	VFMADD231PS Z0, Z2, Z3
 	VMOVUPS     Z3, K1, (AX)(SI*4)
 
-swept240:
+swept241:
 	VZEROUPPER
 	RET
 
@@ -4607,7 +4661,7 @@ TEXT ·signDotsAVX512(SB), NOSPLIT, $0-56
 	SUBQ          $+8064, DX
 	MOVQ          out_len+8(FP), BX
 
-loop241:
+loop242:
 	KMOVQ         (CX), K1
 	VMOVDQU8.Z    Z4, K1, Z0
 	KMOVQ         8(CX), K1
@@ -4634,7 +4688,7 @@ loop241:
 	ADDQ          $+16, CX
 	ADDQ          $+2, AX
 	SUBQ          $+1, BX
-	JG            loop241
+	JG            loop242
 	VZEROUPPER
 	RET
 
@@ -4648,7 +4702,7 @@ TEXT ·pairDistancesBytesAVX512(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop242:
+loop243:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -4661,9 +4715,9 @@ loop242:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      done244
+	JL      done245
 
-loop243:
+loop244:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -4683,13 +4737,13 @@ loop243:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         loop243
+	JGE         loop244
 
-done244:
+done245:
 	CMPQ R11, $+16
-	JL   done246
+	JL   done247
 
-loop245:
+loop246:
 	VPMOVZXBD   (R8)(R10*1), Z4
 	VCVTDQ2PS   Z4, Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
@@ -4697,11 +4751,11 @@ loop245:
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         loop245
+	JGE         loop246
 
-done246:
+done247:
 	TESTQ       R11, R11
-	JE          swept247
+	JE          swept248
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -4711,7 +4765,7 @@ done246:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept247:
+swept248:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -4727,7 +4781,7 @@ swept247:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop242
+	JG            loop243
 	VZEROUPPER
 	RET
 
@@ -4740,9 +4794,9 @@ TEXT ·addResidualBytesAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done249
+	JL   done250
 
-loop248:
+loop249:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -4770,13 +4824,13 @@ loop248:
 	ADDQ      $+64, SI
 	SUBQ      $+64, BX
 	CMPQ      BX, $+64
-	JGE       loop248
+	JGE       loop249
 
-done249:
+done250:
 	CMPQ BX, $+16
-	JL   done251
+	JL   done252
 
-loop250:
+loop251:
 	VPMOVZXBD (CX)(SI*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VSUBPS    (DX)(SI*4), Z0, Z0
@@ -4786,11 +4840,11 @@ loop250:
 	ADDQ      $+16, SI
 	SUBQ      $+16, BX
 	CMPQ      BX, $+16
-	JGE       loop250
+	JGE       loop251
 
-done251:
+done252:
 	TESTQ       BX, BX
-	JE          swept252
+	JE          swept253
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -4802,7 +4856,7 @@ done251:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (AX)(SI*4)
 
-swept252:
+swept253:
 	VZEROUPPER
 	RET
 
@@ -4815,9 +4869,9 @@ TEXT ·scoreBytesAVX512(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done254
+	JL   done255
 
-loop253:
+loop254:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -4886,15 +4940,15 @@ loop253:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet256
+	JNE          quiet257
 	ADDQ         SI, (SP)
-	JL           quiet256
+	JL           quiet257
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching258:
+fetching259:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4933,10 +4987,10 @@ fetching258:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching258
-	JMP          multiplied257
+	JNE          fetching259
+	JMP          multiplied258
 
-quiet256:
+quiet257:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -4973,9 +5027,9 @@ quiet256:
 	VPDPBUSD     Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet256
+	JNE          quiet257
 
-multiplied257:
+multiplied258:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -5112,13 +5166,13 @@ multiplied257:
 	ADDQ         $+1536, DX
 	SUBQ         $+6, AX
 	CMPQ         AX, $+6
-	JGE          loop253
+	JGE          loop254
 
-done254:
+done255:
 	CMPQ AX, $+2
-	JL   done260
+	JL   done261
 
-loop259:
+loop260:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -5147,15 +5201,15 @@ loop259:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet262
+	JNE          quiet263
 	ADDQ         SI, (SP)
-	JL           quiet262
+	JL           quiet263
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching264:
+fetching265:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5174,10 +5228,10 @@ fetching264:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching264
-	JMP          multiplied263
+	JNE          fetching265
+	JMP          multiplied264
 
-quiet262:
+quiet263:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5194,9 +5248,9 @@ quiet262:
 	VPDPBUSD     Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet262
+	JNE          quiet263
 
-multiplied263:
+multiplied264:
 	MOVQ         lowest+128(FP), SI
 	ADDQ         BX, SI
 	MOVLQZX      (CX), DI
@@ -5249,9 +5303,9 @@ multiplied263:
 	ADDQ         $+512, DX
 	SUBQ         $+2, AX
 	CMPQ         AX, $+2
-	JGE          loop259
+	JGE          loop260
 
-done260:
+done261:
 	VZEROUPPER
 	RET
 
@@ -5265,7 +5319,7 @@ TEXT ·pairDistancesFloatsAVX512(SB), NOSPLIT, $0-88
 	MOVQ dim+80(FP), SI
 	MOVQ pairs_len+32(FP), DI
 
-loop265:
+loop266:
 	MOVLQZX (CX), R8
 	MOVQ    (DX)(R8*8), R8
 	MOVLQZX 4(CX), R9
@@ -5278,9 +5332,9 @@ loop265:
 	XORL    R10, R10
 	MOVQ    SI, R11
 	CMPQ    R11, $+64
-	JL      done267
+	JL      done268
 
-loop266:
+loop267:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
@@ -5296,24 +5350,24 @@ loop266:
 	ADDQ        $+64, R10
 	SUBQ        $+64, R11
 	CMPQ        R11, $+64
-	JGE         loop266
+	JGE         loop267
 
-done267:
+done268:
 	CMPQ R11, $+16
-	JL   done269
+	JL   done270
 
-loop268:
+loop269:
 	VMOVUPS     (R8)(R10*4), Z4
 	VSUBPS      (R9)(R10*4), Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+16, R10
 	SUBQ        $+16, R11
 	CMPQ        R11, $+16
-	JGE         loop268
+	JGE         loop269
 
-done269:
+done270:
 	TESTQ       R11, R11
-	JE          swept270
+	JE          swept271
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
@@ -5322,7 +5376,7 @@ done269:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-swept270:
+swept271:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z2
 	VADDPS        Z2, Z0, Z0
@@ -5338,7 +5392,7 @@ swept270:
 	ADDQ          $+8, CX
 	ADDQ          $+4, AX
 	SUBQ          $+1, DI
-	JG            loop265
+	JG            loop266
 	VZEROUPPER
 	RET
 
@@ -5351,9 +5405,9 @@ TEXT ·addResidualFloatsAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+32(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done272
+	JL   done273
 
-loop271:
+loop272:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -5377,13 +5431,13 @@ loop271:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     loop271
+	JGE     loop272
 
-done272:
+done273:
 	CMPQ BX, $+16
-	JL   done274
+	JL   done275
 
-loop273:
+loop274:
 	VMOVUPS (CX)(SI*4), Z0
 	VSUBPS  (DX)(SI*4), Z0, Z0
 	VMOVUPS (AX)(SI*4), Z1
@@ -5392,11 +5446,11 @@ loop273:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     loop273
+	JGE     loop274
 
-done274:
+done275:
 	TESTQ     BX, BX
-	JE        swept275
+	JE        swept276
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -5407,7 +5461,7 @@ done274:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*4)
 
-swept275:
+swept276:
 	VZEROUPPER
 	RET
 
@@ -5420,9 +5474,9 @@ TEXT ·scoreFloatsAVX512(SB), NOSPLIT, $8-160
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done277
+	JL   done278
 
-loop276:
+loop277:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -5491,15 +5545,15 @@ loop276:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet279
+	JNE          quiet280
 	ADDQ         SI, (SP)
-	JL           quiet279
+	JL           quiet280
 	MOVQ         ahead_base+136(FP), R14
 	MOVQ         ahead_len+144(FP), R15
 	SUBQ         (SP), R15
 	LEAQ         (R14)(R15*8), R14
 
-fetching281:
+fetching282:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -5538,10 +5592,10 @@ fetching281:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching281
-	JMP          multiplied280
+	JNE          fetching282
+	JMP          multiplied281
 
-quiet279:
+quiet280:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -5578,9 +5632,9 @@ quiet279:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet279
+	JNE          quiet280
 
-multiplied280:
+multiplied281:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Z0, (DX)(BX*1)
@@ -5639,13 +5693,13 @@ multiplied280:
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop276
+	JGE     loop277
 
-done277:
+done278:
 	CMPQ AX, $+2
-	JL   done283
+	JL   done284
 
-loop282:
+loop283:
 	XORL         BX, BX
 	MOVLQZX      (CX), SI
 	SHLQ         $0x04, SI
@@ -5674,15 +5728,15 @@ loop282:
 	MOVQ         panel_base+48(FP), DI
 	ADDQ         BX, DI
 	TESTQ        BX, BX
-	JNE          quiet285
+	JNE          quiet286
 	ADDQ         SI, (SP)
-	JL           quiet285
+	JL           quiet286
 	MOVQ         ahead_base+136(FP), R10
 	MOVQ         ahead_len+144(FP), R11
 	SUBQ         (SP), R11
 	LEAQ         (R10)(R11*8), R10
 
-fetching287:
+fetching288:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5701,10 +5755,10 @@ fetching287:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching287
-	JMP          multiplied286
+	JNE          fetching288
+	JMP          multiplied287
 
-quiet285:
+quiet286:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -5721,9 +5775,9 @@ quiet285:
 	VFMADD231PS  Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet285
+	JNE          quiet286
 
-multiplied286:
+multiplied287:
 	MOVQ    lowest+128(FP), SI
 	ADDQ    BX, SI
 	VMOVUPS Z0, (DX)(BX*1)
@@ -5750,9 +5804,9 @@ multiplied286:
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop282
+	JGE     loop283
 
-done283:
+done284:
 	VZEROUPPER
 	RET
 
@@ -5776,9 +5830,9 @@ TEXT ·centreWordAVX512(SB), NOSPLIT, $0-80
 	VXORPS       Z6, Z6, Z6
 	XORL         SI, SI
 	CMPQ         BX, $+64
-	JL           done289
+	JL           done290
 
-loop288:
+loop289:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -5810,13 +5864,13 @@ loop288:
 	ADDQ        $+64, SI
 	SUBQ        $+64, BX
 	CMPQ        BX, $+64
-	JGE         loop288
+	JGE         loop289
 
-done289:
+done290:
 	CMPQ BX, $+16
-	JL   done291
+	JL   done292
 
-loop290:
+loop291:
 	VMOVUPS     (CX)(SI*4), Z7
 	VSUBPS      (DX)(SI*4), Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
@@ -5827,11 +5881,11 @@ loop290:
 	ADDQ        $+16, SI
 	SUBQ        $+16, BX
 	CMPQ        BX, $+16
-	JGE         loop290
+	JGE         loop291
 
-done291:
+done292:
 	TESTQ       BX, BX
-	JE          swept292
+	JE          swept293
 	MOVQ        $-1, DI
 	BZHIQ       BX, DI, DI
 	KMOVW       DI, K1
@@ -5844,7 +5898,7 @@ done291:
 	VMAXPS      Z0, Z2, Z2
 	VMOVUPS     Z7, K1, (AX)(SI*4)
 
-swept292:
+swept293:
 	VADDPS        Z4, Z3, Z3
 	VADDPS        Z6, Z5, Z5
 	VADDPS        Z5, Z3, Z3
@@ -5878,9 +5932,9 @@ TEXT ·widenRangeAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_len+56(FP), BX
 	XORL SI, SI
 	CMPQ BX, $+64
-	JL   done294
+	JL   done295
 
-loop293:
+loop294:
 	VMOVUPS (DX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VMOVUPS (CX)(SI*4), Z2
@@ -5912,13 +5966,13 @@ loop293:
 	ADDQ    $+64, SI
 	SUBQ    $+64, BX
 	CMPQ    BX, $+64
-	JGE     loop293
+	JGE     loop294
 
-done294:
+done295:
 	CMPQ BX, $+16
-	JL   done296
+	JL   done297
 
-loop295:
+loop296:
 	VMOVUPS (DX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VMOVUPS (CX)(SI*4), Z2
@@ -5929,11 +5983,11 @@ loop295:
 	ADDQ    $+16, SI
 	SUBQ    $+16, BX
 	CMPQ    BX, $+16
-	JGE     loop295
+	JGE     loop296
 
-done296:
+done297:
 	TESTQ     BX, BX
-	JE        swept297
+	JE        swept298
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -5945,7 +5999,7 @@ done296:
 	VMOVUPS   Z1, K1, (AX)(SI*4)
 	VMOVUPS   Z2, K1, (CX)(SI*4)
 
-swept297:
+swept298:
 	VZEROUPPER
 	RET
 
@@ -5962,7 +6016,7 @@ TEXT ·roundWordAVX512(SB), NOSPLIT, $0-92
 	VXORPS       Z4, Z4, Z4
 	MOVQ         out_len+8(FP), BX
 
-loop298:
+loop299:
 	VMOVUPS       (CX), Z5
 	VMULPS        Z1, Z5, Z6
 	VCVTPS2DQ     Z6, Z6
@@ -5979,7 +6033,7 @@ loop298:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, BX
-	JG            loop298
+	JG            loop299
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -6017,14 +6071,14 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-40
 	MOVQ at+24(FP), CX
 	MOVQ $+4, DX
 
-loop299:
+loop300:
 	LEAQ (AX), BX
 	MOVQ offset+32(FP), SI
 	MOVQ panel_len+8(FP), DI
 	CMPQ DI, $+8
-	JL   done301
+	JL   done302
 
-loop300:
+loop301:
 	MOVQ         (CX), R8
 	VMOVUPS      (R8)(SI*1), Y0
 	MOVQ         32(CX), R8
@@ -6093,13 +6147,13 @@ loop300:
 	ADDQ         $+2048, BX
 	SUBQ         $+8, DI
 	CMPQ         DI, $+8
-	JGE          loop300
+	JGE          loop301
 
-done301:
+done302:
 	CMPQ DI, $+4
-	JL   done303
+	JL   done304
 
-loop302:
+loop303:
 	MOVQ         (CX), R8
 	VMOVUPS      (R8)(SI*1), X13
 	MOVQ         8(CX), R8
@@ -6148,13 +6202,63 @@ loop302:
 	ADDQ         $+1024, BX
 	SUBQ         $+4, DI
 	CMPQ         DI, $+4
-	JGE          loop302
+	JGE          loop303
 
-done303:
+done304:
 	ADDQ $+64, AX
 	ADDQ $+128, CX
 	SUBQ $+1, DX
-	JG   loop299
+	JG   loop300
+	VZEROUPPER
+	RET
+
+DATA squareOrderAVX512<>+0(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX512<>+8(SB)/8, $0x0f0b07030e0a0602
+DATA squareOrderAVX512<>+16(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX512<>+24(SB)/8, $0x0f0b07030e0a0602
+DATA squareOrderAVX512<>+32(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX512<>+40(SB)/8, $0x0f0b07030e0a0602
+DATA squareOrderAVX512<>+48(SB)/8, $0x0d0905010c080400
+DATA squareOrderAVX512<>+56(SB)/8, $0x0f0b07030e0a0602
+GLOBL squareOrderAVX512<>(SB), RODATA|NOPTR, $64
+
+// func turnAVX512(out *[16][64][4]uint8, in *[16][64][4]uint8)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·turnAVX512(SB), NOSPLIT, $0-16
+	MOVQ    out+0(FP), AX
+	MOVQ    in+8(FP), CX
+	VMOVUPS squareOrderAVX512<>+0(SB), Z0
+	MOVQ    $+16, DX
+
+loop305:
+	VMOVUPS      (CX), X1
+	VINSERTF32X4 $0x01, 256(CX), Z1, Z1
+	VINSERTF32X4 $0x02, 512(CX), Z1, Z1
+	VINSERTF32X4 $0x03, 768(CX), Z1, Z1
+	VPSHUFB      Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)
+	VMOVUPS      1024(CX), X2
+	VINSERTF32X4 $0x01, 1280(CX), Z2, Z2
+	VINSERTF32X4 $0x02, 1536(CX), Z2, Z2
+	VINSERTF32X4 $0x03, 1792(CX), Z2, Z2
+	VPSHUFB      Z0, Z2, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      2048(CX), X3
+	VINSERTF32X4 $0x01, 2304(CX), Z3, Z3
+	VINSERTF32X4 $0x02, 2560(CX), Z3, Z3
+	VINSERTF32X4 $0x03, 2816(CX), Z3, Z3
+	VPSHUFB      Z0, Z3, Z3
+	VMOVUPS      Z3, 128(AX)
+	VMOVUPS      3072(CX), X4
+	VINSERTF32X4 $0x01, 3328(CX), Z4, Z4
+	VINSERTF32X4 $0x02, 3584(CX), Z4, Z4
+	VINSERTF32X4 $0x03, 3840(CX), Z4, Z4
+	VPSHUFB      Z0, Z4, Z4
+	VMOVUPS      Z4, 192(AX)
+	ADDQ         $+16, CX
+	ADDQ         $+256, AX
+	SUBQ         $+1, DX
+	JG           loop305
 	VZEROUPPER
 	RET
 
@@ -6176,7 +6280,7 @@ TEXT ·centreBytesAVX512(SB), NOSPLIT, $0-56
 	VXORPS       Z8, Z8, Z8
 	MOVQ         panel_len+16(FP), DX
 
-loop304:
+loop306:
 	VBROADCASTSS (CX), Z9
 	VMOVUPS      (AX), Z10
 	VPSUBUSB     Z10, Z9, Z11
@@ -6209,7 +6313,7 @@ loop304:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop304
+	JG           loop306
 	VPSUBD       Z1, Z5, Z5
 	VPSUBD       Z2, Z6, Z6
 	VPSUBD       Z3, Z7, Z7
@@ -6237,7 +6341,7 @@ TEXT ·centreFloatsAVX512(SB), NOSPLIT, $0-56
 	VXORPS Z3, Z3, Z3
 	MOVQ   panel_len+16(FP), DX
 
-loop305:
+loop307:
 	VBROADCASTSS (CX), Z4
 	VMOVUPS      (AX), Z5
 	VSUBPS       Z4, Z5, Z5
@@ -6258,7 +6362,7 @@ loop305:
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
-	JG           loop305
+	JG           loop307
 	MOVQ         norms+0(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -6276,9 +6380,9 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $8-128
 	MOVQ list_base+24(FP), CX
 	MOVQ scores_base+0(FP), DX
 	CMPQ AX, $+6
-	JL   done307
+	JL   done309
 
-loop306:
+loop308:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -6329,15 +6433,15 @@ loop306:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet309
+	JNE     quiet311
 	ADDQ    SI, (SP)
-	JL      quiet309
+	JL      quiet311
 	MOVQ    ahead_base+104(FP), R14
 	MOVQ    ahead_len+112(FP), R15
 	SUBQ    (SP), R15
 	LEAQ    (R14)(R15*8), R14
 
-fetching311:
+fetching313:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -6376,10 +6480,10 @@ fetching311:
 	PREFETCHT1   (R15)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching311
-	JMP          multiplied310
+	JNE          fetching313
+	JMP          multiplied312
 
-quiet309:
+quiet311:
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
@@ -6416,9 +6520,9 @@ quiet309:
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet309
+	JNE          quiet311
 
-multiplied310:
+multiplied312:
 	VADDPS  (DX)(BX*1), Z0, Z0
 	VADDPS  64(DX)(BX*1), Z1, Z1
 	VADDPS  128(DX)(BX*1), Z2, Z2
@@ -6471,13 +6575,13 @@ multiplied310:
 	ADDQ    $+1536, DX
 	SUBQ    $+6, AX
 	CMPQ    AX, $+6
-	JGE     loop306
+	JGE     loop308
 
-done307:
+done309:
 	CMPQ AX, $+2
-	JL   done313
+	JL   done315
 
-loop312:
+loop314:
 	XORL    BX, BX
 	VXORPS  Z0, Z0, Z0
 	VMOVAPS Z0, Z1
@@ -6500,15 +6604,15 @@ loop312:
 	MOVQ    panel_base+48(FP), DI
 	ADDQ    BX, DI
 	TESTQ   BX, BX
-	JNE     quiet315
+	JNE     quiet317
 	ADDQ    SI, (SP)
-	JL      quiet315
+	JL      quiet317
 	MOVQ    ahead_base+104(FP), R10
 	MOVQ    ahead_len+112(FP), R11
 	SUBQ    (SP), R11
 	LEAQ    (R10)(R11*8), R10
 
-fetching317:
+fetching319:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -6527,10 +6631,10 @@ fetching317:
 	PREFETCHT1   (R11)
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          fetching317
-	JMP          multiplied316
+	JNE          fetching319
+	JMP          multiplied318
 
-quiet315:
+quiet317:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -6547,9 +6651,9 @@ quiet315:
 	VFMADD231PS  Z12, Z11, Z7
 	ADDQ         $+256, DI
 	INCQ         SI
-	JNE          quiet315
+	JNE          quiet317
 
-multiplied316:
+multiplied318:
 	VADDPS  (DX)(BX*1), Z0, Z0
 	VADDPS  64(DX)(BX*1), Z1, Z1
 	VADDPS  128(DX)(BX*1), Z2, Z2
@@ -6570,9 +6674,9 @@ multiplied316:
 	ADDQ    $+512, DX
 	SUBQ    $+2, AX
 	CMPQ    AX, $+2
-	JGE     loop312
+	JGE     loop314
 
-done313:
+done315:
 	VZEROUPPER
 	RET
 
@@ -6588,7 +6692,7 @@ TEXT ·reachAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z3, Z3, Z3
 	XORL         CX, CX
 
-lanes318:
+lanes320:
 	MOVQ         norms+32(FP), DX
 	VMOVUPS      (DX)(CX*1), Z4
 	VBROADCASTSS 8(AX), Z5
@@ -6622,7 +6726,7 @@ lanes318:
 	VMOVUPS      Z6, (DX)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JL           lanes318
+	JL           lanes320
 	VZEROUPPER
 	RET
 
@@ -6656,7 +6760,7 @@ TEXT ·siftAVX512(SB), NOSPLIT, $0-80
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Z17
 
-loop319:
+loop321:
 	VMOVAPS Z16, Z18
 	MOVQ    $+32, SI
 	CMPQ    BX, SI
@@ -6666,7 +6770,7 @@ loop319:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z13, Z13, Z13
 
-loop320:
+loop322:
 	VCMPPS       $0x0d, (DX), Z0, K1
 	VPORD        Z18, Z1, K1, Z1
 	VCMPPS       $0x0d, 64(DX), Z4, K1
@@ -6678,7 +6782,7 @@ loop320:
 	VPADDD       Z18, Z18, Z18
 	ADDQ         $+256, DX
 	SUBQ         $+1, SI
-	JG           loop320
+	JG           loop322
 	VMOVUPS      Z1, (CX)
 	VPSUBD       Z16, Z1, Z18
 	VANDPS       Z1, Z18, Z18
@@ -6741,7 +6845,7 @@ loop320:
 	VPADDD       Z1, Z17, Z17
 	ADDQ         $+256, CX
 	SUBQ         $+32, BX
-	JG           loop319
+	JG           loop321
 	VBROADCASTSS most+64(FP), Z0
 	MOVQ         place+24(FP), CX
 	VMOVUPS      Z2, (CX)
@@ -6795,7 +6899,7 @@ TEXT ·measureGapsAVX512(SB), NOSPLIT, $0-124
 	MOVQ         scores_base+24(FP), DX
 	MOVQ         list_len+56(FP), BX
 
-loop321:
+loop323:
 	VMOVUPS       (DX), Z12
 	VADDPS        Z0, Z12, Z12
 	VMAXPS        Z8, Z12, Z12
@@ -6844,7 +6948,7 @@ loop321:
 	ADDQ          $+4, CX
 	ADDQ          $+256, DX
 	SUBQ          $+1, BX
-	JG            loop321
+	JG            loop323
 	VZEROUPPER
 	RET
 
@@ -6880,7 +6984,7 @@ TEXT ·measureMarginsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         scores_base+8(FP), AX
 	MOVQ         scores_len+16(FP), CX
 
-loop322:
+loop324:
 	VMOVUPS     (AX), Z10
 	VMAXPS      Z2, Z10, Z11
 	VMINPS      Z2, Z10, Z2
@@ -6899,7 +7003,7 @@ loop322:
 	VMINPS      Z9, Z11, Z9
 	ADDQ        $+256, AX
 	SUBQ        $+1, CX
-	JG          loop322
+	JG          loop324
 	MOVQ        margin+0(FP), AX
 	MOVQ        floor+32(FP), CX
 	MOVQ        radius+40(FP), DX
@@ -6944,7 +7048,7 @@ TEXT ·gainsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 	MOVQ   out_len+8(FP), SI
 
-loop323:
+loop325:
 	VXORPS        Z1, Z1, Z1
 	VMOVUPS       (DX), Z2
 	VSUBPS        (CX), Z2, Z2
@@ -6974,7 +7078,7 @@ loop323:
 	ADDQ          $+4, AX
 	ADDQ          $+256, CX
 	SUBQ          $+1, SI
-	JG            loop323
+	JG            loop325
 	VZEROUPPER
 	RET
 
@@ -6990,7 +7094,7 @@ TEXT ·shrinkGapsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTW X0, Y0
 	MOVQ         gaps_len+32(FP), BX
 
-loop324:
+loop326:
 	VMOVUPS   (CX), Y2
 	VPSUBUSW  (DX), Y2, Y2
 	VPSUBUSW  Y0, Y2, Y2
@@ -7011,7 +7115,7 @@ loop324:
 	MOVL      SI, (AX)
 	ADDQ      $+4, AX
 	SUBQ      $+32, BX
-	JG        loop324
+	JG        loop326
 	VZEROUPPER
 	RET
 
@@ -7022,14 +7126,14 @@ TEXT ·mergeGapsAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-loop325:
+loop327:
 	VMOVUPS (AX), Y0
 	VPMINUW (CX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	SUBQ    $+16, DX
-	JG      loop325
+	JG      loop327
 	VZEROUPPER
 	RET
 
@@ -7071,7 +7175,7 @@ TEXT ·shrinkMarginsAVX512(SB), NOSPLIT, $0-112
 	VPBROADCASTD DI, Z4
 	MOVQ         margin_len+32(FP), DI
 
-loop326:
+loop328:
 	VXORPS        Z5, Z5, Z5
 	KXNORW        K0, K0, K1
 	VPMINUD       (DX), Z4, Z6
@@ -7088,7 +7192,7 @@ loop326:
 	ADDQ          $+64, CX
 	ADDQ          $+64, DX
 	SUBQ          $+16, DI
-	JG            loop326
+	JG            loop328
 	MOVQ          SI, ret+104(FP)
 	VZEROUPPER
 	RET
@@ -7101,7 +7205,7 @@ TEXT ·mismatchesAVX2(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ a_len+32(FP), BX
 
-loop327:
+loop329:
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
 	VMOVMSKPS Y0, SI
@@ -7111,7 +7215,7 @@ loop327:
 	ADDQ      $+32, DX
 	ADDQ      $+1, AX
 	SUBQ      $+8, BX
-	JG        loop327
+	JG        loop329
 	VZEROUPPER
 	RET
 
@@ -7124,7 +7228,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-72
 	MOVQ first+56(FP), BX
 	MOVQ count+64(FP), SI
 
-loop328:
+loop330:
 	MOVQ         (DX), DI
 	VMOVUPS      (DI)(BX*1), Y0
 	MOVQ         24(DX), DI
@@ -7223,6 +7327,6 @@ loop328:
 	LEAQ         (AX)(CX*2), AX
 	ADDQ         $+32, BX
 	SUBQ         $+32, SI
-	JG           loop328
+	JG           loop330
 	VZEROUPPER
 	RET

@@ -96,6 +96,9 @@ func roundWordAVX2(out []int8, x []float32, centre []float32, step float32, inve
 func packAVX2(panel [][64][4]uint8, at *[64]*uint8, offset int)
 
 //go:noescape
+func turnAVX2(out *[16][64][4]uint8, in *[16][64][4]uint8)
+
+//go:noescape
 func centreBytesAVX2(norms *[64]float32, panel [][64][4]uint8, centre []uint8)
 
 //go:noescape
@@ -223,6 +226,9 @@ func roundWordAVX512(out []int8, x []float32, centre []float32, step float32, in
 
 //go:noescape
 func packAVX512(panel [][64][4]uint8, at *[64]*uint8, offset int)
+
+//go:noescape
+func turnAVX512(out *[16][64][4]uint8, in *[16][64][4]uint8)
 
 //go:noescape
 func centreBytesAVX512(norms *[64]float32, panel [][64][4]uint8, centre []uint8)

@@ -63,7 +63,7 @@ func (r *report) Encode(e *wire.Encoder) {
 }
 
 func (t *task) DecodeReport(d *wire.Decoder) gossip.Report {
-	return &report{t.Rules, d.Int(maxVectors), d.Float64(0, MaxVariance), quantise.Decode(d, t.Width()*t.Dim, MaxVariance)}
+	return &report{t.Rules, d.Int(maxVectors), d.Float64(0, MaxVariance), quantise.Decode(d, t.Width()*t.Dim, MaxVariance), 0}
 }
 
 func (r *report) Fits(current gossip.State) bool {

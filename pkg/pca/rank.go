@@ -44,6 +44,14 @@ func isReal(axes vec.Matrix, variances, mean []float32) []bool {
 	return verdicts
 }
 
+// mayHaveFaintAxes reports whether the last round found some, or the coming one is the only one to measure variances.
+func (t *task) mayHaveFaintAxes(s *state) bool {
+	if s.variances == nil {
+		return t.Iterations == 2
+	}
+	return s.variances[t.Dims-1] < faint*s.variances[0]
+}
+
 // hasResolvedFaintAxes reports whether the last round left the real axes of little variance as they
 // were. They add nothing to the variance kept, by which the others are judged.
 func (t *task) hasResolvedFaintAxes(axes vec.Matrix, next, before *state) bool {

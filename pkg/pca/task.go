@@ -2,6 +2,7 @@ package pca
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"gossipdex/internal/linalg"
 	"gossipdex/internal/parallel"
@@ -19,7 +20,9 @@ func (r Rules) Tasks() func(vec.Blocks) gossip.Codec {
 	for range cap(workspaces) {
 		workspaces <- new(workspace)
 	}
-	return func(data vec.Blocks) gossip.Codec { return &task{r, data, first, workspaces} }
+	return func(data vec.Blocks) gossip.Codec {
+		return &task{Rules: r, data: data, first: first, workspaces: workspaces}
+	}
 }
 
 // firstAxes is a random Q, which is not orthonormal.
@@ -38,6 +41,7 @@ type task struct {
 	first func() vec.Matrix
 	// workspaces is shared by the nodes of a simulation, so that its working memory does not grow with them.
 	workspaces chan *workspace
+	digest     atomic.Pointer[digest]
 }
 
 // state has no mean before the first round, and no axes before the second.
@@ -53,6 +57,8 @@ type state struct {
 	sent        quantise.Floats
 	// axes is what sent stands for.
 	axes vec.Matrix
+	// wasRough tells of the last round, and mayBeRough of the coming one. They are not sent.
+	wasRough, mayBeRough bool
 }
 
 func (s *state) Final() bool     { return s.isFinal }
@@ -76,22 +82,28 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 	switch {
 	case count == 0 || total > MaxVariance:
 		return &state{isFinal: true}
-	case s.mean == nil && t.Metric == search.Dot:
-		return &state{mean: make([]float32, t.Dim), vectors: max(s.vectors, count)}
 	case s.mean == nil:
-		return &state{mean: average, vectors: max(s.vectors, count)}
+		if t.Metric == search.Dot {
+			clear(average)
+		}
+		return &state{mean: average, vectors: max(s.vectors, count), mayBeRough: t.suitsRoughRounds(count)}
 	case count > s.vectors: // a node has joined, whose data the mean lacks
 		return &state{vectors: count}
 	}
-	next := &state{iteration: s.iteration + 1, mean: s.mean, vectors: s.vectors, total: float32(total)}
+	noise := noiseOf(reports)
+	next := &state{iteration: s.iteration + 1, mean: s.mean, vectors: s.vectors, total: float32(total), wasRough: noise > 0}
 	axes := vec.Matrix{Dim: t.Dim, Floats: average}
 	if s.iteration > 0 { // the first Q is not orthonormal, so it measures nothing
-		next.variances, axes = t.advance(s.axes, axes)
+		next.variances = t.advance(s.axes, axes)
 		next.gain = float32(max(0, sum(next.variances)-sum(s.variances)))
+		if t.isTooCoarse(noise, next.variances) {
+			return &state{mean: s.mean, vectors: s.vectors}
+		}
 	}
 	linalg.Orthonormalise(axes)
+	next.mayBeRough = next.wasRough && t.staysRough(next, s)
 	if s.iteration > 0 {
-		hasSettled := t.Tolerance > 0 && t.hasSettled(next, s.gain) && t.hasResolvedFaintAxes(axes, next, s)
+		hasSettled := t.Tolerance > 0 && t.mayEnd(next, s) && t.hasSettled(next, s.gain, t.Tolerance) && t.hasResolvedFaintAxes(axes, next, s)
 		next.isFinal = hasSettled || next.iteration >= t.Iterations
 	}
 	if next.isFinal {
@@ -105,25 +117,27 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 
 // hasSettled reports whether the last gain was small, and so are all to come if they keep shrinking at
 // its rate, which is slow where the variances are nearly equal.
-func (t *task) hasSettled(s *state, gainBefore float32) bool {
+func (t *task) hasSettled(s *state, gainBefore float32, tolerance float64) bool {
 	const slowest = 0.95 // gains that do not shrink are noise
 	kept := sum(s.variances)
 	gain, rate := float64(s.gain), slowest
 	if s.gain < gainBefore {
 		rate = min(slowest, gain/float64(gainBefore))
 	}
-	isWhole := t.Width() == t.Dim || kept >= (1-t.Tolerance)*float64(s.total)
-	return isWhole || gain*max(1, rate/(1-rate)) <= t.Tolerance*kept
+	isWhole := t.Width() == t.Dim || kept >= (1-tolerance)*float64(s.total)
+	return isWhole || gain*max(1, rate/(1-rate)) <= tolerance*kept
 }
 
-// advance is steps 2 and 3, short of making the rows orthonormal.
-func (t *task) advance(q, product vec.Matrix) (variances []float32, next vec.Matrix) {
-	variances, rotation := linalg.Eigen(linalg.Dots(product, q))
+// advance is steps 2 and 3, short of making the rows orthonormal. It turns the product into the next Q.
+func (t *task) advance(q, product vec.Matrix) (variances []float32) {
+	variances, rotation := linalg.Eigen(linalg.ParallelDots(product, q))
 	if t.Width() == t.Dim { // Q spans everything, so its best axes are the answer
-		return variances[:t.Dims], linalg.Product(rotation, q)
+		copy(product.Floats, q.Floats)
+	} else {
+		linalg.AddScaled(product.Floats, q.Floats, -variances[len(variances)-1]/2)
 	}
-	linalg.AddScaled(product.Floats, q.Floats, -variances[len(variances)-1]/2)
-	return variances[:t.Dims], linalg.Product(rotation, product)
+	linalg.Transform(rotation, product)
+	return variances[:t.Dims]
 }
 
 func sum(values []float32) (total float64) {
