@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/bep/imagemeta"
+
+	"gossipdex/pkg/picture/internal/jpeg"
 )
 
 const exifPrefix = "Exif\x00\x00"
@@ -29,14 +31,7 @@ func exifOrientation(exif []byte) (found orientation) {
 // The functions below find the block. The library's own search misses it after padding in a JPEG file,
 // and in a PNG or WebP file whose writer kept the prefix.
 
-func jpegOrientation(file []byte) orientation {
-	for s := range jpegSegments(file, startOfScan) {
-		if s.marker == app1 && startsWith(s.body, exifPrefix) {
-			return exifOrientation(s.body)
-		}
-	}
-	return orientation{}
-}
+func jpegOrientation(file []byte) orientation { return exifOrientation(jpeg.Exif(file)) }
 
 func pngOrientation(file []byte) orientation { return exifOrientation(findPNGChunk(file, "eXIf")) }
 

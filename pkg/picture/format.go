@@ -11,9 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kovidgoyal/imaging/jpeg"
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
+
+	"gossipdex/pkg/picture/internal/jpeg"
 )
 
 const (
@@ -33,7 +34,7 @@ type format struct {
 	name        string
 	signatures  []string // how a file starts; ? stands for any byte
 	header      func(file []byte) (image.Config, error)
-	decode      func(file []byte) (image.Image, error)
+	decode      func(file []byte, n need) (image.Image, error)
 	orientation func(file []byte) orientation
 	freePixels  int64 // allowed beyond pixelsPerByte
 	videoRange  bool  // a luma plane runs from 16 to 235
@@ -42,36 +43,46 @@ type format struct {
 var formats = []format{
 	{
 		name: "JPEG", signatures: []string{"\xff\xd8"},
-		header: onBytes(jpeg.DecodeConfig), decode: decodeJPEG, orientation: jpegOrientation,
+		header: jpegHeader, decode: decodeJPEG, orientation: jpegOrientation,
 	}, {
 		name: "PNG", signatures: []string{"\x89PNG"}, freePixels: blankPage,
-		header: onBytes(png.DecodeConfig), decode: decodePNG, orientation: pngOrientation,
+		header: onBytes(png.DecodeConfig), decode: inFull(decodePNG), orientation: pngOrientation,
 	}, {
 		name: "HEIC", signatures: []string{"????ftyphei", "????ftyphev", "????ftypmif", "????ftypmsf1"}, freePixels: blankPage,
-		header: heifHeader, decode: decodeHEIF, orientation: heifOrientation,
+		header: heifHeader, decode: inFull(decodeHEIF), orientation: heifOrientation,
 	}, {
 		name: "AVIF", signatures: []string{"????ftypavi"}, freePixels: blankPage,
-		header: heifHeader, decode: decodeHEIF, orientation: heifOrientation,
+		header: heifHeader, decode: inFull(decodeHEIF), orientation: heifOrientation,
 	}, {
 		name: "WebP", signatures: []string{"RIFF????WEBP"}, freePixels: blankPage, videoRange: true,
-		header: onBytes(webp.DecodeConfig), decode: onBytes(webp.Decode), orientation: webpOrientation,
+		header: onBytes(webp.DecodeConfig), decode: inFull(onBytes(webp.Decode)), orientation: webpOrientation,
 	}, {
 		name: "GIF", signatures: []string{"GIF87a", "GIF89a"}, freePixels: blankPage,
-		header: onBytes(gif.DecodeConfig), decode: decodeGIF, orientation: alwaysUpright,
+		header: onBytes(gif.DecodeConfig), decode: inFull(decodeGIF), orientation: alwaysUpright,
 	}, {
 		name: "TIFF", signatures: []string{"II*\x00", "MM\x00*"}, freePixels: blankPage,
-		header: tiffHeader, decode: decodeTIFF, orientation: exifOrientation,
+		header: tiffHeader, decode: inFull(decodeTIFF), orientation: exifOrientation,
 	}, {
 		name: "BMP", signatures: []string{"BM????\x00\x00\x00\x00"},
-		header: onBytes(bmp.DecodeConfig), decode: decodeBMP, orientation: alwaysUpright,
+		header: onBytes(bmp.DecodeConfig), decode: inFull(decodeBMP), orientation: alwaysUpright,
 	}, {
 		name: "PNM", signatures: []string{"P1", "P2", "P3", "P4", "P5", "P6"},
-		header: pnmHeader, decode: decodePNM, orientation: alwaysUpright,
+		header: pnmHeader, decode: inFull(decodePNM), orientation: alwaysUpright,
 	},
 }
 
 func onBytes[T any](read func(io.Reader) (T, error)) func([]byte) (T, error) {
 	return func(file []byte) (T, error) { return read(bytes.NewReader(file)) }
+}
+
+// need is what a caller will use of a picture. A decoder may give more.
+type need struct {
+	maxSide int
+	colour  bool
+}
+
+func inFull(decode func([]byte) (image.Image, error)) func([]byte, need) (image.Image, error) {
+	return func(file []byte, _ need) (image.Image, error) { return decode(file) }
 }
 
 // unsupported is a valid kind of file that cannot be read.
@@ -114,7 +125,7 @@ func startsWith(data []byte, signature string) bool {
 }
 
 // read decodes a file once its header has passed the limits.
-func (f format) read(data []byte) (img image.Image, err error) {
+func (f format) read(data []byte, n need) (img image.Image, err error) {
 	defer func() {
 		// One damaged file must not end a run over thousands.
 		if cause := recover(); cause != nil {
@@ -128,7 +139,7 @@ func (f format) read(data []byte) (img image.Image, err error) {
 	if err := f.checkSize(header.Width, header.Height, len(data)); err != nil {
 		return nil, err
 	}
-	img, err = f.decode(data)
+	img, err = f.decode(data, n)
 	if err != nil {
 		return nil, f.unreadable(err)
 	}
@@ -159,6 +170,9 @@ func (f format) checkSize(width, height, fileBytes int) error {
 var endedEarly = []string{"EOF", "short Huffman data", "not enough pixel data", "not enough image data"}
 
 func (f format) unreadable(cause error) error {
+	if kind, ok := errors.AsType[jpeg.Unsupported](cause); ok {
+		return unsupported(kind)
+	}
 	if errors.As(cause, new(unsupported)) {
 		return cause
 	}

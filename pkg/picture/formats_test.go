@@ -32,7 +32,7 @@ func TestOddFilesEqualTheirPlainTwins(t *testing.T) {
 }
 
 func TestAJPEGNeedsItsScansButNotItsEnd(t *testing.T) {
-	for _, name := range []string{"plain.jpg", "progressive.jpg", "cmyk.jpg"} {
+	for _, name := range []string{"plain.jpg", "progressive.jpg", "progressive-restarts.jpg", "cmyk.jpg"} {
 		whole := file(t, name)
 		want := decoded(t, whole, 0)
 		scans := whole[:len(whole)-2]
@@ -44,7 +44,7 @@ func TestAJPEGNeedsItsScansButNotItsEnd(t *testing.T) {
 		if _, err := Decode(slices.Concat(scans[:len(scans)-8], bytes.Repeat([]byte("hello world "), 999)), 0); err == nil {
 			t.Errorf("%s: text passed for its last bytes", name)
 		}
-		lastScan := bytes.LastIndex(whole, []byte{markerPrefix, startOfScan})
+		lastScan := bytes.LastIndex(whole, []byte("\xff\xda"))
 		for _, length := range []int{lastScan, len(scans) / 2, len(scans) - 8, len(scans) - 1} {
 			if _, err := Decode(scans[:length], 0); err == nil || !strings.Contains(err.Error(), "cut short") {
 				t.Errorf("%s cut at %d: got %v", name, length, err)

@@ -14,7 +14,7 @@ type Palette [paletteSide * paletteSide]uint8
 
 // DecodeWithPalette is [Decode] that also tells the colours.
 func DecodeWithPalette(data []byte, maxSide int) (Gray, Palette, error) {
-	p, err := open(data)
+	p, err := open(data, need{maxSide: maxSide, colour: true})
 	if err != nil {
 		return Gray{}, Palette{}, err
 	}

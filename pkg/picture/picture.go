@@ -18,7 +18,7 @@ type Gray struct {
 // Decode reads an image file, turns it upright as its metadata says, and averages it down until its longer side is at
 // most maxSide. It never enlarges, and a maxSide of 0 sets no limit. Calls may overlap.
 func Decode(data []byte, maxSide int) (Gray, error) {
-	p, err := open(data)
+	p, err := open(data, need{maxSide: maxSide})
 	if err != nil {
 		return Gray{}, err
 	}
@@ -32,12 +32,12 @@ type stored struct {
 	videoRange  bool
 }
 
-func open(data []byte) (stored, error) {
+func open(data []byte, n need) (stored, error) {
 	f, err := formatOf(data)
 	if err != nil {
 		return stored{}, err
 	}
-	img, err := f.read(data)
+	img, err := f.read(data, n)
 	if err != nil {
 		return stored{}, err
 	}
@@ -45,6 +45,10 @@ func open(data []byte) (stored, error) {
 }
 
 func (p stored) grey(maxSide int) Gray {
+	if r, ok := p.Image.(reduced); ok {
+		small := Gray{Width: r.Rect.Dx(), Height: r.Rect.Dy(), Pix: r.Pix, OriginalWidth: r.original.X, OriginalHeight: r.original.Y}
+		return upright(small, p.orientation)
+	}
 	size := p.Bounds().Size()
 	width, height := fit(size.X, size.Y, maxSide)
 	pix := shrink(lumaRows(p.Image, p.videoRange), size.X, size.Y, width, height)

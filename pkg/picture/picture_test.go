@@ -23,7 +23,7 @@ import (
 
 var sceneFiles = []string{
 	"plain.jpg", "cmyk.jpg", "exif-rotated.jpg", "gray16.png", "lossy.webp", "palette.png", "png-named.jpg", "progressive.jpg",
-	"no-end-marker.jpg", "twelve-bits-in-sixteen.png", "scene.gif",
+	"progressive-restarts.jpg", "no-end-marker.jpg", "twelve-bits-in-sixteen.png", "scene.gif",
 	"scene.heic", "tiles.heic", "turned.heic", "ten-bits.heic", "scene.avif", "ten-bits-animated.avif",
 }
 

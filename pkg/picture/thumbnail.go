@@ -14,7 +14,7 @@ type Colour struct {
 
 // Thumbnail is like [Decode], but keeps the colours.
 func Thumbnail(data []byte, maxSide int) (Colour, error) {
-	p, err := open(data)
+	p, err := open(data, need{maxSide: maxSide, colour: true})
 	if err != nil {
 		return Colour{}, err
 	}
