@@ -1,20 +1,36 @@
 """The works that lead from photos to signatures."""
 
+import itertools
+
 import numpy as np
 
 import tables
 from bench_training import ITERATIONS
 from timing import CORES, Process, python, run
 
+CAMERA_COPIES = 20  # enough that Python's start hardly counts
+
+
+def copies(bench, folder, count):
+    many = bench.args.scratch / f"{folder.name} × {count}"
+    many.mkdir(exist_ok=True)
+    for path in folder.iterdir():
+        for i in range(count):
+            (many / f"{i}-{path.name}").symlink_to(path.resolve())
+    return many
+
 
 def extract(bench):
-    for folder in filter(None, [bench.inputs.few_photos(), bench.inputs.photos, bench.args.large]):
-        for contrast in 0.01, 0.04:
-            bench.compare(
-                f"extract {folder.name}, contrast {contrast}",
-                Process("extract", "-q", "--contrast", contrast, folder, "-o", bench.ours),
-                {"OpenCV": Process(*python("opencv_sift.py", folder, bench.theirs, "--contrast", contrast, "--threads", CORES))},
-            )
+    works = [(folder, 1024) for folder in (bench.inputs.few_photos(), bench.inputs.photos, bench.args.large) if folder]
+    if camera := bench.args.camera:
+        works += itertools.product([camera, copies(bench, camera, CAMERA_COPIES)], [512, 1024])
+    for (folder, side), contrast in itertools.product(works, [0.01, 0.04]):
+        settings = "--max-side", side, "--contrast", contrast
+        bench.compare(
+            f"extract {folder.name}, at most {side} px, contrast {contrast}",
+            Process("extract", "-q", *settings, folder, "-o", bench.ours),
+            {"OpenCV": Process(*python("opencv_sift.py", folder, bench.theirs, *settings, "--threads", CORES))},
+        )
 
 
 def encode(bench, work, kind, model, data, scripts):

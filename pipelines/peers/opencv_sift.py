@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Do the work of `extract` with OpenCV, as fast as OpenCV can, for timing.
 
-Each photo under FOLDER is decoded to upright grey, averaged down and described by
-RootSIFT bytes. OUT is an Arrow file with zstd buffers and the columns `id` and `vectors`.
+Each photo under FOLDER is decoded to upright grey, at a reduced size where that is enough, then averaged
+down and described by RootSIFT bytes. OUT is an Arrow file with zstd buffers and the columns `id` and `vectors`.
 """
 
 import argparse
 import ctypes
+import math
 import platform
+import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,6 +21,8 @@ DIM = 128
 SCHEMA = pa.schema([("id", pa.utf8()), ("vectors", pa.list_(pa.list_(pa.uint8(), DIM)))])
 BATCH_BYTES = 8 << 20
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".pbm", ".pgm", ".ppm"}
+JPEG_FRAMES = {0xC0, 0xC1, 0xC2}
+REDUCED = {8: cv2.IMREAD_REDUCED_GRAYSCALE_8, 4: cv2.IMREAD_REDUCED_GRAYSCALE_4, 2: cv2.IMREAD_REDUCED_GRAYSCALE_2}
 
 
 def prepare_opencv():
@@ -31,8 +35,26 @@ def prepare_opencv():
             ctypes.CDLL(None).mallopt(setting, value)
 
 
+def jpeg_size(data):
+    """The height and width in a JPEG file's frame header, or None. OpenCV cannot read a header alone."""
+    at = 2
+    while data[:2] == b"\xff\xd8" and at + 9 <= len(data) and data[at] == 0xFF:
+        marker, length, _, height, width = struct.unpack_from(">BHBHH", data, at + 1)
+        if marker in JPEG_FRAMES:
+            return height, width
+        at += 2 + length
+    return None
+
+
+def reading_mode(data, max_side):
+    """The greatest reduction in decoding that leaves at least max_side pixels."""
+    longer = max(jpeg_size(data) or [0])
+    return next((mode for factor, mode in REDUCED.items() if 0 < max_side <= math.ceil(longer / factor)), cv2.IMREAD_GRAYSCALE)
+
+
 def read_grey(path, max_side):
-    grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    data = Path(path).read_bytes()
+    grey = cv2.imdecode(np.frombuffer(data, np.uint8), reading_mode(data, max_side))
     if grey is None:
         raise SystemExit(f"{path}: OpenCV cannot read it")
     if 0 < max_side < max(grey.shape):
