@@ -59,19 +59,7 @@ func rawPeople(t *testing.T, nodes []int, rows int, hamlet string) *Data {
 	if hamlet != "" {
 		fmt.Fprintf(text, "%d,1.5,1000,%s\n", nodes[0], hamlet)
 	}
-	in, err := ingest.Read("people.csv", text, ingest.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	layout, err := ingest.FindFields(in, ingest.Options{}, []string{ingest.TextCategories})
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := LoadRaw(in, layout, Preparation{Scale: columns.Standard, FillsMissing: true}, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return loadText(t, text.String(), ingest.TextCategories)
 }
 
 // plainlyPrepared standardises and one-hot encodes all rows in one place.
@@ -179,5 +167,29 @@ func TestARecipeIsChargedToTheBudgetOfItsModel(t *testing.T) {
 	}
 	if missed := data.Missed(p); missed > 0.2 || p.Metric != search.L2 {
 		t.Errorf("under %s, the axes miss %g", p.Metric, missed)
+	}
+}
+
+func loadText(t *testing.T, text string, categories ...string) *Data {
+	t.Helper()
+	in, err := ingest.Read("people.csv", strings.NewReader(text), ingest.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	layout, err := ingest.FindFields(in, ingest.Options{}, categories)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := LoadRaw(in, layout, Preparation{Scale: columns.Standard, FillsMissing: true}, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestACodeAmongNumbersIsQuotedInTheError(t *testing.T) {
+	_, _, err := Codebook(loadText(t, "x,zip\n1,10001\n2,94110\n3,00501\n"), options(Central, 2))
+	if want := `line 4: column "zip" holds "00501", which is not a plain number`; !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -141,12 +141,20 @@ func (c *Column) check(cells Cells, fillsMissing bool) *Fault {
 		case math.IsNaN(x):
 			return &Fault{c.Name, row, "has no value; " + MissingAdvice}
 		case math.IsInf(x, 0):
-			return &Fault{c.Name, row, "holds a value that is no finite number; --categories names the columns of codes"}
+			return &Fault{c.Name, row, "holds " + cells.noNumber(row) + "; --categories names the columns of codes"}
 		default:
 			return &Fault{c.Name, row, fmt.Sprintf("holds %g, which gives a coordinate past the limit of ±%g", x, vec.MaxMagnitude)}
 		}
 	}
 	return nil
+}
+
+// noNumber describes a cell that is none, by its text if that was kept.
+func (c Cells) noNumber(row int) string {
+	if c.Codes == nil || c.Names[c.Codes.At(row)] == "" {
+		return "a value that is no finite number"
+	}
+	return fmt.Sprintf("%.40q, which is not a plain number", c.Names[c.Codes.At(row)])
 }
 
 func (c *Column) scaled(x float64) float64 {
