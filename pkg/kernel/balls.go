@@ -40,10 +40,10 @@ func (b *Balls) Visit(x vec.Matrix, squaredRadius []float32, visit func(row, cen
 			list := b.centres.all[first:min(first+slab, len(b.centres.all))]
 			s.screen.score(s.scores, list, s.panel, &s.lowest, s.ahead)
 			s.ahead = s.ahead.after(len(list), len(s.panel))
-			if s.sift(list[:min(len(list), k-first)], hi-lo, 0) != 0 {
-				for _, p := range s.pairs {
-					visit(lo+int(p.row), int(p.word))
-				}
+			s.pairs = s.pairs[:0]
+			s.sift(list[:min(len(list), k-first)], hi-lo, 0)
+			for _, p := range s.pairs {
+				visit(lo+int(p.row), int(p.word))
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func BenchmarkNearest(b *testing.B) {
 	const rows = 4096
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, x := range []vec.Matrix{randomBytes(rng, rows, 128, 256), gaussians(rng, rows, 16, 128, 70), gaussians(rng, rows, 128, 128, 70)} {
-		for _, k := range []int{64, 1024} {
+		for _, k := range []int{64, 1024, 16384} {
 			b.Run(fmt.Sprintf("bytes=%v/dim=%d/k=%d", x.IsBytes(), x.Dim, k), func(b *testing.B) {
 				q, word := NewQuantizer(gaussians(rng, k, x.Dim, 128, 30)), make([]int32, rows)
 				for b.Loop() {

@@ -39,6 +39,9 @@ func (q *Quantizer) Reset(words vec.Matrix) {
 	q.forBytes.once, q.forFloats.once = sync.Once{}, sync.Once{}
 }
 
+// Words returns q's own copy of them, which the caller must not change.
+func (q *Quantizer) Words() vec.Matrix { return q.words }
+
 func (q *Quantizer) screenFor(x vec.Matrix) *screen {
 	s := &q.forFloats
 	if scoresAsBytes(x) {
@@ -69,8 +72,12 @@ func (q *Quantizer) Scan(x Selection, word []int32, distance, margin []float32) 
 	defer s.release()
 	for lo := 0; lo < x.count; lo += PanelRows {
 		hi := s.load(lo)
-		s.score(q.all, 0)
-		s.decide(q.all[:k], word[lo:hi], true)
+		if k > slabWords && margin == nil {
+			s.decideBySlabs(q.all, word[lo:hi])
+		} else {
+			s.score(q.all, 0)
+			s.decide(q.all[:k], word[lo:hi], true)
+		}
 		if distance != nil {
 			s.measure(word[lo:hi], distance[lo:hi])
 		}

@@ -101,7 +101,7 @@ func TestNearestIsExact(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, rng *rand.Rand) {
 		for _, shape := range [][3]int{
 			{1, 1, 1}, {70, 2, 1}, {200, 300, 2}, {65, 7, 3}, {128, 6, 15}, {129, 64, 16},
-			{63, 13, 17}, {130, 64, 68}, {140, 50, 128}, {66, 5, 771},
+			{63, 13, 17}, {130, 64, 68}, {140, 50, 128}, {66, 5, 771}, {65, 2*slabWords + 1, 4},
 		} {
 			for _, p := range problems(rng, shape[0], shape[1], shape[2]) {
 				checkNearest(t, p)

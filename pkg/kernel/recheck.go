@@ -26,6 +26,7 @@ type (
 // decide writes the nearest of the words scored, for as many rows as word has room. isAll says
 // that they are the whole codebook, in order.
 func (s *search) decide(scored, word []int32, isAll bool) {
+	s.pairs = s.pairs[:0]
 	contested := s.sift(scored, len(word), 1)
 	if isAll {
 		copy(word, s.place[:])
@@ -39,8 +40,22 @@ func (s *search) decide(scored, word []int32, isAll bool) {
 	}
 }
 
+// slabWords is how many words' scores fit well within the second-level cache.
+const slabWords = 256 * tileWords
+
+// decideBySlabs scores whole tiles of words, and writes the nearest. It keeps the scores of one slab at
+// a time, and from each the words that are then within the limit, which only falls.
+func (s *search) decideBySlabs(list, word []int32) {
+	s.pairs = s.pairs[:0]
+	for slab := range slices.Chunk(list, slabWords) {
+		s.score(slab, 0)
+		s.sift(slab, len(word), 0)
+	}
+	s.recheck(1<<len(word)-1, word)
+}
+
 // sift finds the lanes below rows in which more than most of the words scored are within the limit.
-// Unless there are none, it lists those words in pairs.
+// Unless there are none, it adds those words to pairs.
 func (s *search) sift(scored []int32, rows int, most int32) (lanes uint64) {
 	if lanes = use.sift(s.sets, &s.place, s.scores[:len(scored)], &s.limit, most) & (1<<rows - 1); lanes != 0 {
 		s.listPairs(s.listHits(lanes, len(scored)), scored)
@@ -71,7 +86,7 @@ func (s *search) listHits(lanes uint64, places int) []hit {
 // listPairs spells out hits. It takes one word from every hit, round after round, because a loop
 // over each hit's few words would be mispredicted at every end.
 func (s *search) listPairs(hits []hit, scored []int32) {
-	pairs := s.pairs[:0]
+	pairs := s.pairs
 	for len(hits) > 0 {
 		pairs = slices.Grow(pairs, len(hits))
 		round, left := pairs[len(pairs):][:len(hits)], 0
