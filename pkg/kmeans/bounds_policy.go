@@ -92,15 +92,15 @@ func (p *pruning) review(rows *kernel.Index) {
 }
 
 // observe notes the outcome of a pass.
-func (p *pruning) observe(rows *kernel.Index, cells Cells, words vec.Matrix) {
+func (p *pruning) observe(rows *kernel.Index, cells Sparse, words vec.Matrix) {
 	isFirst, distortion := p.scale == 0, total(cells.Distortion)
 	p.scale = math.Sqrt(distortion / total(cells.Count))
 	if !isFirst || !mayGroup(rows, p.k) {
 		return
 	}
 	var gain float64
-	for j, drift := range kernel.Drifts(words, cells.Means()) {
-		gain += cells.Count[j] * float64(drift) * float64(drift)
+	for i, word := range cells.Word {
+		gain += cells.Count[i] * float64(kernel.SquaredDistance(words.Row(int(word)), cells.Means().Row(i)))
 	}
 	if gain > leapingGain*distortion {
 		p.resting = 1

@@ -16,31 +16,38 @@ import (
 const (
 	// growth is about what a pass multiplies the number of words by. Doubling leaves more of them astray.
 	growth = 1.5
-	// maxOutgrown is the largest K that is outgrown, as merging compares all pairs.
+	// maxOutgrown is the largest K that is outgrown on all the vectors. Past it, that costs more than it gains.
 	maxOutgrown = 512
 )
 
 // NextSize is how many words follow so many, on the way to k.
 func NextSize(words, k int) int {
-	size := k
-	if words < k && k <= maxOutgrown {
-		size = int(growth * float64(k))
+	if words >= k || k > maxOutgrown {
+		return grownSize(words, k)
 	}
-	for {
-		smaller := min(k-1, size-1, int(math.Ceil(float64(size)/growth)))
-		if smaller <= words {
-			return size
-		}
-		size = smaller
+	outgrown := int(growth * float64(k))
+	if below := min(k-1, shrunkSize(outgrown)); words < below {
+		return grownSize(words, below)
 	}
+	return outgrown
 }
 
-// resize returns the words that follow some cells on the way to k. The distortions must be about the means.
-func resize(c Cells, k int, rng *rand.Rand) vec.Matrix {
-	if len(c.Count) < k {
-		return grow(c, NextSize(len(c.Count), k), rng)
+// grownSize is the next of the sizes that lead to size by about equal factors.
+func grownSize(words, size int) int {
+	for shrunkSize(size) > words {
+		size = shrunkSize(size)
 	}
-	return MergeDown(c, k).Means()
+	return size
+}
+
+func shrunkSize(size int) int { return min(size-1, int(math.Ceil(float64(size)/growth))) }
+
+// resize returns size words for some cells, whose distortions must be about the means.
+func resize(c Cells, size int, rng *rand.Rand) vec.Matrix {
+	if len(c.Count) > size {
+		return MergeDown(c, size).Means()
+	}
+	return grow(c, size, rng)
 }
 
 // grow returns size words: the means of the cells that have vectors, and more around those of greatest error.

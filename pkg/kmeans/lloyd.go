@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gossipdex/internal/random"
 	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
@@ -13,11 +14,19 @@ import (
 // Run follows the rules on data that is all in one place, and returns the final plan. If visit is
 // not nil, it is called with each new plan.
 func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
-	follower := NewFollower(data)
-	plan := Plan{Words: start}
+	return r.Follow(data, Plan{Words: start}, visit)
+}
+
+// Follow is Run from a first plan.
+func (r Rules) Follow(data vec.Blocks, plan Plan, visit func(Plan)) Plan {
+	follower := NewFollower(data, random.New(r.Seed, "sample", 0))
+	var q kernel.Quantizer
+	var cells Sparse
 	for !plan.Final {
-		pass := follower.Measure(plan, Cells{})
-		if slices.Contains(pass.Count, 0) {
+		q.Reset(plan.Words)
+		errors := follower.Measure(&cells, plan, &q)
+		pass := Pass{Cells: cells.Dense(plan.Words), Comparison: errors}
+		if !plan.IsWarmingUp() && slices.Contains(pass.Count, 0) {
 			adoptStrays(pass.Cells, plan.Words, data, follower.shard.Words())
 		}
 		plan = r.Next(plan, pass)
@@ -28,15 +37,29 @@ func (r Rules) Run(data vec.Blocks, start vec.Matrix, visit func(Plan)) Plan {
 	return plan
 }
 
-// Fit seeds and runs on data that may have fewer than K distinct vectors, or none. It then gives
+// Start returns the first plan for data that is all in one place: a warm-up for a large job, and else
+// words from Seed.
+func (r Rules) Start(data vec.Blocks, rng *rand.Rand) (Plan, error) {
+	distinct, err := firstDistinct(data, r.K)
+	if err != nil {
+		return Plan{}, err
+	}
+	if plan := r.Begin(distinct[0].Widened(), data.Rows()); plan.IsWarmingUp() {
+		return plan, nil
+	}
+	words, err := Seed(data, r.K, rng)
+	return Plan{Words: words}, err
+}
+
+// Fit starts and runs on data that may have fewer than K distinct vectors, or none. It then gives
 // fewer words.
 func (r Rules) Fit(data vec.Blocks, rng *rand.Rand) Plan {
 	r.K = CountDistinct(data, r.K)
 	if r.K == 0 {
 		return Plan{Final: true}
 	}
-	start, _ := Seed(data, r.K, rng) // there are enough
-	return r.Run(data, start, nil)
+	start, _ := r.Start(data, rng) // there are enough
+	return r.Follow(data, start, nil)
 }
 
 // stray is a vector far from its word.

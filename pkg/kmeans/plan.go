@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 
 	"gossipdex/internal/random"
-	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
 
@@ -24,12 +23,14 @@ type Rules struct {
 	// Tolerance is the share of the error below which a gain counts as none; 0 runs to the cap.
 	Tolerance float64
 	Shift     bool
-	Seed      uint64
+	// Hurry has a large job make only the passes that pay, if there is Shift and a Tolerance.
+	Hurry bool
+	Seed  uint64
 }
 
 // DefaultRules suit most data.
 func DefaultRules(k int) Rules {
-	return Rules{K: k, Iterations: 200, Tolerance: 1e-4, Shift: true, Seed: 1}
+	return Rules{K: k, Iterations: 200, Tolerance: 1e-4, Shift: true, Hurry: true, Seed: 1}
 }
 
 const (
@@ -42,21 +43,18 @@ const (
 	hopeless = 20
 	// wordsPerBreath is K over the number of words that the first breath moves.
 	wordsPerBreath = 8
-	// maxMisses is how many breaths may gain nothing.
-	maxMisses = 5
 	// The closing passes stop at polishTolerance times the tolerance.
 	polishPasses, polishTolerance = 10, 1e-3
-	// While each gain is over slowDecay times the last, words move overstep times as far as to their
-	// means. Where that overshoots, gains fall by (overstep − 1)², which is less, and so it stops.
-	overstep, slowDecay = 1.7, 0.55
-	// roundingGain is more than means that travelled in 8 bits can seem to gain.
-	roundingGain = 1e-3
+	// surprising is by how much the error on all vectors may exceed that on the last sample.
+	surprising = 0.02
 )
 
 // Plan is the state of a run between two passes. It is never changed in place.
 type Plan struct {
 	// Words is what the next pass measures. There are not K while it grows, and more during a breath.
 	Words vec.Matrix
+	// Previous is what the last pass measured, if IsLeaping.
+	Previous vec.Matrix
 	// Best is the best settled codebook, in its Mean; it is the outcome once Final.
 	Best Cells
 	// BestPass is the number, from 1, of the pass that gave Best; 0 if there is none.
@@ -77,46 +75,25 @@ type Progress struct {
 	Gain float64
 	// Error is that of the last pass, if the words only descended from it, and else 0.
 	Error float64
+	// During a warm-up, the next pass takes about Sample of the Vectors, and follows Rehearsed others.
+	Sample, Vectors, Rehearsed int
+	// Expected is the mean error on the last sample, until a pass has measured it on all vectors.
+	Expected float64
+	// IsLeaping says that the last step was a leap, and IsPromising that a breath should be tried whatever the cells say.
+	IsLeaping, IsPromising bool
 }
 
 // Pass is what a plan's words give on some of the data.
 type Pass struct {
 	Cells
-	// Now and Then are the errors, in this pass and in the one that gave Best, of the vectors that
-	// took part in both. So a breath is judged fairly even if nodes come and go.
-	Now, Then float64
+	Comparison
 	// HasNewData says that the pass rests on vectors that Best does not, so that the search starts afresh.
 	HasNewData bool
 }
 
-// Follower makes the passes of a run over one node's vectors.
-type Follower struct {
-	shard      *Shard
-	last, best passError
-}
-
-type passError struct {
-	pass  int // as Plan.BestPass
-	error float64
-}
-
-// NewFollower keeps data, without copying it.
-func NewFollower(data vec.Blocks) *Follower { return &Follower{shard: NewShard(data)} }
-
-// Measure makes the pass that a plan asks for, reusing the memory of spare.
-func (f *Follower) Measure(p Plan, spare Cells) Pass {
-	if f.last.pass == p.BestPass {
-		f.best = f.last
-	}
-	pass := Pass{Cells: spare}
-	f.shard.AssignInto(&pass.Cells, p.Words)
-	_, distortion := pass.Totals()
-	f.last = passError{p.Iteration + 1, distortion}
-	if p.BestPass > 0 && f.best.pass == p.BestPass {
-		pass.Now, pass.Then = distortion, f.best.error
-	}
-	return pass
-}
+// Comparison has the errors, Now in a pass and Then in the one that gave Best, of the vectors that
+// took part in both. So a breath is judged fairly even if nodes come and go.
+type Comparison struct{ Now, Then float64 }
 
 // Estimate is the pass that a plan would give on vectors that are known only by their cells under other
 // words. The distortions must be about the means.
@@ -140,31 +117,33 @@ func (r Rules) passesLeft(p Plan) int { return r.Iterations + p.Extra - p.Iterat
 
 // Next returns the plan that follows p, given its pass over all the data. It uses up the pass.
 func (r Rules) Next(p Plan, pass Pass) Plan {
+	if p.IsWarmingUp() {
+		return r.rehearse(p, pass.Cells)
+	}
 	if size := p.Words.Rows(); size != r.K && p.Iteration == 0 {
 		pass.Recentre(p.Words)
-		return Plan{Words: resize(pass.Cells, r.K, random.New(r.Seed, "growth", size))}
+		return Plan{Words: resize(pass.Cells, NextSize(size, r.K), random.New(r.Seed, "growth", size))}
 	}
-	_, distortion := pass.Totals()
-	measured, gainBefore := p.Words, p.Gain
-	hasStalled := p.Error > 0 && distortion >= p.Error
-	p.Error = 0
-	p.Gain = pass.Recentre(measured) / max(distortion, math.SmallestNonzeroFloat64)
+	count, distortion := pass.Totals()
+	pace := r.paceFor(count, p.Words.Dim)
+	d := descent{from: p, error: distortion}
+	d.gain = pass.Recentre(p.Words) / max(distortion, math.SmallestNonzeroFloat64)
 	if pass.HasNewData {
-		p = Plan{Progress: Progress{Iteration: p.Iteration, Extra: p.Extra, Gain: p.Gain}}
-		pass, gainBefore, hasStalled = Pass{Cells: MergeDown(pass.Cells, r.K)}, 0, false
+		p = Plan{Progress: Progress{Iteration: p.Iteration, Extra: p.Extra}}
+		pass = Pass{Cells: MergeDown(pass.Cells, r.K)}
+		d.from = p
 	}
-	p.Words = pass.Means()
+	d.cells = pass.Cells
 	rng := random.New(r.Seed, "shift", p.Iteration)
-	p.Iteration++
+	p = p.after(d, count)
 	isLast := r.passesLeft(p) <= 0
-	isSettled := r.Tolerance > 0 && (p.Gain <= r.Tolerance || hasStalled && p.Gain <= roundingGain)
 
 	switch {
 	case p.Swollen > 0 && isLast:
 		return p.finish()
 	case p.Swollen > 0:
 		p.Swollen--
-		if p.Swollen == 0 || isSettled {
+		if p.Swollen == 0 || pace.isSettled(d) {
 			p.Swollen, p.Words = 0, MergeDown(pass.Cells, r.K).Means()
 		}
 		return p
@@ -175,45 +154,56 @@ func (r Rules) Next(p Plan, pass Pass) Plan {
 			return p.finish()
 		}
 	case isLast:
-		return r.judge(p, pass).finish()
+		return p.judge(pass, pace).finish()
 	default:
 		if refilled, changed := Refill(pass.Cells, rng); changed {
 			p.Words = refilled
 			return p
 		}
-		if isHopeless := pass.Now*(1-hopeless*p.Gain) > pass.Then; isSettled || isHopeless {
-			return r.breathe(r.judge(p, pass), rng)
+		if isHopeless := pass.Now*(1-hopeless*p.Gain) > pass.Then; isHopeless || pace.isSettled(d) {
+			return r.breathe(p.judge(pass, pace), pace, rng)
 		}
 	}
 	p.Error = distortion
-	if r.Shift && p.Gain > slowDecay*gainBefore && p.Gain < gainBefore {
-		p.Words = pass.Clone().Means()
-		kernel.Blend(p.Words.Floats, measured.Floats, 1-overstep)
+	return pace.step(p, d)
+}
+
+// after counts a pass over so many vectors, and moves the words to its means.
+func (p Plan) after(d descent, vectors float64) Plan {
+	if p.Expected > 0 && d.error > (1+surprising)*p.Expected*vectors {
+		p.IsPromising = true // the samples missed something
 	}
+	p.Iteration++
+	p.Gain, p.Error, p.Expected = d.gain, 0, 0
+	p.Words, p.Previous, p.IsLeaping = d.cells.Means(), vec.Matrix{}, false
 	return p
 }
 
 // breathe starts the next breath from the best codebook, or else the closing passes.
-func (r Rules) breathe(p Plan, rng *rand.Rand) Plan {
-	_, distortion := p.Best.Totals()
-	switch {
-	case !r.Shift || r.K == 1 || distortion == 0:
+func (r Rules) breathe(p Plan, pace pace, rng *rand.Rand) Plan {
+	if _, distortion := p.Best.Totals(); !r.Shift || r.K == 1 || distortion == 0 {
 		return p.finish()
-	case p.Misses >= maxMisses || r.passesLeft(p) < breathPasses:
-		p.Words, p.Polish = p.Best.Means(), polishPasses
+	}
+	switch moves := pace.moves(p); {
+	case moves > 0 && r.passesLeft(p) >= breathPasses:
+		p.Words, p.Swollen = swell(p.Best, moves, rng), swollenPasses
+	case pace.polish() > 0:
+		p.Words, p.Polish = p.Best.Means(), pace.polish()
 	default:
-		p.Words, p.Swollen = swell(p.Best, max(1, r.K/wordsPerBreath>>p.Misses), rng), swollenPasses
+		return p.finish()
 	}
 	return p
 }
 
 // judge keeps the codebook that a pass gave if it is the first or the best.
-func (r Rules) judge(p Plan, pass Pass) Plan {
-	isFirst := p.BestPass == 0
-	if !isFirst && pass.Now >= pass.Then*(1-r.Tolerance) {
-		p.Misses++
+func (p Plan) judge(pass Pass, pace pace) Plan {
+	if p.BestPass > 0 {
+		p.IsPromising = pass.Now < pass.Then*(1-pace.leastGain())
+		if !p.IsPromising {
+			p.Misses++
+		}
 	}
-	if isFirst || pass.Now < pass.Then {
+	if p.BestPass == 0 || pass.Now < pass.Then {
 		p.Best, p.BestPass = pass.Cells, p.Iteration
 	}
 	return p

@@ -20,15 +20,19 @@ func Seed(data vec.Blocks, k int, rng *rand.Rand) (vec.Matrix, error) {
 		return vec.Matrix{}, err
 	}
 	rows := kernel.NewIndex(data)
-	s := newSeeder(rows, drawSample(rows, k, rng), rng)
-	s.grow(k)
+	from := drawSample(rows, k, rng)
+	words := seedSample(from, rows.Row(rng.IntN(rows.Rows())), k, rng)
 	// The sample can lack distinct vectors that the whole data has.
+	var chosen rowSet
+	for j := range words.Rows() {
+		chosen.add(words.Slice(j, j+1))
+	}
 	for _, row := range reserve {
-		if s.words.Rows() < k {
-			s.keep(row)
+		if words.Rows() < k && chosen.add(row.Widened()) {
+			words.Floats = row.AppendFloats(words.Floats)
 		}
 	}
-	return s.words, nil
+	return words, nil
 }
 
 // trialsFor is at least the usual 2 + ln k, in whole tiles of the kernel.
@@ -50,10 +54,9 @@ type seeder struct {
 	chosen rowSet
 }
 
-// newSeeder starts with a word drawn from all rows.
-func newSeeder(rows *kernel.Index, from sample, rng *rand.Rand) *seeder {
-	s := &seeder{rng: rng, words: vec.Matrix{Dim: rows.Shape().Dim}}
-	s.keep(rows.Row(rng.IntN(rows.Rows())))
+func newSeeder(from sample, first vec.Matrix, rng *rand.Rand) *seeder {
+	s := &seeder{rng: rng, words: vec.Matrix{Dim: first.Dim}}
+	s.keep(first)
 	s.sample, s.cover = from.x, kernel.NewCover(from.x, from.weight, s.words.Floats)
 	s.costs = make([]float64, s.cover.Panels())
 	s.gains = make([][kernel.MaxTrials]float32, s.cover.Panels())
@@ -75,7 +78,7 @@ func (s *seeder) grow(k int) {
 
 // keep makes row a word, unless it is one.
 func (s *seeder) keep(row vec.Matrix) {
-	if s.chosen.add(row) {
+	if s.chosen.add(row.Widened()) {
 		s.words.Floats = row.AppendFloats(s.words.Floats)
 	}
 }

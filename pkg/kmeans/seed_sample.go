@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gossipdex/internal/spill"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -30,7 +29,7 @@ func drawSample(rows *kernel.Index, k int, rng *rand.Rand) sample {
 		return evenSample(rows, rows.Rows(), func(i int) int { return i })
 	}
 	picked, weight := pickByDistance(roughDistances(rows, k, rng), size, rng)
-	return sample{copyRows(rows, picked), weight}
+	return sample{gather(new([]float32), rows, picked), weight}
 }
 
 // evenSample gives equal weights to the rows that pick names.
@@ -39,29 +38,16 @@ func evenSample(rows *kernel.Index, size int, pick func(i int) int) sample {
 	for i := range picked {
 		picked[i] = int32(pick(i))
 	}
-	return sample{copyRows(rows, picked), slices.Repeat([]float32{1}, size)}
-}
-
-// copyRows gathers rows from all over the data.
-func copyRows(rows *kernel.Index, picked []int32) (all vec.Matrix) {
-	for _, row := range picked {
-		all = all.Append(rows.Row(int(row)))
-		spill.Trim()
-	}
-	return all
+	return sample{gather(new([]float32), rows, picked), slices.Repeat([]float32{1}, size)}
 }
 
 // roughDistances is each row's squared distance to a codebook seeded on a uniform sample.
 func roughDistances(rows *kernel.Index, k int, rng *rand.Rand) []float32 {
 	// A scan with more words would cost a fair part of all of Lloyd's iterations.
 	const maxWords = 256
-	s := newSeeder(rows, evenSample(rows, sampleRowsPerWord*maxWords, func(int) int { return rng.IntN(rows.Rows()) }), rng)
-	s.grow(min(k, maxWords))
-	distance := make([]float32, rows.Rows())
-	q := kernel.NewQuantizer(s.words)
-	runnerFor(rows.Rows(), s.words).eachTask(rows, func(lo, hi int) {
-		q.Scan(rows.Range(lo, hi), make([]int32, hi-lo), distance[lo:], nil)
-	})
+	anyRow := func(int) int { return rng.IntN(rows.Rows()) }
+	uniform := evenSample(rows, sampleRowsPerWord*maxWords, anyRow)
+	_, distance := nearest(rows, seedSample(uniform, rows.Row(anyRow(0)), min(k, maxWords), rng))
 	return distance
 }
 

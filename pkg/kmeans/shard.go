@@ -31,6 +31,8 @@ func (s *Shard) Words() []int32 { return s.word }
 var (
 	quantizers = sync.Pool{New: func() any { return new(kernel.Quantizer) }}
 	tallies    = sync.Pool{New: func() any { return new(tally) }}
+	spareCells = sync.Pool{New: func() any { return new(Sparse) }}
+	spareWords = sync.Pool{New: func() any { return new([]float32) }}
 )
 
 // Assign gives each vector its nearest word, and describes the cells. Any words will do, but those
@@ -42,32 +44,53 @@ func (s *Shard) Assign(words vec.Matrix) (cells Cells) {
 
 // AssignInto is Assign, but reuses the memory of cells, which words must not share.
 func (s *Shard) AssignInto(cells *Cells, words vec.Matrix) {
-	words = words.Widened()
-	if cells.Reset(words); s.rows.Rows() == 0 {
-		return
-	}
 	q := quantizers.Get().(*kernel.Quantizer)
 	defer quantizers.Put(q)
 	q.Reset(words)
+	occupied := spareCells.Get().(*Sparse)
+	defer spareCells.Put(occupied)
+	s.measure(occupied, q)
+	occupied.Spread(cells, q.Words())
+}
+
+// measure is Assign for the words of q, but may leave out empty cells.
+func (s *Shard) measure(cells *Sparse, q *kernel.Quantizer) {
+	words := q.Words()
+	if s.rows.Rows() == 0 {
+		cells.Occupy(words, nil)
+		return
+	}
 	run := runnerFor(s.rows.Rows(), words)
 	s.pruning.scan(run, q, s.rows, s.word, words)
-	s.describe(run, *cells, words)
+	if mayRemember(s.rows, words) {
+		s.reviseCells(run, cells, words)
+	} else {
+		s.sumCells(run, cells, words)
+	}
 	s.pruning.observe(s.rows, *cells, words)
 }
 
-func (s *Shard) describe(run runner, out Cells, words vec.Matrix) {
-	if !mayRemember(s.rows, words) {
-		s.tally = nil
-		t := tallies.Get().(*tally)
-		t.update(run, out, s.rows, s.word, words)
-		t.forget()
-		tallies.Put(t)
-		return
-	}
+// reviseCells describes all cells, from what the last pass knew of them.
+func (s *Shard) reviseCells(run runner, out *Sparse, words vec.Matrix) {
 	if s.tally == nil {
 		s.tally = new(tally)
 	}
-	s.tally.update(run, out, s.rows, s.word, words)
+	out.Reset(words)
+	*out = out.Sparse()
+	s.tally.update(run, out.Cells, s.rows, s.word, words)
+}
+
+// sumCells describes the occupied cells, and remembers nothing.
+func (s *Shard) sumCells(run runner, out *Sparse, words vec.Matrix) {
+	s.tally = nil
+	cellOf := out.Occupy(words, s.word)
+	room := spareWords.Get().(*[]float32)
+	defer spareWords.Put(room)
+	occupied := gather(room, kernel.NewIndex(vec.Blocks{words}), out.Word)
+	t := tallies.Get().(*tally)
+	defer tallies.Put(t)
+	t.update(run, out.Cells, s.rows, cellOf, occupied)
+	t.forget()
 }
 
 // mayRemember reports whether a copy of the words and the cells' sums are small beside the data.
@@ -81,12 +104,18 @@ type runner int
 
 // runnerFor judges the job of comparing rows vectors with words.
 func runnerFor(rows int, words vec.Matrix) runner {
-	// Costs are in multiply-adds. Waking other threads takes about as long as a million.
-	const perVector, worthSharing = 4096, 1 << 24
-	if int64(rows)*int64(len(words.Floats)+perVector) < worthSharing {
+	// Waking other threads takes about as long as a million multiply-adds.
+	const worthSharing = 1 << 24
+	if int64(rows)*int64(workPerVector(len(words.Floats))) < worthSharing {
 		return 1
 	}
 	return runner(parallel.Workers())
+}
+
+// workPerVector is the cost, in multiply-adds, of assigning a vector to words of so many coordinates in all.
+func workPerVector(coordinates int) int {
+	const fixed = 4096
+	return coordinates + fixed
 }
 
 // each calls do for every i below n.

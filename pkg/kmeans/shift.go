@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gossipdex/internal/parallel"
-	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
 
@@ -69,62 +67,4 @@ func swell(c Cells, extra int, rng *rand.Rand) vec.Matrix {
 		Split(words, word, len(c.Count)+i, c.Distortion[word]/c.Count[word], rng)
 	}
 	return words
-}
-
-// pair is two cells and the error that merging them adds (Ward, 1963): n·m/(n+m) · |μ − ν|².
-type pair struct {
-	kept, dropped int
-	cost          float64
-}
-
-// MergeDown merges the cheapest pairs of cells until at most k are left. The distortions must be
-// about the means. It uses up c.
-func MergeDown(c Cells, k int) Cells {
-	for len(c.Count) > k {
-		pairs := cheapestPartners(c)
-		// Only pairs as cheap as those needed: a dearer one may be undercut after these merges.
-		surplus := len(c.Count) - k
-		pairs = pairs[:min(len(pairs), 2*surplus)]
-		touched, dropped := map[int]bool{}, []int(nil)
-		for _, p := range pairs {
-			if len(dropped) < surplus && !touched[p.kept] && !touched[p.dropped] {
-				c.AddCell(p.kept, c.Count[p.dropped], c.Means().Row(p.dropped), c.Distortion[p.dropped]+p.cost)
-				touched[p.kept], touched[p.dropped] = true, true
-				dropped = append(dropped, p.dropped)
-			}
-		}
-		slices.Sort(dropped)
-		for _, word := range slices.Backward(dropped) {
-			c = c.without(word)
-		}
-	}
-	return c
-}
-
-// cheapestPartners pairs each cell with its cheapest partner, and sorts the pairs by cost.
-func cheapestPartners(c Cells) []pair {
-	means := c.Means()
-	pairs := make([]pair, len(c.Count))
-	parallel.For(len(pairs), func(_, a int) {
-		pairs[a].cost = math.Inf(1)
-		for b := range pairs {
-			cost := c.Count[a] * c.Count[b] * float64(kernel.SquaredDistance(means.Row(a), means.Row(b)))
-			if cost > 0 {
-				cost /= c.Count[a] + c.Count[b]
-			}
-			if b != a && cost < pairs[a].cost {
-				pairs[a] = pair{min(a, b), max(a, b), cost}
-			}
-		}
-	})
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.cost, b.cost) })
-	return pairs
-}
-
-// without drops a cell by moving the last into its place, so that all others keep their index.
-func (c Cells) without(word int) Cells {
-	last, means := len(c.Count)-1, c.Means()
-	c.Count[word], c.Distortion[word] = c.Count[last], c.Distortion[last]
-	copy(means.Row(word), means.Row(last))
-	return Cells{Count: c.Count[:last], Mean: c.Mean[:last*means.Dim], Distortion: c.Distortion[:last]}
 }

@@ -117,7 +117,7 @@ func (o Options) check(data *Data, holders int) error {
 func (o Options) settings() map[string]any {
 	settings := map[string]any{
 		"k": o.K, "protocol": o.Protocol.Name, "seed": o.Seed,
-		"max_iterations": o.Iterations, "tolerance": o.Tolerance, "shift": o.Shift, "init": o.Start != nil,
+		"max_iterations": o.Iterations, "tolerance": o.Tolerance, "shift": o.Shift, "hurry": o.Hurry, "init": o.Start != nil,
 	}
 	if o.Protocol.UsesMessages {
 		settings["messages"] = o.Messages
@@ -139,10 +139,11 @@ func (o Options) site(data *Data, nodes int, rng *rand.Rand) distributed.Site {
 
 func (o Options) central(data *Data, history *history) *model.Model {
 	site := o.site(data, 1, random.New(o.Seed, "seeding", 0))
+	start := kmeans.Plan{Words: site.Start}
 	if o.Start == nil {
-		site.Start, _ = kmeans.Seed(site.Vectors, o.K, site.Rand) // kmeans.Check found enough
+		start, _ = o.Rules.Start(site.Vectors, site.Rand) // kmeans.Check found enough
 	}
-	plan := o.Run(site.Vectors, site.Start, func(p kmeans.Plan) {
+	plan := o.Follow(site.Vectors, start, func(p kmeans.Plan) {
 		history.record(0, p.Iteration, p.Words, kmeans.Cells{}, model.Training{})
 		if o.Progress != nil {
 			o.Progress(p.Iteration)

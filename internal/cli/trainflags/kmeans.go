@@ -43,6 +43,7 @@ func (o *KMeans) Flags() []cli.Flag {
 // Load reads the command's vectors, and completes the options.
 func (o *KMeans) Load(env *cli.Env) (*train.Data, error) {
 	o.Seed = env.Seed
+	o.Hurry = !env.IsSet("tolerance")
 	if err := o.loadStart(env); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // version changes with the messages or the rules of any task. The hello's own form never does.
-const version = "3"
+const version = "4"
 
 // terms is what peers must agree on, by name.
 type terms map[string]string

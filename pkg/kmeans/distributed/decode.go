@@ -24,7 +24,7 @@ const (
 // MaxMessage implements gossip.Codec.
 func (t *Task) MaxMessage() int {
 	const rowExtras = 64 // a count, a distortion and so on
-	return (t.maxWords() + t.K) * (4*t.Dim + rowExtras)
+	return (t.maxWords() + 2*t.K) * (4*t.Dim + rowExtras)
 }
 
 // maxWords allows for a breath.
@@ -41,7 +41,9 @@ func (t *Task) decodeRoundedRows(d *wire.Decoder, rows int) quantise.Blocks {
 func decodeProgress(d *wire.Decoder) kmeans.Progress {
 	return kmeans.Progress{
 		Iteration: d.Int(maxPasses), Misses: d.Int(maxPasses), Swollen: d.Int(maxPasses), Polish: d.Int(maxPasses),
-		Extra: d.Int(maxPasses), Gain: d.Float64(0, math.MaxFloat64), Error: d.Float64(0, math.MaxFloat64),
+		Extra: d.Int(maxPasses), Sample: d.Int(maxVectors), Vectors: d.Int(maxVectors), Rehearsed: d.Int(maxPasses),
+		Gain: d.Float64(0, math.MaxFloat64), Error: d.Float64(0, math.MaxFloat64), Expected: d.Float64(0, math.MaxFloat64),
+		IsLeaping: d.Bool(), IsPromising: d.Bool(),
 	}
 }
 
@@ -55,6 +57,9 @@ func (t *Task) DecodeState(d *wire.Decoder) gossip.State {
 	if !p.Plan.Final {
 		p.Words.Floats = t.decodeRows(d, d.Int(t.maxWords()))
 	}
+	if p.IsLeaping {
+		p.Previous = vec.Matrix{Dim: t.Dim, Floats: t.decodeRows(d, t.K)}
+	}
 	d.Require(t.isValid(p.Progress, p.Words.Rows(), best, p.BestPass), "the plan's parts do not agree")
 	return p
 }
@@ -64,6 +69,12 @@ func (t *Task) isValid(p kmeans.Progress, words, best, bestPass int) bool {
 	hasBest := best == t.K && bestPass > 0
 	hasNone := best == 0 && bestPass == 0 && p.Swollen == 0
 	isGrowing := words > 0 && hasNone && p.Iteration == 0
+	switch {
+	case p.IsLeaping && words != t.K:
+		return false
+	case p.IsWarmingUp():
+		return isGrowing && p.Sample <= p.Vectors
+	}
 	return isGrowing || (hasBest || hasNone) && (words == t.K || words > t.K && p.Swollen > 0)
 }
 
@@ -91,7 +102,7 @@ func (s *step) Follows(state gossip.State) bool {
 		best, bestPass = len(s.count), s.Iteration
 	}
 	isUnknown := func(from int32) bool { return int(from) >= before.Words.Rows()+len(before.Best.Count) }
-	return s.task.isValid(s.Progress, len(s.words.from), best, bestPass) &&
+	return s.task.isValid(s.Progress, len(s.words.from), best, bestPass) && (!s.IsLeaping || before.Words.Rows() == s.task.K) &&
 		!slices.ContainsFunc(s.words.from, isUnknown) && !slices.ContainsFunc(s.best.from, isUnknown)
 }
 
@@ -101,8 +112,8 @@ func (t *Task) DecodeReport(d *wire.Decoder) gossip.Report {
 	for i := range r.cells {
 		r.cells[i] = reportedCell{d.Int(t.maxWords()), d.Int(maxVectors), d.Float64(0, maxError)}
 	}
-	r.now = d.Float64(0, maxError)
-	r.then = d.Float64(0, maxError)
+	r.Now = d.Float64(0, maxError)
+	r.Then = d.Float64(0, maxError)
 	r.stale = d.Int(maxVectors)
 	r.isRounded = d.Bool()
 	if r.isRounded {

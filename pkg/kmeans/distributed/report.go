@@ -15,7 +15,7 @@ type passReport struct {
 	isRounded bool
 	exact     []float32
 	rounded   quantise.Blocks
-	now, then float64
+	kmeans.Comparison
 	// stale counts the vectors whose cells were restated from an older pass.
 	stale int
 }
@@ -25,27 +25,27 @@ type reportedCell struct {
 	distortion  float64
 }
 
-func newPassReport(pass kmeans.Pass, words vec.Matrix, isRounded bool) *passReport {
+func newPassReport(pass kmeans.Sparse, errors kmeans.Comparison, words vec.Matrix, isRounded bool) *passReport {
 	filled := 0
 	for _, count := range pass.Count {
 		filled += int(min(1, count))
 	}
-	r := &passReport{cells: make([]reportedCell, 0, filled), isRounded: isRounded, now: pass.Now, then: pass.Then}
+	r := &passReport{cells: make([]reportedCell, 0, filled), isRounded: isRounded, Comparison: errors}
 	if isRounded {
 		r.rounded = quantise.NewBlocks(filled*words.Dim, words.Dim)
 	} else {
 		r.exact = make([]float32, 0, filled*words.Dim)
 	}
-	means := pass.Means()
-	for word, count := range pass.Count {
-		if count == 0 {
+	means := vec.Matrix{Dim: words.Dim, Floats: pass.Mean}
+	for i, word := range pass.Word {
+		if pass.Count[i] < 1 {
 			continue
 		}
-		r.cells = append(r.cells, reportedCell{word, int(count), pass.Distortion[word]})
+		r.cells = append(r.cells, reportedCell{int(word), int(pass.Count[i]), pass.Distortion[i]})
 		if isRounded {
-			r.rounded.Append(means.Row(word), words.Row(word))
+			r.rounded.Append(means.Row(i), words.Row(int(word)))
 		} else {
-			r.exact = append(r.exact, means.Row(word)...)
+			r.exact = append(r.exact, means.Row(i)...)
 		}
 	}
 	return r
@@ -58,7 +58,7 @@ func (r *passReport) Encode(e *wire.Encoder) {
 		e.Uint(uint64(cell.count))
 		e.Float64s(cell.distortion)
 	}
-	e.Float64s(r.now, r.then)
+	e.Float64s(r.Now, r.Then)
 	e.Uint(uint64(r.stale))
 	if e.Bool(r.isRounded) {
 		r.rounded.Encode(e)
@@ -67,23 +67,41 @@ func (r *passReport) Encode(e *wire.Encoder) {
 	}
 }
 
-// addUp adds reports on words into empty cells.
-func addUp(empty kmeans.Cells, reports []gossip.Report, words vec.Matrix) kmeans.Pass {
-	pass := kmeans.Pass{Cells: empty}
-	restored := make([]float32, words.Dim)
+// addUp adds reports on words into sum, whose memory it reuses.
+func addUp(sum *kmeans.Sparse, reports []gossip.Report, words vec.Matrix) (errors kmeans.Comparison) {
+	var reported []int32
 	for _, report := range reports {
-		r := report.(*passReport)
-		pass.Now += r.now
-		pass.Then += r.then
-		for i, cell := range r.cells {
-			mean := restored
-			if r.isRounded {
-				r.rounded.Restore(mean, words.Row(cell.word), i, 1)
-			} else {
-				mean = r.exact[i*words.Dim:][:words.Dim]
-			}
-			pass.AddCell(cell.word, float64(cell.count), mean, cell.distortion)
+		for _, cell := range report.(*passReport).cells {
+			reported = append(reported, int32(cell.word))
 		}
 	}
-	return pass
+	places := sum.Occupy(words, reported)
+	room := make([]float32, words.Dim)
+	for _, report := range reports {
+		r := report.(*passReport)
+		errors.Now += r.Now
+		errors.Then += r.Then
+		for i, cell := range r.cells {
+			sum.AddCell(int(places[i]), float64(cell.count), r.mean(room, i, words), cell.distortion)
+		}
+		places = places[len(r.cells):]
+	}
+	return errors
+}
+
+// mean is that of the report's cell i. It may lie in room.
+func (r *passReport) mean(room []float32, i int, words vec.Matrix) []float32 {
+	if !r.isRounded {
+		return r.exact[i*words.Dim:][:words.Dim]
+	}
+	r.rounded.Restore(room, words.Row(r.cells[i].word), i, 1)
+	return room
+}
+
+// passOf adds up reports on words.
+func passOf(reports []gossip.Report, words vec.Matrix) kmeans.Pass {
+	sum := spareCells.Get().(*kmeans.Sparse)
+	defer spareCells.Put(sum)
+	errors := addUp(sum, reports, words)
+	return kmeans.Pass{Cells: sum.Dense(words), Comparison: errors}
 }

@@ -2,6 +2,8 @@ package distributed
 
 import (
 	"slices"
+	"sync"
+	"weak"
 
 	"gossipdex/internal/linalg"
 	"gossipdex/internal/quantise"
@@ -16,6 +18,14 @@ import (
 type State struct {
 	kmeans.Plan
 	step *step
+	// Simulated nodes share a state, and so prepare its words only once.
+	prepared    *kernel.Quantizer
+	prepareOnce sync.Once
+}
+
+func (p *State) quantizer() *kernel.Quantizer {
+	p.prepareOnce.Do(func() { p.prepared = kernel.NewQuantizer(p.Words) })
+	return p.prepared
 }
 
 // Final implements gossip.State.
@@ -39,14 +49,17 @@ func (p *State) Encode(e *wire.Encoder) {
 	if !e.Bool(p.Plan.Final) {
 		e.Uint(uint64(p.Words.Rows()))
 		e.Float32s(p.Words.Floats...)
+		e.Float32s(p.Previous.Floats...)
 	}
 }
 
 func encodeProgress(e *wire.Encoder, p kmeans.Progress) {
-	for _, n := range []int{p.Iteration, p.Misses, p.Swollen, p.Polish, p.Extra} {
+	for _, n := range []int{p.Iteration, p.Misses, p.Swollen, p.Polish, p.Extra, p.Sample, p.Vectors, p.Rehearsed} {
 		e.Uint(uint64(n))
 	}
-	e.Float64s(p.Gain, p.Error)
+	e.Float64s(p.Gain, p.Error, p.Expected)
+	e.Bool(p.IsLeaping)
+	e.Bool(p.IsPromising)
 }
 
 // EncodeCells writes cells in full.
@@ -105,6 +118,14 @@ type step struct {
 	// The rest is empty unless the last pass gave a new best codebook.
 	best              moves
 	count, distortion []float64
+	// applied spares simulated nodes, which share a step and the state before it, a copy each of the one after.
+	applied *application
+}
+
+// application is weak, or each state would keep all earlier ones in memory.
+type application struct {
+	before weak.Pointer[State]
+	after  *State
 }
 
 func (t *Task) newStep(before *State, next kmeans.Plan) *step {
@@ -126,12 +147,21 @@ func (s *step) Encode(e *wire.Encoder) {
 
 func (s *step) Apply(state gossip.State) gossip.State {
 	before := state.(*State)
+	if s.applied != nil && s.applied.before.Value() == before {
+		return s.applied.after
+	}
 	next := &State{Plan: before.Plan, step: s}
-	next.Progress = s.Progress
+	next.Progress, next.Previous = s.Progress, vec.Matrix{}
+	if s.IsLeaping {
+		next.Previous = before.Words
+	}
 	next.Words.Floats = s.words.apply(before)
 	if len(s.count) > 0 {
 		next.Best = kmeans.Cells{Count: s.count, Mean: s.best.apply(before), Distortion: s.distortion}
 		next.BestPass = s.Iteration
+	}
+	if s.applied == nil {
+		s.applied = &application{weak.Make(before), next}
 	}
 	return next
 }

@@ -2,7 +2,6 @@ package distributed
 
 import (
 	"gossipdex/pkg/gossip"
-	"gossipdex/pkg/kmeans"
 )
 
 // This file is how a Task counts nodes that are slow or come late.
@@ -14,12 +13,14 @@ var (
 
 // Restate implements gossip.Restater. Each of the old cells goes whole to the word nearest its mean.
 func (t *Task) Restate(old gossip.State, report gossip.Report, now gossip.State) gossip.Report {
-	measured, _ := t.planOf(old)
-	cells := addUp(kmeans.EmptyCells(measured.Words), []gossip.Report{report}, measured.Words).Cells
+	measured, _ := t.measured(old)
+	cells := passOf([]gossip.Report{report}, measured.Words).Cells
 	cells.Recentre(measured.Words)
 
-	plan, isRounded := t.planOf(now)
-	restated := newPassReport(plan.Estimate(cells), plan.Words, isRounded)
+	p, isRounded := t.measured(now)
+	cells.Scale(p.Share() / measured.Share())
+	pass := p.Estimate(cells)
+	restated := newPassReport(pass.Sparse(), pass.Comparison, p.Words, isRounded)
 	restated.stale = restated.vectors()
 	return restated
 }

@@ -21,56 +21,56 @@ type Task struct {
 func NewTask(s Site, isRounded bool) *Task {
 	// In few dimensions a row's scale would cost as much as its coordinates save.
 	const leastDim = 16
-	return &Task{s, kmeans.NewFollower(s.Vectors), isRounded && s.Dim >= leastDim && s.Nodes > 1}
+	return &Task{s, kmeans.NewFollower(s.Vectors, s.Rand), isRounded && s.Dim >= leastDim && s.Nodes > 1}
 }
 
 // Start implements gossip.Task.
 func (t *Task) Start() gossip.State { return &State{Plan: kmeans.Plan{Words: t.Site.Start}} }
 
-// spareCells lends out the dense form of a report while it is being made.
-var spareCells = sync.Pool{New: func() any { return new(kmeans.Cells) }}
+// spareCells lends out the cells of a report while it is being made.
+var spareCells = sync.Pool{New: func() any { return new(kmeans.Sparse) }}
 
-// planOf gives a state without words one at the origin. That may be far from the data, so its reports are not rounded.
-func (t *Task) planOf(state gossip.State) (plan kmeans.Plan, isRounded bool) {
+// measured gives a state without words one at the origin. That may be far from the data, so its reports are not rounded.
+func (t *Task) measured(state gossip.State) (p *State, isRounded bool) {
 	if p := state.(*State); p.hasWords() {
-		return p.Plan, t.isRounded
+		return p, t.isRounded
 	}
-	return kmeans.Plan{Words: linalg.Zeros(1, t.Dim)}, false
+	return &State{Plan: kmeans.Plan{Words: linalg.Zeros(1, t.Dim)}}, false
 }
 
 // Measure implements gossip.Task.
 func (t *Task) Measure(state gossip.State) gossip.Report {
-	plan, isRounded := t.planOf(state)
-	spare := spareCells.Get().(*kmeans.Cells)
-	defer spareCells.Put(spare)
-	pass := t.follower.Measure(plan, *spare)
-	*spare = pass.Cells
-	return newPassReport(pass, plan.Words, isRounded)
+	p, isRounded := t.measured(state)
+	cells := spareCells.Get().(*kmeans.Sparse)
+	defer spareCells.Put(cells)
+	errors := t.follower.Measure(cells, p.Plan, p.quantizer())
+	return newPassReport(*cells, errors, p.Words, isRounded)
 }
 
 // Merge implements gossip.Task.
 func (t *Task) Merge(state gossip.State, reports []gossip.Report) gossip.Report {
-	plan, isRounded := t.planOf(state)
-	spare := spareCells.Get().(*kmeans.Cells)
-	defer spareCells.Put(spare)
-	spare.Reset(plan.Words)
-	merged := newPassReport(addUp(*spare, reports, plan.Words), plan.Words, isRounded)
+	p, isRounded := t.measured(state)
+	cells := spareCells.Get().(*kmeans.Sparse)
+	defer spareCells.Put(cells)
+	errors := addUp(cells, reports, p.Words)
+	merged := newPassReport(*cells, errors, p.Words, isRounded)
 	merged.stale = staleVectors(reports)
 	return merged
 }
 
 // Decide implements gossip.Task.
 func (t *Task) Decide(state gossip.State, reports []gossip.Report) gossip.State {
-	p := state.(*State)
-	plan, isRounded := t.planOf(p)
-	pass := addUp(kmeans.EmptyCells(plan.Words), reports, plan.Words)
-	if !p.hasWords() {
-		return &State{Plan: kmeans.Plan{Words: pass.Means()}}
-	}
+	p, isRounded := t.measured(state)
+	pass := passOf(reports, p.Words)
 	vectors, _ := pass.Totals()
-	vectorsOfBest, _ := plan.Best.Totals()
-	pass.HasNewData = plan.BestPass > 0 && vectors > vectorsOfBest
-	next := t.Next(plan, pass)
+	if !state.(*State).hasWords() {
+		return &State{Plan: t.Begin(pass.Means(), int(vectors))}
+	}
+	vectorsOfBest, _ := p.Best.Totals()
+	pass.HasNewData = p.BestPass > 0 && vectors > vectorsOfBest
+	rules := t.Rules
+	rules.Hurry = rules.Hurry && staleVectors(reports) == 0 // slow nodes need the time to be measured in earnest
+	next := rules.Next(p.Plan, pass)
 	if !isRounded || next.Final || pass.HasNewData { // a step cannot drop the best codebook
 		return &State{Plan: next}
 	}

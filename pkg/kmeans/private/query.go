@@ -28,6 +28,7 @@ type Config struct {
 
 // Query is that of a node, which keeps its data without copying it.
 func (c Config) Query(data vec.Blocks) privacy.Query[*Stage] {
+	c.Hurry = false // the budget sets the pace
 	plans := distributed.NewTask(distributed.Site{Config: distributed.Config{Rules: c.Rules}, Dim: c.Dim}, false)
 	return &query{Config: c, weights: weightsFor(c.Dim), rows: kernel.NewIndex(data), shard: kmeans.NewShard(data), plans: plans}
 }
