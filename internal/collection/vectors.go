@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/parallel"
@@ -52,10 +53,10 @@ func (f *VectorFile) Store(rows table.Batch) (table.Table, error) {
 		rows = rows.Without(table.ID)
 	}
 	blocks := f.blocks(rows)
-	blob := func(i int) (data []byte, err error) {
+	blob := func(i int, buffer *[]byte) ([]byte, error) {
 		switch first := (i - f.Pages()) * blockRows; {
 		case i < f.Pages():
-			return f.ReadPage(i, &data)
+			return f.ReadPage(i, buffer)
 		case i < f.Pages()+blocks:
 			return pack(table.Meta{}, rows.Slice(first, min(first+blockRows, rows.Rows())))
 		default:
@@ -64,8 +65,11 @@ func (f *VectorFile) Store(rows table.Batch) (table.Table, error) {
 	}
 	meta := f.Table.Meta
 	t := table.Table{Meta: table.Meta{Kind: KindVectorIndex, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	t.Batches = parallel.Map(parallel.Items(batch.Range(f.Pages()+blocks+1)), 2*parallel.Workers(), func(i int) (table.Batch, error) {
-		data, err := blob(i)
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		data, err := blob(i, buffer)
 		return blobBatch(data), err
 	})
 	return t, nil

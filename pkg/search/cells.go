@@ -3,6 +3,7 @@ package search
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
@@ -64,6 +65,13 @@ func (x *VectorIndex) Pages() int { return len(x.pages) }
 
 func (x *VectorIndex) sizeOf(p page) int { return p.count * (4 + x.shape.RowBytes()) }
 
+// newBuffer has room for any page and what a file puts around it, so that it never has to grow.
+func (x *VectorIndex) newBuffer() []byte {
+	const framing = 1024
+	largest := slices.MaxFunc(x.pages, func(a, b page) int { return a.count - b.count })
+	return make([]byte, x.sizeOf(largest)+framing)
+}
+
 func (x *VectorIndex) split(p page, data []byte) (rows []uint32, vectors vec.Matrix) {
 	return vec.Reinterpret[uint32](data[:4*p.count]), x.shape.Over(data[4*p.count:])
 }
@@ -92,7 +100,7 @@ func (x *VectorIndex) read(number int, buffer *[]byte) (rows []uint32, vectors v
 func (x *VectorIndex) Vectors() (vec.Matrix, error) {
 	size := x.shape.RowBytes()
 	memory := vec.Reinterpret[byte](make([]float32, vec.CeilDiv(x.rows*size, 4)))[:x.rows*size]
-	var buffer []byte
+	buffer := x.newBuffer()
 	for number := range x.pages {
 		rows, vectors, err := x.read(number, &buffer)
 		if err != nil {

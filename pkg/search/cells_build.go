@@ -62,7 +62,7 @@ func IndexVectors(data vec.Blocks, o IndexOptions) (*VectorIndex, error) {
 	}
 	tried := drawn[:min(len(drawn), calibrationQueries)]
 	for _, metric := range metrics {
-		x.calibrations = append(x.calibrations, x.calibrate(metric, tried, gather(source, tried), cells))
+		x.calibrations = append(x.calibrations, x.calibrate(metric, source, cells, tried))
 	}
 	return x, nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gossipdex/internal/batch"
+	"gossipdex/internal/parallel"
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
@@ -72,26 +74,25 @@ func withStrangers(values vec.Matrix) vec.Matrix {
 	return all
 }
 
-// calibrate takes some rows with their vectors, and the cell of every row.
-func (x *VectorIndex) calibrate(metric Metric, rows []uint32, vectors vec.Matrix, cells []int32) calibration {
+// calibrate takes the index's vectors with the cell of each, and the rows to ask for.
+func (x *VectorIndex) calibrate(metric Metric, source *kernel.Index, cells []int32, rows []uint32) calibration {
 	half := len(rows)
 	isSelf := func(query, row int) bool { return query < half && row == int(rows[query]) }
-	s := x.newProbing(withStrangers(vectors.Widened()), Options{Metric: metric, Top: recallTop, Skip: isSelf})
+	s := x.newProbing(withStrangers(gather(source, rows).Widened()), Options{Metric: metric, Top: recallTop, Skip: isSelf})
 	s.rankWords()
 	_ = s.probe(s.nearest) // only a disk can fail
-	lags, first := s.lags.Clone(), slices.Clone(s.best)
-	radii := make([]float32, 2*half)
-	for query := range radii {
-		radii[query] = s.radius(query)
-	}
-	_ = s.probe(s.within(everywhere))
+	first := slices.Clone(s.best)
+	radii := batch.Map(batch.Range(2*half), s.radius)
+	lagOf := func(query, row int) float32 { return s.lags.Row(query)[cells[row]] }
+	s.Skip = func(query, row int) bool { return isSelf(query, row) || math.IsNaN(float64(lagOf(query, row))) }
+	s.scanAll(source)
 
 	needs := make([][]float32, 2*half)
 	for query, neighbours := range s.ranked(s.best) {
 		for _, m := range neighbours {
 			var need float32
 			// One that the first round found, or found the equal of, needs no reach.
-			if lag := lags.Row(query)[cells[m.Row]]; lag > 0 && m.Score > first[query].floor {
+			if lag := lagOf(query, m.Row); lag > 0 && m.Score > first[query].floor {
 				need = lag / radii[query]
 			}
 			needs[query] = append(needs[query], need)
@@ -102,6 +103,31 @@ func (x *VectorIndex) calibrate(metric Metric, rows []uint32, vectors vec.Matrix
 		reaches[step] = max(reaches[step], reach)
 	}
 	return calibration{metric, reaches}
+}
+
+// scanAll scores the vectors in the order of their rows, which spares gathering the cells.
+func (s *probing) scanAll(source *kernel.Index) {
+	var queries []int32
+	for query, isBlank := range s.isBlank {
+		if !isBlank {
+			queries = append(queries, int32(query))
+		}
+	}
+	step := max(1, pageBytes/source.Shape().RowBytes())
+	if s.Metric != L2 {
+		step = max(1, pageBytes/(4*source.Shape().Dim)) // as they are widened
+	}
+	parallel.For(vec.CeilDiv(source.Rows(), step), func(worker, task int) {
+		for lo, end := task*step, min((task+1)*step, source.Rows()); lo < end; {
+			run := source.Run(lo, end)
+			rows := make([]uint32, run.Rows())
+			for i := range rows {
+				rows[i] = uint32(lo + i)
+			}
+			s.cores[worker].scan(s, rows, run, queries)
+			lo += len(rows)
+		}
+	})
 }
 
 // reachesFor takes the reach at which each query finds each of its neighbours. For every recall, it gives the least

@@ -20,20 +20,18 @@ type pageScan struct {
 	// floors lag behind those of the shortlists, which other cores raise too.
 	floors []float32
 
-	neighbourhood                             kernel.Neighbourhood
-	buffer                                    []byte
-	radii, scores, row, unitRows, unitQueries []float32
+	neighbourhood                                           kernel.Neighbourhood
+	buffer                                                  []byte
+	gathered, radii, scores, widened, unitRows, unitQueries []float32
 }
 
-// queriesAtOnce stay in the second-level cache.
+// queriesAtOnce bounds the memory of a core.
 const queriesAtOnce = 1024
 
-func (p *pageScan) scan(s *probing, page int, queries []int32) (err error) {
-	p.probing = s
-	p.rows, p.stored, err = s.index.read(page, &p.buffer)
-	if err != nil {
-		return err
-	}
+// scan takes vectors with the row of each.
+func (p *pageScan) scan(s *probing, rows []uint32, stored vec.Matrix, queries []int32) {
+	p.probing, p.rows, p.stored = s, rows, stored
+	p.widened = vec.Resized(p.widened, stored.Dim)
 	if s.Metric != L2 {
 		p.vectors.measure(p.stored, s.Metric)
 	}
@@ -48,12 +46,17 @@ func (p *pageScan) scan(s *probing, page int, queries []int32) (err error) {
 			p.screen(p.asking.scaled(&p.unitQueries), p.vectors.scaled(&p.unitRows))
 		}
 	}
-	return nil
 }
 
 func (p *pageScan) ask(queries []int32) {
 	p.numbers = queries
-	p.asking.take(&p.queries, queries)
+	size := p.queries.RowBytes()
+	p.gathered = vec.Resized(p.gathered, vec.CeilDiv(len(queries)*size, 4))
+	memory, all := vec.Reinterpret[byte](p.gathered)[:len(queries)*size], p.queries.Memory()
+	for i, query := range queries {
+		copy(memory[i*size:], all[int(query)*size:][:size])
+	}
+	p.asking.measure(p.queries.Over(memory), p.Metric)
 	p.floors = vec.Resized(p.floors, len(queries))
 	for i, query := range queries {
 		p.locks[query].Lock()
@@ -107,15 +110,21 @@ func (p *pageScan) score(row, query int) {
 		p.keepProduct(row, query, kernel.Dot(p.asking.Row(query), p.vectors.Row(row)))
 		return
 	}
-	values := L2.valuesIn(&p.row, p.stored.Slice(row, row+1))
-	if score := 0 - kernel.SquaredDistance(p.asking.Row(query), values.Floats); score >= p.floors[query] {
+	dim, values := p.stored.Dim, p.widened
+	if p.stored.Floats == nil {
+		kernel.Widen(values, p.stored.Bytes[row*dim:][:dim])
+	} else {
+		values = p.stored.Floats[row*dim:][:dim]
+	}
+	// This is the inner loop, where the methods of a Matrix would cost more than the distance.
+	if score := 0 - kernel.SquaredDistance(p.asking.Floats[query*dim:][:dim], values); score >= p.floors[query] {
 		p.keep(row, query, score)
 	}
 }
 
 func (p *pageScan) keepProduct(row, query int, product float32) {
 	scale := p.vectors.scales[row]
-	if score := product * p.asking.scales[query] * scale; score >= p.floors[query] && scale != 0 {
+	if score := product * p.asking.scales[query] * scale; score >= p.floors[query] && scale != 0 && p.asking.scales[query] != 0 {
 		p.keep(row, query, score)
 	}
 }

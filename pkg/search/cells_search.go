@@ -63,7 +63,10 @@ var everywhere = float32(math.Inf(1))
 type probing struct {
 	Options
 	index   *VectorIndex
-	queries measured
+	queries vec.Matrix
+	// lengths are those of the queries, and isBlank marks the ones that can match nothing. rankWords sets both.
+	lengths []float32
+	isBlank []bool
 	// lags has a row for each query: by how much each word scores below the best, or NaN once its cell is probed.
 	lags   vec.Matrix
 	scored []int
@@ -78,10 +81,9 @@ type probing struct {
 func (x *VectorIndex) newProbing(queries vec.Matrix, o Options) *probing {
 	count := queries.Rows()
 	s := &probing{
-		Options: o, index: x, scored: make([]int, count),
+		Options: o, index: x, queries: queries, lengths: make([]float32, count), isBlank: make([]bool, count), scored: make([]int, count),
 		best: o.shortlists(count), locks: make([]sync.Mutex, count), cores: make([]pageScan, parallel.Workers()),
 	}
-	s.queries.measure(queries, o.Metric)
 	s.lags = vec.Matrix{Dim: x.Cells(), Floats: make([]float32, count*x.Cells())}
 	return s
 }
@@ -102,16 +104,19 @@ func (s *probing) run(reach float32) error {
 func (s *probing) rankWords() {
 	words, biases, origin := s.index.wordsFor(s.Metric)
 	count := s.queries.Rows()
-	rooms := make([][]float32, parallel.Workers())
 	parallel.For(vec.CeilDiv(count, tileQueries), func(worker, task int) {
 		first, end := task*tileQueries, min((task+1)*tileQueries, count)
-		tile := s.queries.Slice(first, end)
+		core := &s.cores[worker]
+		core.asking.measure(s.queries.Slice(first, end), s.Metric)
+		tile := core.asking.Matrix
 		if origin != nil {
-			tile = relativeTo(origin, tile, &rooms[worker])
+			tile = relativeTo(origin, tile, &core.gathered)
 		}
 		kernel.Dots(tile, words, s.lags.Slice(first, end).Floats)
-		for query := first; query < end; query++ {
-			toLags(s.lags.Row(query), s.queries.scales[query], biases)
+		for i, scale := range core.asking.scales {
+			toLags(s.lags.Row(first+i), scale, biases)
+			s.lengths[first+i] = float32(math.Sqrt(float64(core.asking.squares[i])))
+			s.isBlank[first+i] = scale == 0
 		}
 	})
 }
@@ -162,7 +167,7 @@ func (s *probing) radius(query int) float32 {
 	case s.Metric.IsAngular():
 		highest = 1
 	case s.Metric == Dot:
-		highest = s.index.longest * float32(math.Sqrt(float64(s.queries.squares[query])))
+		highest = s.index.longest * s.lengths[query]
 	}
 	return max(0, highest-s.best[query].floor)
 }
@@ -216,7 +221,7 @@ func (s *probing) probe(choose choice) error {
 	chosen := make([][]int32, len(s.best))
 	rooms := make([][]int32, parallel.Workers())
 	parallel.For(len(chosen), func(worker, query int) {
-		if s.queries.scales[query] != 0 { // else it matches nothing
+		if !s.isBlank[query] {
 			rooms[worker] = choose(rooms[worker][:0], query)
 			chosen[query] = slices.Clone(rooms[worker])
 		}
@@ -230,9 +235,19 @@ func (s *probing) probe(choose choice) error {
 	}
 	errs := make([]error, len(x.pages))
 	parallel.For(len(x.pages), func(worker, page int) {
-		if queries := askers[x.pages[page].cell]; queries != nil {
-			errs[page] = s.cores[worker].scan(s, page, queries)
+		queries, core := askers[x.pages[page].cell], &s.cores[worker]
+		if queries == nil {
+			return
 		}
+		if core.buffer == nil {
+			core.buffer = x.newBuffer()
+		}
+		rows, vectors, err := x.read(page, &core.buffer)
+		if err != nil {
+			errs[page] = err
+			return
+		}
+		core.scan(s, rows, vectors, queries)
 	})
 	return cmp.Or(errs...)
 }

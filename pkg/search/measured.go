@@ -51,19 +51,6 @@ func (m *measured) scaled(room *[]float32) vec.Matrix {
 	return scaled
 }
 
-// take makes m some rows of another.
-func (m *measured) take(from *measured, rows []int32) {
-	m.room = vec.Resized(m.room, len(rows)*from.Dim)
-	m.Matrix = vec.Matrix{Dim: from.Dim, Floats: m.room}
-	m.squares = vec.Resized(m.squares, len(rows))
-	m.scales = vec.Resized(m.scales, len(rows))
-	for i, row := range rows {
-		copy(m.Row(i), from.Row(int(row)))
-		m.squares[i] = from.squares[row]
-		m.scales[i] = from.scales[row]
-	}
-}
-
 // scaleOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
 func (m Metric) scaleOf(squaredLength float32) float32 {
 	switch {

@@ -2,7 +2,7 @@ package fcquery
 
 import (
 	"cmp"
-	"slices"
+	"math/bits"
 
 	"gossipdex/internal/batch"
 	"gossipdex/internal/collection"
@@ -73,21 +73,34 @@ func collectFrom(index *collection.VectorFile, answers []search.Found) (Found, e
 		a.Checked = f.Scored
 		return a
 	})
-	var matched []int
-	for _, a := range found.Answers {
-		matched = append(matched, a.Rows...)
-	}
-	slices.Sort(matched)
-	matched = slices.Compact(matched)
-	for _, a := range found.Answers {
-		for i, row := range a.Rows {
-			a.Rows[i], _ = slices.BinarySearch(matched, row)
-		}
-	}
-	rows, err := index.Take(matched)
+	rows, err := index.Take(renumber(found.Answers, index.Rows()))
 	if err != nil {
 		return Found{}, err
 	}
 	found.Documents = withIDsFirst(rows, meta.IDColumn, table.ID, documentPrefix)
 	return found, nil
+}
+
+// renumber lists the rows that matched, rising, and turns each answer's rows into their places in that list.
+func renumber(answers []Answer, rows int) (matched []int) {
+	const perSet = 64
+	sets := make([]uint64, rows/perSet+1)
+	for _, a := range answers {
+		for _, row := range a.Rows {
+			sets[row/perSet] |= 1 << (row % perSet)
+		}
+	}
+	before := make([]int, len(sets))
+	for i, set := range sets {
+		before[i] = len(matched)
+		for ; set != 0; set &= set - 1 {
+			matched = append(matched, i*perSet+bits.TrailingZeros64(set))
+		}
+	}
+	for _, a := range answers {
+		for i, row := range a.Rows {
+			a.Rows[i] = before[row/perSet] + bits.OnesCount64(sets[row/perSet]&(1<<(row%perSet)-1))
+		}
+	}
+	return matched
 }
