@@ -151,7 +151,8 @@ func (f *VectorFile) Take(rows []int) (table.Batch, error) {
 		}
 	}
 	if f.IsNumbered {
-		taken = taken.WithFirst(table.NewNumbers(table.ID, batch.Map(rows, func(row int) int64 { return int64(row) })))
+		ids := table.NewNumbers(table.ID, batch.Map(rows, func(row int) int64 { return int64(row) }))
+		taken = table.NewBatch(ids).With(taken.Columns()...)
 	}
 	return taken, nil
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gossipdex/internal/batch"
+	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
@@ -27,6 +28,9 @@ type Index struct {
 
 // Accept refuses a table that is not an index.
 func Accept(t table.Table) error {
+	if t.Meta.Kind == collection.KindVectorIndex {
+		return t.WrongKind("a FreeCore index", "")
+	}
 	if t.Meta.Kind != table.KindIndex {
 		return t.WrongKind("an index", "fcindex did not write it as Arrow")
 	}
