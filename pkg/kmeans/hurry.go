@@ -20,6 +20,9 @@ const (
 	// largeWork is the cost of a pass, in multiply-adds, from which a job is large. A pass should gain
 	// the tolerance for each of those, up to maxPrice times.
 	largeWork, maxPrice = 1 << 30, 20
+	// Words flatter the vectors that they were fitted to, by about K/N of the error. Gains far below that are of
+	// little use on other vectors, so where cells are small the price may rise to chancePrice × K/N.
+	chancePrice = 1000
 	// maxHurriedMisses is how many breaths or leaps may fail.
 	maxHurriedMisses = 2
 )
@@ -38,7 +41,8 @@ func (r Rules) paceFor(vectors float64, dim int) pace {
 	if price < 1 || !r.Hurry || !r.Shift || r.Tolerance == 0 || r.K == 1 {
 		return thorough(r)
 	}
-	return hurried{thorough(r), r.Tolerance * min(price, maxPrice)}
+	limit := max(maxPrice, chancePrice*float64(r.K)/vectors)
+	return hurried{thorough(r), r.Tolerance * min(price, limit)}
 }
 
 // isSettled goes by the error about the means, which leaps do not blur.

@@ -45,8 +45,6 @@ const (
 	wordsPerBreath = 8
 	// The closing passes stop at polishTolerance times the tolerance.
 	polishPasses, polishTolerance = 10, 1e-3
-	// surprising is by how much the error on all vectors may exceed that on the last sample.
-	surprising = 0.02
 )
 
 // Plan is the state of a run between two passes. It is never changed in place.
@@ -77,7 +75,7 @@ type Progress struct {
 	Error float64
 	// During a warm-up, the next pass takes about Sample of the Vectors, and follows Rehearsed others.
 	Sample, Vectors, Rehearsed int
-	// Expected is the mean error on the last sample, until a pass has measured it on all vectors.
+	// Expected is the mean error on the last sample, until the first descent ends.
 	Expected float64
 	// IsLeaping says that the last step was a leap, and IsPromising that a breath should be tried whatever the cells say.
 	IsLeaping, IsPromising bool
@@ -170,11 +168,9 @@ func (r Rules) Next(p Plan, pass Pass) Plan {
 
 // after counts a pass over so many vectors, and moves the words to its means.
 func (p Plan) after(d descent, vectors float64) Plan {
-	if p.Expected > 0 && d.error > (1+surprising)*p.Expected*vectors {
-		p.IsPromising = true // the samples missed something
-	}
+	p.IsPromising = p.IsPromising || p.isSurprisedBy(d, vectors)
 	p.Iteration++
-	p.Gain, p.Error, p.Expected = d.gain, 0, 0
+	p.Gain, p.Error = d.gain, 0
 	p.Words, p.Previous, p.IsLeaping = d.cells.Means(), vec.Matrix{}, false
 	return p
 }
@@ -197,6 +193,7 @@ func (r Rules) breathe(p Plan, pace pace, rng *rand.Rand) Plan {
 
 // judge keeps the codebook that a pass gave if it is the first or the best.
 func (p Plan) judge(pass Pass, pace pace) Plan {
+	p.Expected = 0
 	if p.BestPass > 0 {
 		p.IsPromising = pass.Now < pass.Then*(1-pace.leastGain())
 		if !p.IsPromising {

@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/random"
@@ -9,8 +10,8 @@ import (
 	"gossipdex/pkg/vec"
 )
 
-// Each step of k-means++ reads the whole sample, which grows with K. So that time does not grow with K², the
-// first words cut the sample into regions, and the others are drawn in each region by itself.
+// Each step of k-means++ reads the whole sample, which grows with K. So the first words cut the
+// sample into regions, and a step for any later word reads only one of those.
 
 // regionWords is how many words are drawn from the whole of a sample.
 const regionWords = 512
@@ -22,29 +23,61 @@ func seedSample(from sample, first vec.Matrix, k int, rng *rand.Rand) vec.Matrix
 	if s.words.Rows() < regionWords || k == regionWords {
 		return s.words
 	}
-	regions, costs := from.divide(s.words)
-	extra := apportion(costs, k-regionWords)
-	seeded := make([]vec.Matrix, regionWords)
-	seed := rng.Uint64()
-	parallel.For(regionWords, func(_, i int) {
-		seeded[i] = s.words.Slice(i, i+1)
-		if extra[i] > 0 {
-			seeded[i] = seedSample(regions[i], seeded[i], 1+extra[i], random.New(seed, "region", i))
+	regions := from.divide(s.words, rng.Uint64())
+	for left := k - regionWords; left > 0; {
+		needy := neediest(regions)
+		if len(needy) == 0 {
+			break
 		}
-	})
-	return vec.Blocks(seeded).Joined()
+		needy = needy[:min(len(needy), left)]
+		left += wordsOf(needy)
+		parallel.For(len(needy), func(_, i int) { needy[i].grow(needy[i].words.Rows() + 1) })
+		left -= wordsOf(needy)
+	}
+	all := s.words
+	for _, region := range regions {
+		all = all.Append(region.words.Slice(1, region.words.Rows()))
+	}
+	return all
 }
 
-// divide returns the part of a sample that is nearest to each word, with its rows' number and weighted error.
-func (from sample) divide(words vec.Matrix) (regions []sample, costs Cells) {
-	rows := kernel.NewIndex(vec.Blocks{from.x})
-	word, distance := nearest(rows, words)
-	regions, costs = make([]sample, words.Rows()), EmptyCells(words)
-	for row, j := range word {
-		regions[j].x = regions[j].x.Append(rows.Row(row))
-		regions[j].weight = append(regions[j].weight, from.weight[row])
-		costs.Count[j]++
-		costs.Distortion[j] += float64(from.weight[row] * distance[row])
+func wordsOf(regions []*seeder) (words int) {
+	for _, region := range regions {
+		words += region.words.Rows()
 	}
-	return regions, costs
+	return words
+}
+
+// divide returns a seeder for each word that is the nearest for some part of a sample.
+func (from sample) divide(words vec.Matrix, seed uint64) []*seeder {
+	rows := kernel.NewIndex(vec.Blocks{from.x})
+	word, _ := nearest(rows, words)
+	parts := make([]sample, words.Rows())
+	for row, j := range word {
+		parts[j].x = parts[j].x.Append(rows.Row(row))
+		parts[j].weight = append(parts[j].weight, from.weight[row])
+	}
+	regions := make([]*seeder, len(parts))
+	parallel.For(len(parts), func(_, j int) {
+		if len(parts[j].weight) > 0 {
+			regions[j] = newSeeder(parts[j], words.Slice(j, j+1), random.New(seed, "region", j))
+		}
+	})
+	return slices.DeleteFunc(regions, func(s *seeder) bool { return s == nil })
+}
+
+// neediest lists the regions whose error for each word is near the greatest, unless that is 0.
+func neediest(regions []*seeder) (needy []*seeder) {
+	const near = 0.8
+	need := make([]float64, len(regions))
+	for i, region := range regions {
+		need[i] = total(region.costs) / float64(region.words.Rows())
+	}
+	least := near * slices.Max(need)
+	for i, region := range regions {
+		if need[i] > least {
+			needy = append(needy, region)
+		}
+	}
+	return needy
 }

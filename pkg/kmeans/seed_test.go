@@ -89,3 +89,26 @@ func TestSeedDoesNotDependOnThreads(t *testing.T) {
 		t.Error("the seeds differ")
 	}
 }
+
+// A cluster on the border of two regions may get two words, and so leave another without.
+func TestSeedFindsNearlyAllOfVeryManyClusters(t *testing.T) {
+	const k = 3 * regionWords
+	rng, x := rand.New(rand.NewPCG(9, 1)), vec.Matrix{Dim: 2}
+	for cluster := range k {
+		place := float32(rng.IntN(1e6))
+		for range 10 {
+			x.Floats = append(x.Floats, 100*float32(cluster)+rng.Float32(), place+rng.Float32())
+		}
+	}
+	words, err := Seed(vec.Blocks{x}, k, rng)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clusters := map[int]bool{}
+	for word := range slices.Chunk(words.Floats, 2) {
+		clusters[int(word[0]/100)] = true
+	}
+	if words.Rows() != k || len(clusters) < k*99/100 {
+		t.Errorf("%d words lie in %d of the %d clusters", words.Rows(), len(clusters), k)
+	}
+}

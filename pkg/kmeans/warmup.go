@@ -1,6 +1,7 @@
 package kmeans
 
 import (
+	"math"
 	"slices"
 
 	"gossipdex/internal/random"
@@ -102,4 +103,12 @@ func (r Rules) rehearse(p Plan, c Cells) Plan {
 		kernel.Blend(p.Words.Floats, measured.Floats, 1-overstep)
 	}
 	return p
+}
+
+// isSurprisedBy reports whether the error on all the vectors is so far from that on the last sample that
+// the samples must have missed something, such as a long tail. Words that are fitted to few vectors each lower it anyway.
+func (p Plan) isSurprisedBy(d descent, vectors float64) bool {
+	const surprising, flattery = 0.02, 4
+	allowed := surprising + flattery*float64(p.Words.Rows())/vectors
+	return p.Expected > 0 && math.Abs(d.error/(p.Expected*vectors)-1) > allowed
 }

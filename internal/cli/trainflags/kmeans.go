@@ -31,7 +31,7 @@ func (o *KMeans) Flags() []cli.Flag {
 	return append([]cli.Flag{
 		cli.Int(&o.K, "k", 1, train.MaxK, "number of words"),
 		cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
-		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap"),
+		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap. Unless it is given, a large job stops sooner"),
 		cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
 		cli.Choice(&o.metric, "metric", search.Metrics, "what the cells are to serve; under cosine and dot, vectors are cut to unit length first"),
 		cli.Bool(&o.Shift, "shift", "move words out of local optima"),

@@ -1,0 +1,44 @@
+package train
+
+import (
+	"reflect"
+	"testing"
+)
+
+// largeJob is just large enough to warm up on samples, and to leap.
+func largeJob(t *testing.T) (*Data, Options) {
+	t.Helper()
+	return mixtures(t, 20, 10_000, 32, 25), options(Lean, 48)
+}
+
+func TestALargeJobSurvivesTheWireAndLearnsAsWellInFewerPasses(t *testing.T) {
+	data, o := largeJob(t)
+	hurried, score := trained(t, data, o)
+	o.Network.Encoded = false
+	if plain, _ := trained(t, data, o); !reflect.DeepEqual(plain.Codebooks, hurried.Codebooks) {
+		t.Error("the wire changed the codebook")
+	}
+	o.Hurry = false
+	thorough, want := trained(t, data, o)
+	if score.MQE() > 1.01*want.MQE() || hurried.Training.Iterations >= thorough.Training.Iterations {
+		t.Errorf("mqe %g after %d passes, against %g after %d", score.MQE(), hurried.Training.Iterations, want.MQE(), thorough.Training.Iterations)
+	}
+}
+
+func TestALargeJobCountsEveryLiveNodeThroughFaults(t *testing.T) {
+	data, o := largeJob(t)
+	_, want := trained(t, data, o)
+	for name, c := range map[string]Conditions{
+		"lost and repeated": {Loss: 0.2, Duplicate: 0.2},
+		"late":              {Late: 0.3},
+		"slow":              {Slow: 0.2, Slowness: 100},
+		"cut off":           {Partition: 0.3, PartitionTicks: 300},
+	} {
+		o.Network = c
+		o.Network.Encoded = true
+		m, score := trained(t, data, o)
+		if !m.Agreed() || m.Training.LeftOut > 0 || score.MQE() > 1.03*want.MQE() {
+			t.Errorf("%s: %d codebooks that leave out %g, mqe %g against %g", name, len(m.Codebooks), m.Training.LeftOut, score.MQE(), want.MQE())
+		}
+	}
+}
