@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times our commands and Go packages beside OpenCV, scikit-learn, faiss and VLFeat in one run, and prints the ratios.
 #
-#   pipelines/bench.sh [--runs N] [--only WORD] [--descriptors N] [--seed N] [--large FOLDER] [--camera FOLDER] [PHOTO_FOLDER]
+#   pipelines/bench.sh [--runs N] [--only WORD] [--descriptors N] [--words K] [--seed N] [--large FOLDER] [--camera FOLDER] [PHOTO_FOLDER]
 #
 # Without a folder it draws its own photos. PYTHON names an interpreter that has the peers;
 # otherwise micromamba installs them into out/peers.

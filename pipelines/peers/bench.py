@@ -36,6 +36,7 @@ def main():
     parser.add_argument("--runs", type=int, default=5, help="the median of this many is shown")
     parser.add_argument("--only", choices=WORKS, action="append", help="may repeat")
     parser.add_argument("--descriptors", type=int, default=4_400_000, help="how many for kmeans, lean and memory")
+    parser.add_argument("--words", type=int, action="append", help="K for vocabulary, in place of 16,384 and 65,536; may repeat")
     parser.add_argument("--seed", type=int, default=1, help="draws the sizes and data of shapes")
     parser.add_argument("--scratch", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()

@@ -14,7 +14,7 @@ HELD_TO_AVX2 = {"GOSSIPDEX_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell", "FAISS_
 def fits(bench, data, start, env=None):
     """The peers' runs of Lloyd. scikit-learn's words go to bench.theirs."""
     out = {"sklearn": bench.theirs, "faiss": bench.args.scratch / "faiss.arrow"}
-    return {peer: SelfTimed(*python("fit.py", peer, data, out[peer], start, ITERATIONS), env=env) for peer in out}
+    return {peer: SelfTimed(*python("fit.py", f"{peer}_lloyd", data, out[peer], start, ITERATIONS), env=env) for peer in out}
 
 
 def mqe(data, words):
@@ -59,7 +59,7 @@ def categories(bench):
     data = bench.inputs.census("arrow")
     for k in 8, 16:
         ours = Process("gossiptrain", "kmeans", "-q", "-k", k, "--categories", "all", data, "-o", bench.ours)
-        peer = SelfTimed(*python("fit.py", "categories", data, bench.theirs, k))
+        peer = SelfTimed(*python("fit.py", "sklearn_categories", data, bench.theirs, k))
         bench.compare(f"k-means by default, Census90's shape as categories, K = {k}", ours, {"sklearn": peer}, lambda: error_gap(bench, data, one_hot))
 
 
@@ -95,8 +95,33 @@ def defaults(bench):
     """Each side seeds and stops as it does when told nothing but K."""
     data = bench.inputs.descriptors(MILLION)
     ours = Process("gossiptrain", "kmeans", "-q", "-k", 64, data, "-o", bench.ours)
-    peer = SelfTimed(*python("fit.py", "defaults", data, bench.theirs, 64))
+    peer = SelfTimed(*python("fit.py", "sklearn_defaults", data, bench.theirs, 64))
     bench.compare("k-means by default, a million descriptors, K = 64", ours, {"sklearn": peer}, lambda: error_gap(bench, data))
 
 
-WORKS = kmeans, words, census, categories, floats, avx2, lean, shapes, defaults
+def beside_faiss(bench, work, data, k):
+    """Both sides have their defaults. Their errors are measured alike, on all the vectors."""
+
+    def remark():
+        ours, theirs = (figures("codebook", "--silhouette-sample", 0, "--model", words, data)["mqe"] for words in (bench.ours, bench.theirs))
+        return f"; our mqe is {100 * (ours / theirs - 1):+.2f}% from faiss's"
+
+    ours = Process("gossiptrain", "kmeans", "-q", "-k", k, data, "-o", bench.ours)
+    peer = SelfTimed(*python("fit.py", "faiss_defaults", data, bench.theirs, k))
+    bench.compare(f"k-means by default, {work}, K = {k}", ours, {"faiss": peer}, remark)
+
+
+def faiss(bench):
+    for nodes, where in (1, "one node"), (100, "100 nodes"):
+        for k in 1024, 4096:
+            beside_faiss(bench, f"416,000 descriptors on {where}", bench.inputs.descriptors(416_000, nodes), k)
+        if fashion := bench.inputs.fashion(nodes):
+            beside_faiss(bench, f"Fashion-MNIST on {where}", fashion, 256)
+
+
+def vocabulary(bench):
+    for k in bench.args.words or (16_384, 65_536):
+        beside_faiss(bench, "a million descriptors", bench.inputs.descriptors(MILLION), k)
+
+
+WORKS = kmeans, words, census, categories, floats, avx2, lean, shapes, defaults, faiss, vocabulary

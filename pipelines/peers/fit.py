@@ -1,4 +1,4 @@
-"""fit.py sklearn|faiss|defaults|categories DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
+"""fit.py PEER DATA OUT SETTING…: fit a model, write its vectors, and print the fit's seconds.
 
 Reading the data and converting it to float32 are not timed.
 """
@@ -33,6 +33,17 @@ def faiss_lloyd(data, start, iterations):
     return fit
 
 
+def faiss_defaults(data, k):
+    import faiss
+
+    def fit():
+        model = faiss.Kmeans(data.shape[1], int(k))
+        model.train(data)
+        return model.centroids
+
+    return fit
+
+
 def sklearn_defaults(data, k):
     from sklearn.cluster import KMeans
 
@@ -49,12 +60,14 @@ def sklearn_categories(data, k):
     return lambda: model.fit(encoder.fit_transform(codes)).cluster_centers_
 
 
+PEERS = {peer.__name__: peer for peer in (sklearn_lloyd, faiss_lloyd, faiss_defaults, sklearn_defaults, sklearn_categories)}
+
+
 def main(peer, data, out, *settings):
-    prepare = {"sklearn": sklearn_lloyd, "faiss": faiss_lloyd, "defaults": sklearn_defaults, "categories": sklearn_categories}[peer]
-    fit = prepare(tables.floats(data), *settings)
+    fit = PEERS[peer](tables.floats(data), *settings)
     seconds, vectors = warm_seconds(fit)
     print(seconds)
-    tables.write_vectors(out, np.ascontiguousarray(vectors))
+    tables.write_vectors(out, np.ascontiguousarray(vectors), word=np.arange(len(vectors), dtype=np.uint32))
 
 
 if __name__ == "__main__":

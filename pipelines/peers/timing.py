@@ -10,6 +10,8 @@ from pathlib import Path
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 # A peer this many times slower than another in the first round cannot be the fastest, and runs no more.
 HOPELESS = 1.5
+# Nor does one that took over so many seconds.
+TEDIOUS = 60
 
 
 def run(*words, env=None):
@@ -66,7 +68,7 @@ def compare(work, ours, peers, runs, remark=lambda: ""):
     sides = {"ours": ours, **peers}
     times = {name: [side.seconds()] for name, side in sides.items()}
     fastest = min((times[name][0] for name in peers), default=0)
-    contenders = ["ours", *(name for name in peers if times[name][0] < HOPELESS * fastest)]
+    contenders = ["ours", *(name for name in peers if times[name][0] < min(HOPELESS * fastest, TEDIOUS))]
     for _ in range(runs - 1):
         for name in contenders:
             times[name].append(sides[name].seconds())
