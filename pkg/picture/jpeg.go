@@ -22,7 +22,7 @@ func decodeJPEG(file []byte, n need) (image.Image, error) {
 		return nil, err
 	}
 	if !f.HasLuma() {
-		ended, err := f.Ended()
+		ended, err := f.ForLibrary()
 		if err != nil {
 			return nil, err
 		}

@@ -7,10 +7,12 @@ import (
 )
 
 const (
-	// windowBytes is a power of two, and small enough to stay in the cache.
-	windowBytes = 1 << 13
-	// blockBytes is more than the longest block takes, at 31 bits a coefficient.
-	blockBytes = 4*area + 8
+	// windowBytes is a power of two, well above mcuBytes, and small enough to stay in the cache.
+	windowBytes = 1 << 16
+	// mcuBytes is more than the longest minimum coded unit takes, at 31 bits a coefficient, with a peek beyond it.
+	mcuBytes = mostBlocks*4*area + 8
+	// peekBits is the least that a peek gives.
+	peekBits = 57
 )
 
 var errDamaged = errors.New("its picture is damaged")
@@ -18,37 +20,40 @@ var errDamaged = errors.New("its picture is damaged")
 // bitReader reads a scan through a window from which the stuffed zeros have been removed, so that taking bits needs no test.
 // Reading on past the data gives bits of no meaning, and an error at the next check.
 type bitReader struct {
-	window [windowBytes + 8]byte
-	// at is the next bit in the window, and end the number of bytes there.
-	at, end uint
+	// at is the next bit in the window. A minimum coded unit may start there while it is at most limit.
+	at, limit uint
+	// isDamaged says that some bits were no code.
+	isDamaged bool
+	// window holds end bytes. The assembly knows the order of the fields up to here.
+	window [windowBytes + mcuBytes + 1]byte
+	end    uint
 	// rest is the data beyond the window. It starts with a marker, or is empty, if isStopped.
 	rest      []byte
 	isStopped bool
-	// isDamaged says that some bits were no code.
-	isDamaged bool
 }
 
 func (r *bitReader) start(data []byte) {
 	r.at, r.end, r.rest, r.isStopped = 0, 0, data, false
+	r.slide()
 }
 
-// peekAt gives at least 57 bits, the first one highest.
+// peekAt gives the bits from one on, the first highest.
 func (r *bitReader) peekAt(at uint) uint64 {
 	return binary.BigEndian.Uint64(r.window[at/8%windowBytes:]) << (at % 8)
 }
 
-func (r *bitReader) take(count uint) uint {
+func (r *bitReader) take(count uint) uint64 {
 	bits := r.peekAt(r.at)
 	r.at += count
-	return uint(leading(bits, count))
+	return leading(bits, count)
 }
 
 // leading gives the first bits, which may be none.
 func leading(bits uint64, count uint) uint64 { return bits >> 1 >> ((63 - count) % 64) }
 
-// prepare makes sure that the window holds a block, or all that there is.
+// prepare makes sure that the window holds a minimum coded unit, or all that there is.
 func (r *bitReader) prepare() {
-	if r.at/8+blockBytes > r.end && !r.isStopped {
+	if r.at > r.limit {
 		r.slide()
 	}
 }
@@ -75,6 +80,10 @@ func (r *bitReader) slide() {
 	}
 	binary.BigEndian.PutUint64(r.window[end:], 0)
 	r.at, r.end, r.rest = r.at%8, uint(end), rest
+	r.limit = 8 * r.end
+	if !r.isStopped {
+		r.limit -= 8 * mcuBytes
+	}
 }
 
 // check reports what went wrong with the bits taken so far.

@@ -12,6 +12,10 @@ const (
 	side, area = 8, 64
 	// mostComponents is as many as CMYK has.
 	mostComponents = 4
+	// mostSampling is as many blocks as a component has along a side of a minimum coded unit.
+	mostSampling = 4
+	// mostBlocks bounds those of a whole unit. The standard allows 10, but some encoders write more.
+	mostBlocks = mostComponents * mostSampling * mostSampling
 	// tableSlots is how many tables of each kind can be defined at a time.
 	tableSlots = 4
 )
@@ -43,7 +47,7 @@ func times(a, b image.Point) image.Point { return image.Pt(a.X*b.X, a.Y*b.Y) }
 
 // parseFrame follows section B.2.2.
 func parseFrame(s segment) (frame, error) {
-	const headerBytes, componentBytes, mostSampling = 6, 3, 4
+	const headerBytes, componentBytes = 6, 3
 	if len(s.body) < headerBytes || len(s.body) != headerBytes+componentBytes*int(s.body[5]) {
 		return frame{}, errors.New("the frame header has the wrong length")
 	}

@@ -33,12 +33,15 @@ type code struct{ symbol, length uint8 }
 func (c code) run() uint  { return uint(c.symbol >> 4) }
 func (c code) size() uint { return uint(c.symbol & 15) }
 
+// bits is the length of the code and the value together.
+func (c code) bits() uint8 { return c.length + c.symbol&15 }
+
 // longestRun with a size of 0 stands for 16 zeros. Any other run with that size ends a block.
 const longestRun = 15
 
 func (c code) endsBlock() bool { return c.size() == 0 && c.run() != longestRun }
 
-// huffman decodes a canonical code (annex C).
+// huffman decodes a canonical code (annex C). The assembly knows the order of its fields.
 type huffman struct {
 	// short has the code that some bits start with, or a length of 0 if that is longer.
 	short [1 << shortCode]code
@@ -47,8 +50,8 @@ type huffman struct {
 	symbols         [256]uint8
 }
 
-func (h *huffman) build(spec huffmanSpec) {
-	clear(h.short[:])
+func newHuffman(spec huffmanSpec) *huffman {
+	h := new(huffman)
 	copy(h.symbols[:], spec[longestCode:])
 	next, index := 0, 0
 	for length := 1; length <= longestCode; length++ {
@@ -63,6 +66,7 @@ func (h *huffman) build(spec huffmanSpec) {
 		}
 		next, index = 2*(next+count), index+count
 	}
+	return h
 }
 
 // decode gives the code that some bits start with. If there is none, it tells the reader.
@@ -96,6 +100,6 @@ func valueAfter(c code, bits uint64) int16 {
 func (r *bitReader) value(h *huffman) (code, int16) {
 	bits := r.peekAt(r.at)
 	c := h.decode(bits, r)
-	r.at += uint(c.length) + c.size()
+	r.at += uint(c.bits())
 	return c, valueAfter(c, bits)
 }

@@ -50,24 +50,35 @@ func (f *File) Decode(size image.Point, colour bool) ([]*image.Gray, error) {
 	return f.decode(size, wanted, kernelsFor(isa.Best()))
 }
 
-// Ended gives the file for a decoder that needs the end marker. It adds that if it is missing and the scans are whole.
-func (f *File) Ended() ([]byte, error) {
+// ForLibrary gives the file as image/jpeg and its forks need it, with an end marker. It adds that if the scans are whole.
+func (f *File) ForLibrary() ([]byte, error) {
+	if slices.ContainsFunc(f.scans, f.restartsWithinUnits) {
+		return nil, Unsupported("a JPEG with this layout of colours and restart markers")
+	}
 	if f.unended == nil {
 		return f.data, nil
 	}
-	if _, err := f.decode(image.Point{}, 0, nil); err != nil {
+	if _, err := f.decode(image.Point{}, 0, kernelsFor(isa.Best())); err != nil {
 		return nil, err
 	}
 	return slices.Concat(f.unended, []byte{markerPrefix, endOfImage}), nil
 }
 
+// restartsWithinUnits reports whether a scan counts its restart interval in blocks, where the library counts groups of them.
+func (f *File) restartsWithinUnits(s scan) bool {
+	return s.interval > 0 && len(s.parts) == 1 && f.components[s.parts[0].component].sampling != image.Pt(1, 1)
+}
+
 // decode gives the first few components.
 func (f *File) decode(size image.Point, wanted int, k *kernels) ([]*image.Gray, error) {
-	d := decoder{File: f, planes: make([]plane, len(f.components))}
+	d := decoder{File: f, kernels: k, planes: make([]plane, len(f.components))}
 	for i, c := range f.components[:wanted] {
 		d.planes[i].shrinker = newShrinker(c, size, k)
 	}
 	for i := range f.scans {
+		if !d.needs(&f.scans[i]) {
+			continue
+		}
 		if err := d.decodeScan(&f.scans[i]); err != nil {
 			return nil, err
 		}

@@ -130,6 +130,32 @@ func TestCodingsOfTheSameCoefficientsGiveTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestHarmlessOdditiesChangeNothing(t *testing.T) {
+	plain := file("2x2")
+	body, end := plain[:len(plain)-2], plain[len(plain)-2:]
+	want := must(decode(plain, fullSize, true))
+	for name, data := range map[string][]byte{
+		"no Huffman tables":        bytes.ReplaceAll(plain, []byte("\xff\xc4"), []byte("\xff\xfe")),
+		"a second picture":         slices.Concat(plain, file("grey")),
+		"padding for the end":      slices.Concat(body, make([]byte, 100)),
+		"spare bytes, and a table": slices.Concat(body, []byte("abc\xff\xdd\x00\x04\x00\x00"), end),
+		"fill before markers":      bytes.ReplaceAll(plain, []byte("\xff\xc4"), []byte("\xff\xff\xff\xc4")),
+	} {
+		if got, err := decode(data, fullSize, true); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the picture differs, with the error %v", name, err)
+		}
+	}
+}
+
+func TestTheLibraryIsSparedRestartsThatItMiscounts(t *testing.T) {
+	if _, err := must(Parse(file("2x2-progressive-restarts"))).ForLibrary(); !errors.As(err, new(Unsupported)) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := must(Parse(file("2x1-restarts"))).ForLibrary(); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestATinySizeAveragesTheBlocksMeans(t *testing.T) {
 	data := noise(rand.New(rand.NewPCG(3, 4)), image.Pt(400, 320), 90)
 	blocks := must(decode(data, image.Pt(50, 40), false))[0]
@@ -173,7 +199,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"arithmetic-coded":      file("arithmetic"),
 		"12-bit":                replaced("grey", "\xff\xc0\x00\x0b\x08", "\xff\xc1\x00\x0b\x0c"),
 		"lossless":              replaced("grey", "\xff\xc0", "\xff\xc3"),
-		"table that is missing": replaced("grey", "\xff\xc4", "\xff\xfe"),
+		"table that is missing": replaced("grey", "\xff\xdb", "\xff\xfe"),
 		"Huffman table":         replaced("grey", "\xff\xc4\x00\x1f\x00\x00\x01\x05", "\xff\xc4\x00\x1f\x00\x03\x01\x02"),
 		"picture is damaged":    replaced("2x1-restarts", "\xff\xd3", "\xff\xd4"),
 		"no pixels":             []byte("\xff\xd8\xff\xd9"),
@@ -201,10 +227,12 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		size := image.Pt(1+int(width), 1+int(height))
-		want, wantErr := parsed.decode(size, len(parsed.components), kernelsFor(isa.Generic))
+		twin := *kernelsFor(isa.Best()) // with the same transforms, as others round differently
+		twin.decodeSequential = decodeSequentialGo
+		want, wantErr := parsed.decode(size, len(parsed.components), &twin)
 		got, err := parsed.Decode(size, true)
-		if !errors.Is(err, wantErr) || len(got) != len(want) {
-			t.Errorf("got %d planes and %v, but in plain Go %d and %v", len(got), err, len(want), wantErr)
+		if !errors.Is(err, wantErr) || !reflect.DeepEqual(got, want) {
+			t.Errorf("the planes or errors differ: got %v, and in plain Go %v", err, wantErr)
 		}
 		_, _ = parsed.Decode(size, false) // which skips scans
 	})

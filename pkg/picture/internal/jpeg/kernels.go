@@ -23,15 +23,16 @@ type share struct {
 // kernels has the inner loops for one instruction set, which agree with the plain ones up to rounding. Its methods check
 // every bound, as the assembly checks none.
 type kernels struct {
-	transformDown   func(dst []float32, shares []share, src []int16, stride, n int, steps *steps)
-	transformAcross func(dst []uint8, dstStride int, src []float32, srcStride int, weights [][groupPixels]float32)
+	decodeSequential func(r *bitReader, slots []slot, first, end int) int
+	transformDown    func(dst []float32, shares []share, src []int16, stride, n int, steps *steps)
+	transformAcross  func(dst []uint8, dstStride int, src []float32, srcStride int, weights [][groupPixels]float32)
 }
 
 func kernelsFor(level isa.Level) *kernels {
 	if k, ok := assembly[level]; ok {
 		return k
 	}
-	return &kernels{transformDownGo, transformAcrossGo}
+	return &kernels{decodeSequentialGo, transformDownGo, transformAcrossGo}
 }
 
 // down adds n columns of a row of blocks to some rows of dst, and clears them. n is a multiple of two blocks.

@@ -500,3 +500,205 @@ frequenciesA:
 	ADDQ         dstStride+24(FP), AX
 	VZEROUPPER
 	RET
+
+// func decodeSequentialBMI2(r *byte, slots []byte, first int, end int) (next int)
+// Requires: BMI2, CMOV
+TEXT ·decodeSequentialBMI2(SB), NOSPLIT, $8-56
+	MOVQ   r+0(FP), AX
+	MOVQ   first+32(FP), CX
+	MOVQ   CX, next+48(FP)
+	MOVQ   slots_len+16(FP), SI
+	IMUL3Q $0x28, SI, SI
+	MOVQ   slots_base+8(FP), CX
+	ADDQ   CX, SI
+	MOVQ   SI, (SP)
+	MOVQ   (AX), CX
+	MOVQ   CX, DI
+	MOVQ   CX, DX
+	SHRQ   $0x03, DI
+	MOVQ   17(AX)(DI*1), DI
+	BSWAPQ DI
+	ANDQ   $0x07, DX
+	SHLXQ  DX, DI, DI
+
+units:
+	MOVQ slots_base+8(FP), SI
+
+slots:
+	MOVQ    (SI), DX
+	MOVQ    next+48(FP), BX
+	IMULQ   32(SI), BX
+	ADDQ    BX, BX
+	ADDQ    8(SI), BX
+	MOVQ    1024(DX), R8
+	MOVQ    CX, R9
+	MOVQ    CX, R10
+	SHRQ    $0x03, R9
+	MOVQ    17(AX)(R9*1), R9
+	BSWAPQ  R9
+	ANDQ    $0x07, R10
+	SHLXQ   R10, R9, R9
+	SHRQ    $0x36, DI
+	MOVBLZX (R8)(DI*2), R11
+	MOVBLZX 1(R8)(DI*2), R10
+	TESTL   R10, R10
+	JNZ     dcFound
+	MOVQ    R9, DI
+	SHRQ    $0x30, DI
+	MOVQ    $0x0000000a, R10
+
+dcLonger:
+	INCQ R10
+	CMPL DI, 2048(R8)(R10*4)
+	JLT  dcFits
+	CMPQ R10, $0x10
+	JLT  dcLonger
+	MOVB $0x01, 16(AX)
+	JMP  dcFound
+
+dcFits:
+	MOVQ    R10, DI
+	NEGQ    DI
+	SHRXQ   DI, R9, DI
+	ADDL    2116(R8)(R10*4), DI
+	MOVBLZX DI, DI
+	MOVBLZX 2184(R8)(DI*1), R11
+
+dcFound:
+	MOVQ  R11, R8
+	ANDQ  $0x0f, R8
+	SHLXQ R10, R9, R11
+	ADDQ  R8, R10
+	SHLXQ R10, R9, DI
+	ADDQ  R10, CX
+	NOTQ  R11
+	SARQ  $0x3f, R11
+	NEGQ  R10
+	SHRXQ R10, R9, R9
+	XORQ  R11, R9
+	BZHIQ R8, R9, R9
+	XORQ  R11, R9
+	SUBQ  R11, R9
+	ADDW  R9, 1048(DX)
+	XORL  R8, R8
+	MOVQ  1040(DX), R9
+
+pairs:
+	MOVQ    DI, R10
+	SHRQ    $0x35, R10
+	MOVBLZX (R9)(R10*8), R11
+	TESTL   R11, R11
+	JZ      long
+	MOVQ    CX, R12
+	MOVQ    CX, DI
+	SHRQ    $0x03, R12
+	MOVQ    17(AX)(R12*1), R12
+	BSWAPQ  R12
+	ANDQ    $0x07, DI
+	SHLXQ   DI, R12, R12
+	SHLXQ   R11, R12, DI
+	ADDQ    R11, CX
+	MOVBLZX 2(R9)(R10*8), R13
+	ADDQ    R8, R13
+	MOVBLZX 3(R9)(R10*8), R8
+	ADDQ    R13, R8
+	MOVBLSX 4(R9)(R10*8), R14
+	MOVL    (DX)(R13*4), R15
+	MOVW    R14, (BX)(R15*2)
+	NEGQ    R11
+	SHRXQ   R11, R12, R14
+	MOVBLZX 5(R9)(R10*8), R15
+	ANDL    R15, R14
+	ADDW    6(R9)(R10*8), R14
+	MOVL    (DX)(R8*4), R15
+	MOVW    R14, (BX)(R15*2)
+	CMPQ    R8, $0x3f
+	JCS     pairs
+	ADDQ    R11, CX
+	NEGQ    R11
+	MOVBLZX 1(R9)(R10*8), DI
+	CMPQ    R13, $0x3f
+	CMOVQCC DI, R11
+	SHLXQ   R11, R12, DI
+	ADDQ    R11, CX
+	JMP     decoded
+
+long:
+	MOVQ    1032(DX), R10
+	MOVQ    CX, R11
+	MOVQ    CX, R12
+	SHRQ    $0x03, R11
+	MOVQ    17(AX)(R11*1), R11
+	BSWAPQ  R11
+	ANDQ    $0x07, R12
+	SHLXQ   R12, R11, R11
+	SHRQ    $0x36, DI
+	MOVBLZX (R10)(DI*2), R12
+	MOVBLZX 1(R10)(DI*2), R13
+	TESTL   R13, R13
+	JNZ     acFound
+	MOVQ    R11, DI
+	SHRQ    $0x30, DI
+	MOVQ    $0x0000000a, R13
+
+acLonger:
+	INCQ R13
+	CMPL DI, 2048(R10)(R13*4)
+	JLT  acFits
+	CMPQ R13, $0x10
+	JLT  acLonger
+	MOVB $0x01, 16(AX)
+	JMP  acFound
+
+acFits:
+	MOVQ    R13, DI
+	NEGQ    DI
+	SHRXQ   DI, R11, DI
+	ADDL    2116(R10)(R13*4), DI
+	MOVBLZX DI, DI
+	MOVBLZX 2184(R10)(DI*1), R12
+
+acFound:
+	MOVQ  R12, R10
+	ANDQ  $0x0f, R10
+	SHLXQ R13, R11, R14
+	ADDQ  R10, R13
+	SHLXQ R13, R11, DI
+	ADDQ  R13, CX
+	NOTQ  R14
+	SARQ  $0x3f, R14
+	NEGQ  R13
+	SHRXQ R13, R11, R11
+	XORQ  R14, R11
+	BZHIQ R10, R11, R11
+	XORQ  R14, R11
+	SUBQ  R14, R11
+	TESTB $0x0f, R12
+	JNZ   step
+	CMPB  R12, $0xf0
+	JNE   decoded
+
+step:
+	SHRQ $0x04, R12
+	LEAQ 1(R8)(R12*1), R8
+	MOVL (DX)(R8*4), R10
+	MOVW R11, (BX)(R10*2)
+	CMPQ R8, $0x3f
+	JCS  pairs
+
+decoded:
+	MOVW 1048(DX), DX
+	MOVW DX, (BX)
+	ADDQ $0x28, SI
+	CMPQ SI, (SP)
+	JCS  slots
+	INCQ next+48(FP)
+	MOVQ end+40(FP), DX
+	CMPQ DX, next+48(FP)
+	JLE  done
+	CMPQ CX, 8(AX)
+	JLS  units
+
+done:
+	MOVQ CX, (AX)
+	RET

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	library "image/jpeg"
 	"math"
 	"slices"
+	"sync"
 )
 
 // mostScans bounds the time that a file can take, as a scan of a few bytes may visit every block. Encoders write about ten.
@@ -31,11 +33,27 @@ type scanPart struct {
 	dc, ac    huffmanSpec
 }
 
+// huffmanSlots has the tables for DC and for AC coefficients.
+type huffmanSlots [2][tableSlots]huffmanSpec
+
+// standardTables are those of annex K, which webcams' frames use without stating them. The library's encoder states them.
+var standardTables = sync.OnceValue(func() huffmanSlots {
+	var file bytes.Buffer
+	_ = library.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a buffer takes every write
+	var p parser
+	for s, err := range segments(file.Bytes()) {
+		if err != nil || p.add(s) != nil {
+			break
+		}
+	}
+	return p.huffman
+})
+
 // parser holds what the segments so far have defined.
 type parser struct {
 	File
 	steps    [tableSlots]*[area]uint16
-	huffman  [2][tableSlots]huffmanSpec // for DC and for AC
+	huffman  huffmanSlots
 	interval int
 	// finished has, for each component, the set of coefficients whose last bit has come.
 	finished         [mostComponents]uint64
@@ -58,11 +76,11 @@ func Size(file []byte) (image.Point, error) {
 
 // Parse reads a file's headers. Once the scans have given every bit of the picture, anything may follow.
 func Parse(file []byte) (*File, error) {
-	p := parser{File: File{data: file}}
+	p := parser{File: File{data: file}, huffman: standardTables()}
 	scansEnd := 0
 	for s, err := range segments(file) {
 		if p.isComplete() {
-			if err != nil || !isRemark(s.marker) {
+			if err != nil || !isRemark(s.marker) && !isDefinition(s.marker) {
 				p.dropPadding(scansEnd)
 				break
 			}
@@ -102,6 +120,10 @@ func (p *parser) dropPadding(scansEnd int) {
 }
 
 func isRemark(marker byte) bool { return app0 <= marker && marker <= app15 || marker == comment }
+
+func isDefinition(marker byte) bool {
+	return marker == huffmanTables || marker == quantisationTables || marker == restartInterval
+}
 
 func (p *parser) add(s segment) (err error) {
 	const adobeTransformAt = 11

@@ -1,6 +1,7 @@
 package jpeg
 
 import (
+	"cmp"
 	"image"
 	"slices"
 )
@@ -8,26 +9,33 @@ import (
 // decoder turns a file's scans into planes.
 type decoder struct {
 	*File
+	*kernels
 	planes []plane
 	bits   bitReader
-	coders [mostComponents]*coder
 }
 
-// coder decodes one component's blocks in one scan.
+// coder decodes one component's blocks in one scan. The assembly knows the order of the fields up to predictor.
 type coder struct {
-	pairs  pairTable
-	dc, ac huffman
 	// places has each coefficient's distance from the start of its block, in zigzag order, and 0 beyond the last.
 	places [256]uint32
-	*scan
-	bits  *bitReader
-	plane *plane
-	// sampling is its blocks in a minimum coded unit of this scan.
-	sampling image.Point
+	dc, ac *huffman
+	pairs  *pairTable
 	// predictor is the last DC coefficient.
 	predictor int16
 	// emptyBlocks is how many of the next blocks gain no coefficient.
 	emptyBlocks uint
+	*scan
+	plane *plane
+	// sampling is its blocks in a minimum coded unit of this scan.
+	sampling image.Point
+}
+
+// slot is one of the blocks of a minimum coded unit, along a row of units.
+type slot struct {
+	*coder
+	// row starts with that block of the first unit, and step leads to the next unit's.
+	row  []int16
+	step int
 }
 
 // needs reports whether a scan has to be decoded. In a file without its end marker, nothing else shows that it is whole.
@@ -39,39 +47,52 @@ func (d *decoder) needs(s *scan) bool {
 }
 
 func (d *decoder) decodeScan(s *scan) error {
-	if !d.needs(s) {
-		return nil
-	}
 	mcus := d.mcus
 	if len(s.parts) == 1 {
 		mcus = d.components[s.parts[0].component].blocks()
 	}
+	interval := cmp.Or(s.interval, mcus.X*mcus.Y)
 	coders := d.codersFor(s)
+	var slots []slot
 	d.bits.start(s.data)
-	restarts, untilRestart := 0, s.interval
 	for y := range mcus.Y {
-		for x := range mcus.X {
-			if s.interval > 0 && untilRestart == 0 {
-				if err := d.restart(coders, restarts); err != nil {
+		slots = appendSlots(slots[:0], coders, y)
+		for x := 0; x < mcus.X; {
+			done := y*mcus.X + x
+			if done > 0 && done%interval == 0 {
+				if err := d.restart(coders, done/interval-1); err != nil {
 					return err
 				}
-				restarts, untilRestart = restarts+1, s.interval
 			}
-			untilRestart--
-			for _, c := range coders {
-				d.decodeBlocks(c, x, y)
+			d.bits.prepare()
+			end := min(mcus.X, x+interval-done%interval)
+			if d.progressive {
+				x = decodeProgressive(&d.bits, slots, y, x, end)
+			} else {
+				x = d.sequential(&d.bits, slots, x, end)
 			}
 			if err := d.bits.check(); err != nil {
 				return err
 			}
 		}
-		for _, c := range coders {
-			if !d.progressive {
+		if !d.progressive {
+			for _, c := range coders {
 				c.plane.flush((y + 1) * c.sampling.Y)
 			}
 		}
 	}
 	return nil
+}
+
+func appendSlots(slots []slot, coders []*coder, mcuRow int) []slot {
+	for _, c := range coders {
+		for y := range c.sampling.Y {
+			for x := range c.sampling.X {
+				slots = append(slots, slot{c, c.plane.row(mcuRow*c.sampling.Y + y)[x*side:], c.sampling.X * side})
+			}
+		}
+	}
+	return slots
 }
 
 func (d *decoder) restart(coders []*coder, earlier int) error {
@@ -81,38 +102,9 @@ func (d *decoder) restart(coders []*coder, earlier int) error {
 	return d.bits.restart(earlier)
 }
 
-// decodeBlocks decodes a component's part of a minimum coded unit.
-func (d *decoder) decodeBlocks(c *coder, mcuX, mcuY int) {
-	for y := mcuY * c.sampling.Y; y < (mcuY+1)*c.sampling.Y; y++ {
-		row := c.plane.row(y)
-		for x := mcuX * c.sampling.X; x < (mcuX+1)*c.sampling.X; x++ {
-			d.bits.prepare()
-			block := row[x*side:]
-			switch {
-			case !d.progressive:
-				c.sequentialBlock(block)
-			case c.codesDC():
-				c.firstDC(block)
-			case !c.codesAC():
-				c.refineDC(block)
-			case !c.refines:
-				c.firstAC(block, c.plane.nonzeroAt(x, y))
-			default:
-				c.refineAC(block, c.plane.nonzeroAt(x, y))
-			}
-		}
-	}
-}
-
-func (d *decoder) codersFor(s *scan) []*coder {
+func (d *decoder) codersFor(s *scan) (coders []*coder) {
 	for i, part := range s.parts {
-		if d.coders[i] == nil {
-			d.coders[i] = new(coder)
-		}
-		c := d.coders[i]
-		c.scan, c.bits, c.plane = s, &d.bits, &d.planes[part.component]
-		c.predictor, c.emptyBlocks = 0, 0
-		c.sampling = d.components[part.component].sampling
+		c := &coder{scan: s, plane: &d.planes[part.component], sampling: d.components[part.component].sampling}
 		held := times(d.mcus, c.sampling)
 		if len(s.parts) == 1 {
 			c.sampling = image.Pt(1, 1)
@@ -121,18 +113,28 @@ func (d *decoder) codersFor(s *scan) []*coder {
 			held.Y = c.sampling.Y
 		}
 		c.plane.allocate(held)
-		for k, place := range zigzag {
-			c.places[k] = uint32(int(place/side)*c.plane.stride + int(place%side))
-		}
+		c.places = placesFor(c.plane.stride)
 		if s.codesDC() {
-			c.dc.build(part.dc)
+			c.dc = newHuffman(part.dc)
 		}
-		if s.codesAC() {
-			c.ac.build(part.ac)
+		switch {
+		case !s.codesAC():
+		case d.progressive:
+			c.ac = newHuffman(part.ac)
+		case i > 0 && slices.Equal(part.ac, s.parts[i-1].ac): // as for Cb and Cr
+			c.ac, c.pairs = coders[i-1].ac, coders[i-1].pairs
+		default:
+			c.ac = newHuffman(part.ac)
+			c.pairs = newPairTable(c.ac)
 		}
-		if !d.progressive {
-			c.pairs.build(&c.ac)
-		}
+		coders = append(coders, c)
 	}
-	return d.coders[:len(s.parts)]
+	return coders
+}
+
+func placesFor(stride int) (places [256]uint32) {
+	for k, place := range zigzag {
+		places[k] = uint32(int(place/side)*stride + int(place%side))
+	}
+	return places
 }

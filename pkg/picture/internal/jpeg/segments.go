@@ -84,12 +84,12 @@ func isRestart(marker byte) bool { return firstRestart <= marker && marker <= la
 
 // Exif gives a file's EXIF block, or nil.
 func Exif(file []byte) []byte {
-	for s := range segments(file) {
+	for s, err := range segments(file) {
 		block, isExif := bytes.CutPrefix(s.body, []byte("Exif\x00\x00"))
 		switch {
 		case s.marker == app1 && isExif:
 			return block
-		case s.marker == startOfScan:
+		case err != nil || s.marker == startOfScan:
 			return nil
 		}
 	}

@@ -66,6 +66,7 @@ type shrinker struct {
 	x, y    axis
 	steps   steps
 	groups  []group
+	shares  []share
 	// ring has the target rows from done on, each at its number modulo ringRows.
 	ring       []float32
 	ringStride int
@@ -132,13 +133,13 @@ func (s *shrinker) needsAC() bool { return s.y.frequencies > 1 }
 // add takes the next row of blocks, and leaves zeros in its place.
 func (s *shrinker) add(blockRow int, coefficients []int16, stride int) {
 	height, finished := int(s.y.to), s.y.pixelAt(blockRow+1)
-	shares := make([]share, 0, side+1)
+	s.shares = s.shares[:0]
 	for y := s.y.pixelAt(blockRow); y <= min(finished, height-1); y++ {
 		if w := s.y.weights(y, blockRow); w[0] != 0 {
-			shares = append(shares, share{w, y % ringRows * s.ringStride})
+			s.shares = append(s.shares, share{w, y % ringRows * s.ringStride})
 		}
 	}
-	s.down(s.ring, shares, coefficients, stride, s.ringStride, &s.steps)
+	s.down(s.ring, s.shares, coefficients, stride, s.ringStride, &s.steps)
 	for s.done+band <= finished || finished == height && s.done < height {
 		s.finishBand()
 	}
