@@ -31,8 +31,8 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(prog="pipelines/bench.sh", description="Time our commands and Go packages beside their peers.")
     parser.add_argument("photos", nargs="?", type=Path, help="JPEG photos, named as in Holidays; without them, some are drawn")
-    parser.add_argument("--large", type=Path, help="a second folder, of full-size photos, for extract")
-    parser.add_argument("--camera", type=Path, help="a folder of a few phone photos, for extract")
+    parser.add_argument("--large", type=Path, help="a second folder, of full-size photos, for the work large")
+    parser.add_argument("--camera", type=Path, help="a folder of a few phone photos, for the work camera")
     parser.add_argument("--runs", type=int, default=5, help="the median of this many is shown")
     parser.add_argument("--only", choices=WORKS, action="append", help="may repeat")
     parser.add_argument("--descriptors", type=int, default=4_400_000, help="how many for kmeans, lean and memory")

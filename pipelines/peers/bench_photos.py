@@ -1,36 +1,57 @@
 """The works that lead from photos to signatures."""
 
 import itertools
+import math
 
 import numpy as np
 
+import matches
 import tables
 from bench_training import ITERATIONS
 from timing import CORES, Process, python, run
 
-CAMERA_COPIES = 20  # enough that Python's start hardly counts
+MANY_PHOTOS = 40  # enough that Python's start hardly counts
 
 
-def copies(bench, folder, count):
+def copies(bench, folder):
+    paths = list(folder.iterdir())
+    count = math.ceil(MANY_PHOTOS / len(paths))
     many = bench.args.scratch / f"{folder.name} × {count}"
-    many.mkdir(exist_ok=True)
-    for path in folder.iterdir():
-        for i in range(count):
-            (many / f"{i}-{path.name}").symlink_to(path.resolve())
+    many.mkdir()
+    for i, path in itertools.product(range(count), paths):
+        (many / f"{i}-{path.name}").symlink_to(path.resolve())
     return many
 
 
-def extract(bench):
-    works = [(folder, 1024) for folder in (bench.inputs.few_photos(), bench.inputs.photos, bench.args.large) if folder]
-    if camera := bench.args.camera:
-        works += itertools.product([camera, copies(bench, camera, CAMERA_COPIES)], [512, 1024])
-    for (folder, side), contrast in itertools.product(works, [0.01, 0.04]):
+def compare_extract(bench, folder, side, scenes=None):
+    for contrast in 0.01, 0.04:
         settings = "--max-side", side, "--contrast", contrast
         bench.compare(
             f"extract {folder.name}, at most {side} px, contrast {contrast}",
             Process("extract", "-q", *settings, folder, "-o", bench.ours),
             {"OpenCV": Process(*python("opencv_sift.py", folder, bench.theirs, *settings, "--threads", CORES))},
+            lambda: matches.remark(scenes, side, contrast) if scenes else "",
         )
+
+
+def extract(bench):
+    for folder in bench.inputs.few_photos(), bench.inputs.photos:
+        compare_extract(bench, folder, 1024)
+
+
+def large(bench):
+    if folder := bench.args.large:
+        compare_extract(bench, folder, 1024)
+        compare_extract(bench, copies(bench, folder), 1024)
+
+
+def camera(bench):
+    if folder := bench.args.camera:
+        scenes = [matches.Scene(photo, bench.args.scratch) for photo in sorted(folder.iterdir())]
+        many = copies(bench, folder)
+        for side in 512, 1024:
+            compare_extract(bench, folder, side, scenes)
+            compare_extract(bench, many, side)
 
 
 def encode(bench, work, kind, model, data, scripts):
@@ -77,4 +98,4 @@ def chain(bench):
     bench.compare("photos to mAP", ours, {"OpenCV with scikit-learn": peer}, remark)
 
 
-WORKS = extract, vlad, encoders, chain
+WORKS = extract, large, camera, vlad, encoders, chain

@@ -63,12 +63,17 @@ def read_grey(path, max_side):
     return grey
 
 
-def root_sift(grey, contrast):
-    _, histograms = cv2.SIFT_create(contrastThreshold=contrast).detectAndCompute(grey, None)
+def features(grey, contrast):
+    """The keypoints, and their RootSIFT bytes."""
+    keypoints, histograms = cv2.SIFT_create(contrastThreshold=contrast).detectAndCompute(grey, None)
     if histograms is None:
-        return np.empty((0, DIM), np.uint8)
+        return keypoints, np.empty((0, DIM), np.uint8)
     histograms /= np.maximum(histograms.sum(axis=1, keepdims=True), 1)
-    return cv2.convertScaleAbs(cv2.sqrt(histograms), alpha=512)
+    return keypoints, cv2.convertScaleAbs(cv2.sqrt(histograms), alpha=512)
+
+
+def root_sift(grey, contrast):
+    return features(grey, contrast)[1]
 
 
 def record_batch(ids, bags):
