@@ -51,6 +51,10 @@ func TestBytesAndFloatsConvertBothWays(t *testing.T) {
 			if !slices.Equal(floats, bytes.Widened().Floats) || !ToBytes(back, floats) || !slices.Equal(back, bytes.Bytes) {
 				t.Fatalf("%v became %v, and then %v", bytes.Bytes, floats, back)
 			}
+			centre := gaussians(rng, 1, length, 100, 50).Floats
+			if got, want := new(ByteDistance).Squared(bytes.Bytes, centre), SquaredDistance(centre, floats); got != want {
+				t.Errorf("%d bytes lie at %g, and their floats at %g", length, got, want)
+			}
 			for _, other := range []float32{-1, 256, 0.5, 1e-40, 254.99998, vec.MaxMagnitude} {
 				floats[length-1] = other
 				if ToBytes(back, floats) {

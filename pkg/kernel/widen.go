@@ -15,6 +15,21 @@ func Widen(dst []float32, bytes []uint8) {
 	}
 }
 
+// ByteDistance measures bytes against floats without widening them first. It serves one goroutine at a time.
+type ByteDistance struct {
+	at   starts
+	pair [1]pair
+	out  [1]float32
+}
+
+// Squared is the SquaredDistance of the widened bytes, to the bit. There must be at least one.
+func (d *ByteDistance) Squared(bytes []uint8, floats []float32) float32 {
+	require(len(bytes) == len(floats), unequalLengths)
+	d.at[0] = &bytes[0]
+	use.pairDistancesBytes(d.out[:], d.pair[:], &d.at, floats, len(floats))
+	return d.out[0]
+}
+
 // ToBytes writes floats as bytes, and reports whether all are whole numbers from 0 to 255. They must be finite.
 func ToBytes(dst []uint8, floats []float32) bool {
 	require(len(dst) == len(floats), unequalLengths)

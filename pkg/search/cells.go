@@ -9,7 +9,7 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// VectorIndex is an inverted file of dense vectors, each of which lies in the cell of its nearest word. A search
+// VectorIndex is an inverted file of dense vectors, each of which lies in the cell of a near word. A search
 // scores only the cells near each query, as many as a recall needs. Goroutines may share it.
 type VectorIndex struct {
 	// ReadPage gives the bytes of a page, aligned to 4. They may lie in buffer, until that is used again.
@@ -19,6 +19,7 @@ type VectorIndex struct {
 	shape        vec.Matrix
 	words        vec.Matrix
 	sizes        []int // of each cell; none is empty
+	routes       routes
 	calibrations []calibration
 	// longest is the greatest length of a vector, if the index is calibrated for Dot.
 	longest float32
@@ -122,6 +123,7 @@ func (x *VectorIndex) Encode(e *wire.Encoder) {
 		e.Uint(uint64(size))
 	}
 	e.Float32s(x.words.Floats...)
+	x.routes.Encode(e)
 	wire.EncodeList(e, x.calibrations)
 	e.Float32s(x.longest)
 }
@@ -141,6 +143,7 @@ func DecodeVectorIndex(d *wire.Decoder, pages int) *VectorIndex {
 		return size
 	})
 	x.words = vec.Matrix{Dim: dim, Floats: d.Float32s(len(x.sizes)*dim, -math.MaxFloat32, math.MaxFloat32)}
+	x.routes = decodeRoutes(d, len(x.sizes), dim)
 	x.calibrations = wire.DecodeList(d, len(Metrics), 1, decodeCalibration)
 	x.longest = d.Float32(0, math.Inf(1))
 	if d.Require(dim > 0 && len(x.sizes) > 0, "it has no vectors") {

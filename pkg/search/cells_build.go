@@ -35,14 +35,16 @@ func IndexVectors(data vec.Blocks, o IndexOptions) (*VectorIndex, error) {
 	if o.Cells < 0 || o.Cells > MaxCells {
 		return nil, fmt.Errorf("an index has up to %d cells, not %d", MaxCells, o.Cells)
 	}
-	source := kernel.NewIndex(narrowed(data))
+	stored := narrowed(data)
+	source := kernel.NewIndex(stored)
 	k := min(source.Rows(), cmp.Or(o.Cells, int(math.Sqrt(float64(source.Rows())))))
 	drawn := draw(source.Rows(), calibrationQueries+samplesPerWord*k, random.New(o.Seed, "index sample", 0))
 
 	// The queries of the calibration come first, and train only where the data is small.
-	words := learnWords(gather(source, drawn[max(0, len(drawn)-samplesPerWord*k):]), k, o)
-	x := &VectorIndex{shape: source.Shape()}
-	cells := x.fill(words, assign(source, words))
+	sample := gather(source, drawn[max(0, len(drawn)-samplesPerWord*k):])
+	words := learnWords(sample, k, o)
+	x := &VectorIndex{shape: source.Shape(), routes: learnRoutes(words, sample, o)}
+	cells := x.fill(words, x.routes.assign(stored, words))
 	order := sortByCell(cells, x.sizes)
 	x.ReadPage = func(number int, buffer *[]byte) ([]byte, error) {
 		p := x.pages[number]
@@ -96,7 +98,7 @@ func longest(data vec.Blocks) float32 {
 		m.measure(block, Dot)
 		square = slices.Max(append(m.squares, square))
 	}
-	return float32(math.Sqrt(float64(square)))
+	return sqrt(square)
 }
 
 // draw picks up to count different rows, in a random order.
@@ -124,14 +126,15 @@ func gather(source *kernel.Index, rows []uint32) vec.Matrix {
 	return m
 }
 
-// learnWords starts from rows at random. Those give cells of more even sizes than k-means++, which favours outliers.
+// learnWords starts from the last rows of a shuffled sample, as the first may be the calibration's queries. Such rows
+// give cells of more even sizes than k-means++, which favours outliers.
 func learnWords(sample vec.Matrix, k int, o IndexOptions) vec.Matrix {
 	if o.Metric == Cosine && !sample.IsBytes() {
 		sample = linalg.UnitRows(sample)
 	}
 	data := vec.Blocks{sample}
 	rules := kmeans.Rules{K: kmeans.CountDistinct(data, k), Iterations: iterations, Seed: o.Seed}
-	words := rules.Run(data, sample.Slice(0, rules.K).Clone().Widened(), nil).Best.Means()
+	words := rules.Run(data, sample.Slice(sample.Rows()-rules.K, sample.Rows()).Clone().Widened(), nil).Best.Means()
 	if o.Metric != Cosine {
 		return words
 	}
@@ -142,25 +145,13 @@ func learnWords(sample vec.Matrix, k int, o IndexOptions) vec.Matrix {
 	return words
 }
 
-// assign gives each vector its nearest word.
-func assign(source *kernel.Index, words vec.Matrix) []int32 {
-	const step = 32 * kernel.PanelRows
-	quantizer := kernel.NewQuantizer(words)
-	nearest := make([]int32, source.Rows())
-	parallel.For(vec.CeilDiv(len(nearest), step), func(_, task int) {
-		lo, hi := task*step, min((task+1)*step, len(nearest))
-		quantizer.Scan(source.Range(lo, hi), nearest[lo:hi], nil, nil)
-	})
-	return nearest
-}
-
 // fill makes a cell for each word in use, and turns each vector's word into its cell.
 func (x *VectorIndex) fill(words vec.Matrix, nearest []int32) (cells []int32) {
 	counts := make([]int, words.Rows())
 	for _, word := range nearest {
 		counts[word]++
 	}
-	cellOf := make([]int32, len(counts))
+	cellOf := slices.Repeat([]int32{-1}, len(counts))
 	x.words.Dim = words.Dim
 	for word, count := range counts {
 		if count > 0 {
@@ -172,6 +163,7 @@ func (x *VectorIndex) fill(words vec.Matrix, nearest []int32) (cells []int32) {
 	for row, word := range nearest {
 		nearest[row] = cellOf[word]
 	}
+	x.routes.renumber(cellOf)
 	x.paginate()
 	return nearest
 }

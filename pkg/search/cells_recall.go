@@ -30,15 +30,19 @@ const (
 type calibration struct {
 	metric  Metric
 	reaches []float32
+	// forFewer serves searches for fewer matches than recallTop. The very best can be the hardest to find, as where a
+	// few long vectors have the greatest inner product with every query.
+	forFewer []float32
 }
 
 func (c calibration) Encode(e *wire.Encoder) {
 	e.String(string(c.metric))
 	e.Float32s(c.reaches...)
+	e.Float32s(c.forFewer...)
 }
 
 func decodeCalibration(d *wire.Decoder) calibration {
-	return calibration{Metric(d.Bytes()), d.Float32s(recallSteps, 0, math.Inf(1))}
+	return calibration{Metric(d.Bytes()), d.Float32s(recallSteps, 0, math.Inf(1)), d.Float32s(recallSteps, 0, math.Inf(1))}
 }
 
 // Calibrated lists the metrics under which a search can spare cells.
@@ -49,11 +53,14 @@ func (x *VectorIndex) Calibrated() (metrics []Metric) {
 	return metrics
 }
 
-func (x *VectorIndex) reachFor(metric Metric, recall float64) float32 {
+func (x *VectorIndex) reachFor(metric Metric, top int, recall float64) float32 {
 	at := slices.Index(x.Calibrated(), metric)
 	step := math.Ceil(recall*recallSteps - 1e-6)
 	if at < 0 || !(step < recallSteps) {
 		return everywhere
+	}
+	if top < recallTop {
+		return x.calibrations[at].forFewer[int(max(0, step))]
 	}
 	return x.calibrations[at].reaches[int(max(0, step))]
 }
@@ -98,11 +105,20 @@ func (x *VectorIndex) calibrate(metric Metric, source *kernel.Index, cells []int
 			needs[query] = append(needs[query], need)
 		}
 	}
-	reaches := reachesFor(needs[half:])
-	for step, reach := range reachesFor(needs[:half]) {
+	c := calibration{metric, make([]float32, recallSteps), make([]float32, recallSteps)}
+	for ofHalf := range slices.Chunk(needs, half) {
+		raise(c.reaches, reachesFor(ofHalf))
+		for top := 1; top < recallTop; top++ {
+			raise(c.forFewer, reachesFor(batch.Map(ofHalf, func(all []float32) []float32 { return all[:min(top, len(all))] })))
+		}
+	}
+	return c
+}
+
+func raise(reaches, least []float32) {
+	for step, reach := range least {
 		reaches[step] = max(reaches[step], reach)
 	}
-	return calibration{metric, reaches}
 }
 
 // scanAll scores the vectors in the order of their rows, which spares gathering the cells.
@@ -113,10 +129,9 @@ func (s *probing) scanAll(source *kernel.Index) {
 			queries = append(queries, int32(query))
 		}
 	}
-	step := max(1, pageBytes/source.Shape().RowBytes())
-	if s.Metric != L2 {
-		step = max(1, pageBytes/(4*source.Shape().Dim)) // as they are widened
-	}
+	// So many vectors repay preparing the queries for them.
+	const coordinatesAtOnce, mostRows = 2 << 20, 4096
+	step := max(1, min(mostRows, coordinatesAtOnce/source.Shape().Dim))
 	parallel.For(vec.CeilDiv(source.Rows(), step), func(worker, task int) {
 		for lo, end := task*step, min((task+1)*step, source.Rows()); lo < end; {
 			run := source.Run(lo, end)

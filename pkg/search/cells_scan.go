@@ -20,9 +20,13 @@ type pageScan struct {
 	// floors lag behind those of the shortlists, which other cores raise too.
 	floors []float32
 
-	neighbourhood                                           kernel.Neighbourhood
-	buffer                                                  []byte
-	gathered, radii, scores, widened, unitRows, unitQueries []float32
+	// longest is the greatest length of the vectors, under Dot.
+	longest float32
+
+	neighbourhood                                  kernel.Neighbourhood
+	byteDistance                                   kernel.ByteDistance
+	buffer                                         []byte
+	gathered, radii, scores, unitRows, unitQueries []float32
 }
 
 // queriesAtOnce bounds the memory of a core.
@@ -31,7 +35,6 @@ const queriesAtOnce = 1024
 // scan takes vectors with the row of each.
 func (p *pageScan) scan(s *probing, rows []uint32, stored vec.Matrix, queries []int32) {
 	p.probing, p.rows, p.stored = s, rows, stored
-	p.widened = vec.Resized(p.widened, stored.Dim)
 	if s.Metric != L2 {
 		p.vectors.measure(p.stored, s.Metric)
 	}
@@ -40,8 +43,10 @@ func (p *pageScan) scan(s *probing, rows []uint32, stored vec.Matrix, queries []
 		switch {
 		case s.Metric == L2:
 			p.screen(p.asking.Matrix, p.stored)
-		case s.Metric == Dot || s.isExact:
+		case s.isExact:
 			p.scoreAll()
+		case s.Metric == Dot:
+			p.screen(p.onSphere())
 		default:
 			p.screen(p.asking.scaled(&p.unitQueries), p.vectors.scaled(&p.unitRows))
 		}
@@ -78,6 +83,20 @@ func (p *pageScan) scoreAll() {
 	}
 }
 
+// onSphere scales the queries to length 1 and extends the vectors to it, so that distances follow the inner
+// products (Bachrach et al., 2014). Lengths that float32 cannot square count as longer than they are.
+func (p *pageScan) onSphere() (queries, vectors vec.Matrix) {
+	square := max(leastSquare, slices.Max(p.vectors.squares))
+	p.longest = sqrt(square)
+	queries = p.asking.extended(&p.unitQueries, func(own float32) (scale, tail float32) {
+		return 1 / sqrt(max(leastSquare, own)), 0
+	})
+	vectors = p.vectors.extended(&p.unitRows, func(own float32) (scale, tail float32) {
+		return 1 / p.longest, sqrt(1 - own/square)
+	})
+	return queries, vectors
+}
+
 // screen takes the queries and vectors as points whose distances order the matches.
 func (p *pageScan) screen(queries, vectors vec.Matrix) {
 	p.neighbourhood.Reset(queries, vectors)
@@ -89,20 +108,25 @@ func (p *pageScan) screen(queries, vectors vec.Matrix) {
 	}
 	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
 		hi = min(lo+max(lo, step), len(p.rows))
-		for i, floor := range p.floors {
-			p.radii[i] = p.squaredRadius(floor)
+		for query := range p.radii {
+			p.radii[query] = p.squaredRadius(query)
 		}
 		p.neighbourhood.Visit(lo, hi, p.radii, p.score)
 	}
 }
 
-// squaredRadius is that of the ball outside which no vector reaches a floor, however its score is rounded.
-func (p *pageScan) squaredRadius(floor float32) float32 {
+// squaredRadius is that of the ball outside which no vector reaches a query's floor, however its score is rounded.
+func (p *pageScan) squaredRadius(query int) float32 {
+	floor := p.floors[query]
 	rounding := 1e-5 + 1e-7*float32(p.stored.Dim)
-	if p.Metric == L2 {
+	switch p.Metric {
+	case L2:
 		return -floor * (1 + rounding)
+	case Dot:
+		return 2*(1-floor/p.longest/sqrt(max(leastSquare, p.asking.squares[query]))) + 2*rounding
+	default:
+		return 2*(1-floor) + rounding
 	}
-	return 2*(1-floor) + rounding
 }
 
 func (p *pageScan) score(row, query int) {
@@ -110,14 +134,16 @@ func (p *pageScan) score(row, query int) {
 		p.keepProduct(row, query, kernel.Dot(p.asking.Row(query), p.vectors.Row(row)))
 		return
 	}
-	dim, values := p.stored.Dim, p.widened
-	if p.stored.Floats == nil {
-		kernel.Widen(values, p.stored.Bytes[row*dim:][:dim])
-	} else {
-		values = p.stored.Floats[row*dim:][:dim]
-	}
 	// This is the inner loop, where the methods of a Matrix would cost more than the distance.
-	if score := 0 - kernel.SquaredDistance(p.asking.Floats[query*dim:][:dim], values); score >= p.floors[query] {
+	dim := p.stored.Dim
+	asked := p.asking.Floats[query*dim:][:dim]
+	var square float32
+	if p.stored.Floats == nil {
+		square = p.byteDistance.Squared(p.stored.Bytes[row*dim:][:dim], asked)
+	} else {
+		square = kernel.SquaredDistance(asked, p.stored.Floats[row*dim:][:dim])
+	}
+	if score := 0 - square; score >= p.floors[query] {
 		p.keep(row, query, score)
 	}
 }

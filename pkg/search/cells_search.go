@@ -25,13 +25,13 @@ type Found struct {
 	Scored  int
 }
 
-// Search looks so far that the matches hold, on average, the given share of each query's ten nearest vectors. It scores
-// every vector if recall is 1, if Top is 0, or if the index is not Calibrated for the metric. A query's answer does not
-// depend on the others.
+// Search looks so far that the matches hold, on average, the given share of each query's ten nearest vectors, or
+// of fewer if Top is less. It scores every vector if recall is 1, if Top is 0, or if the index is not Calibrated for the
+// metric. A query's answer does not depend on the others.
 func (x *VectorIndex) Search(queries vec.Matrix, o Options, recall float64) ([]Found, error) {
 	const lagsAtOnce, matchesAtOnce, coordinatesAtOnce = 16 << 20, 4 << 20, 16 << 20
 	top := o.Top
-	reach := x.reachFor(o.Metric, recall)
+	reach := x.reachFor(o.Metric, top, recall)
 	if top == 0 {
 		reach = everywhere
 	} else {
@@ -68,7 +68,9 @@ type probing struct {
 	lengths []float32
 	isBlank []bool
 	// lags has a row for each query: by how much each word scores below the best, or NaN once its cell is probed.
-	lags   vec.Matrix
+	lags vec.Matrix
+	// homes has the cell that would hold each query, where that may not be the nearest.
+	homes  []int32
 	scored []int
 	// isExact asks for the very scores of a Scanner, where that costs time.
 	isExact bool
@@ -100,7 +102,7 @@ func (s *probing) run(reach float32) error {
 	return s.probe(s.within(reach))
 }
 
-// rankWords fills the lags.
+// rankWords fills the lags and the homes.
 func (s *probing) rankWords() {
 	words, biases, origin := s.index.wordsFor(s.Metric)
 	count := s.queries.Rows()
@@ -115,10 +117,11 @@ func (s *probing) rankWords() {
 		kernel.Dots(tile, words, s.lags.Slice(first, end).Floats)
 		for i, scale := range core.asking.scales {
 			toLags(s.lags.Row(first+i), scale, biases)
-			s.lengths[first+i] = float32(math.Sqrt(float64(core.asking.squares[i])))
+			s.lengths[first+i] = sqrt(core.asking.squares[i])
 			s.isBlank[first+i] = scale == 0
 		}
 	})
+	s.homes = s.index.routes.homes(s.queries, s.lags)
 }
 
 // wordsFor gives what scores a word for a query q, up to a constant: bias + word·(q − origin).
@@ -177,7 +180,7 @@ type choice func(cells []int32, query int) []int32
 
 var probed = float32(math.NaN())
 
-// nearest chooses the nearest cells that hold a few times as many vectors as are kept.
+// nearest chooses the nearest cells that hold a few times as many vectors as are kept, and the query's home.
 func (s *probing) nearest(cells []int32, query int) []int32 {
 	const vectorsPerMatch = 3
 	lags := s.lags.Row(query)
@@ -194,6 +197,10 @@ func (s *probing) nearest(cells []int32, query int) []int32 {
 		cells = append(cells, int32(nearest))
 		lags[nearest] = probed
 		held += s.index.sizes[nearest]
+	}
+	if home := s.homes[query]; home >= 0 && !slices.Contains(cells, home) {
+		cells = append(cells, home)
+		lags[home] = probed
 	}
 	return cells
 }

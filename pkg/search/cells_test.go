@@ -109,13 +109,19 @@ func TestFullRecallGivesTheScansMatches(t *testing.T) {
 func TestScreenLosesNoMatch(t *testing.T) {
 	for name, data := range awkward(rand.New(rand.NewPCG(2, 1))) {
 		queries := data.Slice(0, min(40, data.Rows()))
-		for _, metric := range []Metric{L2, Cosine, Cosine128} {
+		for _, metric := range Metrics {
 			x := mustIndex(t, data, IndexOptions{Metric: metric, Cells: 1})
 			x.calibrations[0].reaches[0] = 0
 			o := Options{Metric: metric, Top: 10}
 			want := scanned(data, queries, o)
 			for query, got := range mustSearch(t, x, queries, o, 0) {
-				isClose := func(a, b Match) bool { return a == b || metric != L2 && math.Abs(float64(a.Score-b.Score)) < 1e-6 }
+				isClose := func(a, b Match) bool {
+					rounding := 1e-6
+					if metric == Dot {
+						rounding *= math.Abs(float64(want[query][0].Score))
+					}
+					return a == b || metric != L2 && math.Abs(float64(a.Score-b.Score)) <= rounding
+				}
 				if !slices.EqualFunc(got.Matches, want[query], isClose) {
 					t.Fatalf("%s by %s, query %d: got %v, want %v", name, metric, query, got.Matches, want[query])
 				}
@@ -140,13 +146,16 @@ func TestRecallHoldsForFreshQueries(t *testing.T) {
 	} {
 		for _, metric := range []Metric{L2, Cosine, Dot} {
 			x := mustIndex(t, c.data, IndexOptions{Metric: metric})
-			for _, top := range []int{1, 10, 50} {
+			for _, top := range []int{1, 3, 10, 50} {
 				o := Options{Metric: metric, Top: top}
 				truth := scanned(c.data, c.queries, o)
 				for _, recall := range []float64{0.8, 0.95} {
 					var right, scored float64
 					for query, got := range mustSearch(t, x, c.queries, o, recall) {
 						last := truth[query][top-1].Score
+						if metric == Dot {
+							last -= 1e-6 * max(last, -last) // summed in another order
+						}
 						right += float64(len(slices.DeleteFunc(got.Matches, func(m Match) bool { return m.Score < last-1e-6 })))
 						scored += float64(got.Scored)
 					}
@@ -158,6 +167,25 @@ func TestRecallHoldsForFreshQueries(t *testing.T) {
 						t.Errorf("%s: %.2f of the vectors were scored", what, share)
 					}
 				}
+			}
+		}
+	}
+}
+
+func TestRoutedVectorsFindThemselves(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 1))
+	floats := normal(rng, 16000, 6, 1)
+	for metric, data := range map[Metric]vec.Matrix{L2: asBytes(floats), Cosine: floats} {
+		built := mustIndex(t, data, IndexOptions{Metric: metric, Cells: 400})
+		d := wire.NewDecoder(wire.Marshal(built))
+		x := DecodeVectorIndex(d, built.Pages())
+		if err := d.Finish(); err != nil || len(x.routes.around) == 0 {
+			t.Fatalf("%s: no routes were read back: %v", metric, err)
+		}
+		x.ReadPage = built.ReadPage
+		for query, found := range mustSearch(t, x, data, Options{Metric: metric, Top: 10}, 0.01) {
+			if !slices.ContainsFunc(found.Matches, func(m Match) bool { return m.Row == query }) {
+				t.Fatalf("%s: row %d found only %v", metric, query, found.Matches)
 			}
 		}
 	}

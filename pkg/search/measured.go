@@ -17,9 +17,13 @@ type measured struct {
 	room            []float32
 }
 
+// leastSquare is the least squared length that underflow cannot spoil.
+const leastSquare = 1e-30
+
+func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
+
 // measure reuses the memory of the vectors before, and may share that of stored.
 func (m *measured) measure(stored vec.Matrix, metric Metric) {
-	const leastSquare = 1e-30
 	m.Matrix = metric.valuesIn(&m.room, stored)
 	m.squares = vec.Resized(m.squares, stored.Rows())
 	m.scales = vec.Resized(m.scales, stored.Rows())
@@ -49,6 +53,25 @@ func (m *measured) scaled(room *[]float32) vec.Matrix {
 		kernel.Scale(scaled.Row(i), scale)
 	}
 	return scaled
+}
+
+// extended writes each row into room, scaled and with a tail at right angles to it. Its squared length decides the
+// scale and the tail's length. The tail has several coordinates, as one large one would coarsen a grid of bytes.
+func (m *measured) extended(room *[]float32, of func(square float32) (scale, tail float32)) vec.Matrix {
+	added := vec.CeilDiv(m.Dim, 16)
+	*room = vec.Resized(*room, m.Rows()*(m.Dim+added))
+	extended := vec.Matrix{Dim: m.Dim + added, Floats: *room}
+	for i, square := range m.squares {
+		scale, tail := of(square)
+		row := extended.Row(i)
+		copy(row, m.Row(i))
+		kernel.Scale(row[:m.Dim], scale)
+		each := tail / sqrt(float32(added))
+		for d := m.Dim; d < len(row); d++ {
+			row[d] = each
+		}
+	}
+	return extended
 }
 
 // scaleOf is 1/length for a cosine, or 0 for a zero vector; it is 1 for the other metrics.
