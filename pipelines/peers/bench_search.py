@@ -4,7 +4,7 @@ import numpy as np
 
 import tables
 from inputs import MILLION
-from timing import Process, python, run
+from timing import Process, SelfTimed, python, run
 
 
 def scan(bench):
@@ -20,6 +20,58 @@ def scan(bench):
             {"faiss": Process(*python("faiss_scan.py", data, like, bench.theirs))},
             agreement,
         )
+
+
+def matches(results):
+    return np.array(tables.read(results)["ids"].to_pylist(), np.int64)
+
+
+def compare_indexes(bench, name, rows, nlists, queries=5000, recall=0.95):
+    """The last rows are the queries. faiss is given the least nprobe that reaches the recall on those very queries.
+
+    The first of nlists is about our own number of cells, and the others suit faiss's search better. Its training is
+    cut as short as ours, which costs its search little. The first is also built with its default training.
+    """
+    scratch = bench.args.scratch
+    data, like, truth, index = (scratch / file for file in ("stored.npy", "asked.npy", "truth.npy", "vectors.arrow"))
+    np.save(data, rows[:-queries])
+    np.save(like, rows[-queries:])
+    run("fcquery", "-q", "--metric", "l2", "--index", data, "--like", like, "-o", bench.theirs)
+    np.save(truth, matches(bench.theirs))
+    ivf = lambda *words: python("faiss_ivf.py", *words)
+    theirs = {nlist: scratch / f"ivf{nlist}.faiss" for nlist in nlists}
+    builds = {f"faiss IVF{nlist} with short training": SelfTimed(*ivf("build", data, nlist, file)) for nlist, file in theirs.items()}
+    bench.compare(
+        f"fcindex, {name}",
+        Process("fcindex", "-q", "--metric", "l2", data, "-o", index),
+        {**builds, f"faiss IVF{nlists[0]} with its defaults": SelfTimed(*ivf("default", data, nlists[0]))},
+        lambda: f"; the file is {index.stat().st_size / data.stat().st_size:.2f} times the vectors",
+    )
+    searches = {}
+    for nlist, file in theirs.items():
+        nprobe = int(run(*ivf("tune", file, data, like, truth, recall)))
+        searches[f"faiss IVF{nlist} at nprobe {nprobe}"] = SelfTimed(*ivf("search", file, like, nprobe))
+    found = lambda: np.mean(np.any(matches(bench.ours)[:, :, None] == np.load(truth)[:, None], axis=2))
+    bench.compare(
+        f"fcquery --recall {recall}, {queries:,} queries there",
+        Process("fcquery", "-q", "--index", index, "--like", like, "--recall", recall, "-o", bench.ours),
+        searches,
+        lambda: f"; our recall@10 is {found():.3f}",
+    )
+
+
+def index_descriptors(bench):
+    compare_indexes(bench, "a million descriptors", bench.inputs.descriptor_rows(MILLION + 5000), (1024, 4096))
+
+
+def index_fashion(bench):
+    if fashion := bench.inputs.fashion():
+        compare_indexes(bench, "Fashion-MNIST", tables.vectors(fashion), (256, 1024, 2048))
+
+
+def index_floats(bench):
+    rows = tables.vectors(bench.inputs.clusters(305_000, 128, bench.args.seed))
+    compare_indexes(bench, "300,000 x 128 floats", rows, (512, 2048))
 
 
 def assign(bench):
@@ -49,4 +101,4 @@ def csv(bench):
     bench.compare("Census90-shaped CSV to Arrow", Process("partition", "-q", "--nodes", 1, source, "-o", bench.ours), peers)
 
 
-WORKS = scan, assign, keywords, csv
+WORKS = scan, index_descriptors, index_fashion, index_floats, assign, keywords, csv
