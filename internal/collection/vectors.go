@@ -85,7 +85,7 @@ func (f *VectorFile) blocks(stored table.Batch) int {
 
 func (f *VectorFile) encode(e *wire.Encoder, description []byte) {
 	e.Uint(vectorIndexVersion)
-	f.VectorIndex.Encode(e)
+	f.Encode(e)
 	e.Uint(uint64(f.Options.Cells))
 	e.String(string(f.Options.Metric))
 	e.Uint(f.Options.Seed)
