@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"gossipdex/internal/files"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/table"
 	"gossipdex/pkg/vec"
 )
@@ -77,6 +78,7 @@ var errTrailing = errors.New("more bytes follow the array than its header says (
 
 func readExactly(in *files.Input, n int, isLast bool) ([]byte, error) {
 	raw := make([]byte, n)
+	spill.Prefer(raw)
 	got, err := files.Fill(in, raw)
 	if got < n && errors.Is(err, io.EOF) {
 		return nil, files.ErrCutShort
