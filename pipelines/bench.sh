@@ -14,9 +14,9 @@ if [ -z "${PYTHON:-}" ] && [ ! -x "$python" ]; then
         echo "$0: install micromamba, or set PYTHON to an interpreter with scikit-learn, faiss, OpenCV, VLFeat, pyarrow and polars" >&2
         exit 1
     fi
-    # faiss is several times slower on the pthreads build of OpenBLAS.
+    # faiss is several times slower on the pthreads build of OpenBLAS, and its later builds there lack AVX2.
     micromamba create -y -q -p "$root/out/peers" -c conda-forge \
-        python=3.12 scikit-learn faiss-cpu py-opencv vlfeat pyarrow polars "libopenblas=*=openmp*"
+        python=3.11 scikit-learn faiss-cpu=1.7.4 "numpy<2" py-opencv vlfeat pyarrow polars "libopenblas=*=openmp*"
 fi
 
 # These would hold OpenBLAS to older instructions.
