@@ -52,6 +52,9 @@ func (f *File) Decode(size image.Point, colour bool) ([]*image.Gray, error) {
 
 // ForLibrary gives the file as image/jpeg and its forks need it, with an end marker. It adds that if the scans are whole.
 func (f *File) ForLibrary() ([]byte, error) {
+	if f.components[0].size != f.Size { // the library would call it damaged
+		return nil, Unsupported("a JPEG whose first component is coarser than another")
+	}
 	if slices.ContainsFunc(f.scans, f.restartsWithinUnits) {
 		return nil, Unsupported("a JPEG with this layout of colours and restart markers")
 	}

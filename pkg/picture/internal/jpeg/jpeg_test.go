@@ -156,6 +156,33 @@ func TestTheLibraryIsSparedRestartsThatItMiscounts(t *testing.T) {
 	}
 }
 
+func TestTheLibraryIsSparedColourFinerThanLuma(t *testing.T) {
+	f := must(Parse(file("fine_colour")))
+	if _, err := f.ForLibrary(); f.HasLuma() || !errors.As(err, new(Unsupported)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUnwantedColourTakesOneRowOfUnits(t *testing.T) {
+	f := must(Parse(file("2x2-progressive")))
+	var chroma plane
+	chroma.allocate(&f.frame, f.components[1].sampling)
+	if rows := len(chroma.coefficients) / chroma.stride; rows != side {
+		t.Errorf("it holds %d rows of coefficients", rows)
+	}
+}
+
+// Without the end marker, the scans of colour are decoded though they are not wanted.
+func TestGreyNeedsNoEndMarker(t *testing.T) {
+	for _, path := range must(filepath.Glob("testdata/*-*.jpg")) {
+		data := must(os.ReadFile(path))
+		got, err := decode(data[:len(data)-2], fullSize, false)
+		if !reflect.DeepEqual(got, must(decode(data, fullSize, false))) {
+			t.Errorf("%s: the picture differs, with the error %v", path, err)
+		}
+	}
+}
+
 func TestATinySizeAveragesTheBlocksMeans(t *testing.T) {
 	data := noise(rand.New(rand.NewPCG(3, 4)), image.Pt(400, 320), 90)
 	blocks := must(decode(data, image.Pt(50, 40), false))[0]
@@ -203,7 +230,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"Huffman table":         replaced("grey", "\xff\xc4\x00\x1f\x00\x00\x01\x05", "\xff\xc4\x00\x1f\x00\x03\x01\x02"),
 		"picture is damaged":    replaced("2x1-restarts", "\xff\xd3", "\xff\xd4"),
 		"no pixels":             []byte("\xff\xd8\xff\xd9"),
-		"more than 500 scans":   slices.Concat(progressive[:lastScan], bytes.Repeat([]byte("\xff\xda\x00\x08\x01\x01\x00\x01\x01\x21"), mostScans)),
+		"more than 100 scans":   slices.Concat(progressive[:lastScan], bytes.Repeat([]byte("\xff\xda\x00\x08\x01\x01\x00\x01\x01\x21"), mostScans)),
 	} {
 		if _, err := decode(data, fullSize, false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

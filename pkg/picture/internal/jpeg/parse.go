@@ -12,8 +12,9 @@ import (
 	"sync"
 )
 
-// mostScans bounds the time that a file can take, as a scan of a few bytes may visit every block. Encoders write about ten.
-const mostScans = 500
+// mostScans bounds the time that a file can take, as a scan of a few bytes may visit every block. Encoders write about ten,
+// and libjpeg's tools take no script of more than this.
+const mostScans = 100
 
 // scan is a pass over some components, for a band of their coefficients.
 type scan struct {

@@ -24,38 +24,48 @@ var zigzag = func() (order [area]uint8) {
 type plane struct {
 	coefficients []int16
 	stride       int
-	// top is the first row of blocks that is held.
-	top int
+	// heldRows is how many rows of blocks there is room for. Each lies at its number modulo this.
+	heldRows int
+	// flushed is the first row of blocks that the shrinker has not had.
+	flushed int
 	// nonzero has, for each block of a progressive file, the set of its AC coefficients that are not zero.
 	nonzero []uint64
 	// shrinker is nil if the component is not wanted.
 	shrinker *shrinker
 }
 
-// allocate makes room for some blocks, unless there is some already.
-func (p *plane) allocate(blocks image.Point) {
-	if p.coefficients == nil {
-		p.stride = strideFor(blocks.X)
-		p.coefficients = make([]int16, blocks.Y*side*p.stride)
-		p.nonzero = make([]uint64, len(p.coefficients)/area)
+// allocate makes room, unless there is some already. One row of minimum coded units is enough, except where the scans of
+// a progressive file add up to a component that is wanted: decoding depends only on which coefficients are not zero.
+func (p *plane) allocate(f *frame, sampling image.Point) {
+	if p.coefficients != nil {
+		return
 	}
+	blocks := times(f.mcus, sampling)
+	p.stride, p.heldRows = strideFor(blocks.X), sampling.Y
+	if f.progressive {
+		p.nonzero = make([]uint64, blocks.Y*p.stride/side)
+	}
+	if f.progressive && p.shrinker != nil {
+		p.heldRows = blocks.Y
+	}
+	p.coefficients = make([]int16, p.heldRows*side*p.stride)
 }
 
 // strideFor is a whole number of vectors. The odd cache line keeps a block's rows out of one cache set.
 func strideFor(blocks int) int { return (blocks*side+31)&^31 | 32 }
 
 func (p *plane) row(y int) []int16 {
-	return p.coefficients[(y-p.top)*side*p.stride:][:side*p.stride]
+	return p.coefficients[y%p.heldRows*side*p.stride:][:side*p.stride]
 }
 
 func (p *plane) nonzeroAt(x, y int) *uint64 { return &p.nonzero[y*p.stride/side+x] }
 
 // flush hands the rows of blocks above one to the shrinker, which leaves zeros in their place.
 func (p *plane) flush(bottom int) {
-	for y := p.top; p.shrinker != nil && y < min(bottom, p.shrinker.blocks.Y); y++ {
+	for y := p.flushed; p.shrinker != nil && y < min(bottom, p.shrinker.blocks.Y); y++ {
 		p.shrinker.add(y, p.row(y), p.stride)
 	}
-	p.top = bottom
+	p.flushed = bottom
 }
 
 func (p *plane) finish() *image.Gray {

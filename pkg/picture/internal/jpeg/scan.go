@@ -105,14 +105,10 @@ func (d *decoder) restart(coders []*coder, earlier int) error {
 func (d *decoder) codersFor(s *scan) (coders []*coder) {
 	for i, part := range s.parts {
 		c := &coder{scan: s, plane: &d.planes[part.component], sampling: d.components[part.component].sampling}
-		held := times(d.mcus, c.sampling)
+		c.plane.allocate(&d.frame, c.sampling)
 		if len(s.parts) == 1 {
 			c.sampling = image.Pt(1, 1)
 		}
-		if !d.progressive {
-			held.Y = c.sampling.Y
-		}
-		c.plane.allocate(held)
 		c.places = placesFor(c.plane.stride)
 		if s.codesDC() {
 			c.dc = newHuffman(part.dc)

@@ -15,6 +15,7 @@ scene() {
 scene | cjpeg -grayscale -quality 100 >grey.jpg
 scene | cjpeg -quality 8 2>/dev/null >coarse.jpg # its steps need 16 bits
 scene | cjpeg -rgb -quality 50 >rgb.jpg
+scene | cjpeg -sample 1x1,2x2,2x2 -quality 20 -baseline >fine_colour.jpg
 scene | cjpeg -arithmetic -quality 20 >arithmetic.jpg
 for sampling in 1x1 2x1 1x2 2x2 4x1; do
     scene | cjpeg -sample $sampling -quality 85 >$sampling.jpg
