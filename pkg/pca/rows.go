@@ -77,7 +77,8 @@ func inRuns[S any](r reader, size int, sum func(lo, hi int) S, merge func(S)) {
 	for lo := 0; lo < r.Rows(); lo += size {
 		firsts = append(firsts, lo)
 	}
-	for part := range parallel.Map(parallel.Items(firsts), parallel.Workers(), func(lo int) (S, error) { return sum(lo, min(lo+size, r.Rows())), nil }) {
+	sumRun := func(lo int) (S, error) { return sum(lo, min(lo+size, r.Rows())), nil }
+	for part := range parallel.Map(parallel.Items(firsts), parallel.Workers(), sumRun) { //nolint:errcheck // sumRun cannot fail
 		merge(part)
 	}
 }
