@@ -8,7 +8,7 @@
 . "$(dirname "$0")/common.sh"
 
 if [ $# -lt 1 ] || [ $# -gt 2 ] || [[ ! $1 =~ ^[1-9][0-9]{0,2}$ ]] || [ "$1" -gt 256 ] || [ ! -d "${2:-.}" ]; then
-    fail "usage: $0 N [PHOTO_FOLDER], with N from 1 to 256" 2
+    fail "usage: $call N [PHOTO_FOLDER], with N from 1 to 256" 2
 fi
 nodes=$1 pipelines=$(cd "$(dirname "$0")" && pwd) tags=()
 stop_peers() {
@@ -70,9 +70,9 @@ await() {
     done
 }
 have_ended() { [ ${#pids[@]} -eq 0 ]; }
-index() { exec "$pipelines/index.sh" "$@" ${tags[@]+"${tags[@]}"} photos index; }
+index() { exec "$BASH" "$pipelines/index.sh" "$@" ${tags[@]+"${tags[@]}"} photos index; }
 serve() { exec peer serve "$@" --share index/photo-signatures.arrow --publisher "$machine"; }
-search() { "$pipelines/search.sh" --key net.key --join "$first" peer-0/index "$@"; }
+search() { "$BASH" "$pipelines/search.sh" --key net.key --join "$first" peer-0/index "$@"; }
 
 heading "Learning one model privately, and indexing each peer's photos"
 start_peers index

@@ -38,7 +38,7 @@ while [ $# -gt 0 ]; do
     shift 2
 done
 [ -z "$categories" ] || training+=(--categories "$categories")
-[ ${#paths[@]} -eq 2 ] || fail "usage: $0 TABLE DIR [FLAGS] (see --help)" 2
+[ ${#paths[@]} -eq 2 ] || fail "usage: $call TABLE DIR [FLAGS] (see --help)" 2
 [[ "$sizes $chosen " =~ ^\ *([1-9][0-9]*\ +)+$ ]] || fail "--try and -k take whole numbers from 1" 2
 table=${paths[0]} dir=${paths[1]} out=$scratch/out sample=$scratch/sample.arrow
 [[ $table != -* ]] || table=./$table
@@ -74,5 +74,5 @@ evaluate clusters -q --long "${finding[@]}" --model "$out/model.arrow" "$table" 
 evaluate collect "$scratch/metrics.jsonl" -o "$out/metrics.csv"
 evaluate report --layout "$(dirname "$0")/layouts/clusters.json" "$out/metrics.csv" "$out/profiles.csv" -o "$out/report.html"
 mv "$out"/* "$dir"
-echo "${0##*/}: K = $chosen" >&2
+echo "$me: K = $chosen" >&2
 printf '%s\n' "$dir/clusters.csv" "$dir/report.html"

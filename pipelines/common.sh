@@ -2,17 +2,35 @@
 # Sourced by the pipelines: answers --help, stops at the first failure, and puts the commands on the PATH.
 set -euo pipefail
 
-# A script's help is the comment that opens it.
+# Messages call the script by $me, and usage lines by $call. Under gossipdex, both are "gossipdex NAME".
+launched=${GOSSIPDEX_LAUNCHED:-} me=${0##*/} call=$0
+unset GOSSIPDEX_LAUNCHED
+[ -z "$launched" ] || me="gossipdex ${me%.sh}" call=$me
+
+# as_called copies text, and names the scripts in it as the user would call them.
+as_called() {
+    local line
+    while IFS= read -r line; do
+        [[ ! $line =~ ^\ \ pipelines/[a-z0-9]+\.sh(.*) ]] || line="  $call${BASH_REMATCH[1]}"
+        printf '%s\n' "$line"
+    done | sed -E "${launched:+s/(index|search)\.sh/gossipdex \1/g}"
+}
+
+# A script's help is the comment that opens it, and then what its function more_help prints.
 for argument; do
     case $argument in
     --) break ;;
-    -h | --help) sed -n -e '/^# shellcheck/q' -e '2,$s/^# \{0,1\}//p' "$0" && exit ;;
+    -h | --help)
+        sed -n -e '/^#!/d' -e '/^# shellcheck/q' -e '/^#/!q' -e 's/^# \{0,1\}//p' "$0" | as_called
+        ! declare -F more_help >/dev/null || more_help
+        exit 0
+        ;;
     esac
 done
 
 # fail MESSAGE [STATUS]
 fail() {
-    printf '%s: %s\n' "${0##*/}" "$1" >&2
+    printf '%s: %s\n' "$me" "$1" >&2
     exit "${2:-1}"
 }
 
@@ -33,10 +51,13 @@ is_built() {
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# A clone builds its commands. A release archive holds them, and a lone copy uses those installed.
-if [ -f "$root/go.mod" ] && ! is_built; then
+# A clone builds its commands. A release archive holds them, and any other copy uses those installed.
+if grep -qsx 'module gossipdex' "$root/go.mod" && ! is_built; then
     touch "$scratch/.built" # first, so that an edit during the build counts as later
     go -C "$root" build -o bin/ ./cmd/...
     mv "$scratch/.built" "$root/bin"
 fi
 export PATH="$root/bin:$PATH"
+for name in dataset encode evaluate extract fcindex fcquery gossiptrain partition; do
+    command -v $name >/dev/null || fail "it needs the command $name on the PATH; in a clone, go install ./cmd/... installs them all"
+done

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/common.sh"
 
 if [ $# -gt 1 ] || { [ $# -eq 1 ] && [ ! -d "$1" ]; }; then
-    echo "usage: $0 [PHOTO_FOLDER]" >&2
+    echo "usage: $call [PHOTO_FOLDER]" >&2
     exit 2
 fi
 dataset synth scenes --groups 40 -o "$scratch/scenes"

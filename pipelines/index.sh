@@ -14,7 +14,7 @@
 # Signatures of up to this many bytes are scanned as quickly as an inverted file is searched.
 most_to_scan=32000000
 
-usage() { fail "${1:+$1; }usage: $0 [FLAGS] PHOTOS DIR (see --help)" 2; }
+usage() { fail "${1:+$1; }usage: $call [FLAGS] PHOTOS DIR (see --help)" 2; }
 train='' given_tags='' key='' nodes='' network=() folders=()
 while [ $# -gt 0 ]; do
     case $1 in
@@ -54,7 +54,7 @@ sign() { encode asmk -q --model "$model" "${encoding[@]}"; }
 is_ours() { [ "$(figure fingerprint --brief "$1")" = "$(printf 'P5 1 1 255 x' | extract "${extracting[@]}" | sign | figure fingerprint)" ]; }
 
 if [ -f "$model" ]; then
-    [ -z "$train" ] || echo "${0##*/}: keeping $model; delete it to learn again" >&2
+    [ -z "$train" ] || echo "$me: keeping $model; delete it to learn again" >&2
     [ -z "$key" ] || [ "$(figure protocol --brief "$model")" != central ] ||
         fail "$model: it was learnt alone; delete it to learn with the other machines, copy theirs over it, or leave out the network's flags"
 elif [ -z "$key" ]; then
@@ -70,7 +70,7 @@ old=$signatures new=$signatures first_part=$journal/000000001.arrow
 [ -f "$old" ] || old=''
 choose_form "$old"
 if [ -n "$old" ] && ! is_ours "$old"; then
-    echo "${0##*/}: $model is new, so all photos are described again" >&2
+    echo "$me: $model is new, so all photos are described again" >&2
     old=''
     choose_form ''
 fi

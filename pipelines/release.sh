@@ -25,7 +25,7 @@ for target; do
     # Without the tag, the HEIC and AVIF libraries would link the system's loader, and a binary would need glibc.
     CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -tags nodynamic -trimpath -ldflags="-s -X gossipdex/internal/cli.release=$version" \
         -o "$stage/$name/bin/" ./cmd/...
-    git ls-files README.md CHANGELOG.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' | tar -cf - -T - | tar -xf - -C "$stage/$name"
+    git ls-files README.md CHANGELOG.md 'LICENSE*' docs pipelines ':!pipelines/release.sh' ':!pipelines/embed.go' | tar -cf - -T - | tar -xf - -C "$stage/$name"
     GOOS=$os GOARCH=$arch go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
         while read -r module folder; do
             mkdir -p "$stage/$name/licences/$module"

@@ -5,8 +5,6 @@
 pipeline=$(basename "$0" .sh)
 quick=false input='' out=out/$pipeline from=''
 
-# usage prints the comment that opens the pipeline.
-usage() { sed -n -e '/^# shellcheck/q' -e '2,$s/^# \{0,1\}//p' "$0"; }
 refuse() {
     echo "$pipeline: $*" >&2
     exit 2
@@ -15,7 +13,7 @@ absolute() { case $1 in /* | *://*) echo "$1" ;; *) echo "$PWD/$1" ;; esac }
 
 while [ $# -gt 0 ]; do
     case $1 in
-    -h | --help) usage && exit ;;
+    -h | --help) break ;;
     --quick) quick=true ;;
     --out=* | --from=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
     --out | --from)
@@ -133,17 +131,16 @@ describe() {
     rows=$(sed -n '$s/.*"rows":\([0-9]*\).*/\1/p' "$scratch/metrics.jsonl")
 }
 
-# finish LAYOUT [TABLE…]: writes the results. The tables are points, codebooks and profiles to draw.
+# finish [LAYOUT [TABLE…]]: writes the results. The tables are points, codebooks and profiles to draw.
 finish() {
-    local layout=$layouts/$1.json table tables=()
-    shift
+    local layout=${1:+$layouts/$1.json} table tables=()
     for table in metrics traces; do
         if [ -f "$scratch/$table.jsonl" ]; then
             evaluate collect "$scratch/$table.jsonl" -o "$out/$table.csv"
             tables+=("$out/$table.csv")
         fi
     done
-    evaluate report --layout "$layout" "${tables[@]}" "$@" -o "$out/report.html"
+    evaluate report --layout "$layout" "${tables[@]}" "${@:2}" -o "$out/report.html"
     sort -u "$scratch/warnings" >&2
     echo "$pipeline: $ran stages ran, and $skipped were up to date" >&2
     printf '%s\n' "${tables[@]}" "$out/report.html"

@@ -33,13 +33,14 @@ while [ $# -gt 0 ]; do
     fi
     shift
 done
-[ ${#own[@]} -eq 2 ] || fail "usage: $0 [FLAGS] DIR PHOTO [WORD…] (see --help)" 2
+[ ${#own[@]} -eq 2 ] || fail "usage: $call [FLAGS] DIR PHOTO [WORD…] (see --help)" 2
 locate "${own[0]}"
 for input in "${own[1]}" "$model" "$signatures" "$inverted"; do
     [ ! "$output" -ef "$input" ] || fail "$output: the output would replace an input" 2
 done
-$is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; index.sh makes one"
-[ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; index.sh learns one, or copy that of a machine that shares"
+indexer=$(as_called <<<index.sh)
+$is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; $indexer makes one"
+[ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; $indexer learns one, or copy that of a machine that shares"
 
 choose_form "$signatures"
 [ ! -d "${own[1]}" ] || extracting+=(--skip-bad)

@@ -10,6 +10,11 @@ import (
 // completionRequest follows the word under the cursor when a script asks what that may become.
 const completionRequest = "--generate-bash-completion"
 
+// AsksForCompletion reports whether the arguments come from a completion script.
+func AsksForCompletion(args []string) bool {
+	return len(args) > 1 && args[len(args)-1] == completionRequest
+}
+
 // completionScripts fall back to file names where there is no candidate.
 var completionScripts = map[string]string{
 	"bash": `_gossipdex_NAME() { COMPREPLY=($(compgen -W "$(NAME "${COMP_WORDS[@]:1:COMP_CWORD}" REQUEST)" -- "${COMP_WORDS[COMP_CWORD]}")); }

@@ -78,8 +78,8 @@ func (p *parser) parse(args []string, out io.Writer) error {
 		Flags: p.root.Flags, Commands: p.root.Subcommands, Action: p.root.Action,
 		HideHelpCommand: true, CustomAppHelpTemplate: helpTemplate, Writer: out,
 	}
-	if n := len(args); n > 1 && args[n-1] == completionRequest {
-		return p.complete(out, args[:n-1])
+	if AsksForCompletion(args) {
+		return p.complete(out, args[:len(args)-1])
 	}
 	line := p.split(args)
 	p.env.name = strings.Join(line.path, " ")
