@@ -30,6 +30,8 @@ type Command struct {
 	Args string
 	// Example opens the help.
 	Example string
+	// Details says what the command is for, reads and writes. Help keeps its line breaks.
+	Details string
 	Flags   []Flag
 	Traits  Traits
 	// Explain, if not nil, says what to type for an argument that has one dash and is no flag.

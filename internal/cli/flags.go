@@ -20,7 +20,7 @@ type Flag struct {
 	// placeholder stands for the value in help; a switch has none.
 	placeholder string
 	initial     string
-	// choices are the values to complete, if they are few.
+	// choices are the values to list and to complete, if they are few.
 	choices          []string
 	set              func(string) error
 	required, hidden bool
@@ -119,11 +119,10 @@ func Choice[T any](to *T, name string, choices []T, usage string) Flag {
 	for i, choice := range choices {
 		words[i] = fmt.Sprint(choice)
 	}
-	list := strings.Join(words, ", ")
-	f := newFlag(to, name, "WORD", usage+": "+list, func(text string) (T, error) {
+	f := newFlag(to, name, "WORD", usage, func(text string) (T, error) {
 		i := slices.Index(words, text)
 		if i < 0 {
-			return *to, fmt.Errorf("want one of %s", list)
+			return *to, fmt.Errorf("want one of %s", strings.Join(words, ", "))
 		}
 		return choices[i], nil
 	})
@@ -169,19 +168,6 @@ type libraryFlag struct {
 func (f Flag) toLibrary() *libraryFlag {
 	generic := &urfave.GenericFlag{Name: f.name, Aliases: f.aliases, Required: f.required, Hidden: f.hidden, Value: &flagValue{Flag: f}}
 	return &libraryFlag{generic, f}
-}
-
-// String is the flag's line of help. The library's own would give a switch a value.
-func (l *libraryFlag) String() string {
-	f := l.own
-	line := urfave.FlagNamePrefixer(l.Names(), f.placeholder) + "\t" + f.usage
-	switch {
-	case f.required:
-		return line + " (required)"
-	case f.initial == "" || f.initial == "0" || f.initial == "false":
-		return line
-	}
-	return fmt.Sprintf("%s (default %s)", line, f.initial)
 }
 
 // flagValue keeps the text that it was given, which the library copies to the flag's other name.

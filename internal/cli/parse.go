@@ -9,19 +9,6 @@ import (
 	urfave "github.com/urfave/cli/v2"
 )
 
-// helpTemplate opens with an example, as that is what most readers came for.
-const helpTemplate = `{{.HelpName}}: {{.Usage}}
-
-{{indent 2 (trim .Description)}}
-
-Usage: {{.HelpName}} {{if .VisibleCommands}}SUBCOMMAND [FLAGS] [ARGUMENTS]{{else}}[FLAGS] {{.ArgsUsage}}{{end}}
-{{range .VisibleCommands}}
-  {{.Name}}{{"\t"}}{{.Usage}}
-{{- end}}{{range .VisibleFlags}}
-  {{.}}
-{{- end}}
-`
-
 // parser hands a tree of commands to the library, which finds the subcommand, sets its flags, checks
 // those that are required, and writes help.
 type parser struct {
@@ -44,8 +31,8 @@ func newParser(root Command, env *Env) *parser {
 
 func (p *parser) convert(c Command, more ...Flag) *urfave.Command {
 	converted := &urfave.Command{
-		Name: c.Name, Usage: c.Summary, Description: c.Example, ArgsUsage: c.Args,
-		HideHelpCommand: true, CustomHelpTemplate: helpTemplate,
+		Name: c.Name, Usage: c.Summary, Description: c.Example, ArgsUsage: c.Args, UsageText: c.Details,
+		HideHelpCommand: true, CustomHelpTemplate: helpTemplate(len(c.Flags)),
 		Action: func(context *urfave.Context) error {
 			p.chosen = &c
 			p.env.IsSet = context.IsSet
@@ -74,9 +61,9 @@ func (p *parser) convert(c Command, more ...Flag) *urfave.Command {
 // parse reads a command line. The library writes to out, even when it returns an error.
 func (p *parser) parse(args []string, out io.Writer) error {
 	app := &urfave.App{
-		Name: p.root.Name, Usage: p.root.Usage, Description: p.root.Description, ArgsUsage: p.root.ArgsUsage,
+		Name: p.root.Name, Usage: p.root.Usage, Description: p.root.Description, ArgsUsage: p.root.ArgsUsage, UsageText: p.root.UsageText,
 		Flags: p.root.Flags, Commands: p.root.Subcommands, Action: p.root.Action,
-		HideHelpCommand: true, CustomAppHelpTemplate: helpTemplate, Writer: out,
+		HideHelpCommand: true, CustomAppHelpTemplate: p.root.CustomHelpTemplate, Writer: out,
 	}
 	if AsksForCompletion(args) {
 		return p.complete(out, args[:len(args)-1])
