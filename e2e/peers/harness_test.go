@@ -1,6 +1,6 @@
 // Package peers tests the peer command with real processes, on loopback.
 //
-// With GOSSIPDEX_LONG=1 it also runs the scenarios of docs/peers.md, which take some minutes. All then
+// With GOSSIPDEX_LONG=1 it also runs the long scenarios, which take some minutes. All then
 // runs in a network namespace of its own, for which it needs Linux, unshare, nsenter and ip.
 //
 // With -race, peer is built with the race detector too, and a report from any process fails its test.

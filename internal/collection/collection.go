@@ -1,5 +1,3 @@
-// Package collection reads tables of signatures, dense or sparse, for package search, and keeps sparse ones in
-// an inverted file. It names the columns and settings by which encode describes them to the later stages.
 package collection
 
 import (

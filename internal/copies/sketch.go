@@ -1,12 +1,3 @@
-// Package copies finds the pictures that are copies of one another, in time proportional to their number.
-//
-//  1. Each picture gets a sketch: a grey thumbnail, and its coarsest SIFT features (sketch.go) as 64-bit codes (code.go).
-//  2. Hash tables of the codes name a bounded number of candidates for each picture (index.go).
-//  3. The features that two pictures share give the transform between them (align.go).
-//  4. The aligned thumbnails are compared block by block (overlay.go, compare.go). Features alone would pair all
-//     pictures that bear one watermark.
-//
-// Nothing is learnt, so the verdict on a pair does not depend on the other pictures.
 package copies
 
 import (

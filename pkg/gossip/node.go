@@ -1,14 +1,3 @@
-// Package gossip adds up what the nodes of a network know, whatever is being learnt and whatever
-// network carries the messages. It has three ways:
-//
-//   - SumWeight, the sum-weight gossip of the paper, gives each node its own estimate of a sum.
-//   - ElectedTree departs from the paper: gossip only elects a tree, along which the sums go once.
-//     That makes them exact and the same on all nodes, for far fewer bytes.
-//   - FixedTree does the same over a tree that is given, and stops if one node does.
-//
-// A node is a state machine: it has no clock, socket or goroutine of its own, and acts only when its
-// driver hands it an event. Events never overlap. Time is counted in ticks, the mean interval of
-// a node's Poisson clock.
 package gossip
 
 import (

@@ -1,19 +1,3 @@
-// Package pca finds the principal axes of vectors on one machine or, as a gossip.Task,
-// over a network.
-//
-// It is shifted subspace iteration. The first round finds the mean. In each later one, all nodes hold
-// the same few more rows Q than there are axes to find, and
-//
-//  1. each node multiplies Q by the covariance C of its own vectors X, as (Q Xᵀ) X, so that no
-//     D × D matrix is formed, and the products are averaged on the way to the round's root;
-//  2. the root solves the small eigenproblem of Q C Qᵀ, whose values are the variances along the
-//     best axes within Q, and turns Q and the product to those axes;
-//  3. the next Q is Q C − σQ made orthonormal, where σ is half the least of those variances, which
-//     makes the unwanted directions die faster.
-//
-// The first Q is drawn from a seed. The run ends when a round adds little to the variance kept.
-//
-// Rules.Queries gives a differentially private PCA instead.
 package pca
 
 import (

@@ -1,8 +1,3 @@
-// Package picture turns the bytes of an image file into an upright grey picture.
-//
-// It reads JPEG, PNG, HEIC, AVIF, WebP, GIF, TIFF, BMP and PNM, told apart by their content. Grey is the Rec. 601 luma of
-// the stored values: colour profiles and gamma are ignored. Transparent parts lie on mid-grey, where black and white
-// drawings both show.
 package picture
 
 import "image"

@@ -1,10 +1,3 @@
-// Package privacy makes all that a node sends about its data differentially private, for any one of its vectors.
-//
-// A Query asks for sums in rounds, to which each vector adds at most length 1. Each node adds Gaussian
-// noise to its own sums before they leave it, so it need trust nobody. A round whose noise has variance v
-// costs 1/v, and costs add up: their total is the μ² of Gaussian differential privacy (Dong, Roth and Su,
-// 2022), even if each round is chosen from the answers before it (Smith and Thakurta, 2022). A node's
-// Ledger keeps that total within what its ε allows.
 package privacy
 
 import (

@@ -1,5 +1,3 @@
-// Package search ranks signatures against queries: by a full scan, dense ones through a VectorIndex, and sparse ones
-// through an InvertedFile. It checks the best matches of compact signatures by geometry.
 package search
 
 import (

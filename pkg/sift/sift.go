@@ -1,17 +1,3 @@
-// Package sift finds and describes the keypoints of a picture.
-//
-// The method is from Lowe, "Distinctive image features from scale-invariant keypoints" (IJCV 2004), and RootSIFT from
-// Arandjelović and Zisserman, "Three things everyone should know to improve object retrieval" (CVPR 2012):
-//
-//  1. Double the picture and blur it to three scales an octave (octave.go).
-//  2. Find the extrema of the differences between scales, place each by a quadratic fit, and drop the faint ones and
-//     those on edges (extremum.go).
-//  3. Give each the dominant directions of the gradients round it (orientation.go).
-//  4. Sum the gradients, turned to that direction, in 4 × 4 cells of 8 directions (descriptor.go).
-//
-// It departs from the paper in two ways, both for speed. The steps run together down the picture, so that only a few rows of
-// each scale exist at a time. And steps 3 and 4 measure gradients on a grid that grows and turns with the keypoint,
-// rather than at every pixel, which makes their weights constants.
 package sift
 
 import (

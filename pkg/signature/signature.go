@@ -1,7 +1,3 @@
-// Package signature turns an image's bag of descriptors into one signature, by way of a codebook.
-//
-// Each encoder has a file, which declares its Kind and its defaults. All work with the words alone,
-// and better with the Statistics of the whole collection, which a Learning gathers over a network.
 package signature
 
 import (

@@ -33,7 +33,7 @@ var (
 
 // Conditions are the graph and the faults of a simulated network: Graph and Degree; the shares Loss,
 // Duplicate, Crash, Late, Slow and Partition; Delay, Slowness and PartitionTicks; Connections and Encoded.
-// docs/training.md says what each means.
+// Each is explained under the flag of gossiptrain that sets it, in docs/commands.md.
 type Conditions = sim.Conditions
 
 // Simulation says where a model is learnt.

@@ -1,9 +1,3 @@
-// Package indexing is the schemes with which FreeCore's paper compares itself, as its introduction
-// and section 3 describe them, and Parallel, which it leaves out.
-//
-// Where the paper is silent, they get the cheaper choice: keywords travel as 8-byte keys and lists
-// as sorted differences of stamps, the longest keyword goes first, an empty intersection ends a
-// search, and a posting has all that scoring needs, so that no document is ever visited.
 package indexing
 
 import (

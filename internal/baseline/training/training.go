@@ -1,5 +1,3 @@
-// Package training is the protocols with which the gossip paper compares its own, written from its
-// account of them. They send float32. Each is a distributed.Protocol, and Protocols lists them.
 package training
 
 import (

@@ -1,11 +1,3 @@
-// Package chord runs the peers of a keyword index on a simulated Chord ring (Stoica et al., 2001), and
-// counts what they send. No node is down while anything is published, so all replicas of a list are
-// alike: the copies are sent and counted, but each list is kept once.
-//
-// The ring is stable: no node joins or leaves, and fingers are not mended after a crash. Lookups are recursive,
-// so the message itself travels from finger to finger. A node that finds a key between a finger's
-// start and that finger's node knows the owner, and sends straight to it; plain Chord draws that
-// conclusion from its first finger alone. A key's owners are its successor and the nodes after that.
 package chord
 
 import (

@@ -1,5 +1,3 @@
-// Package cluster drives the servers and clients of package replica over a simulated network, with
-// the frames that real ones send. Events happen one at a time, and the outcome depends on the seed alone.
 package cluster
 
 import (

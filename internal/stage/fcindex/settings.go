@@ -1,6 +1,3 @@
-// Package fcindex publishes a table of documents on a simulated network, and keeps what the nodes
-// then hold as an index table, of which a query reads only what it needs. docs/freecore-tables.md
-// describes that table.
 package fcindex
 
 import (

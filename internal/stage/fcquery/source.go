@@ -1,5 +1,5 @@
 // Package fcquery answers tables of queries, by keywords or by likeness to signatures, and lays the
-// answers out as tables. docs/freecore-tables.md describes those.
+// answers out as tables. docs/search.md describes those.
 package fcquery
 
 import (

@@ -1,8 +1,3 @@
-// Package distributed is k-means on vectors that are spread over a network. Each Protocol makes nodes
-// that see only their own vectors and the messages that reach them; package train runs them.
-//
-// Paper is that of Fellus, Picard and Gosselin (2015). Lean departs from it, so that all nodes end
-// with the same bits: it adds up the cells over an elected tree, and follows kmeans.Rules.
 package distributed
 
 import (
