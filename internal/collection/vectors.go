@@ -152,7 +152,7 @@ func (f *VectorFile) Take(rows []int) (table.Batch, error) {
 	}
 	if f.IsNumbered {
 		ids := table.NewNumbers(table.ID, batch.Map(rows, func(row int) int64 { return int64(row) }))
-		taken = table.NewBatch(ids).With(taken.Columns()...)
+		taken = taken.WithFirst(ids)
 	}
 	return taken, nil
 }

@@ -116,6 +116,7 @@ func (b Batch) Beside(input Batch) Batch {
 // WithFirst returns the batch with c in front, in place of any column of its name.
 func (b Batch) WithFirst(c Column) Batch {
 	b.columns = NewBatch(c).With(b.Without(c.name).columns...).columns
+	b.rows = c.Len()
 	return b
 }
 

@@ -190,3 +190,12 @@ func TestHalfToFloat(t *testing.T) {
 		}
 	}
 }
+
+func TestWithFirstGivesABatchWithoutColumnsItsRows(t *testing.T) {
+	ids := NewNumbers(ID, []int64{7, 8, 9})
+	for _, b := range []Batch{{}, NewBatch(NewStrings(ID, []string{"a"})).Without(ID)} {
+		if got := b.WithFirst(ids); got.Rows() != 3 || !reflect.DeepEqual(got.Names(), []string{ID}) {
+			t.Errorf("it has %d rows of %v", got.Rows(), got.Names())
+		}
+	}
+}
