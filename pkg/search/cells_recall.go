@@ -53,16 +53,21 @@ func (x *VectorIndex) Calibrated() (metrics []Metric) {
 	return metrics
 }
 
-func (x *VectorIndex) reachFor(metric Metric, top int, recall float64) float32 {
-	at := slices.Index(x.Calibrated(), metric)
-	step := math.Ceil(recall*recallSteps - 1e-6)
-	if at < 0 || !(step < recallSteps) {
+func (x *VectorIndex) reachFor(o Options, recall float64) float32 {
+	at := slices.Index(x.Calibrated(), o.Metric)
+	steps := math.Ceil(recall*recallSteps - 1e-6)
+	if at < 0 || o.Top == 0 || !(steps < recallSteps) {
 		return everywhere
 	}
-	if top < recallTop {
-		return x.calibrations[at].forFewer[int(max(0, step))]
+	c, step := x.calibrations[at], int(max(0, steps))
+	switch {
+	case o.Top < recallTop:
+		return c.forFewer[step]
+	case o.MinScore != nil: // which may leave any number of matches
+		return max(c.forFewer[step], c.reaches[step])
+	default:
+		return c.reaches[step]
 	}
-	return x.calibrations[at].reaches[int(max(0, step))]
 }
 
 // withStrangers returns some vectors of floats, followed by as many blends of them.

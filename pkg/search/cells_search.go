@@ -30,12 +30,11 @@ type Found struct {
 // metric. A query's answer does not depend on the others.
 func (x *VectorIndex) Search(queries vec.Matrix, o Options, recall float64) ([]Found, error) {
 	const lagsAtOnce, matchesAtOnce, coordinatesAtOnce = 16 << 20, 4 << 20, 16 << 20
-	top := o.Top
-	reach := x.reachFor(o.Metric, top, recall)
-	if top == 0 {
-		reach = everywhere
-	} else {
-		o.Top = max(top, recallTop)
+	reach := x.reachFor(o, recall)
+	wanted := o
+	if reach < everywhere {
+		// Radii must be measured as in the calibration. A floor would shrink them, and so lose matches above it.
+		o.Top, o.MinScore = max(o.Top, recallTop), nil
 	}
 	kept := min(x.rows, cmp.Or(o.Top, x.rows))
 	step := max(1, min(lagsAtOnce/x.Cells(), matchesAtOnce/kept, coordinatesAtOnce/x.Dim()))
@@ -50,7 +49,7 @@ func (x *VectorIndex) Search(queries vec.Matrix, o Options, recall float64) ([]F
 			return nil, err
 		}
 		for query, matches := range s.ranked(s.best) {
-			found = append(found, Found{matches[:min(len(matches), cmp.Or(top, len(matches)))], s.scored[query]})
+			found = append(found, Found{wanted.cut(matches), s.scored[query]})
 		}
 	}
 	return found, nil

@@ -172,6 +172,28 @@ func TestRecallHoldsForFreshQueries(t *testing.T) {
 	}
 }
 
+func TestRecallHoldsAboveALowestScore(t *testing.T) {
+	const asked, recall = 1000, 0.99
+	rng := rand.New(rand.NewPCG(7, 1))
+	data := normal(rng, 4000, 24, 1)
+	nearCopies := around(rng, data, asked, 0.2)
+	for metric, lowest := range map[Metric]float64{L2: -1.3, Cosine: 0.97} {
+		o := Options{Metric: metric, Top: 10, MinScore: &lowest}
+		truth := scanned(data, nearCopies, o)
+		var found, all float64
+		for query, got := range mustSearch(t, mustIndex(t, data, IndexOptions{Metric: metric}), nearCopies, o, recall) {
+			if slices.ContainsFunc(got.Matches, func(m Match) bool { return m.Score < float32(lowest) }) {
+				t.Fatalf("%s: %v go below %g", metric, got.Matches, lowest)
+			}
+			found += float64(len(got.Matches))
+			all += float64(len(truth[query]))
+		}
+		if all < asked/2 || found < recall*all {
+			t.Errorf("%s: %g of %g matches were found", metric, found, all)
+		}
+	}
+}
+
 func TestRoutedVectorsFindThemselves(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 1))
 	floats := normal(rng, 16000, 6, 1)

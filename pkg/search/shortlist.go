@@ -16,11 +16,23 @@ type shortlist struct {
 }
 
 func (o *Options) shortlists(queries int) []shortlist {
-	floor := float32(math.Inf(-1))
-	if o.MinScore != nil {
-		floor = float32(*o.MinScore)
+	return slices.Repeat([]shortlist{{floor: o.lowestScore()}}, queries)
+}
+
+func (o *Options) lowestScore() float32 {
+	if o.MinScore == nil {
+		return float32(math.Inf(-1))
 	}
-	return slices.Repeat([]shortlist{{floor: floor}}, queries)
+	return float32(*o.MinScore)
+}
+
+// cut keeps those of some ranked matches that Top and MinScore allow.
+func (o *Options) cut(ranked []Match) []Match {
+	if o.Top > 0 && len(ranked) > o.Top {
+		ranked = ranked[:o.Top]
+	}
+	lowest := o.lowestScore()
+	return slices.DeleteFunc(ranked, func(m Match) bool { return m.Score < lowest })
 }
 
 // offer adds a match that reaches the floor, unless it is to be skipped.
