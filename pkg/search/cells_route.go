@@ -47,7 +47,7 @@ func learnRoutes(words, sample vec.Matrix, o IndexOptions) routes {
 	return routes{coarse, batch.Map(ranked, func(all []uint32) []uint32 { return all[:count] })}
 }
 
-// assign gives each vector its word.
+// assign gives each vector its word, or -1 if its route leads to none.
 func (r routes) assign(data vec.Blocks, words vec.Matrix) []int32 {
 	if len(r.around) == 0 {
 		return nearestWords(data, words)
@@ -56,10 +56,14 @@ func (r routes) assign(data vec.Blocks, words vec.Matrix) []int32 {
 	members := make([][]int32, len(r.around))
 	for row, group := range nearest {
 		members[group] = append(members[group], int32(row))
+		nearest[row] = -1
 	}
 	source, all := kernel.NewIndex(data), kernel.NewIndex(vec.Blocks{words})
 	parallel.For(len(members), func(_, group int) {
 		rows, candidates := members[group], r.around[group]
+		if len(rows) == 0 || len(candidates) == 0 {
+			return
+		}
 		places := make([]int32, len(rows))
 		kernel.NewQuantizer(gather(all, candidates)).Scan(source.Pick(rows), places, nil, nil)
 		for i, place := range places {
@@ -91,23 +95,6 @@ func (r routes) renumber(cellOf []int32) {
 		}
 		r.around[group] = cells
 	}
-}
-
-// homes gives the cell to which each query's route leads, or -1. It takes a row of lags for each.
-func (r routes) homes(queries, lags vec.Matrix) []int32 {
-	homes := slices.Repeat([]int32{-1}, queries.Rows())
-	if len(r.around) == 0 {
-		return homes
-	}
-	for query, group := range nearestWords(vec.Blocks{queries}, r.coarse) {
-		least, row := everywhere, lags.Row(query)
-		for _, cell := range r.around[group] {
-			if row[cell] < least {
-				homes[query], least = int32(cell), row[cell]
-			}
-		}
-	}
-	return homes
 }
 
 func (r routes) Encode(e *wire.Encoder) {

@@ -120,7 +120,16 @@ func (s *probing) rankWords() {
 			s.isBlank[first+i] = scale == 0
 		}
 	})
-	s.homes = s.index.routes.homes(s.queries, s.lags)
+	s.homes = s.index.homes(s.queries, s.Metric)
+}
+
+// homes gives the cell that would hold each query, or -1 where the first round can do without it.
+func (x *VectorIndex) homes(queries vec.Matrix, metric Metric) []int32 {
+	isNearest := metric == L2 && len(x.routes.around) == 0
+	if isNearest || metric == Dot { // under which a query's copy need not be a match
+		return slices.Repeat([]int32{-1}, queries.Rows())
+	}
+	return x.routes.assign(vec.Blocks{queries}, x.words)
 }
 
 // wordsFor gives what scores a word for a query q, up to a constant: bias + word·(q − origin).

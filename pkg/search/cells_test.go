@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gossipdex/internal/linalg"
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 	"gossipdex/pkg/wire"
 )
@@ -208,6 +209,23 @@ func TestRoutedVectorsFindThemselves(t *testing.T) {
 		for query, found := range mustSearch(t, x, data, Options{Metric: metric, Top: 10}, 0.01) {
 			if !slices.ContainsFunc(found.Matches, func(m Match) bool { return m.Row == query }) {
 				t.Fatalf("%s: row %d found only %v", metric, query, found.Matches)
+			}
+		}
+	}
+}
+
+// Vectors are put into cells by distance, but these queries rank the cells by angle.
+func TestVectorsOfAnyLengthFindThemselvesByCosine(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 1))
+	data := around(rng, normal(rng, 10, 24, 1.5), 2000, 1)
+	for i := range data.Rows() {
+		kernel.Scale(data.Row(i), float32(math.Exp(4*rng.NormFloat64())))
+	}
+	for _, built := range []Metric{"", Cosine} {
+		x := mustIndex(t, data, IndexOptions{Metric: built})
+		for query, found := range mustSearch(t, x, data, Options{Metric: Cosine, Top: 1}, 0.01) {
+			if found.Matches[0].Row != query {
+				t.Fatalf("built for %q: row %d found %v", built, query, found.Matches)
 			}
 		}
 	}
