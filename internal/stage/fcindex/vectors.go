@@ -14,9 +14,17 @@ import (
 // IndexVectors makes the index of a table's vectors, less those that are marked as deleted. If the options name no
 // metric, the table's own holds, if it has one.
 func IndexVectors(t table.Table, find collection.Finder, o search.IndexOptions) (table.Table, error) {
+	return indexVectors(t, find, o, false)
+}
+
+// indexVectors is told whether an earlier index has rounded the vectors' distances away, which they no longer show.
+func indexVectors(t table.Table, find collection.Finder, o search.IndexOptions, wasBlurred bool) (table.Table, error) {
 	metric, err := t.Metric(o.Metric)
 	if err != nil {
 		return table.Table{}, err
+	}
+	if wasBlurred && metric == search.L2 {
+		return table.Table{}, t.Errorf("it kept too few digits for distances: run fcindex --metric l2 on the vectors themselves")
 	}
 	if o.Metric != "" || t.Meta.Similarity != "" {
 		o.Metric = metric
@@ -24,7 +32,7 @@ func IndexVectors(t table.Table, find collection.Finder, o search.IndexOptions) 
 	if t.Meta.Similarity != string(search.Cosine128) { // which says what the bytes stand for, too
 		t.Meta.Similarity = string(o.Metric)
 	}
-	f := &collection.VectorFile{Options: o, IsNumbered: t.Meta.IDColumn == ""}
+	f := &collection.VectorFile{Options: o, IsBlurred: wasBlurred, IsNumbered: t.Meta.IDColumn == ""}
 	if t.Schema.Has(table.Deleted) {
 		f.IsNumbered = false
 		t, err = withoutDeleted(t)
@@ -43,7 +51,7 @@ func IndexVectors(t table.Table, find collection.Finder, o search.IndexOptions) 
 	if c.Vectors.Rows() == 0 {
 		return table.Table{}, t.Errorf("it has no vectors to index")
 	}
-	if layout.Blurred(0) >= 0 {
+	if !wasBlurred && layout.Blurred(0) >= 0 {
 		err := layout.CheckPrecision(neighbourSquare(c.Vectors...))
 		if err != nil && metric == search.L2 {
 			return table.Table{}, t.Errorf("%w", err)
@@ -86,9 +94,9 @@ func UpdateVectors(old *collection.VectorFile, changes Changes, find collection.
 		return table.Table{}, Outcome{}, err
 	}
 	inColumn := func(t table.Table) (*ingest.VectorLayout, error) {
-		return ingest.FindVectors(t, ingest.Options{VectorColumn: table.Vector})
+		return ingest.FindVectors(t, ingest.Options{VectorColumn: gatheredColumn})
 	}
-	index, err := IndexVectors(revised, inColumn, old.Options)
+	index, err := indexVectors(revised, inColumn, old.Options, old.IsBlurred)
 	return index, *outcome, err
 }
 
@@ -111,7 +119,10 @@ func (c *Changes) gatherVectors(old *collection.VectorFile, find collection.Find
 	return nil
 }
 
+// gatheredColumn has the vectors during an update. The usual name may be that of another of the rows' columns.
+const gatheredColumn = "indexed vector"
+
 // vectorColumn holds floats, so that old and new vectors have one type. The index narrows them again.
 func vectorColumn(vectors vec.Matrix, origin []float64) table.Column {
-	return table.NewVectorsAbout(table.Vector, vectors.Widened(), origin)
+	return table.NewVectorsAbout(gatheredColumn, vectors.Widened(), origin)
 }
