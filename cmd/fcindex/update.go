@@ -6,7 +6,6 @@ import (
 
 	"gossipdex/internal/cli"
 	"gossipdex/internal/cli/indexflags"
-	"gossipdex/internal/collection"
 	"gossipdex/internal/stage/fcindex"
 	"gossipdex/pkg/freecore/keywords"
 	"gossipdex/pkg/ingest"
@@ -16,9 +15,9 @@ import (
 func (f *flags) updateIndex(env *cli.Env) error {
 	return env.Revise(f.update, fcindex.AcceptEither, func(old table.Seekable) (table.Table, error) {
 		switch old.Meta.Kind {
-		case collection.KindInverted:
+		case table.KindInverted:
 			return f.reviseInverted(env, old)
-		case collection.KindVectorIndex:
+		case table.KindVectorIndex:
 			return f.reviseVectors(env, old)
 		default:
 			return f.revise(env, old)

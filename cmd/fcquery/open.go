@@ -36,7 +36,7 @@ func (f *flags) openSearched(env *cli.Env) (s searched, err error) {
 		}
 		switch {
 		case err != nil:
-		case file.Meta.Kind != collection.KindVectorIndex:
+		case file.Meta.Kind != table.KindVectorIndex:
 			err = s.add(file, f.Like != nil)
 		case f.Like == nil:
 			err = file.Errorf("it is an index of vectors, which only --like can search")
@@ -53,7 +53,7 @@ func (f *flags) openSearched(env *cli.Env) (s searched, err error) {
 }
 
 func (s *searched) add(file table.Seekable, byLikeness bool) error {
-	if file.Meta.Kind != collection.KindInverted {
+	if file.Meta.Kind != table.KindInverted {
 		index, err := fcindex.Open(file)
 		s.indexes = append(s.indexes, index)
 		return err

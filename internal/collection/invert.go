@@ -22,7 +22,7 @@ func Invert(signatures table.Table, progress func(done int)) (table.Table, error
 		return table.Table{}, err
 	}
 	meta := signatures.Meta.After(table.Stage{Command: "fcindex", Settings: map[string]any{}})
-	t := table.Table{Meta: table.Meta{Kind: KindInverted, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
+	t := table.Table{Meta: table.Meta{Kind: table.KindInverted, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
 	t.Batches = func(yield func(table.Batch, error) bool) {
 		x := inversion{signatures: signatures, progress: progress, write: func(blob []byte) error {
 			if !yield(blobBatch(blob), nil) {

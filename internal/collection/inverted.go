@@ -12,9 +12,8 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// KindInverted is the kind of an inverted file. Its one column has a blob for each signature, then one for the
-// list of each word in use, and last the directory. So a search reads only its words' lists and its best matches.
-const KindInverted table.Kind = "inverted file"
+// The one column of an inverted file has a blob for each signature, then one for the list of each word in use, and
+// last the directory. So a search reads only its words' lists and its best matches.
 
 // invertedVersion changes with what the blobs hold.
 const invertedVersion = 1

@@ -16,10 +16,8 @@ import (
 	"gossipdex/pkg/wire"
 )
 
-// KindVectorIndex is the kind of an index of dense vectors. Its one column has a blob for each page of vectors, then
-// one for each block of the rows' other columns, and last the directory. So a search reads only the cells that it
-// probes, and the blocks of its matches.
-const KindVectorIndex table.Kind = "vector index"
+// The one column of an index of vectors has a blob for each page of vectors, then one for each block of the rows'
+// other columns, and last the directory. So a search reads only the cells that it probes, and the blocks of its matches.
 
 const (
 	// vectorIndexVersion changes with what the blobs hold.
@@ -64,7 +62,7 @@ func (f *VectorFile) Store(rows table.Batch) (table.Table, error) {
 		}
 	}
 	meta := f.Table.Meta
-	t := table.Table{Meta: table.Meta{Kind: KindVectorIndex, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
+	t := table.Table{Meta: table.Meta{Kind: table.KindVectorIndex, Stages: meta.Stages, Space: meta.Space}, Schema: blobBatch()}
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	t.Batches = parallel.Map(parallel.Items(batch.Range(f.Pages()+blocks+1)), 2*parallel.Workers(), func(i int) (table.Batch, error) {
 		buffer := buffers.Get().(*[]byte)

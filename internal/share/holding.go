@@ -22,7 +22,7 @@ type Holding struct {
 
 // Load reads a table of signatures into memory, and refuses any that it could not search.
 func Load(t table.Table) (*Holding, error) {
-	if t.Meta.Kind == collection.KindInverted {
+	if t.Meta.Kind == table.KindInverted {
 		return nil, t.Errorf("it is an inverted file; give the table of signatures that it was made from")
 	}
 	if err := collection.RequireSparse(t); err != nil {

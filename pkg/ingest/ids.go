@@ -76,6 +76,9 @@ func idName(names []string, options Options) string {
 
 // findID is idName for a table, which may state its own.
 func findID(t table.Table, options Options) (string, error) {
+	if t.Meta.Kind.IsIndex() {
+		options.IDColumn = "" // it is meant for the tables beside the index
+	}
 	names := t.Schema.Names()
 	if options.IDColumn != "" && !t.Schema.Has(options.IDColumn) {
 		return "", t.Errorf("--id-column: it has no column %q (its columns: %s)", options.IDColumn, table.Abridge(names))

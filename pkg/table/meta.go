@@ -24,10 +24,15 @@ const (
 	KindDocuments   Kind = "documents"
 	KindQueries     Kind = "queries"
 	KindIndex       Kind = "index"
+	KindInverted    Kind = "inverted file"
+	KindVectorIndex Kind = "vector index"
 	KindResults     Kind = "results"
 	KindTrace       Kind = "trace"
 	KindFigures     Kind = "figures"
 )
+
+// IsIndex reports whether a table's rows are the blocks of an index, and none of a user's.
+func (k Kind) IsIndex() bool { return k == KindIndex || k == KindInverted || k == KindVectorIndex }
 
 // FormatVersion is the version of the tables that this build writes, and the newest that it reads.
 const FormatVersion = 1

@@ -36,7 +36,7 @@ func ReadChanges(t table.Table) (Changes, error) {
 
 // AcceptChanges refuses a table whose rows cannot be changes.
 func AcceptChanges(t table.Table) error {
-	if t.Meta.Kind == table.KindIndex || t.Meta.Kind == collection.KindVectorIndex || t.Meta.Kind == table.KindResults {
+	if t.Meta.Kind.IsIndex() || t.Meta.Kind == table.KindResults {
 		return t.WrongKind(string(table.KindDocuments), "")
 	}
 	if t.Meta.IDColumn == "" {

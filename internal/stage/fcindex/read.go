@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"gossipdex/internal/batch"
-	"gossipdex/internal/collection"
 	"gossipdex/internal/parallel"
 	"gossipdex/internal/sim/chord"
 	"gossipdex/pkg/freecore"
@@ -28,7 +27,7 @@ type Index struct {
 
 // Accept refuses a table that is not an index.
 func Accept(t table.Table) error {
-	if t.Meta.Kind == collection.KindVectorIndex {
+	if t.Meta.Kind == table.KindVectorIndex {
 		return t.WrongKind("a FreeCore index", "")
 	}
 	if t.Meta.Kind != table.KindIndex {

@@ -12,7 +12,7 @@ import (
 
 // AcceptEither refuses a table that is no index of any kind.
 func AcceptEither(t table.Table) error {
-	if t.Meta.Kind == collection.KindInverted || t.Meta.Kind == collection.KindVectorIndex {
+	if t.Meta.Kind.IsIndex() {
 		return nil
 	}
 	return Accept(t)
