@@ -1,10 +1,18 @@
 #!/usr/bin/env bash
 # Times our commands and Go packages beside OpenCV, scikit-learn, faiss and VLFeat in one run, and prints the ratios.
 #
-#   pipelines/bench.sh [--runs N] [--only WORD] [--descriptors N] [--words K] [--seed N] [--large FOLDER] [--camera FOLDER] [PHOTO_FOLDER]
+#   pipelines/bench.sh [FLAGS] [PHOTO_FOLDER]
 #
-# Without a folder it draws its own photos. PYTHON names an interpreter that has the peers;
-# otherwise micromamba installs them into out/peers.
+#   PHOTO_FOLDER       JPEG photos, named as in Holidays. Without it, scenes are drawn.
+#   --runs N           show the median of this many runs
+#   --only WORD        time only this work; may repeat. An unknown word gets the list.
+#   --descriptors N    how many descriptors to train on
+#   --words K          size of the codebook in the work vocabulary; may repeat
+#   --seed N           seed of the sizes and data of the work shapes
+#   --large FOLDER     full-size photos, for the work large
+#   --camera FOLDER    a few phone photos, for the work camera
+#
+# In the environment, PYTHON names an interpreter that has those libraries; otherwise micromamba installs them into out/peers.
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 

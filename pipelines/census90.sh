@@ -1,18 +1,34 @@
 #!/usr/bin/env bash
 # Replays Figure 4 of the gossip paper on a table: error by iteration, against central k-means.
-# The page also shows what 8 clusters of the rows are like.
+# The page also shows what a few clusters of the rows are like.
 #
 #   pipelines/census90.sh [--quick] [--out DIR] [--from MIRROR] [TABLE]
 #
-# Without a table, USCensus1990 is fetched, or --quick makes up a small one of its shape.
-# SEEDS="1 2 3" sets the seeds.
-# shellcheck source=pipelines/replay.sh
-. "$(dirname "$0")/replay.sh"
+#   TABLE            the rows to cluster. Without it, USCensus1990 is downloaded.
+#   --quick          smaller sweeps, and a small made-up census instead of the download
+#   --from MIRROR    a web address or a folder to fetch USCensus1990 from
+#
+# The download is kept in your cache folder, which on Linux XDG_CACHE_HOME can name.
+# shellcheck disable=SC2153 # replay.sh sets the variables of the sweeps
 
-seeds=${SEEDS:-1 2} k=64 iterations=20 sizes="10 50 100 1000"
-if $quick; then
-    k=16 iterations=15 sizes="10 50 100"
+sweeps() {
+    sweep SEEDS seeds "1 2" '' "seeds; each repeats the experiment"
+    sweep K numbers 64 16 "numbers of clusters"
+    sweep NODES numbers "10 50 100 1000" "10 50 100" "sizes of the network; one with more nodes than rows is left out"
+    sweep ITERATIONS number 20 15 "most iterations of a training"
+    sweep PROTOCOLS protocols "paper lean" '' "protocols to compare with central, which always runs"
+    sweep MESSAGES numbers 30 '' "messages that a node sends in an iteration, under the protocol paper"
+    sweep PROFILE_K number 8 '' "number of clusters that the page describes"
+}
+
+# A copy in another folder uses the installed scripts.
+scripts=$(dirname "$0")
+if [ ! -f "$scripts/sweeps.sh" ] && ! scripts=$(gossipdex scripts); then
+    echo "$0: it needs the command gossipdex on the PATH, or a place in the folder pipelines" >&2
+    exit 1
 fi
+# shellcheck source=pipelines/replay.sh
+. "$scripts/replay.sh"
 
 fetch census90
 data=$input name=${input##*/}
@@ -24,27 +40,38 @@ describe "$name" "$data"
 
 # run DATA FLAG…: the iterations of one training, and the figures of its outcome.
 run() {
-    trace error "$@" -k $k --iterations $iterations
-    train "$@" -k $k --iterations $iterations
+    trace error "$@"
+    train "$@"
     measure evaluate codebook --sample 4 --tag experiment=error --model "$model" "$1"
 }
 
-for seed in $seeds; do
-    run "$data" --seed "$seed" --protocol central
-    for nodes in $sizes; do
+# compare FLAG…: central k-means, and each protocol on each network.
+compare() {
+    run "$data" "$@" --protocol central
+    for nodes in $NODES; do
         [ "$nodes" -le "$rows" ] || continue
         # The paper shows its most uneven sharding. Here each node holds one cluster.
         stage "nodes-$nodes.arrow" partition --nodes "$nodes" --by cluster "$data"
-        run "nodes-$nodes.arrow" --seed "$seed" --protocol paper --messages 30
-        run "nodes-$nodes.arrow" --seed "$seed" --protocol lean
+        for protocol in $PROTOCOLS; do
+            case $protocol in
+            central) ;;
+            paper) for m in $MESSAGES; do run "nodes-$nodes.arrow" "$@" --protocol paper --messages "$m"; done ;;
+            *) run "nodes-$nodes.arrow" "$@" --protocol "$protocol" ;;
+            esac
+        done
+    done
+}
+for k in $K; do
+    for seed in $SEEDS; do
+        compare -k "$k" --iterations "$ITERATIONS" --seed "$seed"
     done
 done
 
 # Beyond the paper: what the clusters are like. A census's columns are codes; another table's may be anything.
 if grep -q '"dim":68[,}]' "$scratch/metrics.jsonl"; then
-    train "$data" -k 8 --categories all
+    train "$data" -k "$PROFILE_K" --categories all
 else
-    train "$data" -k 8
+    train "$data" -k "$PROFILE_K"
 fi
 stage profiles.arrow evaluate clusters --long --format arrow --model "$model" "$data"
 finish census90 profiles.arrow

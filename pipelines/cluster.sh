@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Deals photos out to N real peers on this machine's loopback, and searches them all.
+# Deals photos out to N real peers on this machine's loopback, and searches them all. It leaves no index behind.
+# Each peer runs index.sh and peer serve --share, as separate machines would.
 #
 #   pipelines/cluster.sh N [PHOTO_FOLDER]
 #
-# Each runs index.sh and peer serve --share, as docs/peers.md does between machines. Without a folder it draws its own photos.
+#   N               how many peers, from 1 to 256
+#   PHOTO_FOLDER    at least two photos for each peer. Without it, scenes are drawn.
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 

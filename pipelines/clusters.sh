@@ -1,15 +1,24 @@
 #!/usr/bin/env bash
-# Clusters the rows of a table. It tries several K on up to 50,000 rows, and takes the one with the highest silhouette.
+# Clusters the rows of a table. It tries several numbers of clusters, K, on up to 50,000 rows, and takes the one
+# whose clusters stand apart best (by their silhouette).
 #
 #   pipelines/clusters.sh TABLE DIR [FLAGS]
 #
 # It writes to DIR: clusters.csv, with each row's cluster; report.html; profiles.csv; metrics.csv; and model.arrow.
 #
-#   --try 2,4,8    the K to try, instead of 2 to 10
-#   -k K           the K to take, whatever its silhouette
-#   --keep-input   keep all of the table's columns in clusters.csv
-#   --scale, --categories, --missing    as for gossiptrain kmeans, but standard, text and mean unless given
-#   --columns, --vector-column, --id-column, --ids, --header, --separator, --seed    as for all commands
+#   --try 2,4,8             the K to try, instead of 2 to 10
+#   -k K                    the K to take, whatever its silhouette
+#   --keep-input            keep all of the table's columns in clusters.csv
+#   --columns A,B,…         the columns to cluster by; A..Z is a run of them
+#   --vector-column NAME    or a column of lists that holds the vectors
+#   --scale WORD            how to bring numbers to one size: standard (the default), range or none
+#   --categories WHICH      the columns that hold categories: text (the default), all, or names such as A,B
+#   --missing WORD          what a missing number is taken for: mean (the default) or error
+#   --id-column NAME        the column that names the rows
+#   --ids FILE              or names for the rows, one a line
+#   --header WORD           whether a CSV file has a header: auto, yes or no
+#   --separator CHAR        what stands between the fields of a CSV file: a character, tab or space
+#   --seed N                seed of all random choices
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Runs both halves of the toolkit, and prints matches and figures.
+# Shows photo search and keyword search on a simulated network, and prints matches and figures. It keeps no files.
 #
 #   pipelines/demo.sh [PHOTO_FOLDER]
 #
-# Without a folder it draws its own photos. The keyword half always uses the drawn photos' tags.
+#   PHOTO_FOLDER    the photos to search. Without it, scenes are drawn. Keyword search always uses the drawn ones' tags.
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -5,6 +5,9 @@
 #
 #   OTHER            a second folder: only pairs across the two are listed
 #   --min-score X    lowest score to keep, from 0 to 1; 0.99 keeps only identical pictures
+#   --top N          how many pairs to keep for each photo
+#   --pairs=false    give a row for each photo, instead of each pair
+#   --format WORD    text, csv, jsonl, arrow or parquet
 #   -o FILE          write a table, such as pairs.csv
 #
 # `evaluate duplicates --help` lists the other flags.

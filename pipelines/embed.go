@@ -7,5 +7,5 @@ import "embed"
 //
 //go:embed index.sh search.sh duplicates.sh clusters.sh cluster.sh demo.sh
 //go:embed synthetic.sh holidays.sh census90.sh freecore.sh
-//go:embed common.sh photos.sh learn.sh replay.sh layouts/*.json
+//go:embed help.sh common.sh photos.sh learn.sh replay.sh sweeps.sh layouts/*.json
 var Files embed.FS

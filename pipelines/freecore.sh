@@ -3,18 +3,38 @@
 #
 #   pipelines/freecore.sh [--quick] [--out DIR] [DOCUMENTS]
 #
-# Without documents it makes 240 by the paper's recipe. SEEDS="1 2" sets the seeds of the queries.
-# shellcheck source=pipelines/replay.sh
-. "$(dirname "$0")/replay.sh"
+#   DOCUMENTS    a table of ids and keywords. Without it, 240 are made by the paper's recipe.
+#   --quick      smaller sweeps
+# shellcheck disable=SC2153 # replay.sh sets the variables of the sweeps
 
-seeds=${SEEDS:-1 2 3} hashes=4 fewest=5 most=10
-filters="64 128 256" chunks="4 8 16 32 64"
-schemes="fast paper inverted inverted-parallel reynolds proof hypercube"
-sizes="100 300 1000 3000" usual_size=1000 percents="25 50 75 100" lengths="1 2 5 10"
-if $quick; then
-    seeds=${SEEDS:-1 2} filters="64 256" chunks="4 8 64"
-    sizes="30 100" usual_size=100 percents="50 100" lengths="1 10"
+sweeps() {
+    sweep SEEDS seeds "1 2 3" "1 2" "seeds; each draws other queries"
+    sweep NODES numbers "100 300 1000 3000" "30 100" "sizes of the network; the other sweeps take the middle one"
+    sweep SCHEMES schemes "fast paper inverted inverted-parallel reynolds proof hypercube" '' "ways to index that Figure 2 compares"
+    sweep PERCENTS percents "25 50 75 100" "50 100" "shares of the documents to publish, in Figure 2"
+    sweep FILTER_BITS numbers "64 128 256" "64 256" "sizes of a Bloom filter, in Figure 1: multiples of 64"
+    sweep CHUNK_BITS '4|8|16|32|64' "4 8 16 32 64" "4 8 64" "sizes of a filter's chunks, in Figure 1"
+    sweep HASHES number 4 '' "bits that a keyword sets in a filter, in the paper's scheme"
+    sweep MIN_KEYWORDS number 5 '' "fewest keywords in a query"
+    sweep MAX_KEYWORDS number 10 '' "most keywords in a query"
+    sweep QUERY_KEYWORDS numbers "1 2 5 10" "1 10" "keywords in a query, in the plot of cost against their number"
+}
+
+# A copy in another folder uses the installed scripts.
+scripts=$(dirname "$0")
+if [ ! -f "$scripts/sweeps.sh" ] && ! scripts=$(gossipdex scripts); then
+    echo "$0: it needs the command gossipdex on the PATH, or a place in the folder pipelines" >&2
+    exit 1
 fi
+# shellcheck source=pipelines/replay.sh
+. "$scripts/replay.sh"
+
+[ "$MIN_KEYWORDS" -le "$MAX_KEYWORDS" ] || refuse "MIN_KEYWORDS=$MIN_KEYWORDS: it is over MAX_KEYWORDS, which is $MAX_KEYWORDS"
+for bits in $FILTER_BITS; do
+    [ $((bits % 64)) -eq 0 ] || refuse "FILTER_BITS=\"$FILTER_BITS\": it takes multiples of 64"
+done
+# shellcheck disable=SC2086 # a list
+usual_size=$(middle $NODES) fewest=$MIN_KEYWORDS most=$MAX_KEYWORDS
 
 data=$input name=${input##*/}
 if [ -z "$input" ]; then
@@ -35,7 +55,7 @@ index() {
 # publish DOCUMENTS NODES SCHEME: the paper compares with 256-bit filters in 8-bit chunks.
 publish() {
     if [ "$3" = paper ]; then
-        index "$1" --nodes "$2" --scheme paper --bloom-bits 256 --chunk-bits 8 --hashes $hashes
+        index "$1" --nodes "$2" --scheme paper --bloom-bits 256 --chunk-bits 8 --hashes "$HASHES"
     else
         index "$1" --nodes "$2" --scheme "$3"
     fi
@@ -51,7 +71,7 @@ ask() {
 
 # tests DOCUMENTS FEWEST MOST FLAG…: a test of $index for each seed.
 tests() {
-    for seed in $seeds; do
+    for seed in $SEEDS; do
         measure ask "$index" "$1" "$seed" "${@:2}"
     done
 }
@@ -61,37 +81,37 @@ stage "$all" first "$rows" "$data"
 
 # has N DOCUMENTS: whether any document has that many keywords.
 has() { dataset synth queries --min-keywords "$1" --max-keywords "$1" "$2" >/dev/null 2>&1; }
-if ! has $fewest "$all"; then
+if ! has "$fewest" "$all"; then
     echo "freecore: warning: no document has $fewest keywords, so queries have 1 or more" >&2
     fewest=1
 fi
 
 # Figure 1.
-for bits in $filters; do
-    for chunk in $chunks; do
-        index "$all" --nodes $usual_size --scheme paper --bloom-bits "$bits" --chunk-bits "$chunk" --hashes $hashes
-        tests "$all" $fewest $most --tag experiment=filters
+for bits in $FILTER_BITS; do
+    for chunk in $CHUNK_BITS; do
+        index "$all" --nodes "$usual_size" --scheme paper --bloom-bits "$bits" --chunk-bits "$chunk" --hashes "$HASHES"
+        tests "$all" "$fewest" "$most" --tag experiment=filters
     done
 done
-publish "$all" $usual_size fast
-tests "$all" $fewest $most --tag experiment=filters
+publish "$all" "$usual_size" fast
+tests "$all" "$fewest" "$most" --tag experiment=filters
 
 # Figure 2, and the claim that costs do not depend on the number of keywords.
-for scheme in $schemes; do
-    for percent in $percents; do
+for scheme in $SCHEMES; do
+    for percent in $PERCENTS; do
         count=$(((rows * percent + 99) / 100))
         stage "first-$count.jsonl" first $count "$data"
-        has $fewest "first-$count.jsonl" || continue
-        publish "first-$count.jsonl" $usual_size "$scheme"
-        tests "first-$count.jsonl" $fewest $most --tag experiment=documents --tag collection=$count
+        has "$fewest" "first-$count.jsonl" || continue
+        publish "first-$count.jsonl" "$usual_size" "$scheme"
+        tests "first-$count.jsonl" "$fewest" "$most" --tag experiment=documents --tag collection=$count
     done
-    for nodes in $sizes; do
+    for nodes in $NODES; do
         publish "$all" "$nodes" "$scheme"
-        tests "$all" $fewest $most --tag experiment=nodes
+        tests "$all" "$fewest" "$most" --tag experiment=nodes
     done
-    publish "$all" $usual_size "$scheme"
+    publish "$all" "$usual_size" "$scheme"
     measure evaluate index --tag experiment=storage "$index"
-    for length in $lengths; do
+    for length in $QUERY_KEYWORDS; do
         has "$length" "$all" || continue
         tests "$all" "$length" "$length" --tag experiment=keywords --tag query_keywords="$length"
     done

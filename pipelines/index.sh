@@ -1,11 +1,24 @@
 #!/usr/bin/env bash
 # Makes a folder of photos searchable by search.sh, or brings its index in DIR up to date.
+# The first run learns a model of what to tell the photos apart by. Later runs read only what has changed.
 #
 #   pipelines/index.sh [--train OTHER_PHOTOS] [--tags FILE] PHOTOS DIR
 #   pipelines/index.sh --key FILE --listen HOST:PORT --join HOST:PORT --nodes N PHOTOS DIR
 #
-# The first run learns a model, from PHOTOS or from --train; with --key, together with the other machines.
-# --wait, --timeout, --linger, --epsilon and -k then go to peer train too. --tags is a table of id and keywords.
+#   --train FOLDER        learn the model from these photos, instead of PHOTOS
+#   --tags FILE           a table of id and keywords, instead of tags.csv or tags.jsonl in PHOTOS
+#
+# To learn one model together with other machines, run it on each with:
+#
+#   --key FILE            the network's key, from peer keygen
+#   --nodes N             how many machines learn, this one included
+#   --listen HOST:PORT    where the others can reach this one
+#   --join HOST:PORT      another of the machines
+#   --wait TIME           how long after the last arrival to start without the missing ones, such as 15m
+#   --timeout TIME        how long to go on with no arrival and no progress
+#   --linger TIME         how long to stay, once finished, for machines that are missing
+#   --epsilon X           the privacy budget; a smaller one adds more noise to what leaves this machine
+#   -k N                  how many visual words the model has
 # shellcheck source=pipelines/photos.sh
 . "$(dirname "$0")/photos.sh"
 # shellcheck source=pipelines/learn.sh

@@ -2,6 +2,11 @@
 # Builds release archives, each with the commands, the pipelines, the manual and the libraries' licences.
 #
 #   pipelines/release.sh FOLDER [OS/ARCH…]
+#
+#   FOLDER     where to write the archives
+#   OS/ARCH    a platform, such as linux/amd64. Without any, it builds for Linux, macOS and Windows.
+# shellcheck source=pipelines/help.sh
+. "$(dirname "$0")/help.sh"
 set -euo pipefail
 
 if [ $# -eq 0 ]; then

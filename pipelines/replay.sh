@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the pipelines read the variables
 # Sourced by the pipelines that replay a paper. It reads their arguments into $quick, $input and
-# $out, moves to $out/work, and gives them stages that are skipped while nothing has changed.
+# $out, and their sweeps from the environment. It moves to $out/work, and gives them stages that are skipped
+# while nothing has changed.
 pipeline=$(basename "$0" .sh)
 quick=false input='' out=out/$pipeline from=''
 
@@ -31,8 +32,20 @@ while [ $# -gt 0 ]; do
     shift
 done
 
+more_help() {
+    local listed
+    listed=$(list_sweeps)
+    printf '\nIt writes metrics.csv and report.html to out/%s, or to the folder of --out DIR.\n' "$pipeline"
+    echo "A second run skips all that has not changed."
+    [ -z "$listed" ] || printf '\nThese come from the environment. A list has spaces between its values, as in SEEDS="1 2".\n\n%s\n' "$listed"
+}
+
+# shellcheck source=pipelines/sweeps.sh
+. "$(dirname "${BASH_SOURCE[0]}")/sweeps.sh"
 # shellcheck source=pipelines/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+each_sweep set_sweep
+script_folder=$(cd "$(dirname "$0")" && pwd)
 layouts=$(cd "$(dirname "${BASH_SOURCE[0]}")/layouts" && pwd)
 out=$(absolute "$out")
 mkdir -p "$out/work"
@@ -56,13 +69,24 @@ leave() {
 }
 trap leave EXIT
 
+# spell_out COMMAND: the text of a shell function, and the values of the variables that it names.
+spell_out() {
+    local rest_of_text named
+    rest_of_text=$(declare -f "$1") || return 0
+    echo "$rest_of_text"
+    while [[ $rest_of_text =~ \$\{?([A-Za-z][A-Za-z0-9_]*)(.*) ]]; do
+        named="${BASH_REMATCH[1]}[*]" rest_of_text=${BASH_REMATCH[2]}
+        [ "$named" = 'scratch[*]' ] || echo "${!named-}"
+    done
+}
+
 # stage FILE COMMAND…: saves the output of a command or shell function, unless FILE already comes from
-# the same arguments, function text and programs, and from inputs with the same contents.
+# the same arguments, function and programs, and from inputs with the same contents.
 # FILE.stamp holds the checksum of FILE, and then all that.
 stage() {
     local file=$1 recipe argument sum stamp=''
     shift
-    recipe="$* $commands_sum ${GOSSIPDEX_ISA-} $(declare -f "$1" || true)"
+    recipe="$* $commands_sum ${GOSSIPDEX_ISA-} $(spell_out "$1")"
     for argument; do
         if [ "$argument" = "$input" ]; then
             recipe="$recipe ${input_sum:=$(checksum "$input")}"
@@ -132,8 +156,14 @@ describe() {
 }
 
 # finish [LAYOUT [TABLE…]]: writes the results. The tables are points, codebooks and profiles to draw.
+# LAYOUT is the name of one in layouts/, or a .json file beside the script. Without it, the report picks its own plots.
 finish() {
-    local layout=${1:+$layouts/$1.json} table tables=()
+    local layout table tables=()
+    case ${1-} in
+    '' | /*) layout=${1-} ;;
+    *.json) layout=$script_folder/$1 ;;
+    *) layout=$layouts/$1.json ;;
+    esac
     for table in metrics traces; do
         if [ -f "$scratch/$table.jsonl" ]; then
             evaluate collect "$scratch/$table.jsonl" -o "$out/$table.csv"

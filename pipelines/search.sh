@@ -1,11 +1,25 @@
 #!/usr/bin/env bash
 # Lists the photos most like one, among those that index.sh has put in DIR and that have all the words as tags.
+# PHOTO may be a folder, of which each photo is a query.
 #
 #   pipelines/search.sh DIR PHOTO [WORD…] [FLAGS]
 #   pipelines/search.sh --key FILE --join HOST:PORT DIR PHOTO [WORD…] [FLAGS]
 #
-# With --key it asks the machines that share their photos, and needs only the model in DIR. PHOTO may be a folder.
-# The flags are those of fcquery or of peer query, such as --top 3, --format csv --pairs or -o results.arrow.
+#   --top N             how many matches to list; 0 lists all
+#   --offset N          how many of the best to skip, for a later page
+#   --min-score X       lowest score to keep
+#   --any WORD          a match has at least one of these tags; may repeat
+#   --not WORD          a match has none of these tags; may repeat
+#   --exclude-self      leave out the match that has the query's own name
+#   --verify N          check, for so many of the best matches, that their points line up
+#   --points            give those points, which evaluate report draws
+#   --pairs             give a row for each match
+#   --format WORD       text, csv, jsonl, arrow or parquet
+#   -o FILE             write a table, such as results.arrow
+#   --key FILE          the network's key: ask the machines that share their photos. DIR then needs only the model.
+#   --join HOST:PORT    one of those machines
+#
+# `fcquery --help` lists the other flags, or with --key `peer query --help`.
 # shellcheck source=pipelines/photos.sh
 . "$(dirname "$0")/photos.sh"
 
@@ -38,9 +52,8 @@ locate "${own[0]}"
 for input in "${own[1]}" "$model" "$signatures" "$inverted"; do
     [ ! "$output" -ef "$input" ] || fail "$output: the output would replace an input" 2
 done
-indexer=$(as_called <<<index.sh)
-$is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; $indexer makes one"
-[ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; $indexer learns one, or copy that of a machine that shares"
+$is_remote || [ -f "$signatures" ] || fail "${own[0]}: it holds no index; $(as_called <<<index.sh) makes one"
+[ -f "$model" ] || fail "${own[0]}: it holds no ${model##*/}; $(as_called <<<index.sh) learns one, or copy that of a machine that shares"
 
 choose_form "$signatures"
 [ ! -d "${own[1]}" ] || extracting+=(--skip-bad)

@@ -72,8 +72,8 @@ func command() cli.Command {
 }
 
 func printFolder(env *cli.Env) error {
-	if len(env.Args) > 0 {
-		return cli.Usagef("it takes no arguments")
+	if len(env.Args) > 0 || env.OutputPath != "" {
+		return cli.Usagef("it takes no arguments, and no -o")
 	}
 	folder, err := unpack(pipelines.Files)
 	if err != nil {
@@ -95,7 +95,7 @@ func runScript(name string, args []string) (int, error) {
 	if err := preferOwnCommands(); err != nil {
 		return 0, err
 	}
-	// By this, common.sh calls the script "gossipdex NAME" in its help and errors.
+	// By this, help.sh calls the script "gossipdex NAME" in its help and errors.
 	if err := os.Setenv("GOSSIPDEX_LAUNCHED", "1"); err != nil {
 		return 0, err
 	}
