@@ -22,7 +22,8 @@ const (
 		"`" + updateCommand + "`.\n\n"
 	sharedHead = "\n## Shared flags\n\n" +
 		"Flags may stand before or after files, `--` ends them, and `-` is standard input. Square brackets list the values that a\n" +
-		"flag takes. A switch that is on by default is turned off like this: `--count=false`.\n\n"
+		"flag takes. A switch that is on by default is turned off like this: `--count=false`. The exit status is 0 when done, 1 on\n" +
+		"failure and 2 for wrong usage.\n\n"
 )
 
 var (
@@ -50,9 +51,11 @@ func checkReference(t *testing.T, root, bin string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Scripts read their settings from the environment, and are unpacked below HOME.
+	env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
 	var programs [][]help
 	for _, folder := range folders {
-		programs = append(programs, askForHelp(t, bin, folder.Name()))
+		programs = append(programs, askForHelp(t, bin, env, folder.Name()))
 	}
 	path, page := filepath.Join(root, "docs", "commands.md"), reference(programs)
 	if *update {
@@ -66,9 +69,11 @@ func checkReference(t *testing.T, root, bin string) {
 }
 
 // askForHelp gives the help of a command, and then that of all its subcommands.
-func askForHelp(t *testing.T, bin, name string) []help {
+func askForHelp(t *testing.T, bin string, env []string, name string) []help {
 	words := strings.Fields(name + " --help")
-	output, err := exec.Command(filepath.Join(bin, words[0]), words[1:]...).Output()
+	command := exec.Command(filepath.Join(bin, words[0]), words[1:]...)
+	command.Env = env
+	output, err := command.Output()
 	if err != nil {
 		t.Fatalf("%s --help: %v", name, err)
 	}
@@ -80,7 +85,7 @@ func askForHelp(t *testing.T, bin, name string) []help {
 	subcommands := entryName.FindAllStringSubmatch(subcommandList.FindString(own), -1)
 	all := []help{{name: name, own: strings.TrimSpace(own), shared: shared, isGroup: len(subcommands) > 0}}
 	for _, subcommand := range subcommands {
-		all = append(all, askForHelp(t, bin, name+" "+subcommand[1])...)
+		all = append(all, askForHelp(t, bin, env, name+" "+subcommand[1])...)
 	}
 	return all
 }

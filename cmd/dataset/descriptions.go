@@ -15,11 +15,14 @@ func descriptionsCommand() cli.Command {
 		Name:    "descriptions",
 		Summary: "documents with keywords: the 240 of FreeCore's paper, or any number by Zipf's law",
 		Example: "dataset synth descriptions -o paper.jsonl\ndataset synth descriptions --documents 1000000 -o zipf.arrow",
+		Details: `Writes id and keywords. Without --documents it makes the paper's set: 240 documents of 14 to 20 keywords out of 800.`,
 		Traits:  cli.Seeded,
 		Flags: append([]cli.Flag{
-			cli.Int(&z.Documents, "documents", 1, math.MaxInt32, "size of a Zipf set, which the flags below describe; without it, the paper's set"),
-			cli.Int(&z.Vocabulary, "vocabulary", 1, descriptions.MaxVocabulary, "keywords to draw from, if not as many as documents and at least 10,000"),
-			cli.Float(&z.Exponent, "exponent", 1.001, 10, "how steeply keywords grow rarer"),
+			cli.Int(&z.Documents, "documents", 1, math.MaxInt32,
+				"make this many documents, with a few common keywords and many rare ones; the flags below need it"),
+			cli.Int(&z.Vocabulary, "vocabulary", 1, descriptions.MaxVocabulary,
+				"distinct keywords to draw from; by default as many as documents, and at least 10,000"),
+			cli.Float(&z.Exponent, "exponent", 1.001, 10, "how steeply keywords grow rarer: that of rank r is drawn in proportion to 1 / (r + 10)^X"),
 		}, lengthFlags(&z.Lengths, "document")...),
 		Run: func(env *cli.Env) error {
 			switch {
@@ -72,11 +75,12 @@ func queriesCommand() cli.Command {
 		Summary: "queries drawn from the keywords of any documents; by default, as in FreeCore's paper",
 		Args:    "[DOCUMENTS…]",
 		Example: "dataset synth queries --queries 1000 articles.jsonl -o queries.jsonl",
+		Details: `Writes a table for fcquery --queries. Each query is drawn from one document, which matches it.`,
 		Traits:  cli.Seeded | cli.ReadsTables | cli.ReadsKeywords,
 		Flags: append([]cli.Flag{
 			cli.Int(&w.Count, "queries", 1, mostQueries, "number of queries"),
-			cli.Int(&w.Any, "max-any", 0, mostChoices, "most keywords in a query of which a match has one"),
-			cli.Int(&w.Not, "max-not", 0, mostChoices, "most keywords in a query of which a match has none"),
+			cli.Int(&w.Any, "max-any", 0, mostChoices, "give each query up to this many keywords in the column any, of which a match needs one"),
+			cli.Int(&w.Not, "max-not", 0, mostChoices, "give each query up to this many keywords in the column not, of which a match has none"),
 		}, lengthFlags(&w.Lengths, "query")...),
 		Run: func(env *cli.Env) error {
 			if err := reconcileLengths(env, &w.Lengths); err != nil {

@@ -25,10 +25,11 @@ func gaussiansCommand() cli.Command {
 		Name:    "gaussians",
 		Summary: "the gossip paper's mixtures: each node has Gaussians of its own",
 		Example: "dataset synth gaussians --nodes 100 | gossiptrain kmeans -k 64 > codebook.arrow",
+		Details: `Writes id, vector, label and node, ready for gossiptrain. Each Gaussian has a random mean and covariance.`,
 		Flags: []cli.Flag{
 			cli.Int(&g.Nodes, "nodes", 1, table.MaxNodes, "number of nodes"),
 			cli.Int(&g.RowsPerNode, "rows-per-node", 1, 1<<30, "vectors on each node"),
-			cli.Int(&g.Dim, "dim", 1, 1<<16, "dimension"),
+			cli.Int(&g.Dim, "dim", 1, 1<<16, "numbers in each vector"),
 			cli.Int(&g.Components, "components", 1, 1000, "most Gaussians on a node"),
 			cli.Float(&g.Spread, "spread", 0, 1e6, "typical standard deviation of a Gaussian; means lie between 0 and 100"),
 		},
@@ -59,9 +60,9 @@ func signaturesCommand() cli.Command {
 		Example: "dataset synth signatures --rows 1000000 -o signatures.arrow",
 		Flags: []cli.Flag{
 			cli.Int(&s.Rows, "rows", 1, 1<<30, "number of signatures; fewer are the first rows of more"),
-			cli.Int(&s.Dim, "dim", 2, 1024, "dimension"),
-			cli.Int(&s.Clusters, "clusters", 1, 100_000, "number of clusters"),
-			cli.Float(&s.Spread, "spread", 0, 1e6, "standard deviation within a cluster, where that of the centres is 1"),
+			cli.Int(&s.Dim, "dim", 2, 1024, "numbers in each vector, up to 1,024"),
+			cli.Int(&s.Clusters, "clusters", 1, 100_000, "number of clusters, which are of uneven size"),
+			cli.Float(&s.Spread, "spread", 0, 1e6, "standard deviation within a cluster, where that of the centres is 1; larger makes search harder"),
 		},
 	}, func(seed uint64) (table.Table, int) {
 		s.Seed = seed

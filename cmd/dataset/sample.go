@@ -13,7 +13,7 @@ func sampleCommand() cli.Command {
 		Args:    "[TABLE…]",
 		Example: "dataset sample --rows 1000 people.csv -o few.csv",
 		Traits:  cli.ReadsTables | cli.Seeded,
-		Flags:   []cli.Flag{cli.Int(&rows, "rows", 1, 100_000_000, "how many, if the table has more")},
+		Flags:   []cli.Flag{cli.Int(&rows, "rows", 1, 100_000_000, "how many rows to draw; a table with fewer is kept whole")},
 		Run: func(env *cli.Env) error {
 			t, err := env.Open(env.Args...)
 			if err != nil {

@@ -9,13 +9,15 @@ func scenesCommand() cli.Command {
 	o := scenes.Options{Groups: 30, Views: 3, Width: 400}
 	return cli.Command{
 		Name:    "scenes",
-		Summary: "groups of views of made-up scenes, named as in Holidays, and their tags",
+		Summary: "drawn photos to try search on: several views of each scene, with tags",
 		Args:    "-o FOLDER",
 		Example: "dataset synth scenes --groups 30 -o photos/",
-		Traits:  cli.Seeded | cli.OwnsOutput,
+		Details: `Draws JPEG files named GGGGnn.jpg, for view nn of scene GGGG, which --labels holidays understands. Their tags go to
+tags.jsonl.`,
+		Traits: cli.Seeded | cli.OwnsOutput,
 		Flags: []cli.Flag{
-			cli.Int(&o.Groups, "groups", 1, scenes.MaxGroups, "number of scenes"),
-			cli.Int(&o.Views, "views", 1, scenes.MaxViews, "photos of each scene"),
+			cli.Int(&o.Groups, "groups", 1, scenes.MaxGroups, "number of scenes, up to 9,000"),
+			cli.Int(&o.Views, "views", 1, scenes.MaxViews, "photos of each scene, up to 100"),
 			cli.Int(&o.Width, "width", 16, 8192, "width of a photo in pixels"),
 		},
 		Run: func(env *cli.Env) error {

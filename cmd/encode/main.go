@@ -14,8 +14,11 @@ import (
 func main() {
 	os.Exit(cli.Main(cli.Command{
 		Name:    "encode",
-		Summary: "describe bags or vectors by way of a model",
+		Summary: "apply a model, to make signatures of images, shorten vectors or put rows in clusters",
 		Example: "encode vlad --model codebook.arrow bags.arrow > signatures.arrow",
+		Details: `A signature is what an image is searched by: bow, vlad, vlat, fisher and asmk make one from each bag of descriptors. For
+photos, asmk --compact finds the most. Other columns pass through. Signatures can be compared only if they were made
+with the same model and flags.`,
 		Subcommands: []cli.Command{
 			bowCommand(), vladCommand(), vlatCommand(), fisherCommand(), asmkCommand(), projectCommand(), keywordsCommand(), assignCommand(), prepareCommand(),
 		},
@@ -55,8 +58,10 @@ func encoding[M anyModel](c cli.Command, modelUsage string, read func(table.Tabl
 // byCodebook is encoding for a subcommand that can use each node's own codebook.
 func byCodebook(c cli.Command, run func(*cli.Env, encode.Input) (table.Table, error)) cli.Command {
 	var own bool
-	c.Flags = append(c.Flags, cli.Bool(&own, "own-codebook", "use each node's own codebook for its rows, as the paper does; this can inflate mAP"))
-	return encoding(c, "a codebook, or an encoder model", model.Read, func(env *cli.Env, in encode.Source, m *model.Model) (table.Table, error) {
+	c.Flags = append(c.Flags, cli.Bool(&own, "own-codebook",
+		"where nodes ended with different codebooks, use each node's own for its rows, as "+
+			"the gossip paper does; this can leak the labels into mAP"))
+	return encoding(c, "a codebook from gossiptrain kmeans, or a model from gossiptrain encoder", model.Read, func(env *cli.Env, in encode.Source, m *model.Model) (table.Table, error) {
 		out, err := run(env, encode.Input{Source: in, Model: m, OwnCodebook: own})
 		if err == nil && !own {
 			noteDisagreement(env, m)

@@ -19,10 +19,15 @@ func clustersCommand() cli.Command {
 		Summary: "what each cluster is: its size, each column's mean or commonest value, and what sets it apart",
 		Args:    "[TABLE…]",
 		Example: "evaluate clusters --model model.arrow people.csv\nevaluate clusters --long --model model.arrow people.csv --format arrow | evaluate report -o clusters.html",
-		Traits:  cli.ReadsVectors | cli.PrintsText,
+		Details: `Writes a row for each cluster: word (its number), count and share (its rows), stands_out (up to three columns in which
+it differs most, as "cluster vs whole table"), and each column's mean or commonest value, in the table's own units.
+Columns that were not clustered on are described too.`,
+		Traits: cli.ReadsVectors | cli.PrintsText,
 		Flags: []cli.Flag{
-			cli.String(&o.modelPath, "model", "FILE", "the codebook").Required(),
-			cli.Bool(&o.isLong, "long", "a row for each cluster and column, with the size of its difference from the whole"),
+			cli.String(&o.modelPath, "model", "FILE", "the codebook, from gossiptrain kmeans or peer train kmeans").Required(),
+			cli.Bool(&o.isLong, "long",
+				"write a row for each cluster and column, which evaluate report draws: within and overall (means, or shares of a category's "+
+					"value) and effect (their difference in standard deviations, or Cohen's h; 0.2 is small and 0.8 large)"),
 		},
 		Run: o.run,
 	}

@@ -21,16 +21,29 @@ func codebookCommand() cli.Command {
 	o := &codebookOptions{CodebookOptions: evaluate.CodebookOptions{Codebooks: 32, Silhouettes: evaluate.UsualSilhouettes(1)}}
 	return measuring(cli.Command{
 		Name:    "codebook",
-		Summary: "error and silhouette of a codebook on data, agreement between nodes and with labels, and the cost of training",
+		Summary: "how good a clustering is, how well the nodes agree on it, and what training cost",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "evaluate codebook --model codebook.arrow bags.arrow\nevaluate codebook --model model.arrow --labels income people.csv",
-		Traits:  cli.ReadsVectors | cli.Seeded,
+		Details: `Measures a codebook on any data that has its columns. The consensus is the nodes' common or average codebook.
+  mqe, mqe_local      mean squared distance to the nearest centre: on all the data, and with each node on its own
+  silhouette          from -1 to 1: above 0.5 the clusters lie well apart, and below 0.25 they blend
+  nmi, ari            agreement with --labels, 1 at best: normalised mutual information, and adjusted Rand index
+  empty               clusters that no vector chose
+  pmm                 the share of vectors that a node's codebook and the consensus put in different clusters
+  rec                 the squared distance of a node's codebook from the consensus, relative to its size
+  messages_per_node   what training sent, as are bytes_per_node and busiest_node_bytes
+  iterations, ticks   how long it took, in passes and in simulated time
+  crashed, stalled    nodes that stopped, and that were left waiting
+  left_out            the share of the live nodes' vectors that the last pass missed
+  epsilon_spent       the most privacy budget that any node spent`,
+		Traits: cli.ReadsVectors | cli.Seeded,
 		Flags: []cli.Flag{
-			cli.String(&o.modelPath, "model", "FILE", "the codebook").Required(),
-			cli.Int(&o.Codebooks, "sample", 1, table.MaxNodes, "how many nodes' codebooks mqe and pmm are averaged over"),
-			cli.String(&o.Labels, "labels", "RULE", "for nmi and ari, "+labels.Usage),
-			cli.Int(&o.Silhouettes, "silhouette-sample", 0, 1_000_000, "how many vectors are drawn for the silhouette, at a cost of its square; 0 leaves it out"),
-			cli.String(&o.samplePath, "silhouettes", "FILE", "write the position, word and silhouette of each of those"),
+			cli.String(&o.modelPath, "model", "FILE", "the codebook, from gossiptrain kmeans or peer train kmeans").Required(),
+			cli.Int(&o.Codebooks, "sample", 1, table.MaxNodes, "where the nodes' codebooks differ: how many of them to average mqe and pmm over"),
+			cli.String(&o.Labels, "labels", "RULE", "for nmi and ari, "+labels.Usage+". Keep that column out of the training"),
+			cli.Int(&o.Silhouettes, "silhouette-sample", 0, 1_000_000,
+				"vectors to draw for the silhouette, whose time grows as the square of this; 0 leaves it out. The default is lower past 512 dimensions"),
+			cli.String(&o.samplePath, "silhouettes", "FILE", "write each of those vectors' position in the table (from 0), word and own silhouette here"),
 		},
 	}, o.measure)
 }

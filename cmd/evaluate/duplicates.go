@@ -20,11 +20,18 @@ func duplicatesCommand() cli.Command {
 		Summary: "list the photos that are copies of each other, in a folder or across two, and which to keep",
 		Args:    "PHOTOS [OTHER]",
 		Example: "evaluate duplicates photos/ -o pairs.csv\nevaluate duplicates train/ test/",
-		Traits:  cli.PrintsText,
+		Details: `Finds copies even if cropped, turned, mirrored, shrunk or recompressed, and changes no file. Shots taken moments apart
+often pass too, so look at them with evaluate report before you delete. With two folders, only pairs across them count.
+  query, id, rank   the two paths, and the pair's place among those of its query
+  score             1 for identical files, 0.995 for the same picture, and up to 0.98 by the share of detail in common
+  group             pairs that share a file are in one group
+  keep              the group's file with the most pixels; with two folders, keep_folder says where it is`,
+		Traits: cli.PrintsText,
 		Flags: []cli.Flag{
-			cli.Float(&f.MinScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep; 0.99 keeps only identical pictures"),
-			cli.Int(&f.Top, "top", 0, math.MaxInt32, "pairs to keep for each query; 0 keeps all"),
-			cli.Bool(&f.pairs, "pairs", "give a row for each pair; --pairs=false gives one for each query"),
+			cli.Float(&f.MinScore, "min-score", math.Inf(-1), math.MaxFloat64,
+				"drop weaker pairs, before groups are formed; 0.99 keeps only identical pictures"),
+			cli.Int(&f.Top, "top", 0, math.MaxInt32, "keep only this many pairs for each query, after groups are formed; by default all"),
+			cli.Bool(&f.pairs, "pairs", "write a row for each pair; --pairs=false writes one for each query, with the lists ids and scores"),
 		},
 		Run: f.run,
 	}

@@ -13,8 +13,10 @@ import (
 func main() {
 	os.Exit(cli.Main(cli.Command{
 		Name:    "evaluate",
-		Summary: "turn signatures, codebooks and results into figures",
+		Summary: "measure models and searches, compare runs, and make reports",
 		Example: "evaluate map --labels holidays signatures.arrow",
+		Details: `The subcommands that measure print one row of figures, beside the settings that led to them. Save it with -o, join
+several with collect, plot them with report, and gate on them with check. See docs/replay.md.`,
 		Subcommands: []cli.Command{
 			mapCommand(), codebookCommand(), clustersCommand(), precisionCommand(), hopsCommand(), indexCommand(), describeCommand(),
 			collectCommand(), checkCommand(), reportCommand(), duplicatesCommand(),
@@ -25,7 +27,7 @@ func main() {
 // tagging completes a subcommand that prints figures, to which --tag adds columns.
 func tagging(c cli.Command, run func(env *cli.Env, tags map[string]any) (table.Table, error)) cli.Command {
 	var pairs []string
-	c.Flags = append(c.Flags, cli.Strings(&pairs, "tag", "KEY=VALUE", "add this to the figures; may repeat"))
+	c.Flags = append(c.Flags, cli.Strings(&pairs, "tag", "KEY=VALUE", "add a column with this value, to tell runs apart later; may repeat"))
 	c.Traits |= cli.PrintsText
 	c.Run = func(env *cli.Env) error {
 		tags := map[string]any{}

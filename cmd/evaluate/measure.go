@@ -35,16 +35,23 @@ func mapCommand() cli.Command {
 	var truthPath string
 	return measuring(cli.Command{
 		Name:    "map",
-		Summary: "mean average precision of signatures, results or a Holidays .dat file",
+		Summary: "mean average precision (mAP), or how well a search finds the photos of a query's group",
 		Args:    "[SIGNATURES… | RESULTS… | DAT]",
 		Example: "evaluate map --labels holidays signatures.arrow\nevaluate map --labels holidays --truth holidays_images.dat result.dat",
-		Traits:  cli.ReadsVectors,
+		Details: `Ranks signatures against each other, or reads rankings from fcquery or a Holidays .dat file. A match is right if it is
+in the query's group; the query itself is left out.
+  map              mean average precision, as INRIA computes it: 1 if all right matches come first
+  map_std          its spread over the nodes, for signatures of encode --own-codebook
+  precision_at_k   the share of the first -k matches that are right
+  queries          how many were asked`,
+		Traits: cli.ReadsVectors,
 		Flags: []cli.Flag{
-			cli.String(&o.Labels, "labels", "RULE", labels.Usage),
-			cli.String(&truthPath, "truth", "FILE", "the whole collection, as a table or a list of names; results need it"),
-			cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own or else cosine"),
-			cli.Int(&o.K, "k", 1, 1<<30, "depth of precision_at_k").Alias("top"),
-			cli.Int(&verify, "verify", 0, 1<<30, "where signatures have positions: check the geometry of this many of the best matches"),
+			cli.String(&o.Labels, "labels", "RULE", labels.Usage+"; by default the column label"),
+			cli.String(&truthPath, "truth", "FILE",
+				"the whole collection, as a table or a list of names; rankings need it, as they do not show what was missed"),
+			cli.Choice(&o.Metric, "metric", search.Metrics, "how dense signatures are compared; by default their own, or else cosine"),
+			cli.Int(&o.K, "k", 1, 1<<30, "how many of the best matches precision_at_k looks at").Alias("top"),
+			cli.Int(&verify, "verify", 0, 1<<30, "for signatures of encode asmk --compact: check this many of the best matches by geometry; 0 turns it off"),
 		},
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		if env.IsSet("verify") {
@@ -75,14 +82,19 @@ func mapCommand() cli.Command {
 
 func precisionCommand() cli.Command {
 	var truthPaths []string
-	const truthUsage = "the documents that were indexed, which --header and the like describe, or the results of a full scan; may repeat"
+	const truthUsage = "for keywords, the documents that were indexed, which --header and the like describe; for --like, the results of a full scan. May repeat"
 	return measuring(cli.Command{
 		Name:    "precision",
 		Summary: "compare the results of a search with a plain scan",
 		Args:    "[RESULTS…]",
 		Example: "fcquery --index index.arrow --queries queries.jsonl | evaluate precision --truth articles.jsonl",
-		Traits:  cli.ReadsTables | cli.ReadsKeywords,
-		Flags:   []cli.Flag{cli.Strings(&truthPaths, "truth", "FILE", truthUsage).Required()},
+		Details: `Compares the results of fcquery or peer query with the exact answers, over all the queries.
+  precision          the share of the matches found that are right
+  recall             the share of the right matches that were found; with both searches at --top 10, recall@10
+  identical          the share of queries with exactly the scan's ids, order, scores and total
+  filter_precision   the share of the documents that passed the Bloom filter and do have the keywords`,
+		Traits: cli.ReadsTables | cli.ReadsKeywords,
+		Flags:  []cli.Flag{cli.Strings(&truthPaths, "truth", "FILE", truthUsage).Required()},
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		results, err := env.OpenSide(env.Args...)
 		if err != nil {
@@ -102,6 +114,11 @@ func hopsCommand() cli.Command {
 		Summary: "what a query cost: hops, messages and bytes",
 		Args:    "[RESULTS…]",
 		Example: "fcquery --index index.arrow --queries queries.jsonl | evaluate hops",
+		Details: `Reads the results of fcquery or peer query.
+  hops, hops_p99    the longest chain of messages in a query: the mean, and the 99th percentile
+  messages, bytes   the mean traffic of a query
+  complete          the share of answers for which every node that was needed replied
+  scored_share      for --like on an index, the share of the collection that a query scored`,
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		results, err := env.Open(env.Args...)
 		if err != nil {
@@ -117,6 +134,10 @@ func indexCommand() cli.Command {
 		Summary: "what an index stores, how evenly, and what publishing cost",
 		Args:    "[INDEX]",
 		Example: "fcindex --nodes 1000 articles.jsonl | evaluate index",
+		Details: `Reads a FreeCore index from fcindex. All figures count the replicas too.
+  load_max_over_mean         the bytes on the fullest node, over the mean; 1 is even
+  bytes_per_document         all stored bytes, over the number of documents
+  messages_per_publication   the mean traffic of adding or removing a document, as is bytes_per_publication`,
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		if len(env.Args) > 1 {
 			return nil, cli.Usagef("name one index")
@@ -136,8 +157,10 @@ func describeCommand() cli.Command {
 		Summary: "check a table and say what it holds and how it was made",
 		Args:    "[TABLE…]",
 		Example: "evaluate describe bags.arrow",
-		Flags:   []cli.Flag{cli.Bool(&isBrief, "brief", "read no rows, and say only how the table was made")},
-		Traits:  cli.ReadsVectors,
+		Details: `Reads any table to its end, which finds damage. Prints its kind, rows, columns, vectors and their dim, and how the rows
+lie over nodes. For an encoder or a PCA it prints the cost of training, such as bytes_per_node and epsilon_spent.`,
+		Flags:  []cli.Flag{cli.Bool(&isBrief, "brief", "read no rows, and say only how the table was made")},
+		Traits: cli.ReadsVectors,
 	}, func(env *cli.Env) (*evaluate.Result, error) {
 		t, err := env.Open(env.Args...)
 		if err != nil {

@@ -37,17 +37,23 @@ func reportCommand() cli.Command {
 		Summary: "one HTML page: each query beside its matches, groups of duplicates, or plots and tables of figures",
 		Args:    "[RESULTS… | PAIRS… | FIGURES… TRACES…]",
 		Example: "evaluate report --images photos/ --labels folder results.arrow -o report.html\nevaluate report metrics.csv trace.arrow -o report.html",
-		Traits:  cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
+		Details: `Reads search results, pairs of duplicates, figures and traces, or the profiles of evaluate clusters --long. The page
+needs no other file, so it can be sent as it is. For figures, -o NAME.svg writes the plots alone, and only --layout
+applies.`,
+		Traits: cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
 		Flags: []cli.Flag{
-			cli.Strings(&o.images, "images", "FOLDER", "the photos that were given to extract, for thumbnails; may repeat"),
-			cli.Strings(&o.queryImages, "query-images", "PATH", "the photos of the queries, if they are others, or the first of two folders of duplicates; may repeat"),
+			cli.Strings(&o.images, "images", "FOLDER", "the folder of photos that was searched, for thumbnails; not an archive. May repeat"),
+			cli.Strings(&o.queryImages, "query-images", "PATH",
+				"the queries' photos, if they are not in --images; for duplicates across two folders, the first. May repeat"),
 			cli.Strings(&o.publishers, "publisher", "NAME", "for a network's results: whose photos --images and --truth are; once, or once for each --images"),
-			cli.String(&o.idPrefix, "id-prefix", "TEXT", "as given to extract for --images"),
-			cli.String(&o.labels, "labels", "RULE", labels.Usage),
-			cli.String(&o.truth, "truth", "FILE", "the whole collection, for its labels and tags"),
-			cli.Int(&o.Queries, "queries", 0, math.MaxInt32, "queries or groups to show; 0 shows all"),
+			cli.String(&o.idPrefix, "id-prefix", "TEXT", "the --id-prefix that extract was given for --images"),
+			cli.String(&o.labels, "labels", "RULE", "to mark matches right or wrong, "+labels.Usage),
+			cli.String(&o.truth, "truth", "FILE", "a table of the whole collection, for its tags and the column of --labels (by default label)"),
+			cli.Int(&o.Queries, "queries", 0, math.MaxInt32, "queries or groups to show; 0 shows all. Each photo adds about 8 kB to the page"),
 			cli.Int(&o.Top, "top", 0, math.MaxInt32, "matches or copies to show for each; 0 shows all"),
-			cli.String(&o.layout, "layout", "FILE", "for figures: the sections to show, as JSON; with -o NAME.svg, only their plots"),
+			cli.String(&o.layout, "layout", "FILE",
+				"for figures: a JSON file that says which plots and tables to show (see docs/replay.md). By "+
+					"default, figures are plotted against the setting with most values"),
 		},
 		Run: o.run,
 	}

@@ -14,7 +14,9 @@ func collectCommand() cli.Command {
 		Summary: "join figures and traces into one table, each row with its settings",
 		Args:    "[FIGURES… | TRACES…]",
 		Example: "evaluate map --labels holidays signatures.arrow -o k64.jsonl\nevaluate collect k*.jsonl -o metrics.csv",
-		Flags:   []cli.Flag{cli.String(&best, "best", "FIGURE", "keep only the first row in which this figure is best")},
+		Details: `Writes a row for each evaluation, or for each iteration of a trace: first the settings, then the figures. A trace keeps
+its settings only as Arrow or Parquet.`,
+		Flags: []cli.Flag{cli.String(&best, "best", "FIGURE", "keep only the first row in which this figure is best")},
 	}, func(env *cli.Env, tags map[string]any) (table.Table, error) {
 		all, err := collect(env, tags)
 		if err != nil || best == "" {
@@ -45,11 +47,17 @@ func checkCommand() cli.Command {
 		Summary: "compare figures with bounds or an earlier run, and fail on a regression or a missing figure",
 		Args:    "[FIGURES… | TRACES…]",
 		Example: "evaluate check --expect last-week.csv metrics.csv\n" + `echo '{"figure": "map", "min": 0.6, "k": 64}' | evaluate check --expect - metrics.csv`,
-		Traits:  cli.PrintsText | cli.OwnsOutput,
+		Details: `Prints a row for each figure that moved: verdict (regressed, missing, improved or moved), figure, expected, found and
+settings. Exits with 1 if any regressed or is missing; the file of -o is written either way. See docs/replay.md.`,
+		Traits: cli.PrintsText | cli.OwnsOutput,
 		Flags: []cli.Flag{
-			cli.String(&o.expect, "expect", "FILE", "earlier figures, or bounds: the columns figure, min, max and any settings").Required(),
-			cli.Float(&o.Tolerance, "tolerance", 0, 1e6, "share of its earlier value by which a figure may move"),
-			cli.Strings(&o.Ignore, "ignore", "NAME", "a figure or setting in which the runs may differ; may repeat"),
+			cli.String(&o.expect, "expect", "FILE",
+				"an earlier run's figures, paired with the new ones by their settings; or bounds, in the "+
+					"columns figure, min and max, where any other column but note selects rows").Required(),
+			cli.Float(&o.Tolerance, "tolerance", 0, 1e6,
+				"for an earlier run: the share of its value by which a figure may move unnoticed. Sizes of the data, such as rows, may never move"),
+			cli.Strings(&o.Ignore, "ignore", "NAME",
+				"for an earlier run: a figure to leave out, or a setting that need not match, such as a tag with the commit; may repeat"),
 		},
 		Run: o.run,
 	}

@@ -17,9 +17,12 @@ type journalling struct {
 
 func (j *journalling) journalFlags() []cli.Flag {
 	return []cli.Flag{
-		cli.String(&j.journal, "journal", "FOLDER", "only store the changes here, batch by batch, so that they outlast an interruption"),
-		cli.String(&j.replay, "replay", "FOLDER", "make the changes of this journal to --update-table, or to an empty table"),
-		cli.String(&j.lock, "lock", "NAME", "only wait for the lock of the file on standard input, which guards NAME; the caller holds it until it closes that file"),
+		cli.String(&j.journal, "journal", "FOLDER",
+			"build nothing, but store the input's rows in this folder as they come, so that they outlast an interruption; --replay applies them"),
+		cli.String(&j.replay, "replay", "FOLDER", "apply the changes that --journal stored here to --update-table, or to an empty table"),
+		cli.String(&j.lock, "lock", "NAME",
+			"for scripts, like flock: only wait to lock the file on standard input, called NAME in "+
+				"messages. The caller holds the lock until it closes that file"),
 	}
 }
 

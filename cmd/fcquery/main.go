@@ -31,11 +31,14 @@ fcquery --index index.arrow --queries queries.jsonl | evaluate hops
 fcquery --index vectors.arrow --like queries.npy --recall 0.95
 fcquery --index images.arrow --like described.arrow beach
 fcquery --index signatures.arrow --like signatures.arrow --exclude-self --pairs -o similar.csv`,
-		Traits: cli.Seeded | cli.ReadsVectors | cli.ReadsKeywords,
+		Details: indexflags.ResultsTable,
+		Traits:  cli.Seeded | cli.ReadsVectors | cli.ReadsKeywords,
 		Flags: append([]cli.Flag{
-			cli.Strings(&f.indexes, "index", "FILE", "an index, or with --like signatures to scan in full; may repeat. --ids names their rows").Required(),
-			cli.Bool(&f.Once, "once", "for signatures scanned with themselves: give each pair once, under the id that sorts first"),
-			cli.Float(&f.Crash, "crash", 0, 1, "share of the nodes that are down"),
+			cli.Strings(&f.indexes, "index", "FILE",
+				"an index from fcindex or, with --like, any table of vectors or signatures to scan "+
+					"in full; --ids names its rows. Repeat the flag for each file").Required(),
+			cli.Bool(&f.Once, "once", "when a table is scanned with itself by --like: give each pair once, under the id that sorts first"),
+			cli.Float(&f.Crash, "crash", 0, 1, "share of the simulated nodes that are down, drawn by --seed; one always stays up"),
 		}, f.Flags()...),
 		Explain: fcquery.ExplainDash,
 		Run:     f.run,

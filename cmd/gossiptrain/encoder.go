@@ -14,8 +14,10 @@ func encoderCommand() cli.Command {
 		Summary: "add to a codebook what an encoder needs to know of the whole collection",
 		Args:    "[BAGS…]",
 		Example: "gossiptrain encoder --for vlad --model codebook.arrow bags.arrow > encoder.arrow",
-		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags:   append(o.Flags(), simulationFlags(&o.Simulation)...),
+		Details: `Learns statistics of the whole collection that make the signatures of encode find more. Reads bags from extract, and
+holds them in memory.` + "\n" + trainflags.EncoderTable,
+		Traits: cli.Seeded | cli.ReadsVectors,
+		Flags:  append(o.Flags(), simulationFlags(&o.Simulation)...),
 		Run: func(env *cli.Env) error {
 			data, err := o.Load(env)
 			if err != nil {

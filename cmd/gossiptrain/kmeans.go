@@ -30,16 +30,28 @@ func kmeansCommand() cli.Command {
 	o := &kmeansOptions{KMeans: trainflags.KMeans{Options: train.DefaultOptions(), HasAllData: true}}
 	return cli.Command{
 		Name:    "kmeans",
-		Summary: "learn a codebook",
+		Summary: "cluster vectors by k-means, and write the centres as a codebook",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "gossiptrain kmeans -k 64 bags.arrow > codebook.arrow\ngossiptrain kmeans --loss 0.2 --crash 0.2 --trace trace.csv bags.arrow > codebook.arrow",
-		Traits:  cli.Seeded | cli.ReadsVectors,
+		Details: `Reads any table of vectors, or bags of descriptors from extract. Each value of its node column is a simulated node, and
+a file without that column is one node's. --epsilon only shows what privacy would cost: its noise follows from the seed.` + "\n" + trainflags.KMeansTable,
+		Traits: cli.Seeded | cli.ReadsVectors,
 		Flags: slices.Concat(o.Flags(), []cli.Flag{
-			cli.Choice(&o.Protocol, "protocol", protocols, "how nodes learn together"),
-			cli.Int(&o.Messages, "messages", 1, 1000, "for paper and its like: how many a node sends in an iteration"),
-			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1, "for paper: choose --messages and --tolerance so that nodes disagree on at most this share of vectors"),
-			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9, "for paper and its like: how unevenly the error may lie over the cells without a shift"),
-			cli.String(&o.tracePath, "trace", "FILE", "write each iteration's error, agreement and traffic here"),
+			cli.Choice(&o.Protocol, "protocol", protocols,
+				"how nodes learn together. lean ends with one codebook on all nodes, for little traffic; central pools the data; paper is the "+
+					"gossip paper's; isolated sends nothing; the rest are published rivals. Only lean and central take --epsilon"),
+			cli.Int(&o.Messages, "messages", 1, 1000,
+				"for paper, neighbours, newscast, epidemic and nikseresht: messages that a node sends in an "+
+					"iteration (the paper's M). More bring the nodes closer to agreement"),
+			cli.Float(&o.targetPMM, "target-pmm", 1e-6, 1,
+				"use --protocol paper, with --messages and --tolerance chosen so that nodes put about this share of "+
+					"vectors, or fewer, in different clusters. Well under 0.01 needs more --iterations"),
+			cli.Float(&o.ShiftRSD, "shift-rsd", 0, 1e9,
+				"for paper, neighbours, newscast and epidemic: shift a centre when the clusters' errors have a "+
+					"standard deviation of at least this times their mean (the paper's σ)"),
+			cli.String(&o.tracePath, "trace", "FILE",
+				"write a row for each iteration here, in the format of the extension: iteration, words, mqe, "+
+					"rec, pmm, messages_per_node and bytes_per_node, as in evaluate codebook"),
 		}, networkFlags(&o.Network)),
 		Run: o.run,
 	}

@@ -10,19 +10,20 @@ import (
 // networkFlags describe the simulated network. A tick is the mean interval of a node's clock.
 func networkFlags(c *sim.Conditions) []cli.Flag {
 	return []cli.Flag{
-		cli.Choice(&c.Graph, "graph", sim.Graphs, "who can gossip with whom"),
-		cli.Int(&c.Degree, "degree", 2, 256, "neighbours on a small-world or regular graph, rounded down to even"),
-		cli.Float(&c.Loss, "loss", 0, 1, "share of messages that are lost"),
+		cli.Choice(&c.Graph, "graph", sim.Graphs, "which nodes can talk to each other; in complete, all can"),
+		cli.Int(&c.Degree, "degree", 2, 256, "for small-world and regular: neighbours of each node, rounded down to even"),
+		cli.Float(&c.Loss, "loss", 0, 1, "share of messages that are lost, from 0 to 1"),
 		cli.Float(&c.Duplicate, "duplicate", 0, 1, "share of messages that arrive twice"),
-		cli.Float(&c.Delay, "delay", 0, 100, "mean random delay of a message, in ticks of a node's clock"),
-		cli.Float(&c.Crash, "crash", 0, 1, "share of nodes that crash during the run"),
-		cli.Float(&c.Late, "late", 0, 1, "share of nodes that join during the run"),
-		cli.Float(&c.Slow, "slow", 0, 1, "share of nodes that are slow"),
-		cli.Float(&c.Slowness, "slowness", 1, 1000, "how many times slower those are"),
-		cli.Float(&c.Partition, "partition", 0, 1, "share of nodes that are cut off for a while"),
-		cli.Float(&c.PartitionTicks, "partition-ticks", 0, 1e5, "how long that lasts"),
-		cli.Bool(&c.Connections, "connections", "nodes know which others are running, as real peers do, and lean leaves none of those out"),
-		cli.Bool(&c.Encoded, "encoded", "lean's messages travel as bytes, and must pass the checks of real peers"),
+		cli.Float(&c.Delay, "delay", 0, 100,
+			"mean of a random (exponential) delay on each message, in ticks; a tick is the mean time between two turns of a node"),
+		cli.Float(&c.Crash, "crash", 0, 1, "share of nodes that stop for good, within about the first 20 iterations; one always survives"),
+		cli.Float(&c.Late, "late", 0, 1, "share of nodes that join only during the run"),
+		cli.Float(&c.Slow, "slow", 0, 1, "share of nodes that run --slowness times slower"),
+		cli.Float(&c.Slowness, "slowness", 1, 1000, "how many times slower the nodes of --slow are"),
+		cli.Float(&c.Partition, "partition", 0, 1, "share of nodes that are cut off from the rest for --partition-ticks"),
+		cli.Float(&c.PartitionTicks, "partition-ticks", 0, 1e5, "how long --partition lasts, in ticks"),
+		cli.Bool(&c.Connections, "connections", "let nodes know which others are running and in reach, as real peers do; lean then waits for all of those"),
+		cli.Bool(&c.Encoded, "encoded", "a check of lean: send its messages as bytes, and fail if a real peer would refuse one. The model is the same"),
 	}
 }
 
@@ -40,7 +41,8 @@ func warnOfLeftOut(env *cli.Env, t model.Training) {
 
 // simulationFlags say where a task other than k-means is carried out.
 func simulationFlags(s *train.Simulation) []cli.Flag {
-	return append([]cli.Flag{cli.Choice(&s.Protocol, "protocol", train.TaskProtocols, "how nodes learn together")}, networkFlags(&s.Network)...)
+	return append([]cli.Flag{cli.Choice(&s.Protocol, "protocol", train.TaskProtocols,
+		"how nodes learn together: lean by gossip, or central with all the data in one place")}, networkFlags(&s.Network)...)
 }
 
 // withProgress shows the rounds of s while learn runs.

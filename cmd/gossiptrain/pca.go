@@ -12,11 +12,13 @@ func pcaCommand() cli.Command {
 	o.HasAllData = true
 	return cli.Command{
 		Name:    "pca",
-		Summary: "learn the principal axes of signatures, for encode project",
+		Summary: "learn a principal component analysis (PCA), for encode project",
 		Args:    "[SIGNATURES… | VECTORS…]",
 		Example: "gossiptrain pca --dims 128 signatures.arrow > pca.arrow",
-		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags:   append(o.Flags(), simulationFlags(&o.Simulation)...),
+		Details: `Reads signatures or any table of vectors, and holds them in memory. encode project then shortens vectors with the
+result.` + "\n" + trainflags.PCATable,
+		Traits: cli.Seeded | cli.ReadsVectors,
+		Flags:  append(o.Flags(), simulationFlags(&o.Simulation)...),
 		Run: func(env *cli.Env) error {
 			data, err := o.Load(env)
 			if err != nil {

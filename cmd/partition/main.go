@@ -20,13 +20,19 @@ func command() cli.Command {
 		Summary: "deal the rows of a table out to simulated nodes",
 		Args:    "[TABLE…]",
 		Example: "extract photos/ | partition --nodes 100 --by label --labels holidays > bags.arrow",
-		Traits:  cli.Seeded | cli.ReadsVectors,
+		Details: `Reads any table, and writes it with a column node, from 0, that says which simulated machine holds each row. gossiptrain
+then runs one node for each.`,
+		Traits: cli.Seeded | cli.ReadsVectors,
 		Flags: []cli.Flag{
-			cli.Int(&options.Nodes, "nodes", 1, table.MaxNodes, "number of nodes").Required(),
-			cli.Choice(&options.By, "by", partition.Methods, "way of sharding"),
-			cli.String(&options.Labels, "labels", "RULE", labels.Usage),
-			cli.Float(&options.Alpha, "alpha", 1e-9, 1e9, "for dirichlet: the smaller, the fewer nodes share a group"),
-			cli.String(&folder, "split", "DIR", "write a file for each node into this folder"),
+			cli.Int(&options.Nodes, "nodes", 1, table.MaxNodes, "number of nodes, up to 1,000,000").Required(),
+			cli.Choice(&options.By, "by", partition.Methods,
+				"random gives equal shares; label keeps each group of --labels on one node, and is the default with that flag; cluster gives "+
+					"each node one k-means cluster, the most uneven case; dirichlet spreads each group unevenly, by --alpha"),
+			cli.String(&options.Labels, "labels", "RULE", labels.Usage+"; by default the column label"),
+			cli.Float(&options.Alpha, "alpha", 1e-9, 1e9,
+				"for dirichlet: the concentration. Small values put a group on few nodes, and large ones spread it evenly"),
+			cli.String(&folder, "split", "DIR",
+				"instead of -o, write a file for each node into this folder, which must hold no other split. Commands read the folder as one table"),
 		},
 		Run: func(env *cli.Env) error { return run(env, options, folder) },
 	}

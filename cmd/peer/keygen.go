@@ -17,11 +17,15 @@ func keygenCommand() cli.Command {
 		Summary: "make the key of a new network, which also fixes its filter settings",
 		Args:    "[FILE]",
 		Example: "peer keygen -o net.key",
-		Traits:  cli.OwnsOutput,
+		Details: `Copy the file to every machine. Only its owner can read it, and an existing file is never replaced. A key cannot be
+revoked: a new one makes a new network.`,
+		Traits: cli.OwnsOutput,
 		Flags: []cli.Flag{
 			cli.String(&path, "key", "FILE", "where to write, like -o"),
-			cli.Int(&shape.BloomBits, "bloom-bits", 1, freecore.MaxBloomBits, "size of a Bloom filter, a multiple of 64; about 10 for each keyword of a long description"),
-			cli.Int(&shape.Hashes, "hashes", 1, freecore.MaxHashes, "bits that each keyword sets"),
+			cli.Int(&shape.BloomBits, "bloom-bits", 1, freecore.MaxBloomBits,
+				"size of the Bloom filter that sums up a document's keywords, a multiple of 64 up to 4,096. Answers are "+
+					"exact with any; about 10 for each keyword of a long document keeps them cheap"),
+			cli.Int(&shape.Hashes, "hashes", 1, freecore.MaxHashes, "bits that each keyword sets in a filter"),
 		},
 		Run: func(env *cli.Env) error {
 			if err := shape.Validate(); err != nil {

@@ -17,6 +17,8 @@ peer serve --key net.key --listen 10.0.0.2:4002 --join 10.0.0.1:4002 --data inde
 peer publish --key net.key --join 10.0.0.1:4002 articles.jsonl
 peer query --key net.key --join 10.0.0.1:4002 bloom filter
 peer status --key net.key --join 10.0.0.1:4002`,
+		Details: `All peers need the same key and must reach each other directly; there is no passage through NAT. Traffic is encrypted,
+but whoever has the key can read and change the whole index. See docs/network.md.`,
 		Subcommands: []cli.Command{keygenCommand(), trainCommand(), serveCommand(), publishCommand(), queryCommand(), statusCommand()},
 	}))
 }

@@ -23,7 +23,9 @@ func (n *network) memberFlags() []cli.Flag {
 	n.listen = p2p.DefaultListen
 	return []cli.Flag{
 		n.keyFlag(), n.joinFlag(),
-		cli.String(&n.listen, "listen", "HOST:PORT", "where other peers can reach this one; 0.0.0.0 is every address"),
+		cli.String(&n.listen, "listen", "HOST:PORT",
+			"where other peers can reach this one. The default serves only this machine; 0.0.0.0 is "+
+				"every address, and port 0 is any free one, which the log names"),
 	}
 }
 
@@ -31,17 +33,18 @@ func (n *network) clientFlags() []cli.Flag {
 	n.timeout = index.DefaultTimeout
 	return []cli.Flag{
 		n.keyFlag(), n.joinFlag().Required(),
-		cli.Int(&n.nodes, "nodes", 0, p2p.MaxPeers, "about how many servers there are; fewer in reach is a warning"),
-		cli.Duration(&n.timeout, "timeout", time.Second, "how long to wait for servers that are not ready"),
+		cli.Int(&n.nodes, "nodes", 0, p2p.MaxPeers, "how many servers you expect; fewer in reach gives a warning"),
+		cli.Duration(&n.timeout, "timeout", time.Second, "how long to wait for servers that are not ready or make no progress"),
 	}
 }
 
 func (n *network) keyFlag() cli.Flag {
-	return cli.String(&n.keyPath, "key", "FILE", "the network's key, from peer keygen").Required()
+	return cli.String(&n.keyPath, "key", "FILE", "the network's key, from peer keygen; the same file on every machine").Required()
 }
 
 func (n *network) joinFlag() cli.Flag {
-	return cli.Strings(&n.join, "join", "HOST:PORT", "a peer of the network; may repeat, or list several with commas")
+	return cli.Strings(&n.join, "join", "HOST:PORT",
+		"the address of any peer of the network; a peer may name its own. Give several, with commas or by repeating the flag, if one may be down")
 }
 
 func (n *network) config(env *cli.Env) (c p2p.Config, err error) {

@@ -30,13 +30,20 @@ func publishCommand() cli.Command {
 		Example: `peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a articles.jsonl
 peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a --mirror articles.jsonl
 peer publish --key net.key --join 10.0.0.1:4002 --publisher lab-a --delete IMG_0001.jpg`,
+		Details: `Reads documents with an id and keywords, or signatures from encode keywords, and copies them to the servers with all
+their columns. It skips those that have not changed, and succeeds only once every change is on disk. If it is
+interrupted, run it again. For signatures of encode asmk, use peer serve --share. --text-column holds for the
+publisher's later runs too, until --text-column '' ends it.`,
 		Traits: cli.ReadsTables | cli.ReadsKeywords | cli.OwnsOutput,
 		Flags: append(f.clientFlags(),
-			cli.String(&f.Publisher, "publisher", "NAME", "whose documents these are, if not this account's on this machine"),
-			cli.Strings(&f.deletions, "delete", "ID", "delete this document; may repeat"),
-			cli.Bool(&f.Mirror, "mirror", "also delete the publisher's documents that the input does not have"),
+			cli.String(&f.Publisher, "publisher", "NAME",
+				"whose documents these are; two publishers may use the same id. By default the host's name with a "+
+					"random ending, kept in gossipdex/publisher in the user's configuration folder"),
+			cli.Strings(&f.deletions, "delete", "ID", "delete this publisher's document with this id; may repeat"),
+			cli.Bool(&f.Mirror, "mirror",
+				"also delete the publisher's documents that the input lacks; a table without rows deletes them all. Not with --delete"),
 			cli.Bool(&f.Again, "again", "send documents even if they have not changed"),
-			cli.Choice(&f.Metric, "metric", search.Metrics, "how to compare signatures, if not by their own or else by cosine")),
+			cli.Choice(&f.Metric, "metric", search.Metrics, "how queries will compare signatures; by default their own, or else cosine")),
 		Run: f.run,
 	}
 }

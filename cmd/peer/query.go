@@ -27,7 +27,8 @@ func queryCommand() cli.Command {
 		Args:    "[WORD…]",
 		Example: `peer query --key net.key --join 10.0.0.1:4002 bloom filter
 peer query --key net.key --join 10.0.0.1:4002 --like described.arrow --pairs -o similar.csv`,
-		Traits: cli.ReadsVectors | cli.ReadsKeywords,
+		Details: indexflags.ResultsTable + "\n  publishers              whose each match is",
+		Traits:  cli.ReadsVectors | cli.ReadsKeywords,
 		Flags: append(append(f.clientFlags(), f.Flags()...),
 			cli.String(&f.searcher.Publisher, "publisher", "NAME", "for --exclude-self: leave out only this publisher's document with the query's id"),
 			cli.Int(&f.searcher.InFlight, "in-flight", 1, 1024, "how many queries to ask at a time")),

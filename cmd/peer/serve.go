@@ -22,14 +22,25 @@ func serveCommand() cli.Command {
 		Summary: "keep a part of the network's index, and answer for it and for any signatures that it shares, until stopped",
 		Example: `peer serve --key net.key --listen 10.0.0.2:4002 --join 10.0.0.1:4002 --data index
 peer serve --key net.key --listen 10.0.0.2:4002 --join 10.0.0.1:4002 --share signatures.arrow --publisher lab-a`,
+		Details: `Start one on each machine; each logs "settled" once all is in place. Changes and complete answers need more than half of
+the servers, so three outlast the absence of one. See docs/network.md.`,
 		Traits: cli.OwnsOutput,
 		Flags: append(f.memberFlags(),
-			cli.String(&f.options.Folder, "data", "DIR", "where this peer keeps its part, its identity and the others' addresses"),
-			cli.Int(&f.options.Nodes, "nodes", 0, p2p.MaxPeers, "about how many servers there will be; above 1, an empty one starts no network alone"),
-			cli.Bool(&f.options.ForgetAbsent, "forget-absent", "give up on the servers that are away now, and on what only they held"),
-			cli.String(&f.sharing.Signatures, "share", "FILE", "answer --like from this table of sparse signatures, which stays here and may change"),
-			cli.String(&f.sharing.Publisher, "publisher", "NAME", "for --share: the name beside its matches, if not one made from this account and --data"),
-			cli.String(&f.sharing.Photos, "thumbnails", "FOLDER", "for --share: let askers have small copies of its photos, which are in this folder")),
+			cli.String(&f.options.Folder, "data", "DIR",
+				"the folder for this server's part of the index, its identity and the others' addresses; it is not encrypted"),
+			cli.Int(&f.options.Nodes, "nodes", 0, p2p.MaxPeers,
+				"about how many servers there will be, up to 256. Above 1, a server with an empty "+
+					"folder waits for another; 1 lets it start a network alone"),
+			cli.Bool(&f.options.ForgetAbsent, "forget-absent",
+				"give up for good on the servers that do not answer now, and on what only they held; then run peer publish "+
+					"--mirror again. Give it for one start, and never on the smaller side of a split network"),
+			cli.String(&f.sharing.Signatures, "share", "FILE",
+				"answer --like queries from this table of encode asmk, which stays on this machine, in memory, and "+
+					"is read again when it changes. Anyone with the key can see its ids and tags"),
+			cli.String(&f.sharing.Publisher, "publisher", "NAME",
+				"for --share: the name beside its matches, which no other running server may have; by default one made from this account and --data"),
+			cli.String(&f.sharing.Photos, "thumbnails", "FOLDER",
+				"for --share: let anyone with the key have copies of up to 192 pixels of the photos in this folder; by default none are sent")),
 		Run: f.run,
 	}
 }

@@ -18,9 +18,16 @@ func statusCommand() cli.Command {
 		Summary: "list the network's servers and their health, or its publishers",
 		Example: `peer status --key net.key --join 10.0.0.1:4002
 peer status --key net.key --join 10.0.0.1:4002 --publishers`,
+		Details: `Writes a row for each server. It exits with 0 if any answered, so a monitor should read the table.
+  address, health     health is up, copying, starting, cut off (from the majority), full, damaged or away
+  role                leader, voter or follower, in agreeing on who is a member
+  shards, to_copy     how many of the index's 512 parts it holds, and has still to fetch
+  publisher, shared   the name under which it shares photos, and how many
+  cause               the error behind a bad health, or why it cannot share`,
 		Traits: cli.PrintsText,
-		Flags:  append(f.clientFlags(), cli.Bool(&f.publishers, "publishers", "list the publishers, and how many documents each has")),
-		Run:    f.run,
+		Flags: append(f.clientFlags(), cli.Bool(&f.publishers, "publishers",
+			"write a row for each publisher instead: its documents, published or shared, and whether that count is complete")),
+		Run: f.run,
 	}
 }
 

@@ -17,9 +17,11 @@ import (
 
 func trainCommand() cli.Command {
 	return cli.Command{
-		Name:        "train",
-		Summary:     "learn one model with other peers, each from its own data",
-		Example:     "peer train kmeans --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
+		Name:    "train",
+		Summary: "learn one model with other peers, each from its own data",
+		Example: "peer train kmeans --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
+		Details: `Run it on every machine, with the same flags for the model and the same --nodes and --seed. Peers send only sums, with
+noise for privacy, and all write the same model. If one is interrupted, run the same command again.`,
 		Subcommands: []cli.Command{kmeansCommand(), encoderCommand(), pcaCommand()},
 	}
 }
@@ -34,11 +36,15 @@ type training struct {
 func (t *training) flags() []cli.Flag {
 	t.Options = learn.DefaultOptions
 	return append(t.memberFlags(),
-		cli.Int(&t.Nodes, "nodes", 1, p2p.MaxPeers, "how many peers train, this one included; more than half must take part").Required(),
-		cli.Duration(&t.Wait, "wait", 0, "how long after the last arrival to start without the missing peers"),
-		cli.Duration(&t.Linger, "linger", 0, "how long to stay, once finished, for peers that are missing"),
-		cli.Duration(&t.Timeout, "timeout", time.Second, "how long to go on with no arrival and no progress"),
-		cli.Duration(&t.Tick, "tick", time.Millisecond, "mean interval of the gossip clock"))
+		cli.Int(&t.Nodes, "nodes", 1, p2p.MaxPeers,
+			"how many peers train, this one included, up to 256. Training starts when all are present, and never goes on with half or fewer").Required(),
+		cli.Duration(&t.Wait, "wait", 0, "with more than half present, start without the rest this long after the last arrival"),
+		cli.Duration(&t.Linger, "linger", 0, "once finished, stay this long for missing peers to fetch the model"),
+		cli.Duration(&t.Timeout, "timeout", time.Second,
+			"fail, and write nothing, after this long with no arrival and no progress; it must outlast one pass over a peer's data"),
+		cli.Duration(&t.Tick, "tick", time.Millisecond,
+			"the protocol's unit of time. Rounds take 20 to 50 ticks, and stretch to fit slow "+
+				"links; raise it on all peers if a message takes over 10 seconds"))
 }
 
 // steps are those in which the kinds of model differ.
@@ -104,11 +110,13 @@ func kmeansCommand() cli.Command {
 	o.Epsilon = train.PeerEpsilon
 	return cli.Command{
 		Name:    "kmeans",
-		Summary: "learn a codebook",
+		Summary: "cluster all the peers' vectors by k-means, and write the centres as a codebook",
 		Args:    "[BAGS… | VECTORS…]",
 		Example: "peer train kmeans -k 64 --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
-		Traits:  cli.Seeded | cli.ReadsVectors,
-		Flags:   append(t.flags(), o.Flags()...),
+		Details: `Reads this peer's vectors or bags. On 3 peers, privacy needs at least 100 to 200 vectors for each cluster; with too few,
+all stop and say what would work. Under privacy, count and distortion are estimates.` + "\n" + trainflags.KMeansTable,
+		Traits: cli.Seeded | cli.ReadsVectors,
+		Flags:  append(t.flags(), o.Flags()...),
 		Run: steps[*model.Model]{
 			load: o.Load,
 			part: func(data *train.Data) (train.Part[*model.Model], error) {

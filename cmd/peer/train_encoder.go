@@ -16,6 +16,7 @@ func encoderCommand() cli.Command {
 		Summary: "add to a codebook what an encoder needs to know of all the peers' images",
 		Args:    "[BAGS…]",
 		Example: "peer train encoder --for vlad --model codebook.arrow --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o encoder.arrow",
+		Details: `Reads this peer's bags. All peers must give the same codebook.` + "\n" + trainflags.EncoderTable,
 		Traits:  cli.Seeded | cli.ReadsVectors,
 		Flags:   append(t.flags(), o.Flags()...),
 		Run: steps[*model.Model]{

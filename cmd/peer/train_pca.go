@@ -13,9 +13,10 @@ func pcaCommand() cli.Command {
 	o.Epsilon = train.PeerEpsilon
 	return cli.Command{
 		Name:    "pca",
-		Summary: "learn the principal axes of signatures, for encode project",
+		Summary: "learn a principal component analysis (PCA) of all the peers' vectors, for encode project",
 		Args:    "[SIGNATURES… | VECTORS…]",
 		Example: "peer train pca --dims 128 --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 signatures.arrow -o pca.arrow",
+		Details: `Reads this peer's signatures or vectors. If they are too few for privacy, all peers stop and say what would work.` + "\n" + trainflags.PCATable,
 		Traits:  cli.Seeded | cli.ReadsVectors,
 		Flags:   append(t.flags(), o.Flags()...),
 		Run: steps[*model.Projection]{

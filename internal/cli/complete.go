@@ -25,7 +25,8 @@ compdef _gossipdex_NAME NAME`,
 }
 
 func completionFlag(shell *string) Flag {
-	return Choice(shell, "completion", []string{"bash", "zsh", "fish"}, "print the script that completes this command in a shell")
+	return Choice(shell, "completion", []string{"bash", "zsh", "fish"},
+		`print the script for tab completion, to load in the shell's start-up file: eval "$(COMMAND --completion bash)"`)
 }
 
 func completionScript(shell, program string) string {

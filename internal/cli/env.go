@@ -52,25 +52,36 @@ func (e *Env) flags(traits Traits) []Flag {
 	var flags []Flag
 	if traits&(ReadsTables|ReadsVectors) != 0 {
 		flags = append(flags,
-			String(&e.Input.IDColumn, "id-column", "NAME", "the column that names the rows"),
-			String(&e.Input.IDs, "ids", "FILE", "names for the rows, one a line"))
+			String(&e.Input.IDColumn, "id-column", "NAME",
+				"the column that names the rows. By default it is id, or else the only one named like "+
+					"user_id, or else a pandas index; without one, rows are numbered from 0"),
+			String(&e.Input.IDs, "ids", "FILE",
+				"a text file with a name for each row, one a line, for the rows of all the inputs in order; not with --id-column"))
 	}
 	if traits&(ReadsKeywords|ReadsTables|ReadsVectors) != 0 {
 		flags = append(flags,
-			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo}, "whether a CSV file has a header"),
-			newFlag(&e.Input.Separator, "separator", "CHAR", "what stands between the fields of a CSV file: a character, tab or space", parseFieldSeparator))
+			Choice(&e.Input.Header, "header", []ingest.Header{ingest.HeaderAuto, ingest.HeaderYes, ingest.HeaderNo},
+				"whether the first row of a CSV file names the columns; by default it is guessed, and a doubt is an error"),
+			newFlag(&e.Input.Separator, "separator", "CHAR",
+				"what stands between the fields of a CSV file: a character, tab or space; by default it is guessed", parseFieldSeparator))
 	}
 	if traits&ReadsKeywords != 0 {
 		flags = append(flags,
-			String(&e.Input.KeywordsColumn, "keywords-column", "NAME", "the column that holds the keywords, if not keywords or tags"),
-			Strings(&e.Input.TextColumns, "text-column", "NAME", "a column of free text, such as titles, whose words are keywords; may repeat"),
-			newFlag(&e.Input.KeywordSeparator, "keyword-separator", "TEXT", "what stands between the keywords in a cell: any text, tab or space", parseSeparator))
+			String(&e.Input.KeywordsColumn, "keywords-column", "NAME", "the column that holds the keywords, if it is not called keywords or tags"),
+			Strings(&e.Input.TextColumns, "text-column", "NAME",
+				"a column of free text, such as titles, each of whose words becomes a keyword beside any tags; there is no stemming. May repeat"),
+			newFlag(&e.Input.KeywordSeparator, "keyword-separator", "TEXT",
+				"what stands between the keywords in a cell: any text, tab or space. By default it is whichever one of | ; and , the file uses", parseSeparator))
 	}
 	if traits&ReadsVectors != 0 {
-		columns := List(&e.Input.Columns, "columns", "A,B,…", "the columns that are coordinates; A..Z is a run of them")
-		flags = append(flags, columns, String(&e.Input.VectorColumn, "vector-column", "NAME", "the column of lists that holds the vectors"))
+		columns := List(&e.Input.Columns, "columns", "A,B,…",
+			"the columns that make up each row's vector; C..F is all from C to F. By default all numeric "+
+				"columns but ids, node and label, unless there is a column of lists")
+		flags = append(flags, columns, String(&e.Input.VectorColumn, "vector-column", "NAME",
+			"the column of lists, or the array of an .npz file, that holds the vectors; by default "+
+				"vectors, vector, or the only such column. Not with --columns"))
 	}
-	seed := newFlag(&e.Seed, "seed", "N", "seed of all random choices", func(text string) (uint64, error) {
+	seed := newFlag(&e.Seed, "seed", "N", "seed of all random choices; the same input and seed give the same bytes at any -j, except between real peers", func(text string) (uint64, error) {
 		n, err := strconv.ParseUint(text, 10, 63)
 		if err != nil {
 			return 0, errors.New("want a whole number from 0 to 2^63-1")
@@ -79,10 +90,11 @@ func (e *Env) flags(traits Traits) []Flag {
 	})
 	seed.hidden = traits&Seeded == 0
 	return append(flags, seed,
-		String(&e.OutputPath, "output", "PATH", "where to write, instead of standard output").Alias("o"),
-		Choice(&e.format, "format", table.Formats, "output format, if not by the extension of -o"),
-		Int(&e.jobs, "jobs", 0, 4096, "how many cores to use, if not all").Alias("j"),
-		Bool(&e.quiet, "quiet", "print no progress or notes").Alias("q"))
+		String(&e.OutputPath, "output", "PATH", "where to write, instead of standard output. A file appears whole or not at all").Alias("o"),
+		Choice(&e.format, "format", table.Formats,
+			"output format. By default the extension of -o decides; standard output gets text at a terminal or from evaluate, and otherwise Arrow"),
+		Int(&e.jobs, "jobs", 0, 4096, "how many cores to use; by default all").Alias("j"),
+		Bool(&e.quiet, "quiet", "print no progress or notes; warnings and errors still show").Alias("q"))
 }
 
 func parseSeparator(text string) (string, error) {

@@ -23,7 +23,7 @@ const (
 )
 
 // Usage describes the rules, for help.
-const Usage = "where groups come from: holidays (GGGGnn.jpg is in group GGGG), folder, or a column"
+const Usage = "which group each row is in: a column's name, folder (a photo's folder) or holidays (GGGGnn.jpg is in group GGGG)"
 
 // FromIDs reports whether the rule needs nothing but ids.
 func (r Rule) FromIDs() bool { return r == Holidays || r == Folder }

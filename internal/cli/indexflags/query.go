@@ -30,24 +30,38 @@ func (f *Query) Flags() []cli.Flag {
 	f.Probes = fcquery.DefaultProbes
 	f.Recall = fcquery.DefaultRecall
 	return []cli.Flag{
-		cli.Strings(&f.queries, "queries", "FILE", "a table with a query in each row, in the columns keywords, any and not; may repeat"),
-		cli.Strings(&f.Like, "like", "FILE", "a table with the signature of a query in each row; may repeat. Words then keep only matches with those keywords"),
+		cli.Strings(&f.queries, "queries", "FILE",
+			"ask each row of this table, by its columns keywords, any and not; --any and --not add to each row. Not with WORDs or --like. May repeat"),
+		cli.Strings(&f.Like, "like", "FILE",
+			"find what is most like each vector or signature in this table. WORDs, --any and "+
+				"--not then filter the matches by their keywords. May repeat"),
 		cli.String(&f.likeIDs, "like-ids", "FILE", "names for the rows of --like, one a line"),
-		cli.Strings(&f.Words.All, "keyword", "WORD", "a word to search for, even if a file has that name; may repeat"),
-		cli.Strings(&f.Words.Any, "any", "WORD", "a match has at least one of these; may repeat"),
-		cli.Strings(&f.Words.Not, "not", "WORD", "a match has none of these; may repeat"),
-		cli.Bool(&f.Exact, "exact", "find only documents that have no other keywords"),
+		cli.Strings(&f.Words.All, "keyword", "WORD", "a WORD to search for, even if a file has that name; may repeat"),
+		cli.Strings(&f.Words.Any, "any", "WORD", "a match must have at least one of these keywords; repeat the flag for each"),
+		cli.Strings(&f.Words.Not, "not", "WORD",
+			"a match must have none of these keywords; repeat the flag for each. It needs a WORD, --any or --like beside it"),
+		cli.Bool(&f.Exact, "exact", "find only documents that have no keywords beyond the query's; not with --like"),
 		cli.Int(&f.Top, "top", 0, math.MaxInt32, "matches to keep for each query; 0 keeps all"),
-		cli.Int(&f.Offset, "offset", 0, math.MaxInt32, "best matches to skip, for a later page"),
-		cli.Bool(&f.Count, "count", "count all the matches of keywords; --count=false spares messages where they are many"),
-		cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64, "lowest score to keep"),
-		cli.Bool(&f.ExcludeSelf, "exclude-self", "leave out the match that has the query's own id"),
-		cli.Bool(&f.pairs, "pairs", "give a row for each match, with the columns of what matched"),
-		cli.Int(&f.verify, "verify", 0, math.MaxInt32, "for --like, where signatures have positions: check the geometry of this many of the best matches"),
-		cli.Bool(&f.Points, "points", "give the points that the check matched, which evaluate report draws"),
-		cli.Int(&f.Probes, "probes", 0, math.MaxInt32, "for --like on an index: ask this many of a query's cells, the later ones less deeply; 0 asks the whole of each"),
-		cli.Float(&f.Recall, "recall", 0, 1, "for --like on an index of vectors: look so far as to find this share of the ten nearest; 1 is exact"),
-		cli.Choice(&f.Metric, "metric", search.Metrics, "for --like, if not the signatures' own or else cosine"),
+		cli.Int(&f.Offset, "offset", 0, math.MaxInt32, "skip this many of the best matches, to get a later page"),
+		cli.Bool(&f.Count, "count",
+			"count all the matches of keywords, for the column matches. --count=false finds the same best ones, and is quicker for common words"),
+		cli.Float(&f.minScore, "min-score", math.Inf(-1), math.MaxFloat64,
+			"drop matches that score below this; by default none. Scores by keywords run from 0 to 1"),
+		cli.Bool(&f.ExcludeSelf, "exclude-self", "with --queries or --like: leave out the match that has the query's own id"),
+		cli.Bool(&f.pairs, "pairs", "write a row for each match instead: query, id, rank, score, and the other columns of what matched"),
+		cli.Int(&f.verify, "verify", 0, math.MaxInt32,
+			"for signatures of encode asmk --compact: check this many of the best matches by geometry, and give their inliers, the "+
+				"features that agree on one shift, turn and scale. Ten or more are seldom chance. 0 turns it off"),
+		cli.Bool(&f.Points, "points", "add the column points: where the inliers lie in both photos, for evaluate report to draw"),
+		cli.Int(&f.Probes, "probes", 0, math.MaxInt32,
+			"for signatures with cells, on a network: search this many of the query's nearest cells, the farther ones only in part. More "+
+				"finds more and costs more; 0 searches all its cells whole. To go further, raise encode keywords --cells"),
+		cli.Float(&f.Recall, "recall", 0, 1,
+			"for fcquery on an index of plain vectors: the share of the true ten nearest to find, on average. "+
+				"Lower is quicker; above 0.998 every vector is scored, as in a full scan"),
+		cli.Choice(&f.Metric, "metric", search.Metrics,
+			"how --like compares vectors; by default the collection's own, or else cosine. An index of vectors is quick "+
+				"only for a metric that it was built for; cosine128 is for the bytes of encode project"),
 	}
 }
 
@@ -147,3 +161,12 @@ func (f *Query) Write(env *cli.Env, results fcquery.Results) error {
 	env.Notef("%s", results.Summary())
 	return nil
 }
+
+// ResultsTable describes a search and its results, for help.
+const ResultsTable = `A match has all the WORDs, in any letter case; quote a keyword that has spaces. There are no operators or wildcards. Its
+score is the share of its keywords that the query names, or with --like its similarity.
+Writes a row for each query, with what was asked and:
+  query, ids, scores      the query, and its matches with the best first
+  matches                 how many there are before --top and --offset, if that is known
+  complete                false if a node that was needed did not answer, so that matches may be missing
+  hops, messages, bytes   the cost; hops is the longest chain of messages`

@@ -21,9 +21,10 @@ func NewEncoder() *Encoder {
 // Flags take their defaults from o.
 func (o *Encoder) Flags() []cli.Flag {
 	return []cli.Flag{
-		cli.Choice(&o.For, "for", signature.Kinds, "the encoder").Required(),
-		cli.String(&o.modelPath, "model", "FILE", "the codebook").Required(),
-		cli.Int(&o.Axes, "dims", 1, signature.MaxAxes, "axes to keep in each cell; vlad keeps all, and vlat 32"),
+		cli.Choice(&o.For, "for", signature.Kinds, "the subcommand of encode that will use the model").Required(),
+		cli.String(&o.modelPath, "model", "FILE", "the codebook, from kmeans").Required(),
+		cli.Int(&o.Axes, "dims", 1, signature.MaxAxes,
+			"for vlad and vlat: principal axes to keep in each cluster; fewer make shorter signatures. By default vlad keeps all, and vlat 32"),
 		cli.Int(&o.Iterations, "iterations", 1, 10_000, "for fisher: passes over the data"),
 		Epsilon(&o.Simulation),
 	}
@@ -66,3 +67,7 @@ func (o *Encoder) TellError(env *cli.Env, data *train.Data, m *model.Model) {
 		env.Notef("%s: %s", data.Table.Name, misfit)
 	}
 }
+
+// EncoderTable describes an encoder model, for help.
+const EncoderTable = `Writes the codebook with more columns: idf (a weight that favours rare words) for bow and asmk; axes and axis_variances
+(a PCA of each cluster) for vlad and vlat; prior, mean and variances (a Gaussian mixture) for fisher.`

@@ -29,14 +29,25 @@ type KMeans struct {
 func (o *KMeans) Flags() []cli.Flag {
 	o.memory = int(memory.TotalMemory())
 	return append([]cli.Flag{
-		cli.Int(&o.K, "k", 1, train.MaxK, "number of words"),
-		cli.Int(&o.Iterations, "iterations", 1, 10_000, "most passes over the data"),
-		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the error below which a gain counts as none; 0 runs to the cap. Unless it is given, a large job stops sooner"),
-		cli.String(&o.startPath, "init", "FILE", "vectors or a codebook to start from"),
-		cli.Choice(&o.metric, "metric", search.Metrics, "what the cells are to serve; under cosine and dot, vectors are cut to unit length first"),
-		cli.Bool(&o.Shift, "shift", "move words out of local optima"),
+		cli.Int(&o.K, "k", 1, train.MaxK,
+			"number of clusters, up to 1,048,576 and to the number of distinct vectors. For photos, 64 suits vlad and 4,096 to 16,384 suit asmk"),
+		cli.Int(&o.Iterations, "iterations", 1, 10_000,
+			"most passes over the data, not counting the first ones in which the codebook grows; a run usually settles sooner"),
+		cli.Float(&o.Tolerance, "tolerance", 0, 1,
+			"stop when a pass lowers the error by less than this share; 0 runs all --iterations, without --shift. Unless it is given, "+
+				"a large job stops sooner: give 0.0001 for a slightly lower error, in ten times the time or more"),
+		cli.String(&o.startPath, "init", "FILE",
+			"start from these vectors or this codebook, which sets -k. A codebook brings its own --scale, --categories and --missing"),
+		cli.Choice(&o.metric, "metric", search.Metrics,
+			"how the vectors will be compared later. For cosine and dot they are scaled to unit length, here "+
+				"and wherever the model is used; by default they are clustered as they are"),
+		cli.Bool(&o.Shift, "shift",
+			"escape local optima, by moving centres from where they help least to where the "+
+				"error is greatest; --shift=false is plain Lloyd's k-means"),
 		Epsilon(&o.Simulation),
-		cli.Size(&o.memory, "memory", "keep vectors on disk so as to stay within this, such as 2G (default: the machine's memory)"),
+		cli.Size(&o.memory, "memory",
+			"memory to aim for, such as 2G; by default the machine's. Vectors past a quarter of it go "+
+				"to a scratch file in TMPDIR, with the same result. Not on Windows"),
 	}, o.flags()...)
 }
 
@@ -115,3 +126,8 @@ func Write(env *cli.Env, m interface {
 	}
 	return env.Write(out)
 }
+
+// KMeansTable describes a codebook, for help.
+const KMeansTable = `Writes a codebook, with a row for each cluster: word (its number, from 0), vector (its centre), count (its vectors) and
+distortion (the sum of their squared distances to the centre). Text and CSV also give the centres in the table's own
+columns and units.`

@@ -28,12 +28,16 @@ func NewPCA() *PCA {
 // Flags take their defaults from o.
 func (o *PCA) Flags() []cli.Flag {
 	return append([]cli.Flag{
-		cli.Int(&o.Dims, "dims", 1, pca.MaxDims, "number of axes"),
-		cli.Bool(&o.whiten, "whiten", "give all axes the same variance"),
-		cli.Float(&o.Whitening, "whitening", 0, 1, "go only this share of the way; --whiten is 1"),
-		cli.Choice(&o.Metric, "metric", search.Metrics, "similarity, if not the signatures' own, l2 for a table that is scaled or has categories, or else cosine"),
+		cli.Int(&o.Dims, "dims", 1, pca.MaxDims, "number of axes to keep, up to 2,048. The default falls to the data's dimension if that is less"),
+		cli.Bool(&o.whiten, "whiten", "scale all axes to the same variance; for photo search this tends to find less"),
+		cli.Float(&o.Whitening, "whitening", 0, 1, "whiten only in part, from 0 (not at all) to 1 (as --whiten)"),
+		cli.Choice(&o.Metric, "metric", search.Metrics,
+			"how the vectors will be compared: cosine scales them to unit length and centres them, l2 only centres, and "+
+				"dot does neither. By default the table's own, l2 for a mixed table, or else cosine"),
 		cli.Int(&o.Iterations, "iterations", 2, 10_000, "most passes over the data, after the one for the mean"),
-		cli.Float(&o.Tolerance, "tolerance", 0, 1, "share of the variance kept below which a gain counts as none; 0 runs to the cap"),
+		cli.Float(&o.Tolerance, "tolerance", 0, 1,
+			"stop when more passes would add less than this share to the variance kept; 0 runs all --iterations. "+
+				"Unless given, it is 0.0001 for --protocol central. No effect with privacy noise"),
 		Epsilon(&o.Simulation),
 	}, o.flags()...)
 }
@@ -80,3 +84,7 @@ func (o *PCA) Write(env *cli.Env, data *train.Data, p *model.Projection) error {
 	env.Notef("under %s, %d axes keep %.1f%% of the variance", p.Metric, p.Resolved(), 100*p.Kept())
 	return Write(env, p)
 }
+
+// PCATable describes a projection, for help.
+const PCATable = `Writes a row for each axis: component (its number), vector (its direction) and variance. Component -1 holds the mean and
+the total variance.`

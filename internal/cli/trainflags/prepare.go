@@ -25,9 +25,14 @@ const missingError, missingMean = "error", "mean"
 func (p *preparation) flags() []cli.Flag {
 	p.scale, p.missing = columns.None, missingError
 	return []cli.Flag{
-		cli.Choice(&p.scale, "scale", columns.Scales, "bring numbers to one size: standard by their mean and deviation, range from 0 to 1"),
-		cli.List(&p.categories, "categories", "A,B|text|all", "columns whose values each get a coordinate: those named, those of text, or all"),
-		cli.Choice(&p.missing, "missing", []string{missingError, missingMean}, "what a missing number is taken for"),
+		cli.Choice(&p.scale, "scale", columns.Scales,
+			"give each numeric column the same weight: standard is (x - mean) / standard deviation, and range "+
+				"maps it to 0 to 1. Use it when columns have different units. Not for bags"),
+		cli.List(&p.categories, "categories", "A,B|text|all",
+			"columns to one-hot encode: those named, text (every column of words or booleans; text,zip adds one), or all "+
+				"(numbers too, for codes). Each may have up to 1,000 values. By default text is left aside"),
+		cli.Choice(&p.missing, "missing", []string{missingError, missingMean},
+			"what to do with a missing number (an empty cell, NA, ?, NaN, null): stop with an error, or fill in the column's mean"),
 	}
 }
 
