@@ -25,15 +25,24 @@ func (n *ElectedTree) holdOwn() {
 	n.passUp()
 }
 
+// holdRestated lets the node's last report stand in for one that is not ready, if it can.
+func (n *ElectedTree) holdRestated() {
+	task, canRestate := n.Task.(Restater)
+	if !canRestate || n.isOwnHeld || n.lastReport == nil {
+		return
+	}
+	if report := task.Restate(n.lastMeasured, n.lastReport, n.state); report != nil {
+		n.isOwnHeld = true
+		n.held = append(n.held, contribution{roster{n.id}, report})
+	}
+}
+
 // onDue passes up what the node has. If it is still measuring, its last report stands in where the
 // task allows that. Otherwise the root at least hears that the node is alive, and waits for it.
 func (n *ElectedTree) onDue() {
 	n.isDue = true
 	n.add(tally{alive: 1, deepest: n.depth})
-	if task, canRestate := n.Task.(Restater); canRestate && !n.isOwnHeld && n.lastReport != nil {
-		n.isOwnHeld = true
-		n.held = append(n.held, contribution{roster{n.id}, task.Restate(n.lastMeasured, n.lastReport, n.state)})
-	}
+	n.holdRestated()
 	n.passUp()
 	n.at(n.end, n.awaitNews)
 	if n.depth == 0 {
@@ -143,7 +152,7 @@ func (n *ElectedTree) decide(nodes roster, reports []Report, count tally) {
 		count.late = missing
 		shrink = 0.85
 	}
-	// A node that can restate is missed only until its first report, which is no reason for longer rounds.
+	// A node that can restate is missed only until it has a report to restate, which is no reason for longer rounds.
 	if isStale || missing > 0 && !canRestate {
 		count.late++
 	}

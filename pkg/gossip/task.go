@@ -21,6 +21,7 @@ type Task interface {
 // Its methods run as part of an event, so they must be quick, and must not touch the node's data.
 type Restater interface {
 	// Restate estimates, from the report that Measure gave on an older state, the report on this one.
+	// It gives nil if that one says too little, and the node is then waited for.
 	Restate(old State, report Report, now State) Report
 	// StaleShare is the share of the data behind the reports that was restated.
 	StaleShare([]Report) float64

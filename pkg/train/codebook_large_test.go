@@ -3,6 +3,8 @@ package train
 import (
 	"reflect"
 	"testing"
+
+	"gossipdex/pkg/vec"
 )
 
 // largeJob is just large enough to warm up on samples, and to leap.
@@ -39,6 +41,22 @@ func TestALargeJobCountsEveryLiveNodeThroughFaults(t *testing.T) {
 		m, score := trained(t, data, o)
 		if !m.Agreed() || m.Training.LeftOut > 0 || score.MQE() > 1.03*want.MQE() {
 			t.Errorf("%s: %d codebooks that leave out %g, mqe %g against %g", name, len(m.Codebooks), m.Training.LeftOut, score.MQE(), want.MQE())
+		}
+	}
+}
+
+func TestASampleDoesNotStandInForASlowNode(t *testing.T) {
+	const large, few = 4, 5
+	data, o := mixtures(t, 2*large, 50_000, 32, 25), options(Lean, 48)
+	for i := large; i < len(data.Shards); i++ {
+		data.Shards[i] = vec.Blocks{data.Shards[i][0].Slice(0, few)}
+	}
+	o.Network.Slow, o.Network.Slowness = 0.15, 1000
+	o.Iterations = 2
+	for o.Seed = 1; o.Seed <= 4; o.Seed++ {
+		m, _ := trained(t, data, o)
+		if count, _ := m.Codebooks[0].Totals(); int(count) != data.all().Rows() {
+			t.Errorf("seed %d: the codebook rests on %g vectors of %d", o.Seed, count, data.all().Rows())
 		}
 	}
 }

@@ -14,10 +14,12 @@ var (
 // Restate implements gossip.Restater. Each of the old cells goes whole to the word nearest its mean.
 func (t *Task) Restate(old gossip.State, report gossip.Report, now gossip.State) gossip.Report {
 	measured, _ := t.measured(old)
+	p, isRounded := t.measured(now)
+	if measured.Share() < 1 && !p.IsWarmingUp() {
+		return nil // a sample may lack any of the node's clusters, or all its vectors
+	}
 	cells := passOf([]gossip.Report{report}, measured.Words).Cells
 	cells.Recentre(measured.Words)
-
-	p, isRounded := t.measured(now)
 	cells.Scale(p.Share() / measured.Share())
 	pass := p.Estimate(cells)
 	restated := newPassReport(pass.Sparse(), pass.Comparison, p.Words, isRounded)
