@@ -9,7 +9,7 @@ const zeroStep = 128
 // power of two, so that Restore rounds only once and gives the same bits on every processor.
 func Narrow(steps []uint8, x, known []float32) (unit float32) {
 	require(len(steps) == len(x) && len(known) == len(x), unequalLengths)
-	const leastUnit = 0x1p-100
+	const leastUnit = 0x1p-120
 	_, exponent := math.Frexp(max(float64(use.largestGap(x, known))/(zeroStep-1), leastUnit/2))
 	unit = float32(math.Ldexp(1, exponent))
 	use.narrow(steps, x, known, 1/unit)

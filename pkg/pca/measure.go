@@ -57,7 +57,7 @@ func (t *task) Measure(current gossip.State) gossip.Report {
 		return &report{Rules: t.Rules}
 	}
 	kernel.Scale(product.Floats, float32(t.data.Rows())/float32(all.count))
-	return &report{t.Rules, all.count, all.squares / float64(all.count), copyOut(product.Floats, t.isRounded()), noise}
+	return &report{t.Rules, all.count, all.squares / float64(all.count), copyOut(product.Floats, t.isRounded(s)), noise}
 }
 
 func (t *task) measureMean() *report {
@@ -72,7 +72,7 @@ func (t *task) Merge(current gossip.State, reports []gossip.Report) gossip.Repor
 	in := <-t.workspaces
 	defer func() { t.workspaces <- in }()
 	count, total, average := combine(reports, in)
-	return &report{t.Rules, count, total, copyOut(average, t.isRounded() && current.(*state).mean != nil), noiseOf(reports)}
+	return &report{t.Rules, count, total, copyOut(average, t.isRounded(current.(*state))), noiseOf(reports)}
 }
 
 func noiseOf(reports []gossip.Report) (noise float64) {

@@ -77,9 +77,19 @@ func (r *report) Fits(current gossip.State) bool {
 	}
 }
 
+// mayRound is false for short vectors, whose messages are small and whose variances are often far apart.
+func (r Rules) mayRound() bool { return !r.Exact && r.Dim >= 1024 }
+
+// isRounded reports whether a state's axes, and the products with them, travel at a byte a number.
+// That adds about a ten-thousandth of the first variance to the others, so they must stand well above it.
+func (t *task) isRounded(s *state) bool {
+	const leastShare = 1e-3
+	return t.mayRound() && s.mean != nil && !t.mayFallBelow(leastShare, s)
+}
+
 // ReportBytes is roughly the size of a report or a state.
 func (r Rules) ReportBytes() int {
-	if r.isRounded() {
+	if r.mayRound() {
 		return r.Width() * r.Dim
 	}
 	return 4 * r.Width() * r.Dim

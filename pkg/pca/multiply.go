@@ -102,7 +102,7 @@ func (t *task) digested(mean []float32, anew func() *digest) *digest {
 func (t *task) multiply(product vec.Matrix, s *state, in *workspace) (_ tally, noise float64) {
 	q, vectors := t.axesOf(s), reader{t.Rules, kernel.NewIndex(t.data), s.mean}
 	switch {
-	case t.prefersCovariance(vectors.Rows()) && !t.mayHaveFaintAxes(s):
+	case t.prefersCovariance(vectors.Rows()) && !t.mayFallBelow(faint, s):
 		d := t.digested(s.mean, vectors.covariance)
 		linalg.AddParallelProduct(product, q, d.covariance)
 		return d.tally, 0

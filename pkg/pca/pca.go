@@ -77,12 +77,10 @@ func (r Rules) Outcome(final gossip.State) (m Model, iterations int, err error) 
 	if m.Rank() == 0 {
 		return Model{}, 0, fmt.Errorf("a PCA needs vectors that differ under %s, with a variance below %g", r.Metric, MaxVariance)
 	}
-	m.HasFaintAxes = !r.isRounded() && slices.ContainsFunc(m.Variances, func(v float32) bool { return v > 0 && v < floor*m.Variances[0] })
+	m.HasFaintAxes = slices.ContainsFunc(m.Variances, func(v float32) bool { return v > 0 && v < floor*m.Variances[0] })
 	return m, s.iteration, nil
 }
 
 // Width is the number of rows in Q.
 func (r Rules) Width() int { return min(r.Dim, r.Dims+max(16, r.Dims/4)) }
 
-// isRounded is false for short vectors, whose messages are small and whose variances are often far apart.
-func (r Rules) isRounded() bool { return !r.Exact && r.Dim >= 1024 }

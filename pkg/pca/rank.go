@@ -44,12 +44,13 @@ func isReal(axes vec.Matrix, variances, mean []float32) []bool {
 	return verdicts
 }
 
-// mayHaveFaintAxes reports whether the last round found some, or the coming one is the only one to measure variances.
-func (t *task) mayHaveFaintAxes(s *state) bool {
+// mayFallBelow reports whether the last round found a variance below a share of the first, or the
+// coming round is the only one to measure them.
+func (t *task) mayFallBelow(share float32, s *state) bool {
 	if s.variances == nil {
 		return t.Iterations == 2
 	}
-	return s.variances[t.Dims-1] < faint*s.variances[0]
+	return s.variances[t.Dims-1] < share*s.variances[0]
 }
 
 // hasResolvedFaintAxes reports whether the last round left the real axes of little variance as they
@@ -57,7 +58,7 @@ func (t *task) mayHaveFaintAxes(s *state) bool {
 func (t *task) hasResolvedFaintAxes(axes vec.Matrix, next, before *state) bool {
 	const steady = 0.01
 	least := faint * next.variances[0]
-	if t.isRounded() || next.variances[t.Dims-1] >= least {
+	if next.variances[t.Dims-1] >= least {
 		return true
 	}
 	if before.variances == nil {
@@ -80,8 +81,7 @@ func (t *task) tidy(axes vec.Matrix, s *state, count int) {
 	}
 	for i, counts := range isReal(axes, s.variances, s.mean) {
 		axis := axes.Row(i)
-		// Rounded messages resolve nothing that is so far below the first axis.
-		if i >= rank || !counts || t.isRounded() && s.variances[i] <= noise*s.variances[0] {
+		if i >= rank || !counts {
 			s.variances[i] = 0
 			clear(axis)
 		} else {

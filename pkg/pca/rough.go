@@ -61,5 +61,8 @@ func (t *task) staysRough(next, before *state) bool {
 
 // mayEnd reports whether the round that led from before to next was exact enough to be the last, and to tell its gain.
 func (t *task) mayEnd(next, before *state) bool {
+	if t.isRounded(before) && !t.isRounded(next) {
+		return false
+	}
 	return !next.wasRough && (!before.wasRough || t.Tolerance >= roughTolerance)
 }

@@ -110,7 +110,7 @@ func (t *task) Decide(current gossip.State, reports []gossip.Report) gossip.Stat
 		axes = axes.Slice(0, t.Dims)
 		t.tidy(axes, next, count)
 	}
-	next.sent = quantise.New(axes.Floats, t.isRounded())
+	next.sent = quantise.New(axes.Floats, t.isRounded(next))
 	next.axes = vec.Matrix{Dim: t.Dim, Floats: next.sent.Values()}
 	return next
 }
