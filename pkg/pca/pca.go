@@ -83,4 +83,3 @@ func (r Rules) Outcome(final gossip.State) (m Model, iterations int, err error) 
 
 // Width is the number of rows in Q.
 func (r Rules) Width() int { return min(r.Dim, r.Dims+max(16, r.Dims/4)) }
-

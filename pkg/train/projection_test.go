@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gossipdex/internal/linalg"
+	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/model"
 	"gossipdex/pkg/vec"
 )
@@ -79,25 +80,27 @@ func TestPCAKeepsRealAxesOfSmallVariance(t *testing.T) {
 
 func TestRoundedMessagesNeitherInventNorHideAxes(t *testing.T) {
 	const rows, dim, axes = 200, 1024, 8
+	drawn := func() vec.Matrix { return decaying(rows, dim, 0, 0.5) }
+	largeColumn, tiny := drawn(), drawn()
+	for row := range rows {
+		largeColumn.Row(row)[0] *= 1e5
+	}
+	kernel.Scale(tiny.Floats, 1e-14)
 	for name, c := range map[string]struct {
-		change func(row, column int, v float32) float32
-		rank   int
+		x    vec.Matrix
+		rank int
 	}{
-		"low rank":     {func(row, column int, _ float32) float32 { return float32((row%4 + 1) * (column + 1) % 5) }, 3},
-		"large column": {func(_, column int, v float32) float32 { return v + v*1e5*float32(1/(column+1)) }, axes},
-		"tiny":         {func(_, _ int, v float32) float32 { return v * 1e-14 }, axes},
+		"low rank":     {linalg.Product(decaying(rows, 3, 0, 0.5), decaying(3, dim, 0, 0)), 3},
+		"large column": {largeColumn, axes},
+		"tiny":         {tiny, axes},
 	} {
-		x := decaying(rows, dim, 0, 0.5)
-		for i, v := range x.Floats {
-			x.Floats[i] = c.change(i/dim, i%dim, v)
-		}
-		p := projected(t, x, 3, axes, func(*ProjectionOptions) {})
+		p := projected(t, c.x, 3, axes, func(*ProjectionOptions) {})
 		if p.Rank() != c.rank {
 			t.Errorf("%s: got %d axes, want %d: %g", name, p.Rank(), c.rank, p.Variances)
 			continue
 		}
 		var reference stat.PC
-		reference.PrincipalComponents(dense(x), nil)
+		reference.PrincipalComponents(dense(c.x), nil)
 		for i, want := range reference.VarsTo(nil)[:c.rank] {
 			if got := float64(p.Variances[i]); math.Abs(got/want-1) > 0.03 {
 				t.Errorf("%s: variance %d is %g, want %g", name, i, got, want)
