@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gossipdex/pkg/kernel"
 	"gossipdex/pkg/vec"
 )
@@ -71,6 +73,17 @@ func (h hurried) moves(p Plan) int {
 		return h.thorough.moves(p)
 	}
 	return promisingMoves(p.Best, h.leastGain())
+}
+
+// need turns, after a miss, to cells that sprawl. Such a cell may join small clusters, and then loses most of
+// its error by a split, where a round one loses a share of about 1/dimension.
+func (hurried) need(p Plan) []float64 {
+	if p.Misses == 0 {
+		return p.Best.Distortion
+	}
+	need := sprawl(p.Best)
+	floats.AddScaled(need, 1/float64(p.Best.Means().Dim), p.Best.Distortion)
+	return need
 }
 
 func (hurried) polish() int { return 0 }

@@ -72,9 +72,34 @@ func TestALargeJobFindsWhatItsSamplesMissed(t *testing.T) {
 	if !r.Begin(x.Slice(0, 1), x.Rows()).IsWarmingUp() {
 		t.Fatal("the job is too small for this test")
 	}
-	final, _ := fit(t, r, vec.Blocks{x})
-	if mqe, want := errorOf(final)/float64(x.Rows()), dim/12.0; mqe > 1.01*want {
-		t.Errorf("the error is %g, and %g with a word for each cluster and stray", mqe, want)
+	for _, r.Iterations = range []int{r.Iterations, 5} {
+		final, _ := fit(t, r, vec.Blocks{x})
+		if mqe, want := errorOf(final)/float64(x.Rows()), dim/12.0; mqe > 1.01*want {
+			t.Errorf("the error is %g within %d passes, and %g with a word for each cluster and stray", mqe, r.Iterations, want)
+		}
+	}
+}
+
+func TestALargeJobSeparatesSmallClustersBesideLargeOnes(t *testing.T) {
+	const clusters, dim = 64, 16
+	rng, x := rand.New(rand.NewPCG(4, 1)), vec.Matrix{Dim: dim}
+	for cluster := 1; cluster <= clusters; cluster++ {
+		centre := make([]float64, dim)
+		for i := range centre {
+			centre[i] = 20 * rng.NormFloat64()
+		}
+		for range 140_000 / (cluster * cluster) {
+			for _, v := range centre {
+				x.Floats = append(x.Floats, float32(v+rng.NormFloat64()))
+			}
+		}
+	}
+	r := DefaultRules(clusters)
+	for r.Seed = 1; r.Seed <= 2; r.Seed++ {
+		final, _ := fit(t, r, vec.Blocks{x})
+		if mqe := errorOf(final) / float64(x.Rows()); mqe > 1.06*dim {
+			t.Errorf("seed %d: the error is %g, and %d with a word for each cluster", r.Seed, mqe, dim)
+		}
 	}
 }
 

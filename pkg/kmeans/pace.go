@@ -14,6 +14,8 @@ type pace interface {
 	leastGain() float64
 	// moves is how many words the next breath should move, if any.
 	moves(p Plan) int
+	// need ranks the best codebook's cells by how much a split may gain.
+	need(p Plan) []float64
 	// polish is how many closing passes to allow.
 	polish() int
 }
@@ -69,5 +71,7 @@ func (t thorough) moves(p Plan) int {
 	}
 	return max(1, t.K/wordsPerBreath>>p.Misses)
 }
+
+func (thorough) need(p Plan) []float64 { return p.Best.Distortion }
 
 func (thorough) polish() int { return polishPasses }

@@ -126,6 +126,9 @@ func (r Rules) Next(p Plan, pass Pass) Plan {
 	pace := r.paceFor(count, p.Words.Dim)
 	d := descent{from: p, error: distortion}
 	d.gain = pass.Recentre(p.Words) / max(distortion, math.SmallestNonzeroFloat64)
+	if r.mustRegrow(p, pass.Cells) {
+		return Plan{Words: pass.Means().Slice(0, 1)}
+	}
 	if pass.HasNewData {
 		p = Plan{Progress: Progress{Iteration: p.Iteration, Extra: p.Extra}}
 		pass = Pass{Cells: MergeDown(pass.Cells, r.K)}
@@ -182,7 +185,7 @@ func (r Rules) breathe(p Plan, pace pace, rng *rand.Rand) Plan {
 	}
 	switch moves := pace.moves(p); {
 	case moves > 0 && r.passesLeft(p) >= breathPasses:
-		p.Words, p.Swollen = swell(p.Best, moves, rng), swollenPasses
+		p.Words, p.Swollen = swell(p.Best, pace.need(p), moves, rng), swollenPasses
 	case pace.polish() > 0:
 		p.Words, p.Polish = p.Best.Means(), pace.polish()
 	default:

@@ -36,6 +36,16 @@ func splittable(c Cells, score []float64) []int {
 	return cells
 }
 
+// sprawl is each cell's error beyond twice what is usual for so many vectors.
+func sprawl(c Cells) []float64 {
+	vectors, distortion := c.Totals()
+	excess := make([]float64, len(c.Count))
+	for word, count := range c.Count {
+		excess[word] = max(0, c.Distortion[word]-2*count*distortion/vectors)
+	}
+	return excess
+}
+
 // Refill returns the means, with the words of empty cells moved into the cells of greatest error.
 func Refill(c Cells, rng *rand.Rand) (words vec.Matrix, changed bool) {
 	if !slices.Contains(c.Count, 0) {
@@ -52,12 +62,12 @@ func Refill(c Cells, rng *rand.Rand) (words vec.Matrix, changed bool) {
 	return words, changed
 }
 
-// swell returns the means and up to extra more words, split from cells of great error. Chance has
+// swell returns the means and up to extra more words, split from cells of great need. Chance has
 // a say in which, so that a breath that failed is not tried again.
-func swell(c Cells, extra int, rng *rand.Rand) vec.Matrix {
+func swell(c Cells, need []float64, extra int, rng *rand.Rand) vec.Matrix {
 	score := make([]float64, len(c.Count))
-	for word, distortion := range c.Distortion {
-		score[word] = distortion * (0.5 + rng.Float64())
+	for word := range score {
+		score[word] = need[word] * (0.5 + rng.Float64())
 	}
 	full := splittable(c, score)
 	full = full[:min(extra, len(full))]

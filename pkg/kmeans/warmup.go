@@ -112,3 +112,11 @@ func (p Plan) isSurprisedBy(d descent, vectors float64) bool {
 	allowed := surprising + flattery*float64(p.Words.Rows())/vectors
 	return p.Expected > 0 && math.Abs(d.error/(p.Expected*vectors)-1) > allowed
 }
+
+// mustRegrow reports whether the first pass after a warm-up finds much of the error in a few far vectors, which
+// samples serve badly, while the cap allows too few breaths to mend that. The codebook then grows on all the vectors.
+func (r Rules) mustRegrow(p Plan, c Cells) bool {
+	const enoughBreaths, mostSprawl = 8, 0.25
+	followsWarmUp := p.Iteration == 0 && p.Expected > 0
+	return followsWarmUp && r.passesLeft(p) < enoughBreaths*breathPasses && total(sprawl(c)) > mostSprawl*total(c.Distortion)
+}
