@@ -144,7 +144,9 @@ func (o Options) central(data *Data, history *history) *model.Model {
 		start, _ = o.Rules.Start(site.Vectors, site.Rand) // kmeans.Check found enough
 	}
 	plan := o.Follow(site.Vectors, start, func(p kmeans.Plan) {
-		history.record(0, p.Iteration, p.Words, kmeans.Cells{}, model.Training{})
+		if p.Iteration > 0 {
+			history.record(0, p.Iteration, p.Words, kmeans.Cells{}, model.Training{})
+		}
 		if o.Progress != nil {
 			o.Progress(p.Iteration)
 		}

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 
+	"gossipdex/pkg/gossip"
+	"gossipdex/pkg/privacy"
 	"gossipdex/pkg/vec"
 )
 
@@ -58,5 +60,34 @@ func TestASampleDoesNotStandInForASlowNode(t *testing.T) {
 		if count, _ := m.Codebooks[0].Totals(); int(count) != data.all().Rows() {
 			t.Errorf("seed %d: the codebook rests on %g vectors of %d", o.Seed, count, data.all().Rows())
 		}
+	}
+}
+
+func TestATraceLeavesOutTheWarmUp(t *testing.T) {
+	data, o := largeJob(t)
+	o.Protocol, o.Trace = Central, true
+	m, trace, err := Codebook(data, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, err := trace.ReadAll()
+	if err != nil || rows.Rows() != m.Training.Iterations {
+		t.Errorf("%d rows for %d iterations (%v)", rows.Rows(), m.Training.Iterations, err)
+	}
+}
+
+func TestAPeerWarmsUpOnALargeJob(t *testing.T) {
+	data, o := largeJob(t)
+	part, err := CodebookPart(data, o, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := part.Model(gossip.RunAlone(part.Task(privacy.Seeded(o.Seed, 0)), nil), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, want := trained(t, data, o)
+	if got := data.MeanError(m); got > 1.03*want.MQE() {
+		t.Errorf("mqe %g, and %g in a simulation", got, want.MQE())
 	}
 }

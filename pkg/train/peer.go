@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"gossipdex/internal/spill"
+	"gossipdex/internal/random"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans/distributed"
 	"gossipdex/pkg/model"
@@ -46,13 +47,19 @@ func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) 
 		return Part[*model.Model]{}, err
 	}
 	terms := o.terms("kmeans", data, data.metric, o.settings())
+	delete(terms, "hurry") // users know it by the flag that turns it off
+	if o.Hurry {
+		terms["tolerance"] += " by default"
+	}
 	if o.Start != nil {
 		terms["init"] = fmt.Sprintf("%x", xxh3.Hash(o.site(data, nodes, nil).Start.Memory()))
 	}
 	if origin := data.Layout.Origin; origin != nil {
 		terms["origin"] = fmt.Sprintf("%x", xxh3.HashString(fmt.Sprint(origin)))
 	}
-	tasks := exactTasks(func(vec.Blocks) gossip.Codec { return distributed.NewTask(o.site(data, nodes, nil), true) })
+	tasks := exactTasks(func(vec.Blocks) gossip.Codec {
+		return distributed.NewTask(o.site(data, nodes, random.New(o.Seed, "sample", 0)), true)
+	})
 	if o.IsPrivate() {
 		tasks = o.privateTasks(data)
 	}
