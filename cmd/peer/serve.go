@@ -36,7 +36,7 @@ the servers, so three outlast the absence of one. See docs/network.md.`,
 					"--mirror again. Give it for one start, and never on the smaller side of a split network"),
 			cli.String(&f.sharing.Signatures, "share", "FILE",
 				"answer --like queries from this table of encode asmk, which stays on this machine, in memory, and "+
-					"is read again when it changes. Anyone with the key can see its ids and tags"),
+					"is read again when it changes. Anyone with the key can see its ids, tags and other columns"),
 			cli.String(&f.sharing.Publisher, "publisher", "NAME",
 				"for --share: the name beside its matches, which no other running server may have; by default one made from this account and --data"),
 			cli.String(&f.sharing.Photos, "thumbnails", "FOLDER",

@@ -20,8 +20,9 @@ func trainCommand() cli.Command {
 		Name:    "train",
 		Summary: "learn one model with other peers, each from its own data",
 		Example: "peer train kmeans --key net.key --listen 10.0.0.2:4001 --join 10.0.0.1:4001 --nodes 3 bags.arrow -o codebook.arrow",
-		Details: `Run it on every machine, with the same flags for the model and the same --nodes and --seed. Peers send only sums, with
-noise for privacy, and all write the same model. If one is interrupted, run the same command again.`,
+		Details: `Run it on every machine, with the same flags for the model and the same --nodes and --seed. Peers send sums with noise,
+rather than rows, and all write the same model. If one is interrupted, run the same command again. Without the noise
+(--epsilon inf), the sums can give single vectors away. See docs/privacy.md.`,
 		Subcommands: []cli.Command{kmeansCommand(), encoderCommand(), pcaCommand()},
 	}
 }
