@@ -35,7 +35,7 @@ func (o *KMeans) Flags() []cli.Flag {
 			"most passes over the data, not counting the first ones in which the codebook grows; a run usually settles sooner"),
 		cli.Float(&o.Tolerance, "tolerance", 0, 1,
 			"stop when a pass lowers the error by less than this share; 0 runs all --iterations, without --shift. Unless it is given, a "+
-"large job without privacy noise stops sooner: give 0.0001 for a lower error, at ten or more times the cost"),
+				"large job without privacy noise stops sooner: give 0.0001 for a lower error, at ten or more times the cost"),
 		cli.String(&o.startPath, "init", "FILE",
 			"start from these vectors or this codebook, which sets -k. A codebook brings its own --scale, --categories and --missing"),
 		cli.Choice(&o.metric, "metric", search.Metrics,
