@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/image/bmp"
+
 	"gossipdex/datasets/scenes"
 	"gossipdex/internal/random"
 	"gossipdex/pkg/table"
@@ -192,6 +194,31 @@ func TestColourTellsPicturesApartAndIsKept(t *testing.T) {
 	larger := append(encoded(grey), make([]byte, 1<<17)...)
 	r, _ := find(Options{}, folderOf(t, map[string][]byte{"a": larger, "b": encoded(colour)}))
 	expect(t, rows(r), "a,b,1,0.98,1,b")
+}
+
+func TestOnlyTheSamePixelsAreTheSamePicture(t *testing.T) {
+	rng := random.New(1, "scene", 1)
+	scene := scenes.New(rng).View(200, rng)
+	page := image.NewGray(image.Rect(0, 0, 1024, 768))
+	for i := range page.Pix {
+		page.Pix[i] = color.GrayModel.Convert(scene.At(i%1024/8, i/1024/8)).(color.Gray).Y
+	}
+	// A stroke moves by a pixel, which shrinking hides.
+	with := func(stroke int) *image.Gray {
+		marked := &image.Gray{Pix: bytes.Clone(page.Pix), Stride: page.Stride, Rect: page.Rect}
+		draw.Draw(marked, image.Rect(400, 400, 408, 408), image.White, image.Point{}, draw.Src)
+		draw.Draw(marked, image.Rect(stroke, 400, stroke+1, 408), image.Black, image.Point{}, draw.Src)
+		return marked
+	}
+	var bitmap bytes.Buffer
+	must(0, bmp.Encode(&bitmap, with(402)))
+	folder := folderOf(t, map[string][]byte{
+		"a": encoded(with(401)), "b": encoded(with(402)), "c": bitmap.Bytes(), "d": padded(encoded(with(401))),
+	})
+	identical, _ := find(Options{MinScore: 0.99}, folder)
+	expect(t, rows(identical), "a,d,1,0.995,1,d b,c,1,0.995,2,c")
+	all, _ := find(Options{}, folder)
+	expect(t, rows(all, "rank", "group", "keep"), "a,d,0.995 a,b,0.98 a,c,0.98 b,c,0.995 b,d,0.98 c,d,0.98")
 }
 
 func TestAnimationsAreIdenticalOnlyAsFiles(t *testing.T) {

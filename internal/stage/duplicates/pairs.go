@@ -8,7 +8,7 @@ import (
 	"gossipdex/internal/copies"
 )
 
-// The scores of identical files, of files with the same picture, and the most that other copies get.
+// The scores of identical files, of files with the same pixels, and the most that other copies get.
 const identicalScore, samePictureScore, bestCopyScore = 1, 0.995, 0.98
 
 // maxCombinations is the most pairs that the files of one picture or two are listed in, before each is listed only once.

@@ -36,6 +36,9 @@ type file struct {
 
 // content is what identical files have in common.
 type content struct {
+	fileSum checksum
+	// source is the first of those files.
+	source files.Member
 	pixels int
 	isGrey bool
 	// picture is the number of its sketch, which files that differ only in metadata or format share too.
@@ -56,18 +59,19 @@ type job struct {
 	file
 	path string
 	// data is nil if the content has been seen before, or cannot be read.
-	data    []byte
-	sketch  *copies.Sketch
-	fileSum checksum
-	// pictureSum is the same for pictures that cannot be told apart.
-	pictureSum checksum
+	data   []byte
+	sketch *copies.Sketch
+	// lookSum is the same for pictures that cannot be told apart when shrunk.
+	lookSum checksum
 }
 
 // reader builds a Collection.
 type reader struct {
 	Collection
-	contents   map[checksum]*content
-	pictures   map[checksum]int
+	contents map[checksum]*content
+	// looks has the number of the sketch for each lookSum, and lookalikes the contents that gave each sketch.
+	looks      map[checksum]int
+	lookalikes [][]*content
 	thumbnails *spill.Store
 	// sketchers holds one for each core.
 	sketchers chan *copies.Sketcher
@@ -78,7 +82,7 @@ type reader struct {
 // Read sketches the folders' pictures on all cores. It warns of files that cannot be read, and fails if a folder has no others.
 func Read(folders []Folder, log extract.Logger, progress func(done int)) (*Collection, error) {
 	r := &reader{
-		Collection: Collection{folders: folders}, contents: map[checksum]*content{}, pictures: map[checksum]int{},
+		Collection: Collection{folders: folders}, contents: map[checksum]*content{}, looks: map[checksum]int{},
 		thumbnails: spill.NewStore(thumbnailBudget), sketchers: make(chan *copies.Sketcher, parallel.Workers()),
 		log: log, progress: progress,
 	}
@@ -92,6 +96,7 @@ func Read(folders []Folder, log extract.Logger, progress func(done int)) (*Colle
 	if err := r.readFolders(); err != nil {
 		return nil, err
 	}
+	r.separateLookalikes()
 	collection := r.Collection // a copy, which lets the rest go
 	return &collection, nil
 }
@@ -152,7 +157,7 @@ func (r *reader) load(routes []route, folder int) iter.Seq2[job, error] {
 func (r *reader) open(image route) job {
 	data, err := image.Read(extract.MaxFileBytes)
 	j := job{path: image.Path, file: file{
-		id: image.ID, folder: image.folder, isLink: isLink(image.Path), bytes: len(data), content: &content{err: err},
+		id: image.ID, folder: image.folder, isLink: isLink(image.Path), bytes: len(data), content: &content{source: image.Member, err: err},
 	}}
 	if err != nil {
 		return j
@@ -181,10 +186,10 @@ func (r *reader) describe(j job) (job, error) {
 	j.pixels = gray.OriginalWidth * gray.OriginalHeight
 	j.isGrey = palette.IsGrey()
 	// Only their files can show pictures identical that are blank, or the first of several.
-	j.pictureSum = j.fileSum
+	j.lookSum = j.fileSum
 	if !mayHoldMore && slices.Min(gray.Pix) != slices.Max(gray.Pix) {
 		size := uint64(gray.OriginalWidth)<<32 | uint64(gray.OriginalHeight)
-		j.pictureSum = sha256.Sum256(binary.BigEndian.AppendUint64(slices.Concat(gray.Pix, palette[:]), size))
+		j.lookSum = sha256.Sum256(binary.BigEndian.AppendUint64(slices.Concat(gray.Pix, palette[:]), size))
 	}
 	sketcher := <-r.sketchers
 	j.sketch = new(sketcher.Sketch(gray))
@@ -197,12 +202,14 @@ func (r *reader) add(j job) error {
 	if j.sketch == nil {
 		return nil
 	}
-	if seen, ok := r.pictures[j.pictureSum]; ok {
+	if seen, ok := r.looks[j.lookSum]; ok {
 		j.picture = seen
+		r.lookalikes[seen] = append(r.lookalikes[seen], j.content)
 		return nil
 	}
 	j.picture = len(r.sketches)
-	r.pictures[j.pictureSum] = j.picture
+	r.looks[j.lookSum] = j.picture
+	r.lookalikes = append(r.lookalikes, []*content{j.content})
 	thumbnail := vec.Blocks{{Dim: 1, Bytes: j.sketch.Thumbnail.Pix}}
 	err := r.thumbnails.Keep(thumbnail)
 	j.sketch.Thumbnail.Pix = thumbnail[0].Bytes
