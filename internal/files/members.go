@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 )
 
@@ -26,8 +25,8 @@ type Member struct {
 	IsAlone bool
 	// Open gives the content. In a tar archive it works only until the next member is yielded, unless Kept.
 	Open func() (io.ReadCloser, error)
-	// Modified is when a file in a folder was last written. It is zero for other members.
-	Modified time.Time
+	// IsInFolder says that it is a regular file that was found in a folder, and lies at Path.
+	IsInFolder bool
 	// size is what the content is said to take, or 0.
 	size int64
 	// keep is set where Open works only once.
@@ -80,26 +79,6 @@ var systemFolders = []string{
 
 func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") && name != ".." || slices.Contains(systemFolders, strings.ToLower(name))
-}
-
-// Stamp changes when the size or the time of a file in a folder does. It is "" for other members.
-func (m Member) Stamp() string {
-	if m.Modified.IsZero() {
-		return ""
-	}
-	return fmt.Sprintf("%d %s", m.size, m.Modified.UTC().Format(time.RFC3339Nano))
-}
-
-// AwaitTick returns once any further edit would change the Stamp. A file system's clock moves in
-// ticks, and an edit within the tick of the last keeps the file's time.
-func (m Member) AwaitTick() {
-	tick := 20 * time.Millisecond
-	if m.Modified.Nanosecond() == 0 {
-		tick += 2 * time.Second // FAT's, the coarsest
-	}
-	if age := time.Since(m.Modified); -tick < age && age < tick {
-		time.Sleep(tick - age)
-	}
 }
 
 // Read returns the content, decompressed, unless it passes limit bytes.
@@ -198,7 +177,7 @@ func walk(folder, prefix string, above []fs.FileInfo, yield func(Member) bool) e
 		case err != nil:
 			return WithPath(m.Path, err)
 		case info.Mode().IsRegular():
-			m.size, m.Modified = info.Size(), info.ModTime()
+			m.size, m.IsInFolder = info.Size(), true
 		case !info.IsDir():
 			m.Open = failingOpen("it is not a regular file")
 		case slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):

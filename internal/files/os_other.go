@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
 )
 
 func deleteOnClose(file *os.File) (*os.File, error) { return file, os.Remove(file.Name()) }
@@ -31,4 +32,13 @@ func Lock(file *os.File, onWait func()) error {
 	}
 	onWait()
 	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+}
+
+// StampOf follows links.
+func StampOf(path string) (Stamp, error) {
+	var info unix.Stat_t // whose fields, unlike those of syscall's, have the same names on all systems
+	if err := unix.Stat(path, &info); err != nil {
+		return Stamp{}, err
+	}
+	return Stamp{size: info.Size, inode: info.Ino, modified: info.Mtim.Nano(), changed: info.Ctim.Nano()}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -29,3 +30,31 @@ func createPending(path string) (file *os.File, commit func() error, err error) 
 
 // Lock does nothing, as Windows lets no lock outlive the process that took it.
 func Lock(*os.File, func()) error { return nil }
+
+// basicInfo is the system's FILE_BASIC_INFO.
+type basicInfo struct {
+	created, accessed, written, changed windows.Filetime
+	attributes                          uint64 // with its padding
+}
+
+// StampOf follows links.
+func StampOf(path string) (Stamp, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Stamp{}, err
+	}
+	defer file.Close()
+	handle := windows.Handle(file.Fd())
+	var info windows.ByHandleFileInformation
+	if err := windows.GetFileInformationByHandle(handle, &info); err != nil {
+		return Stamp{}, err
+	}
+	var times basicInfo
+	err = windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times)))
+	return Stamp{
+		size:     int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
+		inode:    uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow),
+		modified: times.written.Nanoseconds(),
+		changed:  times.changed.Nanoseconds(),
+	}, err
+}

@@ -13,17 +13,16 @@ import (
 )
 
 // The columns of a cache, beside the id and the checksum.
-const stampColumn, tagsColumn, faultColumn = "stamp", "tags_hash", "fault"
+const stampColumn, tagsColumn = "stamp", "tags_hash"
 
 // saveInterval bounds the reading that an interrupted run has done in vain.
 const saveInterval = 10 * time.Second
 
 // reading is what came of reading a file.
 type reading struct {
-	stamp    string // the file's size and time
-	tags     uint64 // their hash
-	checksum string // of the file and the tags; "" if it could not be read
-	fault    string // why it could not be decoded, if so
+	stamp    string // the file's, if a cache may keep it
+	tags     uint64 // the hash of its tags
+	checksum string // of the file and the tags
 }
 
 // Cache remembers the readings of the files in a folder, as git's index does. It holds facts about
@@ -39,7 +38,7 @@ type Cache struct {
 
 // Load reads what an earlier run has saved.
 func (c *Cache) Load(t table.Table) error {
-	if err := t.Require("a cache of files", table.ID, stampColumn, tagsColumn, Checksum, faultColumn); err != nil {
+	if err := t.Require("a cache of files", table.ID, stampColumn, tagsColumn, Checksum); err != nil {
 		return err
 	}
 	all, err := t.ReadAll()
@@ -50,30 +49,38 @@ func (c *Cache) Load(t table.Table) error {
 	stamps, stampErr := all.Column(stampColumn).Strings()
 	tags, tagsErr := table.Numbers[uint64](all.Column(tagsColumn))
 	sums, sumErr := all.Column(Checksum).Strings()
-	faults, faultErr := all.Column(faultColumn).Strings()
-	if err := cmp.Or(idErr, stampErr, tagsErr, sumErr, faultErr); err != nil {
+	if err := cmp.Or(idErr, stampErr, tagsErr, sumErr); err != nil {
 		return err
 	}
 	c.earlier = make(map[string]reading, len(ids))
 	for row, id := range ids {
-		c.earlier[id] = reading{stamps[row], tags[row], sums[row], faults[row]}
+		c.earlier[id] = reading{stamps[row], tags[row], sums[row]}
 	}
 	return nil
 }
 
-// lookUp gives an image's earlier reading, if its file has kept its size and time.
+// stampOf gives the stamp of an image's file, unless there is no cache or the image has none.
+func (c *Cache) stampOf(image Image) (stamp files.Stamp, ok bool) {
+	if c == nil || !image.IsInFolder {
+		return stamp, false
+	}
+	stamp, err := files.StampOf(image.Path)
+	return stamp, err == nil
+}
+
+// lookUp gives an image's earlier reading, if its file has kept its stamp.
 func (c *Cache) lookUp(image Image) (r reading, isKnown bool) {
-	if c == nil {
+	stamp, ok := c.stampOf(image)
+	if !ok {
 		return reading{}, false
 	}
 	r, isKnown = c.earlier[image.ID]
-	return r, isKnown && r.stamp == image.Stamp()
+	return r, isKnown && r.stamp == stamp.String()
 }
 
-// record notes a reading, and saves now and then. A file that could not be read is tried again in
-// the next run, as the cause may pass.
+// record notes the reading of an image, and saves now and then.
 func (c *Cache) record(id string, r reading, log Logger) {
-	if c == nil || r.stamp == "" || r.checksum == "" {
+	if c == nil || r.stamp == "" {
 		return
 	}
 	if c.current == nil {
@@ -107,7 +114,6 @@ func (c *Cache) save(byID map[string]reading, log Logger) {
 		table.NewStrings(stampColumn, batch.Map(ids, func(id string) string { return byID[id].stamp })),
 		table.NewNumbers(tagsColumn, batch.Map(ids, func(id string) uint64 { return byID[id].tags })),
 		table.NewStrings(Checksum, batch.Map(ids, func(id string) string { return byID[id].checksum })),
-		table.NewStrings(faultColumn, batch.Map(ids, func(id string) string { return byID[id].fault })),
 	)
 	err := files.Write(c.Path, func(out io.Writer) error {
 		return table.Write(out, table.Arrow, table.Of(table.Meta{IDColumn: table.ID}, rows))

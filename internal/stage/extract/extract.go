@@ -6,7 +6,6 @@ package extract
 
 import (
 	"cmp"
-	"errors"
 	"iter"
 
 	"gossipdex/internal/files"
@@ -101,7 +100,6 @@ func (e *extraction) describe(j *job) error {
 	}
 	gray, palette, err := e.decode(j.data)
 	if err != nil {
-		j.fault = err.Error()
 		return err
 	}
 	j.data = nil // SIFT needs the memory
@@ -126,7 +124,9 @@ func (e *extraction) collect(done iter.Seq2[job, error]) iter.Seq2[table.ImageBa
 	return func(yield func(table.ImageBag, error) bool) {
 		for j, err := range done {
 			err = cmp.Or(err, files.WithPath(j.Path, j.err))
-			e.finder.Cache.record(j.ID, j.reading, e.Log)
+			if err == nil { // any other file is tried again, as the cause may pass or the decoder improve
+				e.finder.Cache.record(j.ID, j.reading, e.Log)
+			}
 			switch {
 			case j.err != nil && e.SkipBad:
 				e.skipped++
@@ -184,23 +184,19 @@ func (e *extraction) load(images iter.Seq2[Image, error]) iter.Seq2[job, error] 
 	}
 }
 
-// read gives a job its file's bytes, unless the cache knows that they are unchanged or of no use.
+// read gives a job its file's bytes, unless the cache knows that they are unchanged.
 func (e *extraction) read(j *job) {
-	j.stamp = j.Stamp()
 	j.tags = hashTags(e.Tags.of(j.ID, e.finder.IDPrefix))
 	cached, isKnown := e.finder.Cache.lookUp(j.Image)
-	switch {
-	case isKnown && cached.fault != "":
+	if isKnown && cached.tags == j.tags && cached.checksum == e.Manifest.earlier[j.ID] {
 		j.reading, j.isCached = cached, true
-		j.err = errors.New(cached.fault)
-	case isKnown && cached.tags == j.tags && cached.checksum == e.Manifest.earlier[j.ID]:
-		j.reading, j.isCached = cached, true
-	default:
-		if e.finder.Cache != nil {
-			j.AwaitTick()
-		}
-		j.data, j.err = j.Read(MaxFileBytes)
+		return
 	}
+	if stamp, ok := e.finder.Cache.stampOf(j.Image); ok {
+		j.stamp = stamp.String()
+		stamp.AwaitTick()
+	}
+	j.data, j.err = j.Read(MaxFileBytes)
 }
 
 func bagOf(id string, features sift.Features) table.ImageBag {

@@ -96,7 +96,7 @@ func (f *Finder) startsLikeImage(m *files.Member) bool {
 	if _, isKnown := f.Cache.lookUp(Image{*m, f.IDPrefix + m.Name}); isKnown {
 		return true
 	}
-	if isInFolder := m.Stamp() != ""; isInFolder {
+	if m.IsInFolder {
 		return picture.Sniff(headOf(*m))
 	}
 	const largest = 256 << 20 // spares reading the videos that photos/* names

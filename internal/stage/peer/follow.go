@@ -1,7 +1,6 @@
 package peer
 
 import (
-	"io/fs"
 	"log/slog"
 	"os"
 	"sync"
@@ -25,7 +24,7 @@ type sharedFile struct {
 
 	mutex sync.Mutex
 	// version is of the file before it was read, so that a change during the read shows next time.
-	version fs.FileInfo
+	version files.Stamp
 	held    *held
 	err     error
 	// retry is when a file that could not be read is tried again, though it looks the same.
@@ -42,21 +41,23 @@ type held struct {
 func (f *sharedFile) current() (*held, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	version, err := os.Stat(f.Signatures)
+	version, err := versionOf(f.Signatures)
 	switch {
 	case err != nil:
 		f.fail(files.WithPath(f.Signatures, err))
-	case !version.Mode().IsRegular():
-		f.fail(files.WithPath(f.Signatures, errIrregular))
-	case !isSameVersion(version, f.version) || f.err != nil && time.Now().After(f.retry):
+	case version != f.version || f.err != nil && time.Now().After(f.retry):
+		version.AwaitTick()
 		f.read()
 	}
 	f.version = version
 	return f.held, f.err
 }
 
-func isSameVersion(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+func versionOf(path string) (files.Stamp, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return files.Stamp{}, errIrregular
+	}
+	return files.StampOf(path)
 }
 
 func (f *sharedFile) read() {
@@ -87,7 +88,7 @@ func load(path string) (*share.Holding, error) {
 
 // fail logs each new cause, except at the start, where the command ends with it.
 func (f *sharedFile) fail(err error) {
-	isFirstLook := f.version == nil && f.err == nil
+	isFirstLook := f.version == files.Stamp{} && f.err == nil
 	if !isFirstLook && (f.err == nil || f.err.Error() != err.Error()) {
 		f.log.Warn("cannot share until the file is sound again; answers are incomplete", "cause", err)
 	}
