@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -77,12 +78,24 @@ func (s steps[M]) run(t *training) func(*cli.Env) error {
 	}
 }
 
+// openSeat does without a file only where there is no budget, which a restart would spend a second time.
+func openSeat[M any](joined p2p.Config, part train.Part[M]) (*learn.Seat, error) {
+	seat, err := learn.OpenSeat(joined.Key, part.Terms, part.Data.Digest())
+	switch {
+	case err == nil:
+		return seat, nil
+	case part.IsPrivate():
+		return nil, fmt.Errorf("private training must keep a record of its budget in the user's cache folder: %w", err)
+	}
+	joined.Log.Warn("this peer keeps no record, so after a restart it would be a new peer", "cause", err)
+	return learn.NewSeat(), nil
+}
+
 func takePart[M any](t *training, part train.Part[M]) (m M, err error) {
 	part.Terms["nodes"] = strconv.Itoa(t.Nodes)
-	seat, err := learn.OpenSeat(t.joined.Key, part.Terms, part.Data.Digest())
+	seat, err := openSeat(t.joined, part)
 	if err != nil {
-		t.joined.Log.Warn("this peer keeps no record, so after a restart it would be a new peer with a new budget", "cause", err)
-		seat = learn.NewSeat()
+		return m, err
 	}
 	var final gossip.State
 	defer func() { seat.Close(final != nil) }()

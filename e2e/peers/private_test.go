@@ -65,6 +65,19 @@ func TestAPeerTellsOfTheOutliersThatPrivacyHid(t *testing.T) {
 	}
 }
 
+func TestOnlyExactTrainingGoesOnWithoutARecordOfItsBudget(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.writeShards(3, 300)
+	l.write("gossipdex", "a file in the way of the seats' folder")
+	for _, task := range []string{"kmeans -k 2", "kmeans -k 2 --scale standard", "pca --dims 2"} {
+		l.fails("record of its budget.*gossipdex/seats", "peer train %s --nodes 3 --key net.key shard0.csv -o model.arrow", task)
+	}
+	peers := l.threeTrainers("kmeans -k 2 --nodes 3 --epsilon inf")
+	l.agree(peers)
+	peers[0].says("keeps no record")
+}
+
 func TestRestartsAreChargedToTheSameBudget(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

@@ -34,6 +34,9 @@ func newPart[M any](data *Data, tasks newTask, terms map[string]string, model fu
 	return Part[M]{func(ledger privacy.Ledger) gossip.Codec { return tasks(data.all(), ledger) }, data, terms, model}
 }
 
+// IsPrivate reports whether the task charges its ledger, which must then outlast a restart.
+func (p Part[M]) IsPrivate() bool { return p.Terms["epsilon"] != unlimited }
+
 // CodebookPart takes all of data as the vectors of one peer among about so many.
 func CodebookPart(data *Data, o Options, nodes int) (Part[*model.Model], error) {
 	if data.raw != nil {
@@ -103,7 +106,7 @@ func (d *Data) Digest() []byte {
 
 func (s Simulation) terms(task string, data *Data, metric search.Metric, settings map[string]any) map[string]string {
 	space := data.Layout.Space
-	terms := map[string]string{"task": task, "dimension": fmt.Sprint(data.Layout.Dim()), "vectors": space.String(), "metric": string(metric), "epsilon": "inf"}
+	terms := map[string]string{"task": task, "dimension": fmt.Sprint(data.Layout.Dim()), "vectors": space.String(), "metric": string(metric), "epsilon": unlimited}
 	if s.IsPrivate() {
 		terms["epsilon"] = fmt.Sprint(s.Epsilon)
 	}

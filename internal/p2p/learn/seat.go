@@ -56,7 +56,7 @@ func OpenSeat(key p2p.Key, agreed map[string]string, digest []byte) (*Seat, erro
 	}
 	folder := filepath.Join(cache, "gossipdex", "seats")
 	if err := os.MkdirAll(folder, ownerOnly); err != nil {
-		return nil, err
+		return nil, files.WithPath(folder, err)
 	}
 	job := sha256.Sum256(fmt.Appendf(nil, "%s %q %x", key.Fingerprint(), terms(agreed).withVersion(), digest))
 	s := NewSeat()
@@ -85,7 +85,7 @@ func (s *Seat) load() error {
 	}
 	var kept record
 	if err := json.Unmarshal(text, &kept); err != nil || len(kept.Seed) != len(s.Seed) || kept.Spent == nil {
-		return errors.New("the record of an unfinished run is damaged")
+		return errors.New("the record of an unfinished run is damaged; delete it to start as a new peer, with a new budget")
 	}
 	s.record = kept
 	return nil
