@@ -132,6 +132,22 @@ func TestAMirrorDeletesWhatItsInputLacks(t *testing.T) {
 	mirror(nil, "none.csv", "0 added, 0 replaced, 0 unchanged, 10 deleted")
 }
 
+func TestAnIncompleteAnswerFailsUnlessItsTableSaysSo(t *testing.T) {
+	t.Parallel()
+	c := newLab(t).newCluster(2)
+	c.write("documents.csv", "id,keywords\na,sea\n")
+	c.publish("documents.csv")
+	whole := c.query("sea --pairs --format csv")
+	c.kill(1)
+	c.servers[0].says(noMajority)
+	c.fails("1 of 1 answers are incomplete", "peer query %s sea --pairs -o pairs.csv", c.flags())
+	c.wantSame("the pairs", string(c.read("pairs.csv")), whole)
+	c.fails("1 of 1 answers are incomplete", "peer query %s sea --format text", c.flags())
+	if row := c.query("sea --format jsonl"); !strings.Contains(row, `"complete":false`) {
+		t.Errorf("got %s", row)
+	}
+}
+
 func TestStatusListsServersAndPublishers(t *testing.T) {
 	t.Parallel()
 	c := newLab(t).newCluster(3)

@@ -39,6 +39,8 @@ type Env struct {
 	folders []string
 	// mainInputs are the files that Open has opened, whose bytes measure progress.
 	mainInputs []*files.Input
+	// shortfall is what FailAtEnd was given.
+	shortfall error
 }
 
 func newEnv(name string, streams Streams) *Env {
@@ -136,5 +138,11 @@ func (e *Env) run(c Command) error {
 		return err
 	}
 	// The file is created first, so that a path that cannot be written fails before the work.
-	return e.withOutput(func() error { return c.Run(e) })
+	if err := e.withOutput(func() error { return c.Run(e) }); err != nil {
+		return err
+	}
+	return e.shortfall
 }
+
+// FailAtEnd makes the command fail once its result is written, for a result that is of use but not whole.
+func (e *Env) FailAtEnd(shortfall error) { e.shortfall = shortfall }

@@ -2,6 +2,7 @@
 package indexflags
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -138,11 +139,24 @@ func (f *Query) Ask(source fcquery.Source, queries table.Table, progress func(do
 	return fcquery.Search(source, queries, f.Options, progress)
 }
 
+// tellIncomplete fails the command if nothing else would tell a program that matches are missing: pairs and listings have
+// no column that says so. A warning will do where the user has asked for nodes to be down.
+func (f *Query) tellIncomplete(env *cli.Env, results fcquery.Results) {
+	count, of := results.Incomplete()
+	lack := fmt.Errorf("%d of %d answers are incomplete and may lack matches: servers that they needed gave no answer", count, of)
+	isMarked := !f.pairs && env.OutputFormat() != table.Text
+	switch {
+	case count == 0:
+	case isMarked || f.Crash > 0:
+		env.Warnf("%v", lack)
+	default:
+		env.FailAtEnd(lack)
+	}
+}
+
 // Write makes results the command's output.
 func (f *Query) Write(env *cli.Env, results fcquery.Results) error {
-	if count, of := results.Incomplete(); count > 0 {
-		env.Warnf("%d of %d answers are incomplete and may lack matches: servers that they needed gave no answer", count, of)
-	}
+	f.tellIncomplete(env, results)
 	if env.IsSet("text-column") && f.queries == nil && len(results.TextColumns) == 0 {
 		env.Warnf("only tags were searched: --text-column must be given when the documents are indexed or published")
 	}
