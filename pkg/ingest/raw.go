@@ -126,7 +126,26 @@ func findFieldsOf(t table.Table, options Options, recipe *prepare.Recipe) (*RawL
 		}
 		l.Columns = append(l.Columns, t.Schema.Column(field.Name).Name())
 	}
-	return l, nil
+	return l, checkChoice(t, options, recipe)
+}
+
+// checkChoice refuses a choice of coordinates that a recipe would overrule. That of the training passes: it may
+// have more columns, which were left aside, and lack categories, which were named apart.
+func checkChoice(t table.Table, options Options, recipe *prepare.Recipe) error {
+	if options.Columns == nil && options.VectorColumn == "" {
+		return nil
+	}
+	chosen, isWide, err := chooseColumns(t, options)
+	if err != nil {
+		return err
+	}
+	for _, c := range recipe.Columns {
+		isMissed := !c.IsCategory() && !slices.Contains(chosen, t.Schema.Column(c.Name).Name())
+		if isMissed || !isWide {
+			return t.Errorf("the model was learnt on the column %q and finds its own by name; leave out --columns and --vector-column", c.Name)
+		}
+	}
+	return nil
 }
 
 // Read returns a batch's cells. Calls must not overlap.
