@@ -103,10 +103,10 @@ if [ -f "$first_part" ]; then
     fcindex --replay "$journal" --update-table "$old" -o "$new"
 fi
 if [ "$(wc -c <"$new")" -le $most_to_scan ]; then
-    rm -f "$inverted"
+    rm -f "$inverted" "$pair"
 elif ! is_inverted "$new"; then
     fcindex "$new" -o "$scratch/index.arrow"
-    touch -r "$new" "$new" "$scratch/index.arrow" # both, as touch may round the time
+    pairing "$new" "$scratch/index.arrow" >"$pair"
     mv "$scratch/index.arrow" "$inverted"
 fi
 [ "$new" = "$signatures" ] || mv "$new" "$signatures"

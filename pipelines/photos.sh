@@ -10,7 +10,7 @@ sift=(--max-side 512)
 # Names the files of the index in a folder.
 locate() {
     model=$1/photo-model.arrow signatures=$1/photo-signatures.arrow inverted=$1/photo-index.arrow
-    tags=$1/photo-tags cache=$1/photo-files.arrow journal=$1/.photo-journal
+    tags=$1/photo-tags cache=$1/photo-files.arrow journal=$1/.photo-journal pair=$1/photo-index.sums
 }
 
 # figure NAME ARG… prints one value of `evaluate describe ARG…`.
@@ -29,5 +29,11 @@ choose_form() {
     esac
 }
 
-# is_inverted SIGNATURES holds if the inverted file was made from these, whose time it then bears.
-is_inverted() { [ -f "$inverted" ] && [ ! "$inverted" -nt "$1" ] && [ ! "$inverted" -ot "$1" ]; }
+# ending FILE sums up the end of an Arrow file: the checksum of all its bytes, and the footer, whose length stands last.
+ending() { tail -c $(($(tail -c 10 "$1" | od -An -N4 -tu4) + 26)) "$1" | cksum; }
+
+# pairing SIGNATURES INVERTED prints what ties an inverted file to the signatures that it was made from.
+pairing() { ending "$1" && ending "$2"; }
+
+# is_inverted SIGNATURES holds if the inverted file was made from these.
+is_inverted() { [ -f "$inverted" ] && [ -f "$pair" ] && [ "$(pairing "$1" "$inverted")" = "$(<"$pair")" ]; }
