@@ -7,8 +7,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"gossipdex/internal/spill"
 	"gossipdex/internal/random"
+	"gossipdex/internal/spill"
 	"gossipdex/pkg/gossip"
 	"gossipdex/pkg/kmeans/distributed"
 	"gossipdex/pkg/model"
