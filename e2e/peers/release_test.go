@@ -42,10 +42,14 @@ func isSameAnswer(t *testing.T, gotText, wantText string) bool {
 	if len(got) != len(want) || len(want) < 2 {
 		return false
 	}
+	tolerance := 2e-3 // the rounding of other instruction sets
+	if strings.HasPrefix(wantText, "the photo index") {
+		tolerance = 1e-2 // its query is a JPEG, and decoders round differently
+	}
 	for column, name := range want[0] {
 		at := slices.Index(got[0], name)
 		for row := range want {
-			if at < 0 || !isSameCell(got[row][at], want[row][column]) {
+			if at < 0 || !isSameCell(got[row][at], want[row][column], tolerance) {
 				return false
 			}
 		}
@@ -60,9 +64,8 @@ func rowsBelowTitle(t *testing.T, text string) [][]string {
 	return rows
 }
 
-// isSameCell allows for the rounding of other instruction sets.
-func isSameCell(got, want string) bool {
+func isSameCell(got, want string, tolerance float64) bool {
 	x, xErr := strconv.ParseFloat(got, 64)
 	y, yErr := strconv.ParseFloat(want, 64)
-	return got == want || xErr == nil && yErr == nil && math.Abs(x-y) <= 2e-3+1e-5*math.Abs(y)
+	return got == want || xErr == nil && yErr == nil && math.Abs(x-y) <= tolerance+1e-5*math.Abs(y)
 }
