@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # photos.sh sets the variables
-# Sourced by index.sh: how it learns a model. docs/photos.md and docs/peers.md give the reasons for the numbers.
+# Sourced by index.sh: how it learns a model.
 
 # sample PHOTOS COUNT WANTED describes so many of the photos, or more if they give fewer descriptors than wanted.
 # It sets bags, and found to the descriptors in them.
@@ -23,7 +23,8 @@ top_up() {
     extract -q "${sift[@]}" --id-prefix drawn/ -o "${bags[1]}" "$scratch/scenes"
 }
 
-# learn_alone PHOTOS
+# learn_alone PHOTOS gives a large folder more words, as shorter lists make its searches quicker. Where the sample has
+# too few descriptors, it takes more photos, then fewer words, and drawn scenes last, as those fit real photos less well.
 learn_alone() {
     local count=600 words=8192 per_word=30
     [ "$(find -L "$1/" -type f 2>/dev/null | wc -l)" -le 10000 ] || count=1000 words=16384

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the scripts use the variables
-# Sourced by index.sh and search.sh. docs/photos.md gives the reasons for the numbers.
+# Sourced by index.sh and search.sh.
 # shellcheck source=pipelines/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 

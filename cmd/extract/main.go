@@ -67,7 +67,7 @@ Writes a row for each image: id (its path below the folder) and vectors (its des
 			cli.String(&f.journal, "journal", "FOLDER",
 				"as --since, but also count as done the changes that fcindex --journal has stored here, so that an interrupted update goes on"),
 			cli.String(&f.cache, "cache", "FILE",
-				"remember each file's size, time and checksum here, so that --since reads only files whose size or time has changed; not for archives"),
+				"remember each file's size, times and checksum here, so that --since reads only files that have changed; not for archives"),
 			cli.Bool(&f.SkipBad, "skip-bad", "name the images that are damaged and go on, instead of failing"),
 		},
 		Run: f.run,

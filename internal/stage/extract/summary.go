@@ -17,7 +17,9 @@ func (f *Finder) Summarise(log Logger, skipped int) error {
 		}
 		log.Warnf("%s: left out, as %s cannot be read; convert it to JPEG or PNG", path, kind)
 	}
-	if f.ignored > 0 {
+	if f.ignored == 1 {
+		log.Notef("passed over 1 file that is hidden, in a recycle bin or not an image")
+	} else if f.ignored > 1 {
 		log.Notef("passed over %d files that are hidden, in a recycle bin or not images", f.ignored)
 	}
 	if skipped > 0 {
