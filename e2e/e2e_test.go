@@ -25,6 +25,7 @@ func TestCommands(t *testing.T) {
 	bin := build(t, root)
 	t.Run("scripts", func(t *testing.T) { runScripts(t, root, bin) })
 	t.Run("manual", func(t *testing.T) { runManual(t, root, bin) })
+	t.Run("tutorials", func(t *testing.T) { runTutorials(t, root, bin) })
 	t.Run("reference", func(t *testing.T) { checkReference(t, root, bin) })
 }
 

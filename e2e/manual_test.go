@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -51,12 +52,17 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
+// homeAndPath is the environment of a user who has the commands of bin.
+func homeAndPath(home, bin string) []string {
+	return append(os.Environ(), "HOME="+home, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
 // runManual runs each page's examples in order, in a folder of the page's own.
 func runManual(t *testing.T, root, bin string) {
 	run := func(t *testing.T, folder string, program ...string) {
 		command := exec.Command(program[0], program[1:]...)
 		command.Dir = folder
-		command.Env = append(os.Environ(), "HOME="+folder, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+		command.Env = homeAndPath(folder, bin)
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%s\n%v\n%.2000s", program[len(program)-1], err, strings.ToValidUTF8(string(output), ""))
 		}
@@ -89,7 +95,7 @@ func runManual(t *testing.T, root, bin string) {
 
 func TestManualLinksLeadSomewhere(t *testing.T) {
 	notInAnchors := regexp.MustCompile(`[^\pL\pN _-]`)
-	for _, page := range manualPages(t, "..") {
+	for _, page := range slices.Concat(manualPages(t, ".."), tutorials(t, ".."), []string{"../CHANGELOG.md"}) {
 		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target, anchor := filepath.Join(filepath.Dir(page), match[1]), match[2]
 			if match[1] == "" {

@@ -18,8 +18,8 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md from the comma
 const (
 	updateCommand = "go test ./e2e -run TestCommands/reference -update"
 	referenceHead = "# Commands and flags\n\n" +
-		"This page is generated from each command's `--help`, and a test fails when it is stale. To change it, edit the help and run\n" +
-		"`" + updateCommand + "`.\n\n"
+		"The [glossary](glossary.md) explains the terms. This page is generated from each command's `--help`, and a test fails when it is stale.\n" +
+		"To change it, edit the help and run `" + updateCommand + "`.\n\n"
 	sharedHead = "\n## Shared flags\n\n" +
 		"Flags may stand before or after files, `--` ends them, and `-` is standard input. Square brackets list the values that a\n" +
 		"flag takes. A switch that is on by default is turned off like this: `--count=false`. The exit status is 0 when done, 1 on\n" +

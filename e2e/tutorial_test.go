@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+// tutorialStep is a block of commands, and the output that the page may show for it.
+var tutorialStep = regexp.MustCompile("(?ms)^```sh tested\n(.*?)^```\n(?:\n```text output\n(.*?)^```)?")
+
+func tutorials(t *testing.T, root string) []string {
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "tutorials", "*.md"))
+	if err != nil || len(pages) == 0 {
+		t.Fatal("no tutorials:", err)
+	}
+	return pages
+}
+
+// runTutorials follows each as a reader would: in one shell, in an empty folder, with only the commands on the path.
+func runTutorials(t *testing.T, root, bin string) {
+	for _, page := range tutorials(t, root) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			steps := tutorialStep.FindAllStringSubmatch(read(t, page), -1)
+			if len(steps) == 0 {
+				t.Fatal("it has no commands")
+			}
+			for i, printed := range follow(t, steps, bin) {
+				wantWordsOf(t, steps[i][2], printed)
+			}
+		})
+	}
+}
+
+// follow returns what each step printed.
+func follow(t *testing.T, steps [][]string, bin string) (printed []string) {
+	folder, logs := t.TempDir(), t.TempDir()
+	logOf := func(step int) string { return filepath.Join(logs, fmt.Sprint(step)) }
+	script := "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n"
+	for i, step := range steps {
+		script += fmt.Sprintf("{\n%s} >%q 2>&1\n", step[1], logOf(i))
+	}
+	if runtime.GOOS == "linux" { // where any loopback address will do, so that the pages' ports need not be free
+		script = strings.ReplaceAll(script, "127.0.0.1", fmt.Sprintf("127.1.%d.%d", rand.IntN(255), 1+rand.IntN(254)))
+	}
+
+	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
+	defer cancel()
+	shell := exec.CommandContext(ctx, "bash", "-e", "-c", script)
+	shell.Cancel = func() error { return shell.Process.Signal(os.Interrupt) }
+	shell.Dir, shell.Env = folder, homeAndPath(folder, bin)
+	failure := shell.Run()
+
+	for i := range steps {
+		if text, err := os.ReadFile(logOf(i)); err == nil {
+			printed = append(printed, string(text))
+		}
+	}
+	if failure != nil {
+		t.Fatalf("%v, after:\n%s", failure, strings.Join(printed, "\n"))
+	}
+	return printed
+}
+
+// wantWordsOf compares all but the numbers, which differ between processors.
+func wantWordsOf(t *testing.T, shown, printed string) {
+	t.Helper()
+	for _, word := range regexp.MustCompile(`[\pL_]{2,}`).FindAllString(shown, -1) {
+		if !strings.Contains(printed, word) {
+			t.Errorf("the page shows\n%s\nbut %q is not in\n%s", shown, word, printed)
+			return
+		}
+	}
+}
