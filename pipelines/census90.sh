@@ -47,7 +47,7 @@ run() {
 
 # compare FLAG…: central k-means, and each protocol on each network.
 compare() {
-    run "$data" "$@" --protocol central
+    run "$data" "$@" --protocol central "${every_pass[@]}"
     for nodes in $NODES; do
         [ "$nodes" -le "$rows" ] || continue
         # The paper shows its most uneven sharding. Here each node holds one cluster.
@@ -56,7 +56,7 @@ compare() {
             case $protocol in
             central) ;;
             paper) for m in $MESSAGES; do run "nodes-$nodes.arrow" "$@" --protocol paper --messages "$m"; done ;;
-            *) run "nodes-$nodes.arrow" "$@" --protocol "$protocol" ;;
+            *) run "nodes-$nodes.arrow" "$@" --protocol "$protocol" "${every_pass[@]}" ;;
             esac
         done
     done

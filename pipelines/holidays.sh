@@ -81,13 +81,13 @@ done
 # Figure 4. A trace scores many codebooks on all the data at each iteration, so it gets one seed.
 for k in $K; do
     run=(-k "$k" --iterations "$ITERATIONS" --seed "${SEEDS%% *}")
-    trace error "$bags" "${run[@]}" --protocol central
+    trace error "$bags" "${run[@]}" --protocol central "${every_pass[@]}"
     for data in $shards; do
         for protocol in $PROTOCOLS; do
             case $protocol in
             central) ;;
             paper) trace error "$data" "${run[@]}" --protocol paper --messages 30 ;;
-            *) trace error "$data" "${run[@]}" --protocol "$protocol" ;;
+            *) trace error "$data" "${run[@]}" --protocol "$protocol" "${every_pass[@]}" ;;
             esac
         done
     done
@@ -106,7 +106,7 @@ by_messages() {
 # Figure 10.
 by_words() {
     for size in $WORDS; do
-        train "$bags" -k "$size" --iterations "$ITERATIONS" --seed "$seed" --protocol central
+        train "$bags" -k "$size" --iterations "$ITERATIONS" --seed "$seed" --protocol central "${every_pass[@]}"
         measure search words one "$model" "$bags" "$LABELS"
         for nodes in $NODES; do
             train "label-$nodes.arrow" -k "$size" --iterations "$ITERATIONS" --seed "$seed" --protocol paper --messages 30
@@ -119,7 +119,7 @@ by_words() {
 # Figures 8, 9, 11 and 12: mAP after more and more iterations.
 by_iterations() {
     for stop in $STOPS; do
-        train "$bags" -k "$k" --iterations "$stop" --seed "$seed" --protocol central
+        train "$bags" -k "$k" --iterations "$stop" --seed "$seed" --protocol central "${every_pass[@]}"
         measure search progress one "$model" "$bags" "$LABELS"
         for data in "label-$mid_size.arrow" "random-$mid_size.arrow"; do
             train "$data" -k "$k" --iterations "$stop" --seed "$seed" --protocol isolated

@@ -135,6 +135,10 @@ train() {
     stage "$model" gossiptrain kmeans "$@"
 }
 
+# Without these flags a large training learns mostly on samples, and so has few iterations to show.
+# shellcheck disable=SC2034 # the replays use it
+every_pass=(--tolerance 0.0001)
+
 # trace EXPERIMENT DATA FLAG…: the iterations of a training, for traces.csv.
 trace() { keep traces traced_training "$@"; }
 traced_training() {

@@ -58,7 +58,7 @@ done
 # experiments K SEED
 experiments() {
     local k=$1 seed=$2
-    run=(-k "$k" --iterations "$ITERATIONS" --seed "$seed")
+    run=(-k "$k" --iterations "$ITERATIONS" --seed "$seed" "${every_pass[@]}")
     for nodes in $NODES; do
         data=nodes-$nodes.arrow
         # Figure 3. One central run starts from the nodes' first consensus.
