@@ -42,7 +42,7 @@ func (o *reportOptions) matches(env *cli.Env, tables []table.Table) ([]byte, err
 		env.Warnf("%v; the page does without such cells", fault)
 	}
 	if len(gaps.Missing) > 0 {
-		env.Warnf("no photo could be read for the ids %s", table.Abridge(gaps.Missing))
+		env.Warnf("no photo could be read for the ids %s; matches are sought in --images, and queries first in --query-images", table.Abridge(gaps.Missing))
 	}
 	if len(gaps.Refused) > 0 {
 		env.Warnf("the thumbnails that came with the ids %s are no small JPEGs, and are left out", table.Abridge(gaps.Refused))

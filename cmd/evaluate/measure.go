@@ -104,6 +104,11 @@ func precisionCommand() cli.Command {
 		if err != nil {
 			return nil, err
 		}
+		// Two metrics are rightly compared at times, as for short signatures and full ones.
+		used, wanted := results.Meta.Settings()["metric"], truth.Meta.Settings()["metric"]
+		if truth.Meta.Kind == table.KindResults && used != nil && wanted != nil && used != wanted {
+			env.Warnf("%s was ranked by %v, but %s by %v", results.Name, used, truth.Name, wanted)
+		}
 		return evaluate.Precision(results, truth)
 	})
 }
