@@ -3,12 +3,15 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -30,12 +33,13 @@ func runTutorials(t *testing.T, root, bin string) {
 	for _, page := range tutorials(t, root) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			steps := tutorialStep.FindAllStringSubmatch(read(t, page), -1)
-			if len(steps) == 0 {
-				t.Fatal("it has no commands")
+			text := read(t, page)
+			steps := tutorialStep.FindAllStringSubmatch(text, -1)
+			if len(steps) == 0 || strings.Contains(tutorialStep.ReplaceAllString(text, ""), "```text output") {
+				t.Fatal("it has no commands, or an output that does not follow its commands")
 			}
 			for i, printed := range follow(t, steps, bin) {
-				wantWordsOf(t, steps[i][2], printed)
+				wantOutput(t, steps[i][2], printed)
 			}
 		})
 	}
@@ -49,20 +53,22 @@ func follow(t *testing.T, steps [][]string, bin string) (printed []string) {
 	for i, step := range steps {
 		script += fmt.Sprintf("{\n%s} >%q 2>&1\n", step[1], logOf(i))
 	}
+	const shownHost = "127.0.0.1"
+	host := shownHost
 	if runtime.GOOS == "linux" { // where any loopback address will do, so that the pages' ports need not be free
-		script = strings.ReplaceAll(script, "127.0.0.1", fmt.Sprintf("127.1.%d.%d", rand.IntN(255), 1+rand.IntN(254)))
+		host = fmt.Sprintf("127.1.%d.%d", rand.IntN(255), 1+rand.IntN(254))
 	}
 
-	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 6*time.Minute)
 	defer cancel()
-	shell := exec.CommandContext(ctx, "bash", "-e", "-c", script)
+	shell := exec.CommandContext(ctx, "bash", "-e", "-o", "pipefail", "-c", strings.ReplaceAll(script, shownHost, host))
 	shell.Cancel = func() error { return shell.Process.Signal(os.Interrupt) }
 	shell.Dir, shell.Env = folder, homeAndPath(folder, bin)
 	failure := shell.Run()
 
 	for i := range steps {
 		if text, err := os.ReadFile(logOf(i)); err == nil {
-			printed = append(printed, string(text))
+			printed = append(printed, strings.ReplaceAll(string(text), host, shownHost))
 		}
 	}
 	if failure != nil {
@@ -71,13 +77,22 @@ func follow(t *testing.T, steps [][]string, bin string) (printed []string) {
 	return printed
 }
 
-// wantWordsOf compares all but the numbers, which differ between processors.
-func wantWordsOf(t *testing.T, shown, printed string) {
+// wantOutput checks that each word and number that a page shows was printed.
+func wantOutput(t *testing.T, shown, printed string) {
 	t.Helper()
-	for _, word := range regexp.MustCompile(`[\pL_]{2,}`).FindAllString(shown, -1) {
-		if !strings.Contains(printed, word) {
-			t.Errorf("the page shows\n%s\nbut %q is not in\n%s", shown, word, printed)
+	token := regexp.MustCompile(`[\pL\pN_.]+`)
+	got := token.FindAllString(printed, -1)
+	for _, want := range token.FindAllString(shown, -1) {
+		if !slices.ContainsFunc(got, func(got string) bool { return isAlike(got, want) }) {
+			t.Errorf("the page shows\n%s\nbut %q is not in\n%s", shown, want, printed)
 			return
 		}
 	}
+}
+
+// isAlike lets numbers differ by a quarter, as another processor learns another model.
+func isAlike(got, want string) bool {
+	x, xErr := strconv.ParseFloat(got, 64)
+	y, yErr := strconv.ParseFloat(want, 64)
+	return got == want || xErr == nil && yErr == nil && math.Abs(x-y) <= y/4
 }
