@@ -73,6 +73,11 @@ type Progress struct {
 	Gain float64
 	// Error is that of the last pass, if the words only descended from it, and else 0.
 	Error float64
+	Haste
+}
+
+// Haste is the part of Progress that only a large job has.
+type Haste struct {
 	// During a warm-up, the next pass takes about Sample of the Vectors, and follows Rehearsed others.
 	Sample, Vectors, Rehearsed int
 	// Expected is the mean error on the last sample, until the first descent ends.

@@ -71,7 +71,8 @@ func (r Rules) Begin(word vec.Matrix, vectors int) Plan {
 	if _, isHurried := r.paceFor(float64(vectors), word.Dim).(hurried); !isHurried {
 		return Plan{Words: word}
 	}
-	return Plan{Words: word, Progress: Progress{Vectors: vectors, Sample: warmUp(r.K, vectors)[0].vectors}}
+	haste := Haste{Vectors: vectors, Sample: warmUp(r.K, vectors)[0].vectors}
+	return Plan{Words: word, Progress: Progress{Haste: haste}}
 }
 
 // Share is that of the vectors which the next pass takes.
@@ -94,7 +95,8 @@ func (r Rules) rehearse(p Plan, c Cells) Plan {
 	passes := warmUp(r.K, p.Vectors)
 	p.Rehearsed++
 	if p.Rehearsed >= len(passes) {
-		return Plan{Words: resize(c, r.K, rng), Progress: Progress{Expected: distortion / max(1, count)}}
+		haste := Haste{Expected: distortion / max(1, count)}
+		return Plan{Words: resize(c, r.K, rng), Progress: Progress{Haste: haste}}
 	}
 	next := passes[p.Rehearsed]
 	p.Words, p.Sample = resize(c, next.words, rng), next.vectors

@@ -39,11 +39,20 @@ func (t *Task) decodeRoundedRows(d *wire.Decoder, rows int) quantise.Blocks {
 }
 
 func decodeProgress(d *wire.Decoder) kmeans.Progress {
-	return kmeans.Progress{
+	p := kmeans.Progress{
 		Iteration: d.Int(maxPasses), Misses: d.Int(maxPasses), Swollen: d.Int(maxPasses), Polish: d.Int(maxPasses),
-		Extra: d.Int(maxPasses), Sample: d.Int(maxVectors), Vectors: d.Int(maxVectors), Rehearsed: d.Int(maxPasses),
-		Gain: d.Float64(0, math.MaxFloat64), Error: d.Float64(0, math.MaxFloat64), Expected: d.Float64(0, math.MaxFloat64),
-		IsLeaping: d.Bool(), IsPromising: d.Bool(),
+		Extra: d.Int(maxPasses), Gain: d.Float64(0, math.MaxFloat64), Error: d.Float64(0, math.MaxFloat64),
+	}
+	if d.Bool() {
+		p.Haste = decodeHaste(d)
+	}
+	return p
+}
+
+func decodeHaste(d *wire.Decoder) kmeans.Haste {
+	return kmeans.Haste{
+		Sample: d.Int(maxVectors), Vectors: d.Int(maxVectors), Rehearsed: d.Int(maxPasses),
+		Expected: d.Float64(0, math.MaxFloat64), IsLeaping: d.Bool(), IsPromising: d.Bool(),
 	}
 }
 

@@ -54,12 +54,22 @@ func (p *State) Encode(e *wire.Encoder) {
 }
 
 func encodeProgress(e *wire.Encoder, p kmeans.Progress) {
-	for _, n := range []int{p.Iteration, p.Misses, p.Swollen, p.Polish, p.Extra, p.Sample, p.Vectors, p.Rehearsed} {
+	for _, n := range []int{p.Iteration, p.Misses, p.Swollen, p.Polish, p.Extra} {
 		e.Uint(uint64(n))
 	}
-	e.Float64s(p.Gain, p.Error, p.Expected)
-	e.Bool(p.IsLeaping)
-	e.Bool(p.IsPromising)
+	e.Float64s(p.Gain, p.Error)
+	if e.Bool(p.Haste != kmeans.Haste{}) {
+		encodeHaste(e, p.Haste)
+	}
+}
+
+func encodeHaste(e *wire.Encoder, h kmeans.Haste) {
+	for _, n := range []int{h.Sample, h.Vectors, h.Rehearsed} {
+		e.Uint(uint64(n))
+	}
+	e.Float64s(h.Expected)
+	e.Bool(h.IsLeaping)
+	e.Bool(h.IsPromising)
 }
 
 // EncodeCells writes cells in full.
