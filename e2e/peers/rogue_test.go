@@ -55,9 +55,9 @@ func finalCodebook(coordinate float32) []byte {
 		uints(e, 2, 2, 0, 0, 0, 0)        // the schedule, the base
 		uints(e, gossip.MaxReopenings, 2) // a run that may not be reopened, of two nodes
 		e.Raw([]byte{1, 0, 0, 0, 2, 0, 0, 0})
-		uints(e, 0, 5, 0, 0, 0, 0, 0, 0, 0) // a whole state, its progress
-		e.Float64s(0, 0, 0)
-		uints(e, 0, 0)
+		uints(e, 0, 5, 0, 0, 0, 0) // a whole state, its progress
+		e.Float64s(0, 0)
+		e.Bool(false) // no haste
 		e.Uint(5)
 		e.Uint(1)
 		e.Float64s(100)
