@@ -23,7 +23,7 @@ func duplicatesCommand() cli.Command {
 		Details: `Finds copies even if cropped, turned, mirrored, shrunk or recompressed, and changes no file. Shots taken moments apart
 often pass too, so look at them with evaluate report before you delete. With two folders, only pairs across them count.
   query, id, rank   the two paths, and the pair's place among those of its query
-  score             1 for identical files, 0.995 for the same picture, and up to 0.98 by the share of detail in common
+  score             1 for identical files, 0.995 for the same pixels, and up to 0.98 by the share of detail in common
   group             pairs that share a file are in one group
   keep              the group's file with the most pixels; with two folders, keep_folder says where it is`,
 		Traits: cli.PrintsText,

@@ -15,6 +15,9 @@ func Digest(data []byte) (sum [sha256.Size]byte, err error) {
 	if err != nil {
 		return sum, err
 	}
+	if isNarrowedPNM(data) {
+		return sha256.Sum256(data), nil
+	}
 	hash := sha256.New()
 	fmt.Fprintln(hash, p.Bounds().Size(), p.orientation, p.videoRange)
 	if r, isReduced := p.Image.(reduced); isReduced {

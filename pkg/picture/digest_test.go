@@ -39,3 +39,16 @@ func TestTheDigestOfAJPEGGoesByPixelsAndNotByComments(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDigestTellsApartPNMsOfTheSameGrey(t *testing.T) {
+	for _, files := range [][2]string{
+		{"P3 1 1 255 100 100 100 ", "P3 1 1 255 100 100 101 "},
+		{"P2 1 1 65535 40000 ", "P2 1 1 65535 40001 "},
+	} {
+		first, firstErr := Digest([]byte(files[0]))
+		second, secondErr := Digest([]byte(files[1]))
+		if firstErr != nil || secondErr != nil || first == second {
+			t.Errorf("%q have the same digest, or fail: %v, %v", files, firstErr, secondErr)
+		}
+	}
+}

@@ -45,6 +45,15 @@ func pnmHeader(file []byte) (image.Config, error) {
 	return image.Config{Width: p.width, Height: p.height}, p.err
 }
 
+// isNarrowedPNM reports whether a file is a PNM whose colour or depth is lost in decoding it to grey bytes.
+func isNarrowedPNM(file []byte) bool {
+	if !bytes.HasPrefix(file, []byte("P")) { // no other format starts so
+		return false
+	}
+	p := openPNM(file)
+	return p.channels > 1 || p.wide
+}
+
 func decodePNM(file []byte) (image.Image, error) {
 	p := openPNM(file)
 	img, err := p.readPixels()
